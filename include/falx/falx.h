@@ -1,0 +1,429 @@
+/* falx: run kernels on CPUs and GPUs, and time them with reusable events.
+ *
+ * Conventions
+ * - A function that can fail returns falx_status and sets falx_last_error(). A failed call changes
+ *   nothing. An unknown flag, or a NULL where none is allowed, is FALX_ERROR_INVALID.
+ * - Platforms and devices live as long as the process. Contexts, queues, events and programs are
+ *   counted: `create` gives one reference, `release` drops one and accepts NULL, getters lend.
+ * - Release never waits or cancels, and is legal in host tasks and atexit handlers. Work in flight
+ *   keeps the falx objects that it needs alive, but not memory or adopted handles.
+ * - Every function may be called from any thread, also on the same object. None changes the
+ *   thread's current CUDA or HIP context.
+ * - In the forked child of a process that has used falx, calls fail with FALX_ERROR_INVALID.
+ *   Exit abandons pending work.
+ * - Enumerations and the `info` structs, which the library owns, grow only at their end. The
+ *   structs that callers fill never grow.
+ */
+#ifndef FALX_H
+#define FALX_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+#define FALX_VERSION_MAJOR 0
+#define FALX_VERSION_MINOR 1
+#define FALX_VERSION_PATCH 0
+
+#define FALX_EXT_REUSABLE_EVENTS 1
+#define FALX_EXT_NUM_COMPUTE_UNITS 1
+#define FALX_EXT_PLATFORM_DEVICE_INDEX 1
+
+typedef struct falx_platform falx_platform;
+typedef struct falx_device falx_device;
+typedef struct falx_context falx_context;
+typedef struct falx_queue falx_queue;
+typedef struct falx_event falx_event;
+typedef struct falx_program falx_program;
+typedef struct falx_kernel falx_kernel;
+
+/* ---- Errors ---- */
+
+typedef enum falx_status {
+    FALX_OK = 0,
+    FALX_ERROR_INVALID = 1,               /* SYCL errc::invalid */
+    FALX_ERROR_FEATURE_NOT_SUPPORTED = 2, /* SYCL errc::feature_not_supported */
+    FALX_ERROR_NOT_FOUND = 3,             /* no such device, kernel, file or allocation */
+    FALX_ERROR_OUT_OF_MEMORY = 4,
+    FALX_ERROR_BUILD = 5,           /* falx_last_error() holds the compiler's log */
+    FALX_ERROR_KERNEL_ARGUMENT = 6, /* SYCL errc::kernel_argument */
+    FALX_ERROR_ND_RANGE = 7,        /* SYCL errc::nd_range */
+    FALX_ERROR_TIMEOUT = 8,
+    FALX_ERROR_HOST_TASK = 9, /* a host task returned non-zero */
+    /* A device faulted. This is permanent, may hit its whole back end, and completes every
+     * dependent command with the same error. */
+    FALX_ERROR_DEVICE_LOST = 10,
+    FALX_ERROR_DRIVER = 11, /* any other failure of a vendor's driver */
+    FALX_ERROR_IO = 12
+} falx_status;
+
+const char *falx_version(void);
+const char *falx_status_name(falx_status status);
+/* What this thread's last failed call ran into, and what to do about it. Never NULL; valid until
+ * the thread's next failing call. */
+const char *falx_last_error(void);
+
+/* ---- Platforms and devices ---- */
+
+typedef enum falx_backend {
+    FALX_BACKEND_NATIVE_CPU = 0,
+    FALX_BACKEND_CUDA = 1,
+    FALX_BACKEND_OPENCL = 2,
+    FALX_BACKEND_LEVEL_ZERO = 3,
+    FALX_BACKEND_HIP = 4
+} falx_backend;
+
+typedef enum falx_device_type {
+    FALX_DEVICE_CPU = 0,
+    FALX_DEVICE_GPU = 1,
+    FALX_DEVICE_ACCELERATOR = 2
+} falx_device_type;
+
+typedef enum falx_aspect {
+    FALX_ASPECT_PER_EVENT_PROFILING = 0, /* SYCL aspect::ext_oneapi_per_event_profiling */
+    FALX_ASPECT_QUEUE_PROFILING = 1,
+    FALX_ASPECT_FP16 = 2,
+    FALX_ASPECT_FP64 = 3,
+    FALX_ASPECT_ATOMIC64 = 4,
+    FALX_ASPECT_USM_DEVICE = 5,
+    FALX_ASPECT_USM_HOST = 6,
+    FALX_ASPECT_USM_SHARED = 7,
+    FALX_ASPECT_PARTITION = 8
+} falx_aspect;
+
+typedef struct falx_platform_info {
+    falx_backend backend;
+    const char *name, *vendor, *version;
+    size_t device_count;
+} falx_platform_info;
+
+typedef struct falx_device_info {
+    falx_platform *platform;
+    falx_device *parent; /* NULL for a root device */
+    falx_device_type type;
+    const char *selector; /* selects exactly this device: "cuda:1" */
+    const char *name, *vendor, *driver_version;
+    const char *architecture; /* "sm_90", "gfx942", "znver3"; "" if unknown */
+    /* The vendor's own ordinal for the root device, whatever ONEAPI_DEVICE_SELECTOR hides. */
+    size_t native_index;
+    /* How many units each run whole work-groups: at least 1. */
+    size_t num_compute_units;
+    const char *compute_unit_name; /* "SM", "Xe core", "CU", "WGP", "logical core", ... */
+    size_t max_work_group_size, max_work_item_sizes[3];
+    uint64_t global_mem_size, local_mem_size;
+    double timer_resolution_ns;
+    const char *uuid, *pci_address; /* "" if unknown; equal across back ends for one card */
+} falx_device_info;
+
+/* "cuda", "fp64": the names in selectors and in `falx ls`. NULL past the enumeration's end. */
+const char *falx_backend_name(falx_backend backend);
+const char *falx_aspect_name(falx_aspect aspect);
+
+/* FALX_OK if the back end has a visible device; otherwise falx_last_error() says why not. */
+falx_status falx_backend_probe(falx_backend backend);
+/* Describes the back end's devices that ONEAPI_DEVICE_SELECTOR hides; NULL past the last. */
+const falx_device_info *falx_backend_hidden_device_info(falx_backend backend, size_t index);
+
+/* The platforms that have a device visible under ONEAPI_DEVICE_SELECTOR, in a fixed order. */
+falx_status falx_platform_count(size_t *count);
+falx_status falx_platform_at(size_t index, falx_platform **platform);
+const falx_platform_info *falx_platform_get_info(const falx_platform *platform);
+/* True if all of the platform's devices have the aspect. */
+bool falx_platform_has(const falx_platform *platform, falx_aspect aspect);
+/* FALX_ERROR_INVALID if index >= device_count. */
+falx_status falx_platform_device_at_index(const falx_platform *platform, size_t index,
+                                          falx_device **device);
+
+/* The best visible device that `selector` matches. It takes ONEAPI_DEVICE_SELECTOR's grammar
+ * ("cuda:1"), a bare back end ("opencl") or a bare type ("gpu", "cpu"). NULL picks the default
+ * device. Only the back ends that are needed to decide are loaded. */
+falx_status falx_device_select(const char *selector, falx_device **device);
+const falx_device_info *falx_device_get_info(const falx_device *device);
+bool falx_device_has(const falx_device *device, falx_aspect aspect);
+/* The inverse of falx_platform_device_at_index. FALX_ERROR_INVALID for a sub-device. */
+falx_status falx_device_index_within_platform(const falx_device *device, size_t *index);
+
+/* ---- Contexts ---- */
+
+/* Where a function takes a context and a device, a NULL context is the default one of the
+ * device's platform. A context opens a device only when it is first used. */
+falx_status falx_context_create(falx_device *const *devices, size_t count, falx_context **context);
+/* The default context lives as long as the process. */
+falx_status falx_platform_default_context(falx_platform *platform, falx_context **context);
+falx_device *falx_context_device_at(const falx_context *context, size_t index); /* or NULL */
+void falx_context_retain(falx_context *context);
+void falx_context_release(falx_context *context);
+
+/* ---- Queues ---- */
+
+enum {
+    FALX_QUEUE_OUT_OF_ORDER = 1 << 0, /* only events order its commands */
+    FALX_QUEUE_PROFILING = 1 << 1     /* every event signalled on it gets timestamps */
+};
+
+/* Enqueueing on such a queue never waits for a dependency, and commands start without a flush. */
+falx_status falx_queue_create(falx_context *context, falx_device *device, uint32_t flags,
+                              falx_queue **queue);
+/* Wraps a CUstream that the caller goes on owning and using; NULL is the default stream of the
+ * device's primary context. The two sides' commands run in the order of their calls, so here a call
+ * that is or depends on a host task, or depends on another back end, waits for it. CUDA's primary
+ * context is the platform's default context; a stream of another CUDA context gets a context of its
+ * own, whose objects must be released before the owner destroys it. While the stream is being
+ * captured, commands are FALX_ERROR_FEATURE_NOT_SUPPORTED. */
+falx_status falx_queue_adopt(falx_device *device, void *native, uint32_t flags, falx_queue **queue);
+/* The native handle of an in-order queue, once every command so far has reached it. */
+falx_status falx_queue_get_native(falx_queue *queue, void **native);
+falx_device *falx_queue_device(const falx_queue *queue);
+falx_context *falx_queue_context(const falx_queue *queue);
+/* Waits for all commands submitted so far. Returns the first failure since the last such call. A
+ * queue that only depended on a lost device runs commands again after that. */
+falx_status falx_queue_wait(falx_queue *queue);
+void falx_queue_retain(falx_queue *queue);
+void falx_queue_release(falx_queue *queue);
+
+/* ---- Reusable events ---- */
+
+enum {
+    FALX_EVENT_PROFILING = 1 << 1 /* gets timestamps on any queue */
+};
+
+typedef enum falx_event_state {
+    FALX_EVENT_SUBMITTED = 0,
+    FALX_EVENT_RUNNING = 1, /* may never be seen */
+    FALX_EVENT_COMPLETE = 2 /* also after a failure */
+} falx_event_state;
+
+/* The device's own timer, placed on the host's CLOCK_MONOTONIC: differences on one device are
+ * measured, those across devices estimated. submit <= start <= end; a tag has all three equal. */
+typedef struct falx_times {
+    uint64_t submit_ns, start_ns, end_ns;
+} falx_times;
+
+/* A new event is complete. FALX_EVENT_PROFILING is FALX_ERROR_FEATURE_NOT_SUPPORTED unless all of
+ * the context's devices have FALX_ASPECT_PER_EVENT_PROFILING. */
+falx_status falx_event_create(falx_context *context, uint32_t flags, falx_event **event);
+/* Makes the event submitted, and enqueues a tag that completes it after all earlier commands. On
+ * an out-of-order queue later commands wait for those too. Whatever already waits on the event,
+ * command or thread, keeps waiting for the signal that was current when it began.
+ * FALX_ERROR_INVALID if the event's context is not the queue's. */
+falx_status falx_enqueue_signal_event(falx_queue *queue, falx_event *event);
+/* Later commands of the queue wait for the events' current signals, of any context or back end. */
+falx_status falx_enqueue_wait_event(falx_queue *queue, falx_event *event);
+falx_status falx_enqueue_wait_events(falx_queue *queue, falx_event *const *events, size_t count);
+falx_status falx_event_get_state(falx_event *event, falx_event_state *state);
+/* Both return the failure of the command that signalled the event, if it failed. */
+falx_status falx_event_wait(falx_event *event);
+falx_status falx_event_wait_for(falx_event *event, uint64_t timeout_ns);
+/* Both wait first. FALX_ERROR_INVALID if an event's current signal has no timestamps. */
+falx_status falx_event_get_times(falx_event *event, falx_times *times);
+falx_status falx_event_elapsed_ns(falx_event *from, falx_event *to, int64_t *end_to_end_ns);
+falx_context *falx_event_context(const falx_event *event);
+void falx_event_retain(falx_event *event);
+void falx_event_release(falx_event *event);
+
+/* The last parameter of every command, or NULL. `after` is read before `signal` is replaced, so
+ * one event may be both. */
+typedef struct falx_order {
+    falx_event *const *after; /* the command waits for these events' current signals */
+    size_t after_count;
+    falx_event *signal;   /* of the queue's context; gets the command's own start and end */
+    const void *reserved; /* NULL */
+} falx_order;
+
+/* ---- Memory ---- */
+
+typedef enum falx_memory_kind {
+    /* Works on every device. Without FALX_ASPECT_USM_DEVICE the pointer is a token: offset it and
+     * pass it to commands, but do not store it for a kernel to follow. */
+    FALX_MEMORY_DEVICE = 0,
+    FALX_MEMORY_HOST = 1,  /* needs FALX_ASPECT_USM_HOST */
+    FALX_MEMORY_SHARED = 2 /* needs FALX_ASPECT_USM_SHARED */
+} falx_memory_kind;
+
+/* Aligned to 128 bytes at least; zero bytes gives NULL. An allocation retains its context. */
+falx_status falx_malloc(falx_context *context, falx_device *device, falx_memory_kind kind,
+                        size_t bytes, void **pointer);
+/* No command may still use it. May wait for the device. NULL does nothing; a pointer that
+ * falx_malloc did not return in this context is FALX_ERROR_INVALID. */
+falx_status falx_free(falx_context *context, void *pointer);
+/* For any address inside an allocation; FALX_ERROR_NOT_FOUND for plain host memory. */
+falx_status falx_pointer_query(falx_context *context, const void *pointer, falx_memory_kind *kind,
+                               falx_device **device);
+/* Each side is host memory or memory of the queue's context, whoever allocated it, and stays
+ * valid until the command completes. With plain host memory the call may wait for the device. */
+falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, size_t bytes,
+                              const falx_order *order);
+/* `pattern_size` is 1, 2, 4, 8 or 16 and aligns `to`. The pattern is copied. */
+falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, size_t pattern_size,
+                              size_t count, const falx_order *order);
+
+/* ---- Programs and kernels ---- */
+
+typedef enum falx_language {
+    FALX_LANGUAGE_OPENCL_C = 0, /* every back end */
+    FALX_LANGUAGE_CUDA = 1,     /* cuda, through NVRTC */
+    FALX_LANGUAGE_HIP = 2       /* hip */
+} falx_language;
+
+/* Compiles source text. `options` are the language's usual build options, or NULL. */
+falx_status falx_program_build(falx_context *context, falx_device *device, falx_language language,
+                               const char *source, const char *options, falx_program **program);
+/* Loads a falx bundle or a native image (PTX, cubin), told by content. */
+falx_status falx_program_load(falx_context *context, falx_device *device, const void *image,
+                              size_t size, falx_program **program);
+/* Either of the above from a file: .cl, .cu and .hip are source. */
+falx_status falx_program_open(falx_context *context, falx_device *device, const char *path,
+                              const char *options, falx_program **program);
+/* A kernel lives as long as its program. A NULL name takes the only kernel. */
+falx_status falx_program_get_kernel(falx_program *program, const char *name, falx_kernel **kernel);
+falx_kernel *falx_program_kernel_at(falx_program *program, size_t index); /* or NULL */
+void falx_program_retain(falx_program *program);
+void falx_program_release(falx_program *program);
+
+typedef enum falx_param_kind {
+    FALX_PARAM_UNKNOWN = 0, /* the image gives little more than the size */
+    FALX_PARAM_VALUE = 1,   /* a number, vector or struct */
+    FALX_PARAM_POINTER = 2,
+    FALX_PARAM_LOCAL = 3 /* an OpenCL C `local` pointer */
+} falx_param_kind;
+
+typedef enum falx_scalar {
+    FALX_SCALAR_UNKNOWN = 0, /* a struct, void, or not recorded */
+    FALX_SCALAR_I8 = 1,
+    FALX_SCALAR_U8 = 2,
+    FALX_SCALAR_I16 = 3,
+    FALX_SCALAR_U16 = 4,
+    FALX_SCALAR_I32 = 5,
+    FALX_SCALAR_U32 = 6,
+    FALX_SCALAR_I64 = 7,
+    FALX_SCALAR_U64 = 8,
+    FALX_SCALAR_F16 = 9,
+    FALX_SCALAR_F32 = 10,
+    FALX_SCALAR_F64 = 11
+} falx_scalar;
+
+typedef struct falx_param_info {
+    const char *name, *type; /* "x", "global const float*"; "" where the image does not say */
+    size_t bytes;
+    falx_param_kind kind;
+    /* The value, or what the pointer points at, is `lanes` of `scalar`, typedefs resolved. It takes
+     * the room of `stored_lanes`: OpenCL C pads three lanes to four. */
+    falx_scalar scalar;
+    size_t lanes, stored_lanes;
+    bool read_only; /* a pointer to const or constant memory */
+} falx_param_info;
+
+typedef struct falx_kernel_info {
+    const char *name;
+    size_t max_work_group_size, param_count;
+    const falx_param_info *const *params;
+    size_t required_local[3]; /* reqd_work_group_size, or zeros */
+    size_t local_mem_size;    /* bytes of local memory that the kernel itself declares */
+} falx_kernel_info;
+
+const falx_kernel_info *falx_kernel_get_info(const falx_kernel *kernel);
+/* How many work-groups of this shape run at once on the compute units that the queue may use.
+ * FALX_ERROR_FEATURE_NOT_SUPPORTED where the back end cannot tell. */
+falx_status falx_kernel_max_resident_groups(const falx_kernel *kernel, const falx_queue *queue,
+                                            size_t group_size, size_t local_bytes, size_t *groups);
+
+enum {
+    /* All groups run at once, so they may wait for each other; too many is FALX_ERROR_ND_RANGE. */
+    FALX_RANGE_RESIDENT = 1 << 0
+};
+
+/* Index 0 varies fastest, as in OpenCL and CUDA; entries past `dims` are ignored. `local` divides
+ * `global`, or is all zero to let the library choose. An empty range still orders and signals. */
+typedef struct falx_range {
+    uint32_t dims, flags;
+    size_t global[3], local[3];
+    size_t local_bytes; /* a CUDA or HIP kernel's dynamic shared memory */
+} falx_range;
+
+/* Checks the range as a launch would, and replaces an all-zero `local` by the library's choice. */
+falx_status falx_kernel_resolve_range(const falx_kernel *kernel, falx_range *range);
+
+typedef enum falx_arg_kind {
+    FALX_ARG_POINTER = 0,
+    FALX_ARG_INT = 1,   /* any integer parameter that can hold the value */
+    FALX_ARG_FLOAT = 2, /* a half, float or double parameter */
+    FALX_ARG_BYTES = 3, /* any by-value parameter of exactly this size: a struct, a vector */
+    FALX_ARG_LOCAL = 4  /* `size` bytes for an OpenCL C `local` pointer */
+} falx_arg_kind;
+
+typedef struct falx_arg {
+    falx_arg_kind kind;
+    size_t size;
+    union {
+        const void *pointer;
+        int64_t integer;
+        double real;
+    } as;
+} falx_arg;
+
+static inline falx_arg falx_arg_pointer(const void *pointer)
+{
+    falx_arg arg = {FALX_ARG_POINTER, sizeof pointer, {NULL}};
+    arg.as.pointer = pointer;
+    return arg;
+}
+
+static inline falx_arg falx_arg_int(int64_t value)
+{
+    falx_arg arg = {FALX_ARG_INT, sizeof value, {NULL}};
+    arg.as.integer = value;
+    return arg;
+}
+
+static inline falx_arg falx_arg_float(double value)
+{
+    falx_arg arg = {FALX_ARG_FLOAT, sizeof value, {NULL}};
+    arg.as.real = value;
+    return arg;
+}
+
+static inline falx_arg falx_arg_bytes(const void *value, size_t size)
+{
+    falx_arg arg = {FALX_ARG_BYTES, size, {NULL}};
+    arg.as.pointer = value;
+    return arg;
+}
+
+static inline falx_arg falx_arg_local(size_t bytes)
+{
+    falx_arg arg = {FALX_ARG_LOCAL, bytes, {NULL}};
+    return arg;
+}
+
+/* Checks the arguments' count, sizes and types as far as the image records them, and copies them
+ * before it returns. A kernel of another device or context is FALX_ERROR_INVALID. */
+falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
+                                const falx_arg *args, size_t arg_count, const falx_order *order);
+
+/* ---- Host code ---- */
+
+/* Runs exactly once, on a library thread, in order on any queue; `before` is FALX_OK unless a
+ * device that it depends on was lost, or its driver failed a command that had already been
+ * accepted. It may block and may call the library, but waiting for its own queue is
+ * FALX_ERROR_INVALID. A non-zero result is reported by its event and by falx_queue_wait, and stops
+ * nothing. */
+falx_status falx_enqueue_host_task(falx_queue *queue, int (*task)(void *data, falx_status before),
+                                   void *data, const falx_order *order);
+/* A C loop as a kernel, for native_cpu queues: `body` gets disjoint pieces of [0, count), and
+ * neither blocks nor calls the library. */
+falx_status falx_enqueue_parallel_for(falx_queue *queue, size_t count,
+                                      void (*body)(void *data, size_t begin, size_t end),
+                                      void *data, const falx_order *order);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+#endif

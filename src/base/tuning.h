@@ -1,0 +1,74 @@
+/* Every limit and tuning constant of the library. */
+#ifndef FX_TUNING_H
+#define FX_TUNING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define FX_MICROSECOND UINT64_C(1000)
+#define FX_MILLISECOND UINT64_C(1000000)
+#define FX_SECOND UINT64_C(1000000000)
+#define FX_KIB ((size_t)1 << 10)
+#define FX_MIB ((size_t)1 << 20)
+
+#define FX_CACHE_LINE 64
+/* Of allocations, argument blocks and local memory: the size of double16. */
+#define FX_MAX_ALIGNMENT 128
+
+/* ---- Limits ---- */
+
+#define FX_MAX_ARG_BYTES 4096
+#define FX_MAX_PARAMS 1024
+#define FX_MAX_SOURCE_BYTES (64 * FX_MIB)
+#define FX_MAX_IMAGE_BYTES (1024 * FX_MIB)
+
+/* ---- Waiting ---- */
+
+/* About the cost of being put to sleep and woken. */
+#define FX_SPIN_NS (20 * FX_MICROSECOND)
+/* A poller spins this long, then sleeps for a fraction of the time that it has waited. */
+#define FX_POLL_SPIN_NS (200 * FX_MICROSECOND)
+#define FX_POLL_SLEEP_FRACTION 32
+#define FX_POLL_MAX_SLEEP_NS FX_MILLISECOND
+#define FX_WORKER_IDLE_NS (2 * FX_SECOND)
+/* How long exit lets library threads finish a driver call. */
+#define FX_EXIT_GRACE_NS (500 * FX_MILLISECOND)
+
+/* ---- Queues and ranges ---- */
+
+#define FX_OUT_OF_ORDER_LANES 4
+#define FX_PREFERRED_GROUP_SIZE 256
+#define FX_PREFERRED_ROW_SIZE 32
+#define FX_GROUPS_PER_UNIT 4
+
+/* ---- Timeline (docs/design.md, "The clock") ---- */
+
+#define FX_ANCHOR_PERIOD_NS (100 * FX_MILLISECOND)
+/* Float milliseconds resolve 15 ns at this distance. */
+#define FX_ANCHOR_REACH_NS (250 * FX_MILLISECOND)
+/* Two reaches and a second: stamps on either side of a longer gap are over a second apart. */
+#define FX_ANCHOR_CHAIN_NS (1500 * FX_MILLISECOND)
+#define FX_ANCHOR_COUNT 8
+#define FX_WAYPOINT_COUNT 64
+#define FX_ANCHOR_TRIES 6
+#define FX_ANCHOR_PATIENCE_NS (5 * FX_MILLISECOND)
+/* A wider bracket says too little about the host's clock to steer by. */
+#define FX_ANCHOR_TIGHT_NS (30 * FX_MICROSECOND)
+#define FX_ANCHORS_TO_LEARN_DRIFT 4
+#define FX_DRIFT_MEMORY_NS (10 * FX_SECOND)
+/* Under the 0.01% by which an interval may differ from the driver's. */
+#define FX_MAX_SLEW 90e-6
+
+/* ---- native_cpu ---- */
+
+#define FX_CPU_MAX_GROUP_SIZE 1024
+#define FX_CPU_LOCAL_BYTES FX_MIB
+#define FX_CPU_CHUNKS_PER_THREAD 8
+#define FX_CPU_COPY_PIECE_BYTES (256 * FX_KIB)
+#define FX_CPU_BLOCK_BYTES (32 * FX_KIB)
+/* A stream keeps this many blocks of commands; beyond them a fast submitter is slowed down. */
+#define FX_CPU_KEPT_BLOCKS 16
+#define FX_CPU_THROTTLE_NS FX_MILLISECOND
+#define FX_CPU_HUGE_PAGE_BYTES (2 * FX_MIB)
+
+#endif

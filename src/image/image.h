@@ -1,0 +1,65 @@
+/* Code for one kind of device, and what is known about its kernels. */
+#ifndef FX_IMAGE_H
+#define FX_IMAGE_H
+
+#include "base/arena.h"
+
+/* Bundles store these numbers. */
+typedef enum fx_image_kind {
+    FX_IMAGE_UNKNOWN = 0,
+    FX_IMAGE_X86_64 = 1, /* an ELF shared object; see cpu_abi.h */
+    FX_IMAGE_PTX = 2,
+    FX_IMAGE_CUBIN = 3
+} fx_image_kind;
+
+typedef struct fx_param {
+    falx_param_info info;
+    bool never_float; /* of FALX_PARAM_UNKNOWN: an integer or a pointer */
+    size_t offset;    /* in the argument block */
+} fx_param;
+
+/* What a FALX_PARAM_LOCAL has in the argument block. The offset counts from the start of the
+ * launch's own local memory. */
+typedef struct fx_local_arg {
+    uint32_t offset, bytes;
+} fx_local_arg;
+
+typedef struct fx_signature {
+    const char *name;   /* as in the source */
+    const char *symbol; /* as in the code */
+    fx_param *params;
+    size_t param_count;
+    size_t arg_bytes; /* of the argument block */
+    size_t required_local[3];
+    /* On the CPU only; see cpu_abi.h. */
+    size_t local_bytes, shared_private_bytes, item_bytes;
+} fx_signature;
+
+typedef struct fx_image {
+    fx_image_kind kind;
+    const char *target;    /* as given to falx-cc; "" for a native image */
+    uint64_t cpu_features; /* that the code needs; see cpu_features.h */
+    const char *code;      /* followed by a NUL */
+    size_t code_size;
+    fx_signature *kernels; /* NULL until a native image has been described */
+    size_t kernel_count;
+} fx_image;
+
+/* Tells a native image by its content. */
+fx_image_kind fx_image_identify(const void *bytes, size_t size);
+/* Checks that an ELF file's tables and contents lie within it: loaders take no length. */
+falx_status fx_elf_check(const void *bytes, size_t size);
+
+size_t fx_scalar_bytes(falx_scalar scalar);
+bool fx_scalar_is_float(falx_scalar scalar);
+bool fx_scalar_is_signed(falx_scalar scalar);
+/* Reads a name like "uint" or "float4" into `scalar` and `lanes`. False for any other name. */
+bool fx_scalar_parse(const char *name, size_t length, falx_scalar *scalar, size_t *lanes);
+
+/* A parameter of which only the size is known. */
+fx_param fx_param_of_size(size_t bytes);
+/* Sets the offsets and `arg_bytes`: each parameter is aligned to the largest power of two that
+ * divides its size, up to FX_MAX_ALIGNMENT. Fails if the parameters exceed the limits. */
+falx_status fx_signature_lay_out(fx_signature *signature);
+
+#endif
