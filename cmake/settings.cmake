@@ -1,0 +1,40 @@
+# What every target of the project is built with.
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "The build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
+                    -Wno-missing-field-initializers "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+if(FALX_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(FALX_SANITIZE)
+    add_compile_options(-fsanitize=${FALX_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${FALX_SANITIZE})
+endif()
+
+# The build tree is laid out like an installation, so the library finds falx-cc in both. All paths
+# between the parts are relative, so either tree can be moved.
+file(RELATIVE_PATH bindir_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_BINDIR}")
+file(RELATIVE_PATH libdir_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE
+           "${PROJECT_BINARY_DIR}/bin/${libdir_from_bindir}")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+# For a part whose dependency is missing: an error if `option` is ON, and a note if it is AUTO.
+function(falx_skip_part option reason)
+    if(${option} STREQUAL "AUTO")
+        message(STATUS "falx: ${reason}, so that part is not built")
+    else()
+        message(FATAL_ERROR "${option} is on, but ${reason}")
+    endif()
+endfunction()

@@ -1,0 +1,33 @@
+find_package(Threads REQUIRED)
+
+function(falx_layer name)
+    list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
+    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    add_library(${name} OBJECT ${sources})
+    target_include_directories(${name} PUBLIC . ../include)
+    target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+    set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden
+                                             POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# falx-cc shares the lower layers.
+falx_layer(falx_base base image)
+falx_layer(falx_runtime core backend/native_cpu backend/cuda)
+target_compile_definitions(falx_runtime PRIVATE FX_BINDIR_FROM_LIBDIR="${bindir_from_libdir}")
+
+set(objects $<TARGET_OBJECTS:falx_base> $<TARGET_OBJECTS:falx_runtime>)
+add_library(falx SHARED ${objects})
+add_library(falx_static STATIC ${objects})
+add_library(falx::falx ALIAS falx)
+add_library(falx::falx_static ALIAS falx_static)
+foreach(library falx falx_static)
+    target_include_directories(${library} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    # Both are part of libc from glibc 2.34 on.
+    target_link_libraries(${library} PRIVATE -pthread ${CMAKE_DL_LIBS})
+endforeach()
+set_target_properties(falx_static PROPERTIES OUTPUT_NAME falx)
+set_target_properties(falx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(falx PRIVATE LINKER:--as-needed
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,0 +1,156 @@
+/* The whole contract between the core and a back end.
+ *
+ * A back end knows in-order streams and nothing of events, queues or dependencies. The core checks
+ * all arguments first, and gives it only work that can finish with no further action by falx or its
+ * user. A function that fails sets the thread's last error. */
+#ifndef FX_BACKEND_H
+#define FX_BACKEND_H
+
+#include "image/image.h"
+
+/* Each back end defines these for itself. */
+typedef struct fx_native_context fx_native_context;
+typedef struct fx_stream fx_stream;
+typedef struct fx_marker fx_marker;
+typedef struct fx_module fx_module;
+typedef struct fx_function fx_function;
+
+#define FX_ASPECT(name) (1U << FALX_ASPECT_##name)
+
+typedef struct fx_device_desc {
+    falx_device_info info; /* the core sets `platform`, `parent` and `selector` */
+    uint32_t aspects;
+    size_t max_groups[3];
+    size_t min_group_size;      /* smaller work-groups waste hardware */
+    const char *compile_target; /* what falx-cc calls this device */
+} fx_device_desc;
+
+typedef struct fx_platform_desc {
+    falx_platform_info info;
+    const fx_device_desc *devices; /* all of them, in the vendor's order */
+} fx_platform_desc;
+
+typedef struct fx_source {
+    const char *text, *options;
+    const char *path; /* NULL if the text came from memory */
+} fx_source;
+
+typedef struct fx_function_limits {
+    size_t max_group_size, local_bytes;
+} fx_function_limits;
+
+typedef struct fx_launch {
+    fx_function *function;
+    const void *args; /* laid out as the signature says */
+    size_t groups[3], local[3];
+    size_t local_bytes; /* beyond the kernel's own */
+    uint32_t dims;
+    bool resident;
+} fx_launch;
+
+typedef struct fx_copy {
+    void *to;
+    const void *from;
+    size_t bytes;
+} fx_copy;
+
+typedef struct fx_fill {
+    void *to;
+    size_t bytes;
+    /* Repeated to fill the array; `pattern_size` is its shortest period. */
+    uint8_t pattern[16];
+    size_t pattern_size;
+} fx_fill;
+
+typedef struct fx_loop {
+    void (*body)(void *data, size_t begin, size_t end);
+    void *data;
+    size_t count;
+} fx_loop;
+
+typedef enum fx_command_kind {
+    FX_COMMAND_NONE, /* only its markers */
+    FX_COMMAND_LAUNCH,
+    FX_COMMAND_COPY,
+    FX_COMMAND_FILL,
+    FX_COMMAND_LOOP /* only if the back end `runs_on_host` */
+} fx_command_kind;
+
+/* No count or size in a command is zero. */
+typedef struct fx_command {
+    fx_command_kind kind;
+    union {
+        fx_launch launch;
+        fx_copy copy;
+        fx_fill fill;
+        fx_loop loop;
+    };
+} fx_command;
+
+typedef struct fx_backend {
+    bool runs_on_host;          /* its memory is plain host memory */
+    bool waits_across_contexts; /* stream_wait takes markers of its other native contexts */
+
+    /* Called once. Opens the driver and describes its devices, without opening any. */
+    falx_status (*load)(const fx_platform_desc **platforms, size_t *count);
+
+    /* Called once for a device. Native contexts are never closed. */
+    falx_status (*context_open)(const fx_device_desc *device, fx_native_context **context);
+
+    falx_status (*allocate)(fx_native_context *context, falx_memory_kind kind, size_t bytes,
+                            void **pointer);
+    falx_status (*free)(fx_native_context *context, falx_memory_kind kind, void *pointer);
+    /* Optional. Recognises memory that others allocated through the same driver. */
+    bool (*describe_pointer)(const void *pointer, falx_memory_kind *kind, size_t *native_index);
+
+    /* Optional. Compiles `own_language` without falx-cc. */
+    falx_language own_language;
+    falx_status (*compile)(const fx_device_desc *device, const fx_source *source, fx_arena *arena,
+                           fx_image *image);
+    /* Fails, saying why, if the device cannot run the image. Of a bundle's images, the one with
+     * the highest rank is loaded. */
+    falx_status (*image_rank)(const fx_device_desc *device, const fx_image *image, int *rank);
+    /* Also describes the kernels of an image that has no description yet. */
+    falx_status (*module_open)(fx_native_context *context, fx_arena *arena, fx_image *image,
+                               fx_module **module);
+    /* Never waits, and lets launches in flight finish. Its functions go with it. */
+    void (*module_close)(fx_module *module);
+    /* `signature` is valid whenever the function is submitted. */
+    falx_status (*function_open)(fx_module *module, const fx_signature *signature,
+                                 fx_function **function, fx_function_limits *limits);
+    falx_status (*resident_groups)(const fx_function *function, size_t group_size,
+                                   size_t local_bytes, size_t *groups);
+
+    falx_status (*stream_create)(fx_native_context *context, fx_stream **stream);
+    /* Never waits, and lets the commands finish. */
+    void (*stream_destroy)(fx_stream *stream);
+    /* The core makes one call of these two at a time for a stream. `start` and `end`, which may be
+     * NULL, are recorded around the command. `start` comes only with `end`, and both are timed. */
+    falx_status (*stream_submit)(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                 fx_marker *end);
+    falx_status (*stream_wait)(fx_stream *stream, fx_marker *marker);
+    /* Both syncs return FALX_ERROR_TIMEOUT at the deadline, and then set no message. */
+    falx_status (*stream_sync)(fx_stream *stream, uint64_t deadline);
+
+    /* Optional, as a group: streams that others use too. context_of gives the same pointer for
+     * the same native context, or sets `is_own` for the one that context_open gives. */
+    falx_status (*context_of)(const fx_device_desc *device, void *handle,
+                              fx_native_context **context, bool *is_own);
+    falx_status (*stream_adopt)(fx_native_context *context, void *handle, fx_stream **stream);
+    void *(*stream_handle)(const fx_stream *stream);
+    /* Fails if the stream's other user has put it in a state in which it takes no commands. */
+    falx_status (*stream_check)(fx_stream *stream);
+
+    /* The core pools markers and never destroys one. It may record one again at any time: waits
+     * that are already in a stream must keep the earlier record. */
+    falx_status (*marker_create)(fx_native_context *context, bool timed, fx_marker **marker);
+    falx_status (*marker_sync)(fx_marker *marker, uint64_t deadline);
+    /* Exactly one of these, for completed timed markers: a stamp on CLOCK_MONOTONIC, or the signed
+     * time between two, which may lose precision with distance. */
+    uint64_t (*marker_time)(fx_marker *marker);
+    falx_status (*marker_elapsed)(fx_marker *from, fx_marker *to, double *ns);
+} fx_backend;
+
+extern const fx_backend fx_native_cpu_backend, fx_cuda_backend;
+
+#endif

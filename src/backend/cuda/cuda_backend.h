@@ -1,0 +1,141 @@
+/* What the files of the cuda back end share. */
+#ifndef FX_CUDA_BACKEND_H
+#define FX_CUDA_BACKEND_H
+
+#include "backend/backend.h"
+#include "backend/cuda/api.h"
+#include "base/lifecycle.h"
+
+#include <stdatomic.h>
+
+typedef struct fx_cuda_driver {
+#define FX_CUDA_MEMBER(required, name, parameters) CUresult(*name) parameters;
+    FX_CUDA_FUNCTIONS(FX_CUDA_MEMBER)
+#undef FX_CUDA_MEMBER
+} fx_cuda_driver;
+
+extern fx_cuda_driver fx_cuda;
+
+struct fx_native_context {
+    CUcontext handle;
+    unsigned long long id; /* unlike a handle, never used again for another context */
+    const fx_device_desc *device;
+    size_t sm_count; /* fewer than the device's in a green context */
+    _Atomic(fx_module *) closed_modules;
+    fx_native_context *next;
+};
+
+struct fx_module {
+    fx_native_context *context;
+    CUmodule handle;
+    fx_arena functions;
+    fx_module *next_closed;
+};
+
+struct fx_function {
+    fx_module *module;
+    CUfunction handle;
+    const fx_signature *signature;
+};
+
+struct fx_stream {
+    fx_native_context *context;
+    CUstream handle;
+    bool owned;
+};
+
+struct fx_marker {
+    fx_native_context *context;
+    CUevent handle;
+};
+
+/* ---- driver.c ---- */
+
+falx_status fx_cuda_open_driver(int *version);
+/* Sets the last error for a call that failed, and returns the status for it. */
+falx_status fx_cuda_fail(CUresult result, const char *call) __attribute__((cold));
+
+static inline falx_status fx_cuda_check(CUresult result, const char *call)
+{
+    return result == FX_CUDA_SUCCESS ? FALX_OK : fx_cuda_fail(result, call);
+}
+
+#define FX_CUDA(function, ...) fx_cuda_check(fx_cuda.function(__VA_ARGS__), #function)
+
+/* Driver calls stand between fx_cuda_enter and fx_cuda_leave, which make a context current and then
+ * restore the thread. */
+typedef struct fx_cuda_scope {
+    bool pushed, relaxed;
+    CUstreamCaptureMode capture_mode;
+} fx_cuda_scope;
+
+falx_status fx_cuda_enter(CUcontext context, fx_cuda_scope *scope);
+/* For calls that CUDA otherwise forbids while any thread captures a graph, spoiling the capture. */
+falx_status fx_cuda_enter_relaxed(CUcontext context, fx_cuda_scope *scope);
+/* Returns `status`. */
+falx_status fx_cuda_leave(fx_cuda_scope *scope, falx_status status);
+
+static inline CUdeviceptr fx_cuda_address(const void *pointer)
+{
+    return (CUdeviceptr)(uintptr_t)pointer;
+}
+
+/* ---- device.c ---- */
+
+falx_status fx_cuda_load(const fx_platform_desc **platforms, size_t *count);
+
+/* ---- context.c ---- */
+
+falx_status fx_cuda_context_open(const fx_device_desc *device, fx_native_context **context);
+falx_status fx_cuda_context_of(const fx_device_desc *device, void *handle,
+                               fx_native_context **context, bool *is_own);
+
+/* ---- memory.c ---- */
+
+falx_status fx_cuda_allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
+                             void **pointer);
+falx_status fx_cuda_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
+bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index);
+/* Inside a scope. */
+falx_status fx_cuda_copy(CUstream stream, const fx_copy *copy);
+falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill);
+
+/* ---- module.c ---- */
+
+falx_status fx_cuda_image_rank(const fx_device_desc *device, const fx_image *image, int *rank);
+falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
+                                fx_module **module);
+void fx_cuda_module_close(fx_module *module);
+/* Inside a scope, in a call that may wait for the device. */
+void fx_cuda_unload_closed_modules(fx_native_context *context);
+
+/* ---- function.c ---- */
+
+falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signature,
+                                  fx_function **function, fx_function_limits *limits);
+falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_size,
+                                    size_t local_bytes, size_t *groups);
+/* Inside a scope. */
+falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch);
+
+/* ---- nvrtc.c ---- */
+
+falx_status fx_cuda_compile(const fx_device_desc *device, const fx_source *source, fx_arena *arena,
+                            fx_image *image);
+
+/* ---- stream.c ---- */
+
+falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **stream);
+falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream);
+void fx_cuda_stream_destroy(fx_stream *stream);
+void *fx_cuda_stream_handle(const fx_stream *stream);
+falx_status fx_cuda_stream_check(fx_stream *stream);
+falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                  fx_marker *end);
+falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker);
+falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline);
+falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **marker);
+falx_status fx_cuda_marker_sync(fx_marker *marker, uint64_t deadline);
+falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
+
+#endif

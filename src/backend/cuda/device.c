@@ -1,0 +1,118 @@
+/* Describes the driver's devices, without opening a context on any. */
+#include "backend/cuda/cuda_backend.h"
+
+#include <stdio.h>
+
+/* The resolution that NVIDIA documents for events. Recent GPUs do better. */
+#define EVENT_RESOLUTION_NS 500.0
+
+static fx_arena descriptions;
+
+typedef struct device_texts {
+    char name[256], architecture[32], uuid[40], pci_address[32];
+} device_texts;
+
+/* Keeps the first failure, so that a row of queries needs one check. */
+typedef struct query {
+    CUdevice device;
+    falx_status status;
+} query;
+
+static size_t attribute(query *of, CUdevice_attribute which)
+{
+    int value = 0;
+    if (of->status == FALX_OK)
+        of->status = FX_CUDA(cuDeviceGetAttribute, &value, which, of->device);
+    return (size_t)value;
+}
+
+static falx_status read_texts(query *of, device_texts *texts)
+{
+    CUuuid uuid;
+    FX_TRY(FX_CUDA(cuDeviceGetName, texts->name, sizeof texts->name - 1, of->device));
+    FX_TRY(FX_CUDA(cuDeviceGetUuid_v2, &uuid, of->device));
+    for (size_t i = 0, at = 0; i < sizeof uuid.bytes; i++) {
+        bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
+        at += (size_t)snprintf(texts->uuid + at, sizeof texts->uuid - at, "%s%02x",
+                               starts_group ? "-" : "", (unsigned char)uuid.bytes[i]);
+    }
+    snprintf(texts->architecture, sizeof texts->architecture, "sm_%zu%zu",
+             attribute(of, FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+             attribute(of, FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    snprintf(texts->pci_address, sizeof texts->pci_address, "%04zx:%02zx:%02zx.0",
+             attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+             attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+             attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+    return of->status;
+}
+
+static falx_status describe_device(int ordinal, const char *version, fx_device_desc *desc)
+{
+    query of = {0};
+    size_t memory;
+    device_texts *texts = fx_arena_array(&descriptions, 1, sizeof *texts);
+    if (!texts)
+        return FX_NO_MEMORY("a device's description");
+    FX_TRY(FX_CUDA(cuDeviceGet, &of.device, ordinal));
+    FX_TRY(FX_CUDA(cuDeviceTotalMem_v2, &memory, of.device));
+    FX_TRY(read_texts(&of, texts));
+
+    desc->info = (falx_device_info){
+        .type = FALX_DEVICE_GPU,
+        .name = texts->name,
+        .vendor = "NVIDIA",
+        .driver_version = version,
+        .architecture = texts->architecture,
+        .native_index = (size_t)ordinal,
+        .compute_unit_name = "SM",
+        .global_mem_size = memory,
+        .timer_resolution_ns = EVENT_RESOLUTION_NS,
+        .uuid = texts->uuid,
+        .pci_address = texts->pci_address,
+    };
+    falx_device_info *info = &desc->info;
+    info->num_compute_units = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    info->max_work_group_size = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+    info->local_mem_size = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    for (int d = 0; d < 3; d++) {
+        info->max_work_item_sizes[d] = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + d);
+        desc->max_groups[d] = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + d);
+    }
+    desc->min_group_size = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+    desc->compile_target = "ptx";
+    desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP64) |
+                    FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST);
+    if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY))
+        desc->aspects |= FX_ASPECT(USM_SHARED);
+    return of.status;
+}
+
+static falx_status describe_platform(fx_platform_desc *platform)
+{
+    int version, count;
+    FX_TRY(fx_cuda_open_driver(&version));
+    FX_TRY(FX_CUDA(cuDeviceGetCount, &count));
+    const char *version_text =
+        fx_arena_format(&descriptions, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+    fx_device_desc *devices = fx_arena_array(&descriptions, (size_t)count, sizeof *devices);
+    if (!version_text || !devices)
+        return FX_NO_MEMORY("the list of devices");
+    for (int i = 0; i < count; i++)
+        FX_TRY(describe_device(i, version_text, &devices[i]));
+    *platform = (fx_platform_desc){
+        .info = {FALX_BACKEND_CUDA, "NVIDIA CUDA", "NVIDIA", version_text, (size_t)count},
+        .devices = devices,
+    };
+    return FALX_OK;
+}
+
+falx_status fx_cuda_load(const fx_platform_desc **platforms, size_t *count)
+{
+    static fx_platform_desc platform;
+    falx_status status = describe_platform(&platform);
+    if (status != FALX_OK)
+        fx_arena_free(&descriptions);
+    *platforms = &platform;
+    *count = 1;
+    return status;
+}

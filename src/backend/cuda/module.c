@@ -1,0 +1,136 @@
+/* Loads PTX and cubin images, and learns their kernels. */
+#include "backend/cuda/cuda_backend.h"
+
+#include "base/tuning.h"
+#include "image/cuda_names.h"
+#include "image/ptx.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+falx_status fx_cuda_image_rank(const fx_device_desc *device, const fx_image *image, int *rank)
+{
+    (void)device;
+    if (image->kind != FX_IMAGE_PTX && image->kind != FX_IMAGE_CUBIN)
+        return FX_INVALID("it is not code for an NVIDIA GPU");
+    *rank = 0;
+    return FALX_OK;
+}
+
+static falx_status load(fx_module *module, const fx_image *image)
+{
+    char log[8 * FX_KIB] = "";
+    CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size as a pointer.
+    void *values[] = {log, (void *)(sizeof log - 1)};
+    falx_status status = FX_CUDA(cuModuleLoadDataEx, &module->handle, image->code,
+                                 FX_COUNT(options), options, values);
+    if (status == FALX_ERROR_BUILD)
+        fx_set_error("%s (the GPU is %s, the driver for %s)%s%s", falx_last_error(),
+                     module->context->device->info.architecture,
+                     module->context->device->info.driver_version, *log ? "\n" : "", log);
+    return status;
+}
+
+static falx_status describe_function(fx_arena *arena, const fx_module *module, CUfunction function,
+                                     fx_signature *kernel)
+{
+    const char *symbol;
+    FX_TRY(FX_CUDA(cuFuncGetName, &symbol, function));
+    /* Enumerated functions may not be loaded yet. */
+    FX_TRY(FX_CUDA(cuModuleGetFunction, &function, module->handle, symbol));
+    size_t sizes[FX_MAX_PARAMS + 1], offset, count = 0;
+    for (; count < FX_COUNT(sizes); count++) {
+        CUresult result = fx_cuda.cuFuncGetParamInfo(function, count, &offset, &sizes[count]);
+        if (result == FX_CUDA_ERROR_INVALID_VALUE)
+            break;
+        FX_TRY(fx_cuda_check(result, "cuFuncGetParamInfo"));
+    }
+    kernel->name = kernel->symbol = fx_arena_copy(arena, symbol, strlen(symbol));
+    kernel->params = fx_arena_array(arena, count, sizeof *kernel->params);
+    if (!kernel->name || !kernel->params)
+        return FX_NO_MEMORY("a kernel's parameters");
+    kernel->param_count = count;
+    for (size_t i = 0; i < count; i++)
+        kernel->params[i] = fx_param_of_size(sizes[i]);
+    return FALX_OK;
+}
+
+static falx_status describe_cubin(fx_arena *arena, const fx_module *module, fx_image *image)
+{
+    if (!fx_cuda.cuModuleGetFunctionCount || !fx_cuda.cuModuleEnumerateFunctions ||
+        !fx_cuda.cuFuncGetName || !fx_cuda.cuFuncGetParamInfo)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "a cubin needs a driver for CUDA 12.4 or later, which can list its kernels; "
+                       "load PTX instead");
+    unsigned count;
+    FX_TRY(FX_CUDA(cuModuleGetFunctionCount, &count, module->handle));
+    CUfunction *functions = fx_arena_array(arena, count, sizeof(CUfunction));
+    image->kernels = fx_arena_array(arena, count, sizeof *image->kernels);
+    if (!functions || !image->kernels)
+        return FX_NO_MEMORY("a program's kernels");
+    image->kernel_count = count;
+    if (count > 0)
+        FX_TRY(FX_CUDA(cuModuleEnumerateFunctions, functions, count, module->handle));
+    for (size_t i = 0; i < count; i++)
+        FX_TRY(describe_function(arena, module, functions[i], &image->kernels[i]));
+    return FALX_OK;
+}
+
+static falx_status load_and_describe(fx_arena *arena, fx_module *module, fx_image *image)
+{
+    fx_cuda_unload_closed_modules(module->context);
+    FX_TRY(load(module, image));
+    if (image->kernels)
+        return FALX_OK;
+    falx_status status = image->kind == FX_IMAGE_PTX
+                             ? fx_ptx_describe(arena, image->code, image->code_size, image)
+                             : describe_cubin(arena, module, image);
+    if (status == FALX_OK)
+        status = fx_cuda_demangle_kernels(arena, image);
+    if (status != FALX_OK)
+        fx_cuda.cuModuleUnload(module->handle);
+    return status;
+}
+
+falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
+                                fx_module **opened)
+{
+    if (image->kind == FX_IMAGE_CUBIN)
+        FX_TRY(fx_elf_check(image->code, image->code_size));
+    fx_module *module = malloc(sizeof *module);
+    if (!module)
+        return FX_NO_MEMORY("a program");
+    *module = (fx_module){.context = context};
+
+    fx_cuda_scope scope;
+    falx_status status = fx_cuda_enter_relaxed(context->handle, &scope);
+    if (status == FALX_OK)
+        status = fx_cuda_leave(&scope, load_and_describe(arena, module, image));
+    if (status == FALX_OK)
+        *opened = module;
+    else
+        free(module);
+    return status;
+}
+
+/* cuModuleUnload waits for the device, which a release must not. So it is left to the next call
+ * that may wait anyway: a load or a free. */
+void fx_cuda_module_close(fx_module *module)
+{
+    fx_arena_free(&module->functions);
+    _Atomic(fx_module *) *closed = &module->context->closed_modules;
+    module->next_closed = atomic_load(closed);
+    while (!atomic_compare_exchange_weak(closed, &module->next_closed, module))
+        continue;
+}
+
+void fx_cuda_unload_closed_modules(fx_native_context *context)
+{
+    for (fx_module *module = atomic_exchange(&context->closed_modules, NULL), *next; module;
+         module = next) {
+        next = module->next_closed;
+        fx_cuda.cuModuleUnload(module->handle);
+        free(module);
+    }
+}

@@ -1,0 +1,157 @@
+/* Streams and markers. A CUDA event may be recorded again at any time, as the core requires. */
+#include "backend/cuda/cuda_backend.h"
+
+#include "base/clock.h"
+#include "base/thread.h"
+
+#include <stdlib.h>
+
+falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream)
+{
+    *stream = malloc(sizeof **stream);
+    if (!*stream)
+        return FX_NO_MEMORY("a queue");
+    **stream = (fx_stream){.context = context, .handle = handle};
+    return FALX_OK;
+}
+
+falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **created)
+{
+    fx_stream *stream;
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_stream_adopt(context, NULL, &stream));
+    falx_status status = fx_cuda_enter_relaxed(context->handle, &scope);
+    if (status == FALX_OK)
+        status = fx_cuda_leave(&scope,
+                               FX_CUDA(cuStreamCreate, &stream->handle, FX_CU_STREAM_NON_BLOCKING));
+    if (status != FALX_OK) {
+        free(stream);
+        return status;
+    }
+    stream->owned = true;
+    *created = stream;
+    return FALX_OK;
+}
+
+void fx_cuda_stream_destroy(fx_stream *stream)
+{
+    /* This call needs no current context, and a release must not touch the last error. */
+    if (stream->owned && fx_driver_enter() == FALX_OK) {
+        fx_cuda.cuStreamDestroy_v2(stream->handle);
+        fx_driver_leave();
+    }
+    free(stream);
+}
+
+void *fx_cuda_stream_handle(const fx_stream *stream)
+{
+    return stream->handle;
+}
+
+falx_status fx_cuda_stream_check(fx_stream *stream)
+{
+    CUstreamCaptureStatus capture = FX_CU_STREAM_CAPTURE_STATUS_NONE;
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
+    FX_TRY(fx_cuda_leave(&scope, FX_CUDA(cuStreamIsCapturing, stream->handle, &capture)));
+    if (capture != FX_CU_STREAM_CAPTURE_STATUS_NONE)
+        return FX_FAIL(
+            FALX_ERROR_FEATURE_NOT_SUPPORTED,
+            "the stream is being captured into a CUDA graph, which falx cannot join; end "
+            "the capture first");
+    return FALX_OK;
+}
+
+static falx_status issue(CUstream stream, const fx_command *command)
+{
+    switch (command->kind) {
+    case FX_COMMAND_LAUNCH: return fx_cuda_launch(stream, &command->launch);
+    case FX_COMMAND_COPY: return fx_cuda_copy(stream, &command->copy);
+    case FX_COMMAND_FILL: return fx_cuda_fill(stream, &command->fill);
+    default: return FALX_OK;
+    }
+}
+
+static falx_status submit(CUstream stream, const fx_command *command, const fx_marker *start,
+                          const fx_marker *end)
+{
+    if (start)
+        FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream));
+    FX_TRY(issue(stream, command));
+    return end ? FX_CUDA(cuEventRecord, end->handle, stream) : FALX_OK;
+}
+
+falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                  fx_marker *end)
+{
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
+    return fx_cuda_leave(&scope, submit(stream->handle, command, start, end));
+}
+
+falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker)
+{
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
+    return fx_cuda_leave(&scope, FX_CUDA(cuStreamWaitEvent, stream->handle, marker->handle, 0));
+}
+
+/* Waits for the marker, or else for the stream. The driver's own wait has no time limit and spins,
+ * so library threads poll instead: they must leave a core free and let the process exit. */
+static falx_status await(CUcontext context, CUstream stream, CUevent marker, uint64_t deadline)
+{
+    bool blocks = deadline == FX_FOREVER && !fx_on_library_thread;
+    fx_backoff backoff = fx_backoff_begin(deadline);
+    do {
+        fx_cuda_scope scope;
+        FX_TRY(fx_cuda_enter_relaxed(context, &scope));
+        CUresult result;
+        if (marker)
+            result = blocks ? fx_cuda.cuEventSynchronize(marker) : fx_cuda.cuEventQuery(marker);
+        else
+            result = blocks ? fx_cuda.cuStreamSynchronize(stream) : fx_cuda.cuStreamQuery(stream);
+        if (result != FX_CUDA_ERROR_NOT_READY)
+            return fx_cuda_leave(&scope, fx_cuda_check(result, "waiting for the GPU"));
+        fx_cuda_leave(&scope, FALX_OK);
+    } while (fx_backoff_pause(&backoff));
+    return FALX_ERROR_TIMEOUT;
+}
+
+falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline)
+{
+    return await(stream->context->handle, stream->handle, NULL, deadline);
+}
+
+falx_status fx_cuda_marker_sync(fx_marker *marker, uint64_t deadline)
+{
+    return await(marker->context->handle, NULL, marker->handle, deadline);
+}
+
+falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **created)
+{
+    fx_marker *marker = malloc(sizeof *marker);
+    if (!marker)
+        return FX_NO_MEMORY("an event");
+    marker->context = context;
+    fx_cuda_scope scope;
+    falx_status status = fx_cuda_enter_relaxed(context->handle, &scope);
+    if (status == FALX_OK)
+        status = fx_cuda_leave(&scope, FX_CUDA(cuEventCreate, &marker->handle,
+                                               timed ? 0 : FX_CU_EVENT_DISABLE_TIMING));
+    if (status == FALX_OK)
+        *created = marker;
+    else
+        free(marker);
+    return status;
+}
+
+falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns)
+{
+    float milliseconds = 0;
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter_relaxed(from->context->handle, &scope));
+    FX_TRY(fx_cuda_leave(&scope,
+                         FX_CUDA(cuEventElapsedTime, &milliseconds, from->handle, to->handle)));
+    *ns = (double)milliseconds * (double)FX_MILLISECOND;
+    return FALX_OK;
+}

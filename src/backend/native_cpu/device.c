@@ -1,0 +1,114 @@
+/* Describes the host as a device. */
+#include "backend/native_cpu/native_cpu.h"
+
+#include "backend/native_cpu/cores.h"
+
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+
+static const char *processor_name(void)
+{
+    static unsigned words[13];
+    for (size_t i = 0; i < 3; i++)
+        __get_cpuid(0x80000002 + (unsigned)i, &words[4 * i], &words[4 * i + 1], &words[4 * i + 2],
+                    &words[4 * i + 3]);
+    char *name = (char *)words + strspn((char *)words, " ");
+    for (size_t length = strlen(name); length > 0 && name[length - 1] == ' '; length--)
+        name[length - 1] = '\0';
+    return *name ? name : "x86-64 processor";
+}
+
+static const char *amd_architecture(void)
+{
+    unsigned signature = 0, unused;
+    __get_cpuid(1, &signature, &unused, &unused, &unused);
+    unsigned family = ((signature >> 8) & 0xf) + ((signature >> 20) & 0xff);
+    switch (family) {
+    case 0x17: return __builtin_cpu_is("znver1") ? "znver1" : "znver2";
+    case 0x19: return __builtin_cpu_supports("avx512f") ? "znver4" : "znver3";
+    case 0x1a: return "znver5";
+    default: return "";
+    }
+}
+
+static const char *intel_architecture(void)
+{
+#define IS(name)                                                                                   \
+    {                                                                                              \
+        name, __builtin_cpu_is(name)                                                               \
+    }
+    const struct {
+        const char *name;
+        bool matches;
+    } known[] = {IS("haswell"),        IS("broadwell"),   IS("skylake"),
+                 IS("skylake-avx512"), IS("cascadelake"), IS("cooperlake"),
+                 IS("icelake-client"), IS("tigerlake"),   IS("icelake-server"),
+                 IS("sapphirerapids"), IS("alderlake")};
+#undef IS
+    for (size_t i = 0; i < FX_COUNT(known); i++)
+        if (known[i].matches)
+            return known[i].name;
+    return "";
+}
+
+static void identify(falx_device_info *info)
+{
+    __builtin_cpu_init();
+    info->name = processor_name();
+    if (__builtin_cpu_is("amd")) {
+        info->vendor = "AMD";
+        info->architecture = amd_architecture();
+    } else if (__builtin_cpu_is("intel")) {
+        info->vendor = "Intel";
+        info->architecture = intel_architecture();
+    }
+}
+#else
+static void identify(falx_device_info *info)
+{
+    info->name = "Host processor";
+}
+#endif
+
+falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
+{
+    static fx_device_desc device;
+    static fx_platform_desc platform;
+    struct timespec step = {.tv_nsec = 1};
+    clock_getres(CLOCK_MONOTONIC, &step);
+    device = (fx_device_desc){
+        .info = {.type = FALX_DEVICE_CPU,
+                 .vendor = "",
+                 .driver_version = falx_version(),
+                 .architecture = "",
+                 .num_compute_units = fx_cpu_usable_cores(),
+                 .compute_unit_name = "logical core",
+                 .max_work_group_size = FX_CPU_MAX_GROUP_SIZE,
+                 .max_work_item_sizes = {FX_CPU_MAX_GROUP_SIZE, FX_CPU_MAX_GROUP_SIZE,
+                                         FX_CPU_MAX_GROUP_SIZE},
+                 .global_mem_size =
+                     (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+                 .local_mem_size = FX_CPU_LOCAL_BYTES,
+                 .timer_resolution_ns = (double)step.tv_nsec,
+                 .uuid = "",
+                 .pci_address = ""},
+        .aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP64) |
+                   FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST) |
+                   FX_ASPECT(USM_SHARED),
+        .max_groups = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
+        .min_group_size = 1,
+        .compile_target = "cpu",
+    };
+    identify(&device.info);
+    platform = (fx_platform_desc){
+        .info = {FALX_BACKEND_NATIVE_CPU, "falx native CPU", "falx", falx_version(), 1},
+        .devices = &device,
+    };
+    *platforms = &platform;
+    *count = 1;
+    return FALX_OK;
+}

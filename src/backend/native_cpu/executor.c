@@ -1,0 +1,213 @@
+/* Runs streams: on the workers, and on threads that wait for them. */
+#include "backend/native_cpu/cores.h"
+#include "backend/native_cpu/pool.h"
+#include "base/clock.h"
+#include "base/thread.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+
+/* A kernel's results must not depend on the thread that ran it, so every thread runs tasks with
+ * the default rounding, denormals and exception masks. */
+enum {
+    DEFAULT_FLOAT_MODE = 0x1f80
+};
+
+static unsigned swap_float_mode(unsigned mode)
+{
+    unsigned before = _mm_getcsr();
+    if (before != mode)
+        _mm_setcsr(mode);
+    return before;
+}
+#else
+enum {
+    DEFAULT_FLOAT_MODE = 0
+};
+
+static unsigned swap_float_mode(unsigned mode)
+{
+    return mode;
+}
+#endif
+
+static bool has_tasks(fx_stream *stream)
+{
+    return !fx_cpu_reached(fx_cpu_end_of(stream));
+}
+
+/* Chunks shrink towards the end, so that all threads finish together. */
+static size_t chunk_size(const fx_cpu_task *task, size_t begin)
+{
+    size_t threads = fx_cpu_usable_cores();
+    size_t size = fx_min(task->units / (threads * FX_CPU_CHUNKS_PER_THREAD),
+                         (task->units - begin) / (2 * threads));
+    return fx_max(size, 1);
+}
+
+/* True if this thread was the last to leave the task. */
+static bool work_on_shared_task(fx_stream *stream, size_t seat)
+{
+    const fx_cpu_task *task = stream->finished->next;
+    size_t begin = atomic_load_explicit(&stream->next_unit, memory_order_relaxed);
+    while (begin < task->units) {
+        size_t end = begin + chunk_size(task, begin);
+        if (atomic_compare_exchange_weak_explicit(&stream->next_unit, &begin, end,
+                                                  memory_order_relaxed, memory_order_relaxed)) {
+            fx_cpu_run_units(task, seat, begin, end);
+            begin = end;
+        }
+    }
+    return fx_cpu_pool_leave(stream);
+}
+
+/* False if the caller no longer owns the stream: it is blocked, or others still run the task. */
+static bool run_task(fx_stream *stream)
+{
+    const fx_cpu_task *task = stream->finished->next;
+    if (task->kind == FX_COMMAND_NONE && task->awaited.stream && !fx_cpu_reached(task->awaited)) {
+        stream->as_waiter.blocked = stream;
+        if (fx_cpu_pool_add_waiter(task->awaited, &stream->as_waiter))
+            return false;
+    }
+    if (task->resident && !fx_cpu_pool_begin_resident(stream))
+        return false;
+
+    fx_cpu_stamp_now(task->start);
+    size_t threads = fx_min(task->units, fx_cpu_usable_cores());
+    if (threads <= 1) {
+        fx_cpu_run_units(task, 0, 0, task->units);
+        return true;
+    }
+    atomic_store_explicit(&stream->next_unit, 0, memory_order_relaxed);
+    fx_cpu_pool_share(stream, threads - 1);
+    return work_on_shared_task(stream, 0);
+}
+
+static void finish_task(fx_stream *stream)
+{
+    fx_cpu_tasks_advance(stream);
+    const fx_cpu_task *task = stream->finished;
+    fx_cpu_stamp_now(task->end);
+    if (task->resident)
+        fx_cpu_pool_end_resident();
+    if (task->kind == FX_COMMAND_LAUNCH) {
+        free(task->launch.outgrown_scratch);
+        fx_cpu_module_release(task->launch.module);
+    }
+    uint64_t position = atomic_fetch_add(&stream->completed, 1) + 1;
+    if (position >= atomic_load(&stream->first_awaited))
+        fx_cpu_pool_release_waiters(stream);
+}
+
+/* True if the owner keeps the stream, because it has a task to run. */
+static bool keep_or_let_go(fx_stream *stream)
+{
+    for (;;) {
+        bool closing = atomic_load(&stream->closing);
+        if (has_tasks(stream))
+            return true;
+        if (closing) {
+            fx_cpu_stream_recycle(stream);
+            return false;
+        }
+        /* A submitter that saw `active` still set has left its task to this thread. */
+        atomic_store(&stream->active, false);
+        if (!(has_tasks(stream) || atomic_load(&stream->closing)) ||
+            atomic_exchange(&stream->active, true))
+            return false;
+    }
+}
+
+void fx_cpu_activate(fx_stream *stream)
+{
+    if (!atomic_load(&stream->active) && !atomic_exchange(&stream->active, true) &&
+        keep_or_let_go(stream))
+        fx_cpu_pool_offer(stream);
+}
+
+/* A worker, whose `until` is UINT64_MAX, passes the stream on when others are starved. */
+static void take_turn(fx_cpu_seat seat, uint64_t until)
+{
+    fx_stream *stream = seat.stream;
+    bool owns = seat.shares ? work_on_shared_task(stream, seat.number) : run_task(stream);
+    for (; owns; owns = run_task(stream)) {
+        finish_task(stream);
+        if (!keep_or_let_go(stream))
+            return;
+        if (until == UINT64_MAX ? fx_cpu_pool_is_starved()
+                                : fx_cpu_reached((fx_cpu_place){stream, until})) {
+            fx_cpu_pool_offer(stream);
+            return;
+        }
+    }
+}
+
+static _Noreturn void *work(void *unused)
+{
+    (void)unused;
+    fx_thread_begin("falx-cpu");
+    fx_cpu_use_all_cores();
+    swap_float_mode(DEFAULT_FLOAT_MODE);
+    for (;;)
+        take_turn(fx_cpu_pool_next_seat(), UINT64_MAX);
+}
+
+falx_status fx_cpu_start_workers(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static size_t started;
+    falx_status status = FALX_OK;
+    pthread_mutex_lock(&lock);
+    while (started < fx_cpu_usable_cores() && (status = fx_thread_start(work, NULL)) == FALX_OK)
+        started++;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static bool help(fx_cpu_place place)
+{
+    fx_cpu_seat seat;
+    if (!fx_cpu_pool_help(place, &seat))
+        return false;
+    unsigned mode = swap_float_mode(DEFAULT_FLOAT_MODE);
+    take_turn(seat, place.position);
+    swap_float_mode(mode);
+    return true;
+}
+
+static void sleep_until_reached(fx_cpu_place place, uint64_t deadline)
+{
+    fx_cpu_waiter waiter = {0};
+    if (!fx_cpu_pool_add_waiter(place, &waiter))
+        return;
+    while (!atomic_load(&waiter.woken)) {
+        if (!fx_futex_wait(&waiter.woken, 0, deadline)) {
+            fx_cpu_pool_remove_waiter(place.stream, &waiter);
+            return;
+        }
+    }
+}
+
+falx_status fx_cpu_await(fx_cpu_place place, uint64_t deadline)
+{
+    uint64_t spin_until = 0;
+    while (deadline != FX_NO_WAIT && !fx_cpu_reached(place)) {
+        if (deadline == FX_FOREVER && help(place)) {
+            spin_until = 0;
+            continue;
+        }
+        uint64_t now = fx_now();
+        if (spin_until == 0)
+            spin_until = now + (fx_cpu_usable_cores() > 1 ? FX_SPIN_NS : 0);
+        if (now >= deadline)
+            break;
+        if (now >= spin_until)
+            sleep_until_reached(place, deadline);
+        fx_cpu_relax();
+    }
+    return fx_cpu_reached(place) ? FALX_OK : FALX_ERROR_TIMEOUT;
+}

@@ -1,0 +1,89 @@
+/* The native_cpu back end's table, memory and markers. */
+#include "backend/native_cpu/native_cpu.h"
+
+#include "backend/native_cpu/cores.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+static falx_status context_open(const fx_device_desc *device, fx_native_context **context)
+{
+    (void)device;
+    *context = NULL;
+    return FALX_OK;
+}
+
+static falx_status allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
+                            void **pointer)
+{
+    (void)context, (void)kind;
+    bool is_huge = bytes >= 2 * FX_CPU_HUGE_PAGE_BYTES;
+    size_t alignment = is_huge ? FX_CPU_HUGE_PAGE_BYTES : FX_MAX_ALIGNMENT;
+    if (posix_memalign(pointer, alignment, bytes) != 0)
+        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
+    if (is_huge)
+        madvise(*pointer, bytes - bytes % alignment, MADV_HUGEPAGE);
+    return FALX_OK;
+}
+
+static falx_status free_memory(fx_native_context *context, falx_memory_kind kind, void *pointer)
+{
+    (void)context, (void)kind;
+    free(pointer);
+    return FALX_OK;
+}
+
+static falx_status resident_groups(const fx_function *function, size_t group_size,
+                                   size_t local_bytes, size_t *groups)
+{
+    (void)function, (void)group_size, (void)local_bytes;
+    *groups = fx_cpu_usable_cores();
+    return FALX_OK;
+}
+
+static falx_status stream_sync(fx_stream *stream, uint64_t deadline)
+{
+    return fx_cpu_await(fx_cpu_end_of(stream), deadline);
+}
+
+static falx_status marker_create(fx_native_context *context, bool timed, fx_marker **marker)
+{
+    (void)context;
+    *marker = calloc(1, sizeof **marker);
+    if (!*marker)
+        return FX_NO_MEMORY("an event");
+    (*marker)->timed = timed;
+    return FALX_OK;
+}
+
+static falx_status marker_sync(fx_marker *marker, uint64_t deadline)
+{
+    return fx_cpu_await(marker->place, deadline);
+}
+
+static uint64_t marker_time(fx_marker *marker)
+{
+    return marker->time_ns;
+}
+
+const fx_backend fx_native_cpu_backend = {
+    .runs_on_host = true,
+    .load = fx_cpu_load,
+    .context_open = context_open,
+    .allocate = allocate,
+    .free = free_memory,
+    .image_rank = fx_cpu_image_rank,
+    .module_open = fx_cpu_module_open,
+    .module_close = fx_cpu_module_release,
+    .function_open = fx_cpu_function_open,
+    .resident_groups = resident_groups,
+    .stream_create = fx_cpu_stream_create,
+    .stream_destroy = fx_cpu_stream_destroy,
+    .stream_submit = fx_cpu_stream_submit,
+    .stream_wait = fx_cpu_stream_wait,
+    .stream_sync = stream_sync,
+    .marker_create = marker_create,
+    .marker_sync = marker_sync,
+    .marker_time = marker_time,
+};

@@ -1,0 +1,164 @@
+/* What the files of the native_cpu back end share. */
+#ifndef FX_NATIVE_CPU_H
+#define FX_NATIVE_CPU_H
+
+#include "backend/backend.h"
+#include "base/sync.h"
+#include "base/tuning.h"
+#include "image/cpu_abi.h"
+
+#include <stdalign.h>
+
+/* Counted: the core has one reference, and each launch in flight one. */
+struct fx_module {
+    fx_refs refs;
+    void *library;
+    fx_arena functions;
+};
+
+struct fx_function {
+    fx_module *module;
+    fx_cpu_entry *entry;
+    const fx_signature *signature;
+};
+
+/* A position in a stream. Streams are never freed and their positions only grow, so a copy of the
+ * pair stays meaningful whatever happens to the marker or the stream. */
+typedef struct fx_cpu_place {
+    fx_stream *stream;
+    uint64_t position;
+} fx_cpu_place;
+
+struct fx_marker {
+    fx_cpu_place place;
+    bool timed;
+    /* A task stamps the marker only if it has not been recorded again since. */
+    fx_spinlock lock;
+    uint64_t generation, time_ns;
+};
+
+typedef struct fx_cpu_stamp {
+    fx_marker *marker; /* or NULL */
+    uint64_t generation;
+} fx_cpu_stamp;
+
+typedef struct fx_cpu_launch {
+    fx_cpu_entry *entry;
+    fx_module *module;
+    fx_cpu_grid grid;
+    char *scratch; /* one stretch of `scratch_stride` bytes for each seat */
+    size_t scratch_stride;
+    void *outgrown_scratch; /* of earlier launches, freed with this one */
+} fx_cpu_launch;
+
+/* A command in a stream. It is `units` pieces of work, which any threads run in any order. */
+typedef struct fx_cpu_task {
+    struct fx_cpu_task *next;
+    struct fx_cpu_block *block;
+    fx_command_kind kind;
+    bool resident;
+    size_t units;
+    fx_cpu_stamp start, end;
+    union {
+        fx_cpu_place awaited; /* FX_COMMAND_NONE; its stream may be NULL */
+        fx_cpu_launch launch;
+        fx_copy copy;
+        fx_fill fill;
+        fx_loop loop;
+    };
+    max_align_t args[];
+} fx_cpu_task;
+
+/* A thread or a stream that waits for a stream to reach a position. */
+typedef struct fx_cpu_waiter {
+    struct fx_cpu_waiter *next;
+    uint64_t position;
+    fx_stream *blocked; /* NULL for a thread */
+    atomic_uint woken;
+} fx_cpu_waiter;
+
+/* One thread at a time submits, and one at a time owns the stream and starts its tasks. The parts
+ * that different threads write lie on different cache lines. */
+struct fx_stream {
+    /* The submitter's. */
+    alignas(FX_CACHE_LINE) fx_cpu_task *newest;
+    struct fx_cpu_block *block;
+    size_t block_used;
+    uint64_t completed_when_throttled;
+    char *scratch;
+    size_t scratch_bytes;
+    _Atomic uint64_t submitted;
+
+    /* True while the stream is owned, on offer, blocked or closed: false only when it is idle. */
+    alignas(FX_CACHE_LINE) atomic_bool active;
+    atomic_bool closing;
+    atomic_bool on_offer;
+    fx_spinlock blocks_lock;
+    struct fx_cpu_block *spare_blocks;
+    size_t block_count;
+    fx_stream *next_closed;
+
+    /* The owner's. */
+    alignas(FX_CACHE_LINE) fx_cpu_task *finished;
+    _Atomic uint64_t completed;
+    _Atomic uint64_t first_awaited;
+
+    /* The task that several threads share, if `sharing`. All but `next_unit` are guarded by the
+     * pool's lock. */
+    alignas(FX_CACHE_LINE) atomic_size_t next_unit;
+    bool sharing;
+    size_t open_seats, taken_seats, present;
+    fx_stream *next_offer, *next_resident;
+    fx_cpu_waiter *waiters;
+    fx_cpu_waiter as_waiter;
+};
+
+/* device.c */
+falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count);
+
+/* module.c */
+falx_status fx_cpu_image_rank(const fx_device_desc *device, const fx_image *image, int *rank);
+falx_status fx_cpu_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
+                               fx_module **module);
+void fx_cpu_module_release(fx_module *module);
+falx_status fx_cpu_function_open(fx_module *module, const fx_signature *signature,
+                                 fx_function **function, fx_function_limits *limits);
+
+/* task.c */
+size_t fx_cpu_units_of(const fx_command *command);
+void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
+void fx_cpu_stamp_now(fx_cpu_stamp stamp);
+
+/* task_list.c: the memory of a stream's tasks. */
+falx_status fx_cpu_tasks_open(fx_stream *stream);
+void fx_cpu_tasks_close(fx_stream *stream);
+/* Adds a task that the owner does not see until `submitted` grows. */
+falx_status fx_cpu_tasks_append(fx_stream *stream, size_t arg_bytes, fx_cpu_task **task);
+void fx_cpu_tasks_advance(fx_stream *stream);
+
+/* stream.c */
+falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **stream);
+void fx_cpu_stream_destroy(fx_stream *stream);
+void fx_cpu_stream_recycle(fx_stream *stream);
+falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                 fx_marker *end);
+falx_status fx_cpu_stream_wait(fx_stream *stream, fx_marker *marker);
+
+/* executor.c */
+falx_status fx_cpu_start_workers(void);
+/* Follows a change to `submitted` or `closing`, and has some thread act on it. */
+void fx_cpu_activate(fx_stream *stream);
+/* Without a deadline the calling thread helps to run the tasks that it waits for. */
+falx_status fx_cpu_await(fx_cpu_place place, uint64_t deadline);
+
+static inline bool fx_cpu_reached(fx_cpu_place place)
+{
+    return atomic_load(&place.stream->completed) >= place.position;
+}
+
+static inline fx_cpu_place fx_cpu_end_of(fx_stream *stream)
+{
+    return (fx_cpu_place){stream, atomic_load(&stream->submitted)};
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* Matches threads with the streams that want them.
+ *
+ * An *offer* is a stream with open seats: one seat for an owner, or several to share its current
+ * task. Idle workers look for offers for a moment, then sleep until one wakes them. */
+#ifndef FX_CPU_POOL_H
+#define FX_CPU_POOL_H
+
+#include "backend/native_cpu/native_cpu.h"
+
+typedef struct fx_cpu_seat {
+    fx_stream *stream;
+    bool shares;   /* otherwise the thread now owns the stream */
+    size_t number; /* among those who share; the owner who opened the task has 0 */
+} fx_cpu_seat;
+
+/* The caller gives up the stream to another owner. */
+void fx_cpu_pool_offer(fx_stream *stream);
+/* The owner invites `guests` more threads to its current task, and stays as one of them. */
+void fx_cpu_pool_share(fx_stream *stream, size_t guests);
+/* Called when the shared task has no units left. The last to leave, told by true, is the owner. */
+bool fx_cpu_pool_leave(fx_stream *stream);
+
+/* A worker's wait for its next seat. */
+fx_cpu_seat fx_cpu_pool_next_seat(void);
+/* Takes a seat on the stream, if it has one open and has not reached the place. */
+bool fx_cpu_pool_help(fx_cpu_place place, fx_cpu_seat *seat);
+/* True if a stream lacks an owner and no worker is free. */
+bool fx_cpu_pool_is_starved(void);
+
+/* Adds a waiter to the place's stream. False if the place has been reached. */
+bool fx_cpu_pool_add_waiter(fx_cpu_place place, fx_cpu_waiter *waiter);
+void fx_cpu_pool_remove_waiter(fx_stream *stream, fx_cpu_waiter *waiter);
+/* Wakes the threads, and offers the streams, whose position the stream has reached. */
+void fx_cpu_pool_release_waiters(fx_stream *stream);
+
+/* Two resident launches could each take half of the workers and wait for the rest, so they take
+ * turns. If it returns false the caller has lost the stream, which is offered at its turn. */
+bool fx_cpu_pool_begin_resident(fx_stream *stream);
+void fx_cpu_pool_end_resident(void);
+
+#endif

@@ -1,0 +1,173 @@
+/* The submitter's side of a stream: turns commands into tasks. */
+#include "backend/native_cpu/native_cpu.h"
+
+#include "backend/native_cpu/cores.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static fx_spinlock closed_lock;
+static fx_stream *closed_streams;
+
+static fx_stream *take_closed_stream(void)
+{
+    fx_spin_lock(&closed_lock);
+    fx_stream *stream = closed_streams;
+    if (stream)
+        closed_streams = stream->next_closed;
+    fx_spin_unlock(&closed_lock);
+    if (!stream && (stream = aligned_alloc(alignof(fx_stream), sizeof *stream)))
+        *stream = (fx_stream){.active = true, .first_awaited = UINT64_MAX};
+    return stream;
+}
+
+void fx_cpu_stream_recycle(fx_stream *stream)
+{
+    fx_cpu_tasks_close(stream);
+    free(stream->scratch);
+    stream->scratch = NULL;
+    stream->scratch_bytes = 0;
+
+    fx_spin_lock(&closed_lock);
+    stream->next_closed = closed_streams;
+    closed_streams = stream;
+    fx_spin_unlock(&closed_lock);
+}
+
+falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **created)
+{
+    (void)context;
+    FX_TRY(fx_cpu_start_workers());
+    fx_stream *stream = take_closed_stream();
+    if (!stream)
+        return FX_NO_MEMORY("a queue");
+    falx_status status = fx_cpu_tasks_open(stream);
+    if (status != FALX_OK) {
+        fx_cpu_stream_recycle(stream);
+        return status;
+    }
+    atomic_store(&stream->closing, false);
+    atomic_store(&stream->active, false);
+    *created = stream;
+    return FALX_OK;
+}
+
+void fx_cpu_stream_destroy(fx_stream *stream)
+{
+    atomic_store(&stream->closing, true);
+    fx_cpu_activate(stream);
+}
+
+static fx_cpu_stamp record(fx_marker *marker, fx_cpu_place place)
+{
+    if (!marker)
+        return (fx_cpu_stamp){0};
+    marker->place = place;
+    if (!marker->timed)
+        return (fx_cpu_stamp){0};
+    fx_spin_lock(&marker->lock);
+    uint64_t generation = ++marker->generation;
+    fx_spin_unlock(&marker->lock);
+    return (fx_cpu_stamp){marker, generation};
+}
+
+static void publish(fx_stream *stream, fx_cpu_task *task, fx_marker *start, fx_marker *end)
+{
+    fx_cpu_place place = fx_cpu_end_of(stream);
+    place.position++;
+    task->start = record(start, place);
+    task->end = record(end, place);
+    atomic_store(&stream->submitted, place.position);
+    fx_cpu_activate(stream);
+}
+
+/* Scratch memory is allocated here, where running out can still fail the call. */
+static falx_status append_launch(fx_stream *stream, const fx_launch *from, size_t groups,
+                                 fx_cpu_task **task)
+{
+    const fx_signature *signature = from->function->signature;
+    fx_cpu_launch launch = {
+        .entry = from->function->entry,
+        .module = from->function->module,
+        .grid = {.dims = from->dims,
+                 .private_offset =
+                     signature->local_bytes + fx_align_up(from->local_bytes, FX_MAX_ALIGNMENT)},
+        .scratch = stream->scratch,
+    };
+    for (size_t d = 0; d < 3; d++) {
+        launch.grid.groups[d] = from->groups[d];
+        launch.grid.local[d] = from->local[d];
+    }
+    size_t slots = fx_cpu_item_slots(from->local[0] * from->local[1] * from->local[2]);
+    launch.scratch_stride =
+        fx_align_up(launch.grid.private_offset + signature->shared_private_bytes +
+                        signature->item_bytes * slots,
+                    FX_MAX_ALIGNMENT);
+
+    size_t needed =
+        fx_max(launch.scratch_stride * fx_min(groups, fx_cpu_usable_cores()), FX_MAX_ALIGNMENT);
+    bool grows = needed > stream->scratch_bytes;
+    if (grows && !(launch.scratch = aligned_alloc(FX_MAX_ALIGNMENT, needed)))
+        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
+                       "kernel '%s': out of host memory for %zu bytes of local and private arrays; "
+                       "use smaller work-groups",
+                       signature->name, needed);
+    falx_status status = fx_cpu_tasks_append(stream, signature->arg_bytes, task);
+    if (status != FALX_OK) {
+        if (grows)
+            free(launch.scratch);
+        return status;
+    }
+    if (grows) {
+        launch.outgrown_scratch = stream->scratch;
+        stream->scratch = launch.scratch;
+        stream->scratch_bytes = needed;
+    }
+    fx_refs_add(&launch.module->refs);
+    (*task)->launch = launch;
+    (*task)->resident = from->resident;
+    memcpy((*task)->args, from->args, signature->arg_bytes);
+    return FALX_OK;
+}
+
+falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                 fx_marker *end)
+{
+    /* A marker alone needs a task only to be stamped later. */
+    if (command->kind == FX_COMMAND_NONE) {
+        fx_cpu_place place = fx_cpu_end_of(stream);
+        if (!end || !end->timed || fx_cpu_reached(place)) {
+            fx_cpu_stamp_now(record(start, place));
+            fx_cpu_stamp_now(record(end, place));
+            return FALX_OK;
+        }
+    }
+
+    fx_cpu_task *task;
+    size_t units = fx_cpu_units_of(command);
+    FX_TRY(command->kind == FX_COMMAND_LAUNCH
+               ? append_launch(stream, &command->launch, units, &task)
+               : fx_cpu_tasks_append(stream, 0, &task));
+    task->kind = command->kind;
+    task->units = units;
+    if (command->kind == FX_COMMAND_COPY)
+        task->copy = command->copy;
+    else if (command->kind == FX_COMMAND_FILL)
+        task->fill = command->fill;
+    else if (command->kind == FX_COMMAND_LOOP)
+        task->loop = command->loop;
+    publish(stream, task, start, end);
+    return FALX_OK;
+}
+
+falx_status fx_cpu_stream_wait(fx_stream *stream, fx_marker *marker)
+{
+    if (fx_cpu_reached(marker->place))
+        return FALX_OK;
+    fx_cpu_task *task;
+    FX_TRY(fx_cpu_tasks_append(stream, 0, &task));
+    task->awaited = marker->place;
+    publish(stream, task, NULL, NULL);
+    return FALX_OK;
+}

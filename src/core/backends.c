@@ -1,0 +1,36 @@
+/* The one file of the core that names the back ends. */
+#include "core/device.h"
+
+#define TYPE(name) (1U << FALX_DEVICE_##name)
+
+static const struct {
+    const char *name;
+    const fx_backend *table;
+    unsigned device_types;
+} backends[FX_BACKEND_COUNT] = {
+    [FALX_BACKEND_NATIVE_CPU] = {"native_cpu", &fx_native_cpu_backend, TYPE(CPU)},
+    [FALX_BACKEND_CUDA] = {"cuda", &fx_cuda_backend, TYPE(GPU)},
+    [FALX_BACKEND_OPENCL] = {"opencl", NULL, TYPE(CPU) | TYPE(GPU) | TYPE(ACCELERATOR)},
+    [FALX_BACKEND_LEVEL_ZERO] = {"level_zero", NULL, TYPE(GPU) | TYPE(ACCELERATOR)},
+    [FALX_BACKEND_HIP] = {"hip", NULL, TYPE(GPU)},
+};
+
+const falx_backend fx_backends_best_first[FX_BACKEND_COUNT] = {
+    FALX_BACKEND_CUDA,       FALX_BACKEND_HIP,    FALX_BACKEND_LEVEL_ZERO,
+    FALX_BACKEND_NATIVE_CPU, FALX_BACKEND_OPENCL,
+};
+
+const char *falx_backend_name(falx_backend backend)
+{
+    return (size_t)backend < FX_COUNT(backends) ? backends[backend].name : NULL;
+}
+
+const fx_backend *fx_backend_table(falx_backend backend)
+{
+    return backends[backend].table;
+}
+
+bool fx_backend_may_have(falx_backend backend, falx_device_type type)
+{
+    return backends[backend].device_types & (1U << type);
+}

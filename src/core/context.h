@@ -1,0 +1,23 @@
+#ifndef FX_CONTEXT_H
+#define FX_CONTEXT_H
+
+#include "base/sync.h"
+#include "core/device.h"
+
+/* A context groups devices and objects. It costs nothing in the driver: all contexts share each
+ * device's own port, except the one that stands for an adopted stream's foreign native context. */
+struct falx_context {
+    fx_refs refs;
+    bool is_default; /* then it is not counted */
+    falx_device **devices;
+    size_t device_count;
+    struct fx_port *foreign_port; /* holds this context, which is then never freed */
+};
+
+bool fx_context_has_device(const falx_context *context, const falx_device *device);
+
+/* For functions that take a context and a device: replaces a NULL context by the default one,
+ * checks that the two belong together, and opens the device. */
+falx_status fx_context_open(falx_context **context, falx_device *device, struct fx_port **port);
+
+#endif

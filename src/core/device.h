@@ -1,0 +1,44 @@
+/* Platforms and devices. All of them live as long as the process. */
+#ifndef FX_DEVICE_H
+#define FX_DEVICE_H
+
+#include "backend/backend.h"
+#include "base/lifecycle.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    FX_BACKEND_COUNT = FALX_BACKEND_HIP + 1
+};
+
+struct falx_device {
+    falx_device_info info;
+    const fx_device_desc *desc;
+    const fx_backend *backend;
+    size_t number; /* in selectors: across the back end's platforms, before filtering */
+    size_t index;  /* among the platform's visible devices */
+    bool visible;
+    pthread_mutex_t ports_lock;
+    struct fx_port *ports;
+    _Atomic(struct fx_port *) own_port; /* NULL until the device is first used */
+};
+
+struct falx_platform {
+    falx_platform_info info;
+    falx_device **devices; /* the visible ones */
+    falx_context *default_context;
+};
+
+/* Back ends in the order of preference for the default device. */
+extern const falx_backend fx_backends_best_first[FX_BACKEND_COUNT];
+/* NULL if this build lacks it. */
+const fx_backend *fx_backend_table(falx_backend backend);
+bool fx_backend_may_have(falx_backend backend, falx_device_type type);
+
+static inline const char *fx_device_backend_name(const falx_device *device)
+{
+    return falx_backend_name(device->info.platform->info.backend);
+}
+
+#endif

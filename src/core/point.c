@@ -1,0 +1,109 @@
+#include "core/point.h"
+
+#include "base/clock.h"
+#include "core/port.h"
+
+#include <stdlib.h>
+
+static falx_status create(fx_port *port, bool timed, fx_point **created)
+{
+    if (timed)
+        FX_TRY(fx_timeline_prepare(port));
+    fx_point *point = malloc(sizeof *point);
+    if (!point)
+        return FX_NO_MEMORY("an event");
+    *point = (fx_point){.port = port, .timed = timed};
+    falx_status status = port->backend->marker_create(port->native, timed, &point->end);
+    if (status != FALX_OK) {
+        free(point);
+        return status;
+    }
+    if (timed) {
+        point->next_timed = atomic_load(&port->points.timed);
+        while (!atomic_compare_exchange_weak(&port->points.timed, &point->next_timed, point))
+            continue;
+    }
+    *created = point;
+    return FALX_OK;
+}
+
+falx_status fx_point_acquire(fx_port *port, bool timed, bool with_start, fx_point **acquired)
+{
+    fx_point_pool *pool = &port->points;
+    fx_spin_lock(&pool->lock);
+    fx_point *point = pool->free[timed];
+    if (point)
+        pool->free[timed] = point->next_free;
+    fx_spin_unlock(&pool->lock);
+    if (!point)
+        FX_TRY(create(port, timed, &point));
+
+    point->has_start = timed && with_start;
+    if (point->has_start && !point->start) {
+        falx_status status = port->backend->marker_create(port->native, true, &point->start);
+        if (status != FALX_OK) {
+            fx_point_recycle(point);
+            return status;
+        }
+    }
+    point->behind = NULL;
+    point->watched = false;
+    atomic_store_explicit(&point->state, FX_POINT_HELD, memory_order_relaxed);
+    atomic_store_explicit(&point->has_sleepers, false, memory_order_relaxed);
+    atomic_store_explicit(&point->start_ns, 0, memory_order_relaxed);
+    atomic_store_explicit(&point->end_ns, 0, memory_order_relaxed);
+    atomic_store_explicit(&point->refs, 1, memory_order_release);
+    *acquired = point;
+    return FALX_OK;
+}
+
+void fx_point_recycle(fx_point *point)
+{
+    if (point->failure.status != FALX_OK)
+        fx_failure_clear(&point->failure);
+    fx_point_pool *pool = &point->port->points;
+    fx_spin_lock(&pool->lock);
+    point->next_free = pool->free[point->timed];
+    pool->free[point->timed] = point;
+    fx_spin_unlock(&pool->lock);
+}
+
+bool fx_point_try_retain(fx_point *point)
+{
+    size_t refs = atomic_load(&point->refs);
+    while (refs > 0 && !atomic_compare_exchange_weak(&point->refs, &refs, refs + 1))
+        continue;
+    return refs > 0;
+}
+
+static bool wait_until_issued(fx_point *point, uint64_t deadline)
+{
+    uint64_t spin_until = 0;
+    for (fx_point_state state; (state = fx_point_get_state(point)) < FX_POINT_ISSUED;) {
+        uint64_t now = fx_now();
+        if (now >= deadline)
+            return false;
+        if (spin_until == 0)
+            spin_until = now + FX_SPIN_NS;
+        if (now < spin_until) {
+            fx_cpu_relax();
+        } else {
+            atomic_store(&point->has_sleepers, true);
+            fx_futex_wait(&point->state, state, deadline);
+        }
+    }
+    return true;
+}
+
+falx_status fx_point_wait(fx_point *point, uint64_t deadline)
+{
+    if (!wait_until_issued(point, deadline))
+        return FALX_ERROR_TIMEOUT;
+    unsigned state = fx_point_get_state(point);
+    if (state != FX_POINT_ISSUED)
+        return state == FX_POINT_DONE ? FALX_OK : fx_failure_raise(&point->failure);
+    /* A failure is not stored: a lost device reports it again to whoever asks. */
+    FX_TRY(point->port->backend->marker_sync(point->end, deadline));
+    atomic_compare_exchange_strong(&point->state, &state, FX_POINT_DONE);
+    return FALX_OK;
+}

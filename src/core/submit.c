@@ -1,0 +1,184 @@
+/* Decides between the direct path and the held one. */
+#include "base/clock.h"
+#include "core/event.h"
+#include "core/host_task.h"
+#include "core/queue.h"
+
+#include <stdlib.h>
+
+static falx_status check_order(const falx_queue *queue, const falx_order *order)
+{
+    if (order->reserved)
+        return FX_INVALID("falx_order's 'reserved' must be NULL");
+    if (order->after_count > 0 && !order->after)
+        return FX_INVALID("the list of %zu events to wait for is NULL", order->after_count);
+    for (size_t i = 0; i < order->after_count; i++)
+        if (!order->after[i])
+            return FX_INVALID("event %zu of those to wait for is NULL", i);
+    if (order->signal && order->signal->context != queue->context)
+        return FX_INVALID("the event to signal is of another context than the queue; create it in "
+                          "falx_queue_context(queue)");
+    return FALX_OK;
+}
+
+static bool is_settled(fx_point *point)
+{
+    fx_point_state state = fx_point_get_state(point);
+    return state == FX_POINT_DONE ||
+           (state == FX_POINT_FAILED && !fx_failure_spreads(point->failure.status));
+}
+
+/* Takes over the reference to `point`, and drops it if there is nothing to wait for. */
+static void add_dependency(fx_dependencies *after, fx_point *point)
+{
+    if (point && !is_settled(point))
+        after->points[after->count++] = point;
+    else
+        fx_point_release(point);
+}
+
+static falx_status capture(falx_queue *queue, const falx_order *order, fx_dependencies *after)
+{
+    *after = (fx_dependencies){queue->captured, 0};
+    if (order->after_count == 0 && !queue->barrier)
+        return FALX_OK;
+    if (order->after_count >= queue->captured_capacity) {
+        size_t capacity = 2 * order->after_count + 8;
+        after->points =
+            (fx_point **)reallocarray((void *)queue->captured, capacity, sizeof(void *));
+        if (!after->points)
+            return FX_NO_MEMORY("a command's dependencies");
+        queue->captured = after->points;
+        queue->captured_capacity = capacity;
+    }
+    for (size_t i = 0; i < order->after_count; i++)
+        add_dependency(after, fx_event_capture(order->after[i]));
+    /* Last, so that a command's own dependencies come first in choosing its lane. */
+    if (queue->barrier)
+        add_dependency(after, fx_point_retain(queue->barrier));
+    return FALX_OK;
+}
+
+static bool has_completed(fx_point *point)
+{
+    fx_message saved;
+    fx_error_save(&saved);
+    bool completed = fx_point_wait(point, FX_NO_WAIT) == FALX_OK;
+    fx_error_restore(&saved, FALX_OK);
+    return completed;
+}
+
+static bool can_issue_now(const falx_queue *queue, const fx_work *work, fx_dependencies after)
+{
+    if (work->task ||
+        (fx_work_follows_all(queue, work) && (queue->oldest || queue->poison.status != FALX_OK)))
+        return false;
+    for (size_t i = 0; i < after.count; i++) {
+        fx_point *point = after.points[i];
+        fx_point_state state = fx_point_get_state(point);
+        if (state == FX_POINT_FAILED)
+            return false;
+        if (state < fx_work_needs(queue, work, point) &&
+            !(state == FX_POINT_ISSUED && has_completed(point)))
+            return false;
+    }
+    return true;
+}
+
+static falx_status issue_now(falx_queue *queue, const fx_work *work, fx_dependencies after,
+                             fx_point *point)
+{
+    FX_TRY(fx_lanes_issue(queue, work, after, point));
+    if (point && point->timed) {
+        atomic_store(&point->state, FX_POINT_ISSUED);
+        fx_timeline_note_use(&queue->port->timeline);
+    } else if (point) {
+        atomic_store_explicit(&point->state, FX_POINT_ISSUED, memory_order_release);
+    }
+    return FALX_OK;
+}
+
+static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependencies after,
+                            falx_event *signal)
+{
+    bool is_barrier = !queue->in_order && work->role != FX_ROLE_COMMAND;
+    fx_point *point = NULL;
+    if (signal || is_barrier) {
+        bool timed = signal && (signal->profiling || queue->profiling);
+        bool is_command = work->command.kind != FX_COMMAND_NONE;
+        FX_TRY(fx_point_acquire(queue->port, timed, is_command, &point));
+        if (timed && (is_command || work->task))
+            point->submit_ns = fx_now();
+    }
+    falx_status status = can_issue_now(queue, work, after)
+                             ? issue_now(queue, work, after, point)
+                             : fx_backlog_hold(queue, work, after, point);
+    if (status == FALX_OK && is_barrier) {
+        fx_point_release(queue->barrier);
+        queue->barrier = fx_point_retain(point);
+    }
+    if (status == FALX_OK && signal)
+        fx_event_replace(signal, point);
+    else
+        fx_point_release(point);
+    return status;
+}
+
+static falx_status submit_locked(falx_queue *queue, const fx_work *work, const falx_order *order)
+{
+    fx_dependencies after;
+    FX_TRY(capture(queue, order, &after));
+    bool waits_for_nothing_new =
+        work->role == FX_ROLE_WAIT &&
+        (after.count == 0 || (after.count == 1 && after.points[0] == queue->barrier));
+    falx_status status =
+        waits_for_nothing_new ? FALX_OK : dispatch(queue, work, after, order->signal);
+    for (size_t i = 0; i < after.count; i++)
+        fx_point_release(after.points[i]);
+    /* The owner's next call must find this command in the stream. */
+    if (queue->adopted && status == FALX_OK)
+        fx_backlog_drain(queue);
+    return status;
+}
+
+falx_status fx_queue_submit(falx_queue *queue, const fx_work *work, const falx_order *order)
+{
+    static const falx_order unordered;
+    if (order)
+        FX_TRY(check_order(queue, order));
+    if (atomic_load_explicit(&queue->exposed, memory_order_relaxed)) {
+        if (queue->adopted)
+            FX_TRY(fx_host_task_may_wait_for_queue(queue));
+        FX_TRY(queue->port->backend->stream_check(queue->lanes[0].stream));
+    }
+    pthread_mutex_lock(&queue->lock);
+    falx_status status = submit_locked(queue, work, order ? order : &unordered);
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+falx_status falx_enqueue_signal_event(falx_queue *queue, falx_event *event)
+{
+    static const fx_work signal = {.role = FX_ROLE_SIGNAL};
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    FX_REQUIRE(event);
+    return fx_queue_submit(queue, &signal, &(falx_order){.signal = event});
+}
+
+static const fx_work wait_work = {.role = FX_ROLE_WAIT};
+
+falx_status falx_enqueue_wait_event(falx_queue *queue, falx_event *event)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    FX_REQUIRE(event);
+    return fx_queue_submit(queue, &wait_work, &(falx_order){.after = &event, .after_count = 1});
+}
+
+falx_status falx_enqueue_wait_events(falx_queue *queue, falx_event *const *events, size_t count)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    return fx_queue_submit(queue, &wait_work, &(falx_order){.after = events, .after_count = count});
+}
