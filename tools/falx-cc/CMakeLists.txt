@@ -1,0 +1,40 @@
+if(NOT FALX_BUILD_COMPILER)
+    return()
+endif()
+
+find_program(FALX_LLVM_CONFIG NAMES llvm-config-22 DOC "llvm-config of LLVM 22")
+if(FALX_LLVM_CONFIG)
+    foreach(part bindir includedir libdir)
+        execute_process(COMMAND "${FALX_LLVM_CONFIG}" --${part} OUTPUT_VARIABLE llvm_${part}
+                        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    endforeach()
+    find_path(FALX_LLVM_INCLUDE llvm-c/Core.h PATHS "${llvm_includedir}" NO_DEFAULT_PATH)
+    find_library(FALX_LLVM_LIBRARY NAMES LLVM-22 LLVM PATHS "${llvm_libdir}" NO_DEFAULT_PATH)
+    find_program(FALX_CLANG clang PATHS "${llvm_bindir}" NO_DEFAULT_PATH)
+    find_program(FALX_LLD ld.lld PATHS "${llvm_bindir}" NO_DEFAULT_PATH)
+    find_file(FALX_LIBCLC nvptx64--.bc
+              PATHS "${llvm_libdir}/clc" "${llvm_libdir}/../share/clc" /usr/lib/clc /usr/lib64/clc
+              NO_DEFAULT_PATH DOC "libclc 22's target-neutral library")
+endif()
+if(NOT (FALX_LLVM_INCLUDE AND FALX_LLVM_LIBRARY AND FALX_CLANG AND FALX_LLD AND FALX_LIBCLC))
+    falx_skip_part(FALX_BUILD_COMPILER "falx-cc needs llvm-22-dev, clang-22, lld-22 and libclc-22")
+    return()
+endif()
+
+set(shim "${CMAKE_CURRENT_BINARY_DIR}/shim.bc")
+add_custom_command(
+    OUTPUT "${shim}"
+    COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -cl-no-stdinc -target nvptx64-- -nogpulib -O2
+            -Xclang -cl-ext=+cl_khr_int64_base_atomics -Wall -Werror -emit-llvm -c shim.cl
+            -o "${shim}"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    DEPENDS shim.cl placeholders.h VERBATIM)
+set_source_files_properties(builtins.c PROPERTIES OBJECT_DEPENDS "${shim}")
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(falx-cc ${sources})
+target_include_directories(falx-cc SYSTEM PRIVATE "${FALX_LLVM_INCLUDE}")
+target_compile_definitions(falx-cc PRIVATE CC_CLANG="${FALX_CLANG}" CC_LLD="${FALX_LLD}"
+                           CC_LIBCLC="${FALX_LIBCLC}" CC_SHIM="${shim}")
+target_link_libraries(falx-cc PRIVATE falx_base "${FALX_LLVM_LIBRARY}")
+set_target_properties(falx-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

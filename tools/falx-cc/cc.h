@@ -1,0 +1,87 @@
+/* The stages of falx-cc. It is a short-lived process: an error ends it, and memory is not freed. */
+#ifndef CC_H
+#define CC_H
+
+#include "base/buffer.h"
+#include "image/image.h"
+
+#include <llvm-c/Core.h>
+
+/* ---- support.c ---- */
+
+enum {
+    CC_EXIT_FAILED = 1,
+    CC_EXIT_BAD_INPUT = 2
+};
+
+extern fx_arena cc_arena;
+/* What messages call the source. */
+extern const char *cc_source_name;
+
+_Noreturn void cc_die(int exit_status, const char *format, ...) FX_PRINTF(2);
+/* For a fault in the user's source. */
+_Noreturn void cc_reject(const char *format, ...) FX_PRINTF(1);
+/* Dies with falx_last_error() unless `status` is FALX_OK. */
+void cc_check(falx_status status, int exit_status);
+/* Dies if `memory` is NULL. */
+void *cc_allocated(void *memory) __attribute__((returns_nonnull));
+
+#define CC_NEW(count, type) ((type *)cc_allocated(fx_arena_array(&cc_arena, count, sizeof(type))))
+#define CC_FORMAT(...) ((char *)cc_allocated(fx_arena_format(&cc_arena, __VA_ARGS__)))
+
+/* Runs a tool of LLVM and gives its output; its log goes to standard error. `path` is where it was
+ * at build time, `name` its fallback on PATH, and `package` what to install. argv[0] is set here.
+ */
+typedef struct cc_tool {
+    const char *path, *name, *package;
+    int exit_status_on_failure;
+} cc_tool;
+
+fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input, size_t input_size);
+
+/* ---- frontend.c ---- */
+
+typedef struct cc_words {
+    const char **words;
+    size_t count;
+} cc_words;
+
+void cc_words_add(cc_words *list, const char *word);
+/* Takes one OpenCL build option, with its value, from words[*at]. False if it is none. */
+bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc_words *for_clang);
+/* `path` may be "-". The module is unoptimised, and for no target in particular. */
+LLVMModuleRef cc_parse_source(const char *path, const cc_words *for_clang);
+
+/* ---- signatures.c ---- */
+
+typedef struct cc_program {
+    LLVMModuleRef module;
+    fx_signature *kernels;
+    size_t kernel_count;
+} cc_program;
+
+/* Describes the module's kernels, and renames each to a name that only cc_kernel_body knows. */
+cc_program cc_find_kernels(LLVMModuleRef module);
+LLVMValueRef cc_kernel_body(LLVMModuleRef module, size_t index);
+
+/* ---- builtins.c ---- */
+
+void cc_link_builtins(LLVMModuleRef module);
+
+/* ---- flatten.c ---- */
+
+/* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. */
+void cc_flatten(const cc_program *program);
+
+/* ---- Targets: each works on a copy of the flattened program, and fills in the image. ---- */
+
+void cc_compile_ptx(cc_program *program, fx_image *image);
+/* `tune` is LLVM's name for a processor. The image has its cpu_features already. */
+void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image);
+
+/* ---- output.c ---- */
+
+/* Writes the file whole or not at all. "-" is standard output. */
+void cc_write_output(const char *path, const fx_buffer *bytes);
+
+#endif

@@ -1,0 +1,91 @@
+#include "cpu.h"
+
+#include "image/cpu_features.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+static const char *feature_list(uint64_t features)
+{
+    const char *list = "+sse2";
+    for (size_t bit = 0; fx_cpu_feature_name(bit); bit++)
+        if (features >> bit & 1)
+            list = CC_FORMAT("%s,+%s", list, fx_cpu_feature_name(bit));
+    return list;
+}
+
+/* Without a C toolchain there are no unversioned names, so the loader is asked for the file. */
+static void add_library(cc_words *argv, const char *soname)
+{
+    struct link_map *map;
+    void *library = dlopen(soname, RTLD_LAZY);
+    if (library && dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0)
+        cc_words_add(argv, map->l_name);
+}
+
+static fx_buffer link_shared_object(LLVMMemoryBufferRef object)
+{
+    static const cc_tool lld = {CC_LLD, "ld.lld-22", "lld-22", CC_EXIT_FAILED};
+    static const char *const fixed[] = {"ld.lld",      "-shared",     "--no-undefined",
+                                        "--as-needed", "--threads=1", "-o",
+                                        "-",           "/dev/stdin"};
+    cc_words argv = {0};
+    for (size_t i = 0; i < FX_COUNT(fixed); i++)
+        cc_words_add(&argv, fixed[i]);
+    /* For what LLVM emits calls to: memcpy, fmaf without FMA, conversions of half. */
+    add_library(&argv, "libm.so.6");
+    add_library(&argv, "libc.so.6");
+    add_library(&argv, "libgcc_s.so.1");
+    return cc_run_tool(&lld, argv.words, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+}
+
+static void tune_functions(LLVMModuleRef module, const char *tune)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at))
+            ir_add_text_attribute(at, "tune-cpu", tune);
+}
+
+void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image)
+{
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMModuleRef module = program->module;
+    LLVMTargetMachineRef machine =
+        ir_target(module, "x86_64-unknown-linux-gnu", "x86-64", feature_list(image->cpu_features));
+
+    size_t count = program->kernel_count;
+    cpu_kernel *kernels = CC_NEW(count, cpu_kernel);
+    for (size_t k = 0; k < count; k++) {
+        kernels[k].signature = &program->kernels[k];
+        /* No library function has such a name. */
+        program->kernels[k].symbol = CC_FORMAT("falx.kernel.%s", program->kernels[k].name);
+        cpu_create_step(&kernels[k], cc_kernel_body(module, k), k);
+    }
+    ir_run_passes(module, machine, "always-inline");
+    for (size_t k = 0; k < count; k++)
+        cpu_bind_step(&kernels[k]);
+    /* Simplified first, so that few values cross barriers. This pipeline does not vectorise. */
+    tune_functions(module, tune);
+    ir_run_passes(module, machine, "thinlto-pre-link<O3>");
+
+    fx_buffer entries = {0};
+    for (size_t k = 0; k < count; k++) {
+        cpu_split_at_barriers(&kernels[k]);
+        cpu_reset_step_attributes(&kernels[k]);
+        cpu_write_entry(&kernels[k], k, &entries);
+    }
+    cpu_write_shared_text(&entries);
+    ir_link(module, ir_parse_text(&entries));
+    for (size_t k = 0; k < count; k++)
+        ir_mark_for_inlining(kernels[k].step);
+    tune_functions(module, tune);
+    ir_run_passes(module, machine, "function(sroa),always-inline,default<O3>");
+
+    fx_buffer library = link_shared_object(ir_emit(module, machine, LLVMObjectFile));
+    image->kind = FX_IMAGE_X86_64;
+    image->code = library.data;
+    image->code_size = library.size;
+}

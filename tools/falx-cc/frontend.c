@@ -1,0 +1,112 @@
+/* Runs clang. Every target gets the same bitcode, made for NVPTX: that ABI passes vectors and
+ * structs as they are, and libclc's target-neutral library is built with it. */
+#include "cc.h"
+#include "ir.h"
+
+#include "base/file.h"
+#include "base/tuning.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void cc_words_add(cc_words *list, const char *word)
+{
+    list->words = (const char **)cc_allocated(
+        reallocarray((void *)list->words, list->count + 2, sizeof word));
+    list->words[list->count++] = word;
+    list->words[list->count] = NULL;
+}
+
+static bool is_listed(const char *word, const char *const *list)
+{
+    for (; *list; list++)
+        if (strcmp(word, *list) == 0)
+            return true;
+    return false;
+}
+
+static bool starts_with(const char *word, const char *prefix)
+{
+    return strncmp(word, prefix, strlen(prefix)) == 0;
+}
+
+bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc_words *for_clang)
+{
+    static const char *const passed_on[] = {"-cl-std=CL1.0",
+                                            "-cl-std=CL1.1",
+                                            "-cl-std=CL1.2",
+                                            "-cl-single-precision-constant",
+                                            "-cl-fp32-correctly-rounded-divide-sqrt",
+                                            "-cl-mad-enable",
+                                            "-cl-no-signed-zeros",
+                                            "-cl-unsafe-math-optimizations",
+                                            "-cl-finite-math-only",
+                                            "-cl-fast-relaxed-math",
+                                            "-w",
+                                            NULL};
+    /* Hints that OpenCL lets a compiler ignore. */
+    static const char *const ignored[] = {"-cl-opt-disable",
+                                          "-cl-denorms-are-zero",
+                                          "-cl-kernel-arg-info",
+                                          "-cl-strict-aliasing",
+                                          "-g",
+                                          NULL};
+    const char *word = words[*at];
+    if (starts_with(word, "-D") || starts_with(word, "-U") || starts_with(word, "-I")) {
+        /* Joined, so that clang cannot take the value for an option or a response file. */
+        if (word[2] == '\0' && (++*at == count || *words[*at] == '\0'))
+            cc_die(CC_EXIT_BAD_INPUT, "the build option %s needs a value", word);
+        cc_words_add(for_clang, word[2] ? word : CC_FORMAT("%s%s", word, words[*at]));
+        return true;
+    }
+    /* With a comma, -W hands any option to another tool. */
+    if (is_listed(word, passed_on) || (starts_with(word, "-W") && !strchr(word, ','))) {
+        cc_words_add(for_clang, word);
+        return true;
+    }
+    if (starts_with(word, "-cl-std="))
+        cc_die(CC_EXIT_BAD_INPUT, "%s is not supported; falx compiles CL1.0 to CL1.2", word);
+    return is_listed(word, ignored);
+}
+
+LLVMModuleRef cc_parse_source(const char *path, const cc_words *for_clang)
+{
+    static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", CC_EXIT_BAD_INPUT};
+    static const char extensions[] =
+        "-cl-ext=-all,+cl_khr_fp64,+cl_khr_byte_addressable_store,"
+        "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+        "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+        "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
+        "+cl_clang_storage_class_specifiers";
+    // clang-format off
+    static const char *const fixed[] = {
+        "clang", "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-Xclang", extensions,
+        "-target", "nvptx64--", "-nogpulib", "-nostdlibinc",
+        "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
+        /* Vendors' compilers accept both, and kernels rely on it. */
+        "-Wno-error=incompatible-pointer-types", "-fno-strict-aliasing",
+        "-O2", "-Xclang", "-disable-llvm-passes", "-cl-kernel-arg-info",
+        "-emit-llvm", "-c", "-o", "-"};
+    // clang-format on
+    cc_words argv = {0};
+    for (size_t i = 0; i < FX_COUNT(fixed); i++)
+        cc_words_add(&argv, fixed[i]);
+    for (size_t i = 0; i < for_clang->count; i++)
+        cc_words_add(&argv, for_clang->words[i]);
+
+    fx_buffer source = {0};
+    bool is_stdin = strcmp(path, "-") == 0;
+    cc_source_name = is_stdin ? "<stdin>" : path;
+    cc_check(is_stdin ? fx_file_read_descriptor(STDIN_FILENO, cc_source_name, FX_MAX_SOURCE_BYTES,
+                                                &source)
+                      : fx_file_read(path, FX_MAX_SOURCE_BYTES, &source),
+             CC_EXIT_BAD_INPUT);
+    if (memchr(source.data, '\0', source.size))
+        cc_reject("the file has NUL bytes, so it is not source text; save it as UTF-8");
+    /* Given by name, clang finds includes beside the file and names it in messages. */
+    cc_words_add(&argv, !is_stdin && strchr("-@", *path) ? CC_FORMAT("./%s", path) : path);
+    fx_buffer bitcode = cc_run_tool(&clang, argv.words, source.data, is_stdin ? source.size : 0);
+    free((void *)argv.words);
+    return ir_read_bitcode(bitcode.data, bitcode.size, "clang's output");
+}

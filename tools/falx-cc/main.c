@@ -1,0 +1,189 @@
+#include "cc.h"
+#include "ir.h"
+
+#include "base/words.h"
+#include "image/bundle.h"
+#include "image/cpu_features.h"
+
+#include <llvm-c/TargetMachine.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: falx-cc FILE.cl [--target T[,T...]] [build options] -o FILE.falx\n"
+    "\n"
+    "Compiles OpenCL C 1.2 into a bundle that runs where there is no compiler.\n"
+    "FILE may be - for standard input or output.\n"
+    "\n"
+    "  --target T[,T...]   default: cpu,ptx\n"
+    "                        cpu          this host's processor\n"
+    "                        x86-64       any x86-64 processor\n"
+    "                        x86-64-v2    with SSE4.2\n"
+    "                        x86-64-v3    with AVX2\n"
+    "                        x86-64-v4    with AVX-512\n"
+    "                        ptx          NVIDIA GPUs from Pascal on\n"
+    "  -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-..., -w, -W...\n"
+    "                      OpenCL's build options\n"
+    "  --options \"...\"     build options as one text\n"
+    "  --help, --version\n"
+    "\n"
+    "Example:\n"
+    "  falx-cc blur.cl --target x86-64-v3,ptx -DRADIUS=4 -o blur.falx\n";
+
+enum {
+    NOT_A_CPU = -1,
+    HOST_CPU = 0
+};
+
+static const struct {
+    const char *name;
+    int cpu_level;
+} known_targets[] = {{"cpu", HOST_CPU}, {"x86-64", 1},    {"x86-64-v2", 2},
+                     {"x86-64-v3", 3},  {"x86-64-v4", 4}, {"ptx", NOT_A_CPU}};
+
+typedef struct request {
+    const char *input, *output;
+    unsigned targets; /* bits of known_targets */
+    cc_words for_clang;
+} request;
+
+#define BAD_USAGE(format, ...)                                                                     \
+    cc_die(CC_EXIT_BAD_INPUT, format "; see `falx-cc --help`", __VA_ARGS__)
+
+static unsigned parse_targets(const char *text)
+{
+    unsigned targets = 0;
+    char *rest = CC_FORMAT("%s", text);
+    for (const char *name; (name = strsep(&rest, ","));) {
+        name += strspn(name, " ");
+        size_t i = 0;
+        while (i < FX_COUNT(known_targets) && strcmp(name, known_targets[i].name) != 0)
+            i++;
+        if (i == FX_COUNT(known_targets))
+            BAD_USAGE("'%s' is not a target; use cpu, x86-64, x86-64-v2 to -v4, or ptx", name);
+        targets |= 1U << i;
+    }
+    return targets;
+}
+
+static void parse_option_text(const char *text, cc_words *for_clang)
+{
+    const char **words;
+    size_t count;
+    cc_check(fx_split_words(&cc_arena, text, 0, &words, &count), CC_EXIT_BAD_INPUT);
+    for (size_t at = 0; at < count; at++)
+        if (!cc_take_build_option(words, count, &at, for_clang))
+            cc_die(CC_EXIT_BAD_INPUT,
+                   "'%s' is not an OpenCL build option; use -D, -U, -I, -cl-..., -w or -W...",
+                   words[at]);
+}
+
+/* The value of "--name VALUE" or "--name=VALUE" at words[*at], or NULL for any other word. */
+static const char *take_value(const char *const *words, size_t count, size_t *at, const char *name)
+{
+    size_t length = strlen(name);
+    if (strncmp(words[*at], name, length) != 0)
+        return NULL;
+    if (words[*at][length] != '\0')
+        return words[*at][length] == '=' ? words[*at] + length + 1 : NULL;
+    if (++*at == count)
+        BAD_USAGE("%s needs a value", name);
+    return words[*at];
+}
+
+static void parse_option(const char *const *words, size_t count, size_t *at, request *into)
+{
+    const char *word = words[*at], *value;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "--version") == 0) {
+        fputs(word[2] == 'v' ? CC_FORMAT("falx-cc %s\n", falx_version()) : help, stdout);
+        _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
+    } else if ((value = take_value(words, count, at, "-o"))) {
+        into->output = value;
+    } else if ((value = take_value(words, count, at, "--target"))) {
+        into->targets |= parse_targets(value);
+    } else if ((value = take_value(words, count, at, "--options"))) {
+        parse_option_text(value, &into->for_clang);
+    } else if (!cc_take_build_option(words, count, at, &into->for_clang)) {
+        BAD_USAGE("unknown option '%s'", word);
+    }
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static request parse_command_line(const char *const *words, size_t count)
+{
+    request parsed = {0};
+    bool options_ended = false;
+    for (size_t at = 1; at < count; at++) {
+        const char *word = words[at];
+        if (!options_ended && strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (!options_ended && word[0] == '-' && word[1] != '\0')
+            parse_option(words, count, &at, &parsed);
+        else if (parsed.input)
+            BAD_USAGE("'%s' is a second source file after '%s'", word, parsed.input);
+        else
+            parsed.input = word;
+    }
+    if (!parsed.input || !parsed.output)
+        BAD_USAGE("%s is missing", parsed.input ? "-o FILE.falx" : "the source file");
+    if (is_same_file(parsed.input, parsed.output))
+        BAD_USAGE("the bundle would overwrite its source '%s'", parsed.input);
+    if (parsed.targets == 0)
+        parsed.targets = parse_targets("cpu,ptx");
+    return parsed;
+}
+
+static fx_image compile_target(const cc_program *flattened, size_t target)
+{
+    cc_program program = {LLVMCloneModule(flattened->module),
+                          CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count};
+    memcpy(program.kernels, flattened->kernels, program.kernel_count * sizeof(fx_signature));
+    fx_image image = {.target = known_targets[target].name,
+                      .kernels = program.kernels,
+                      .kernel_count = program.kernel_count};
+    int level = known_targets[target].cpu_level;
+    if (level == NOT_A_CPU) {
+        cc_compile_ptx(&program, &image);
+    } else if (level == HOST_CPU) {
+#if !defined(__x86_64__)
+        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
+#endif
+        image.cpu_features = fx_cpu_features_of_host();
+        cc_compile_cpu(&program, LLVMGetHostCPUName(), &image);
+    } else {
+        image.cpu_features = fx_cpu_features_of_level(level);
+        cc_compile_cpu(&program, "generic", &image);
+    }
+    return image;
+}
+
+int main(int argc, char **argv)
+{
+    /* The tools' exit statuses are needed, and a full disk must not leave a temporary file. */
+    signal(SIGCHLD, SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN);
+    request job = parse_command_line((const char *const *)argv, (size_t)argc);
+    ir_start();
+    cc_program program = cc_find_kernels(cc_parse_source(job.input, &job.for_clang));
+    cc_flatten(&program);
+
+    fx_image images[FX_COUNT(known_targets)];
+    fx_bundle bundle = {.images = images};
+    for (size_t i = 0; i < FX_COUNT(known_targets); i++)
+        if (job.targets >> i & 1)
+            images[bundle.image_count++] = compile_target(&program, i);
+    fx_buffer bytes = {0};
+    cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
+    cc_write_output(job.output, &bytes);
+    /* LLVM's destructors would only take time. */
+    _exit(0);
+}

@@ -1,0 +1,21 @@
+/* Calls that stand for what each target supplies in its own way. Read by shim.cl and by C. */
+#ifndef CC_PLACEHOLDERS_H
+#define CC_PLACEHOLDERS_H
+
+/* ulong query(kind, dimension), both constant */
+#define CC_QUERY "falx.query"
+#define CC_BARRIER "falx.barrier"
+#define CC_FENCE "falx.fence"
+
+enum cc_query_kind {
+    CC_LOCAL_ID,
+    CC_GROUP_ID,
+    CC_LOCAL_SIZE,
+    CC_GROUP_COUNT,
+    CC_WORK_DIM,
+    /* Made from the others. */
+    CC_GLOBAL_ID,
+    CC_GLOBAL_SIZE
+};
+
+#endif
