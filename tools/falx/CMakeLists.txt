@@ -1,0 +1,16 @@
+if(NOT FALX_BUILD_CLI)
+    return()
+endif()
+
+find_path(FALX_JANSSON_INCLUDE jansson.h)
+find_library(FALX_JANSSON_LIBRARY jansson)
+if(NOT (FALX_JANSSON_INCLUDE AND FALX_JANSSON_LIBRARY))
+    falx_skip_part(FALX_BUILD_CLI "the falx command needs libjansson-dev")
+    return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(falx_cli ${sources})
+set_target_properties(falx_cli PROPERTIES OUTPUT_NAME falx)
+target_include_directories(falx_cli SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")
+target_link_libraries(falx_cli PRIVATE falx::falx "${FALX_JANSSON_LIBRARY}" m)

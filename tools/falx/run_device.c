@@ -1,0 +1,154 @@
+/* Moves the arrays to the device, and runs the kernel on them. */
+#include "run.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+/* Each array lies between two guards, which show a kernel that writes a little outside it. */
+enum {
+    GUARD_BYTES = 4096,
+    GUARD_VALUE = 0xa5
+};
+
+typedef struct device_array {
+    char *memory;       /* its first guard, or NULL for what is not an array */
+    char *input_backup; /* NULL if the host's input serves */
+} device_array;
+
+typedef struct runner {
+    falx_queue *queue;
+    const bindings *all;
+    device_array *arrays;
+    falx_arg *args;
+} runner;
+
+static void report_fault(int signal_number)
+{
+    static const char message[] = "falx: the kernel crashed, most likely outside an array; check "
+                                  "--global against the arrays' sizes\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(CLI_EXIT_FAILED);
+}
+
+/* On the CPU a kernel's fault is the process's. */
+static void on_faults(void (*handler)(int))
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < CLI_COUNT(faults); i++)
+        signal(faults[i], handler);
+}
+
+static void upload(const runner *with, size_t index)
+{
+    const binding *one = &with->all->at[index];
+    device_array *on_device = &with->arrays[index];
+    falx_device *device = falx_queue_device(with->queue);
+    size_t bytes = array_bytes(&one->input), guarded = bytes + 2 * (size_t)GUARD_BYTES;
+    const unsigned char guard = GUARD_VALUE;
+    cli_check(falx_malloc(NULL, device, FALX_MEMORY_DEVICE, guarded, (void **)&on_device->memory));
+    char *data = on_device->memory + GUARD_BYTES;
+    cli_check(falx_enqueue_fill(with->queue, on_device->memory, &guard, 1, GUARD_BYTES, NULL));
+    cli_check(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, GUARD_BYTES, NULL));
+    cli_check(falx_enqueue_copy(with->queue, data, one->input.data, bytes, NULL));
+    with->args[index] = falx_arg_pointer(data);
+}
+
+/* Restoring from the host would leave a GPU idle for long before each run. */
+static void back_up(const runner *with, size_t index)
+{
+    const binding *one = &with->all->at[index];
+    device_array *on_device = &with->arrays[index];
+    falx_device *device = falx_queue_device(with->queue);
+    size_t bytes = array_bytes(&one->input);
+    if (falx_device_get_info(device)->type != FALX_DEVICE_CPU &&
+        falx_malloc(NULL, device, FALX_MEMORY_DEVICE, bytes, (void **)&on_device->input_backup) ==
+            FALX_OK)
+        cli_check(falx_enqueue_copy(with->queue, on_device->input_backup,
+                                    on_device->memory + GUARD_BYTES, bytes, NULL));
+}
+
+static void restore(const runner *with, size_t index)
+{
+    const array *input = &with->all->at[index].input;
+    const device_array *on_device = &with->arrays[index];
+    cli_check(falx_enqueue_copy(with->queue, on_device->memory + GUARD_BYTES,
+                                on_device->input_backup ? on_device->input_backup : input->data,
+                                array_bytes(input), NULL));
+}
+
+static void check_guard(const runner *with, const binding *one, const char *guard, const char *side)
+{
+    unsigned char seen[GUARD_BYTES];
+    cli_check(falx_enqueue_copy(with->queue, seen, guard, sizeof seen, NULL));
+    cli_check(falx_queue_wait(with->queue));
+    for (size_t i = 0; i < sizeof seen; i++)
+        if (seen[i] != GUARD_VALUE)
+            cli_die(CLI_EXIT_FAILED,
+                    "%s: the kernel wrote %s of the array, which has the shape %s; check --global "
+                    "against it",
+                    one->label, side, array_shape_text(&one->input));
+}
+
+static void download(const runner *with, size_t index)
+{
+    const binding *one = &with->all->at[index];
+    const char *memory = with->arrays[index].memory;
+    size_t bytes = array_bytes(&one->input);
+    if (one->result.data)
+        cli_check(
+            falx_enqueue_copy(with->queue, one->result.data, memory + GUARD_BYTES, bytes, NULL));
+    check_guard(with, one, memory + GUARD_BYTES + bytes, "past the end");
+    check_guard(with, one, memory, "before the start");
+}
+
+static void free_array(const runner *with, size_t index)
+{
+    cli_check(falx_free(falx_queue_context(with->queue), with->arrays[index].memory));
+    cli_check(falx_free(falx_queue_context(with->queue), with->arrays[index].input_backup));
+}
+
+typedef enum selection {
+    ALL_ARRAYS,
+    WRITABLE_ARRAYS
+} selection;
+
+static void for_each(const runner *with, selection which, void (*act)(const runner *, size_t))
+{
+    for (size_t i = 0; i < with->all->kernel->param_count; i++) {
+        const binding *one = &with->all->at[i];
+        if (one->is_array && (which == ALL_ARRAYS || !one->param->read_only))
+            act(with, i);
+    }
+}
+
+void run_execute(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
+                 const bindings *all, uint64_t *times_ns, size_t repeat)
+{
+    size_t count = all->kernel->param_count;
+    runner with = {queue, all, cli_allocate(count, sizeof(device_array)),
+                   cli_allocate(count, sizeof(falx_arg))};
+    for (size_t i = 0; i < count; i++)
+        with.args[i] = all->at[i].arg;
+    for_each(&with, ALL_ARRAYS, upload);
+    for_each(&with, WRITABLE_ARRAYS, back_up);
+
+    falx_event *event;
+    cli_check(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &event));
+    on_faults(report_fault);
+    for (size_t run = 0; run <= repeat; run++) {
+        falx_times times;
+        if (run > 0)
+            for_each(&with, WRITABLE_ARRAYS, restore);
+        cli_check(falx_enqueue_kernel(queue, kernel, range, with.args, count,
+                                      &(falx_order){.signal = event}));
+        cli_check(falx_event_get_times(event, &times));
+        if (run == 0)
+            for_each(&with, ALL_ARRAYS, download);
+        else
+            times_ns[run - 1] = times.end_ns - times.start_ns;
+    }
+    on_faults(SIG_DFL);
+    falx_event_release(event);
+    for_each(&with, ALL_ARRAYS, free_array);
+}

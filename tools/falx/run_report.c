@@ -1,0 +1,125 @@
+#include "run.h"
+
+#include <langinfo.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    HISTOGRAM_BINS = 10,
+    HISTOGRAM_WIDTH = 40
+};
+
+typedef struct summary {
+    uint64_t min, median, max;
+} summary;
+
+static int by_time(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static summary summarise(uint64_t *times, size_t count)
+{
+    qsort(times, count, sizeof *times, by_time);
+    return (summary){times[0], (times[(count - 1) / 2] + times[count / 2]) / 2, times[count - 1]};
+}
+
+static json_t *sizes_as_json(const size_t *sizes, uint32_t dims)
+{
+    json_t *list = json_array();
+    for (uint32_t d = 0; d < dims; d++)
+        json_array_append_new(list, json_integer((json_int_t)sizes[d]));
+    return list;
+}
+
+static void print_json(const run_report *report, summary time)
+{
+    json_t *expects = json_array();
+    for (size_t i = 0; i < report->comparison_count; i++) {
+        const comparison *with = &report->comparisons[i];
+        json_array_append_new(expects,
+                              json_pack("{so so sI}", "name", cli_json_text(with->of->name), "file",
+                                        cli_json_text(with->path), "mismatches",
+                                        (json_int_t)with->mismatches));
+    }
+    // clang-format off
+    cli_print_json(json_pack("{ss so so so sI s{sI sI sI} so}",
+                             "device", report->device->selector,
+                             "kernel", cli_json_text(report->kernel),
+                             "global", sizes_as_json(report->range.global, report->range.dims),
+                             "local", sizes_as_json(report->range.local, report->range.dims),
+                             "repeat", (json_int_t)report->repeat,
+                             "time_ns", "min", (json_int_t)time.min,
+                                        "median", (json_int_t)time.median,
+                                        "max", (json_int_t)time.max,
+                             "expect", expects));
+    // clang-format on
+}
+
+static const char *sizes_as_text(const size_t *sizes, uint32_t dims)
+{
+    const char *text = "";
+    for (uint32_t d = 0; d < dims; d++)
+        text = cli_format("%s%s%zu", text, d > 0 ? "," : "", sizes[d]);
+    return text;
+}
+
+static bool speaks_utf8(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+}
+
+/* In the unit that suits `typical`, so that a column of times compares at a glance. */
+static const char *time_as_text(uint64_t ns, uint64_t typical, int width)
+{
+    if (typical >= 1000000000)
+        return cli_format("%*.3f s", width, (double)ns / 1e9);
+    if (typical >= 1000000)
+        return cli_format("%*.3f ms", width, (double)ns / 1e6);
+    return cli_format("%*.2f %s", width, (double)ns / 1e3, speaks_utf8() ? "µs" : "us");
+}
+
+static void print_histogram(const run_report *report, summary time)
+{
+    size_t counts[HISTOGRAM_BINS] = {0}, fullest = 1;
+    size_t bins = report->repeat < HISTOGRAM_BINS ? report->repeat : HISTOGRAM_BINS;
+    uint64_t step = (time.max - time.min) / bins + 1;
+    for (size_t i = 0; i < report->repeat; i++) {
+        size_t count = ++counts[(report->times_ns[i] - time.min) / step];
+        fullest = count > fullest ? count : fullest;
+    }
+    for (size_t bin = 0; bin < bins && time.min + bin * step <= time.max; bin++) {
+        printf("%s  ", time_as_text(time.min + bin * step, time.median, 14));
+        for (size_t i = 0; i * fullest < counts[bin] * HISTOGRAM_WIDTH; i++)
+            fputs(speaks_utf8() ? "█" : "#", stdout);
+        printf("%s%zu\n", counts[bin] > 0 ? " " : "", counts[bin]);
+    }
+}
+
+static void print_text(const run_report *report, summary time)
+{
+    const falx_range *range = &report->range;
+    printf("device  %s: %s, %s\n", report->device->selector, report->device->name,
+           cli_compute_units(report->device));
+    printf("kernel  %s, %s work-items in groups of %s\n", report->kernel,
+           sizes_as_text(range->global, range->dims), sizes_as_text(range->local, range->dims));
+    for (size_t i = 0; i < report->comparison_count; i++) {
+        const comparison *with = &report->comparisons[i];
+        printf("expect  %s %s %s\n", with->of->name,
+               with->mismatches ? "does not match" : "matches", with->path);
+    }
+    if (report->repeat == 1) {
+        printf("time    %s\n", time_as_text(time.median, time.median, 0));
+        return;
+    }
+    printf("time    min %s, median %s, max %s, of %zu runs\n",
+           time_as_text(time.min, time.median, 0), time_as_text(time.median, time.median, 0),
+           time_as_text(time.max, time.median, 0), report->repeat);
+    print_histogram(report, time);
+}
+
+void run_print(const run_report *report, bool as_json)
+{
+    (as_json ? print_json : print_text)(report, summarise(report->times_ns, report->repeat));
+}
