@@ -1,0 +1,5 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+foreach(example cross_queue timed_library split_job)
+    add_executable(${example} ${example}.c)
+    target_link_libraries(${example} PRIVATE falx::falx)
+endforeach()

@@ -167,12 +167,16 @@ falx_status fx_backlog_hold(falx_queue *queue, const fx_work *work, fx_dependenc
 
     *(queue->newest ? &queue->newest->newer : &queue->oldest) = held;
     queue->newest = held;
-    bool follows_all = fx_work_follows_all(queue, work);
-    if (point && follows_all)
+    if (point && fx_work_follows_all(queue, work))
         point->behind = queue;
-    if (!follows_all || !held->older)
-        advance(held);
     return FALX_OK;
+}
+
+void fx_backlog_start_newest(falx_queue *queue)
+{
+    fx_held *held = queue->newest;
+    if (!held->older || !fx_work_follows_all(queue, &held->work))
+        advance(held);
 }
 
 void fx_backlog_drain(falx_queue *queue)

@@ -82,9 +82,11 @@ falx_status fx_lanes_issue(falx_queue *queue, const fx_work *work, fx_dependenci
 /* Needs no lock. */
 falx_status fx_lanes_sync(falx_queue *queue);
 
-/* backlog.c; both with the queue's lock held. Holding takes references of its own. */
+/* backlog.c; all with the queue's lock held. Holding takes references of its own. */
 falx_status fx_backlog_hold(falx_queue *queue, const fx_work *work, fx_dependencies after,
                             fx_point *point);
+/* Follows each hold: lets that command run once it is ready. */
+void fx_backlog_start_newest(falx_queue *queue);
 /* Waits until the commands held so far have left the backlog. */
 void fx_backlog_drain(falx_queue *queue);
 

@@ -110,9 +110,9 @@ static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependenc
         if (timed && (is_command || work->task))
             point->submit_ns = fx_now();
     }
-    falx_status status = can_issue_now(queue, work, after)
-                             ? issue_now(queue, work, after, point)
-                             : fx_backlog_hold(queue, work, after, point);
+    bool is_direct = can_issue_now(queue, work, after);
+    falx_status status = is_direct ? issue_now(queue, work, after, point)
+                                   : fx_backlog_hold(queue, work, after, point);
     if (status == FALX_OK && is_barrier) {
         fx_point_release(queue->barrier);
         queue->barrier = fx_point_retain(point);
@@ -121,6 +121,9 @@ static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependenc
         fx_event_replace(signal, point);
     else
         fx_point_release(point);
+    /* Only now, so that a host task finds its own signal in its event. */
+    if (status == FALX_OK && !is_direct)
+        fx_backlog_start_newest(queue);
     return status;
 }
 

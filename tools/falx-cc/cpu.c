@@ -74,7 +74,7 @@ void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image)
     fx_buffer entries = {0};
     for (size_t k = 0; k < count; k++) {
         cpu_split_at_barriers(&kernels[k]);
-        cpu_reset_step_attributes(&kernels[k]);
+        cpu_clear_step_attributes(&kernels[k]);
         cpu_write_entry(&kernels[k], k, &entries);
     }
     cpu_write_shared_text(&entries);

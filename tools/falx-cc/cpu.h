@@ -38,8 +38,8 @@ typedef struct cpu_kernel {
 void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body, size_t index);
 /* Once the body is inlined. */
 void cpu_bind_step(cpu_kernel *kernel);
-/* Drops what LLVM inferred from the step's old code, and says what always holds. */
-void cpu_reset_step_attributes(const cpu_kernel *kernel);
+/* Drops what LLVM inferred from the step before it was split. */
+void cpu_clear_step_attributes(const cpu_kernel *kernel);
 
 /* cpu_memory.c */
 void cpu_place_local_arrays(cpu_kernel *kernel);

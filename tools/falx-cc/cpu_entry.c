@@ -11,8 +11,9 @@
 
 /* What the loops know about the work-group, as parameters and as arguments. `width` is the length
  * of a row of work-items. `states` says for each work-item at which barrier it stands. */
-#define GROUP "ptr %args, ptr %grid, ptr addrspace(3) %local, ptr %private, ptr %states, "         \
-              "i64 %slots, i64 %width, i64 %height, i64 %depth, i64 %gx, i64 %gy, i64 %gz"
+#define GROUP "ptr noalias %args, ptr noalias %grid, ptr addrspace(3) %local, "                    \
+              "ptr noalias %private, ptr %states, i64 %slots, "                                    \
+              "i64 %width, i64 %height, i64 %depth, i64 %gx, i64 %gy, i64 %gz"
 #define CALL_STEP "call i32 @falx.step.$K(ptr %args, ptr %grid, ptr addrspace(3) %local, "         \
                   "ptr %private, i32 %region, i64 %item, i64 %slots, i64 %x, i64 %y, i64 %z, "     \
                   "i64 %gx, i64 %gy, i64 %gz)"

@@ -1,6 +1,7 @@
 /* Gives a kernel the step function's parameters. */
 #include "cpu.h"
 
+#include "base/tuning.h"
 #include "image/cpu_abi.h"
 
 #include <string.h>
@@ -45,16 +46,13 @@ static LLVMValueRef load_argument(const cpu_kernel *kernel, LLVMValueRef body, u
                      LLVMBuildZExt(ir_builder, offset, ir_i64, ""));
 }
 
-void cpu_reset_step_attributes(const cpu_kernel *kernel)
+/* Even `noalias` goes: inlining it leaves a call in the loop that hides its independence. */
+void cpu_clear_step_attributes(const cpu_kernel *kernel)
 {
-    LLVMValueRef step = kernel->step;
-    ir_clear_attributes(step, LLVMAttributeFunctionIndex);
+    ir_clear_attributes(kernel->step, LLVMAttributeFunctionIndex);
     for (unsigned index = LLVMAttributeReturnIndex; index <= CPU_STEP_PARAMS; index++)
-        ir_clear_attributes(step, index);
-    ir_add_attribute(step, LLVMAttributeFunctionIndex, "nounwind");
-    ir_add_attribute(step, CPU_ARGS + 1, "noalias");
-    ir_add_attribute(step, CPU_ARGS + 1, "readonly");
-    ir_add_attribute(step, CPU_PRIVATE_MEMORY + 1, "noalias");
+        ir_clear_attributes(kernel->step, index);
+    ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "nounwind");
 }
 
 void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body, size_t index)
@@ -66,7 +64,9 @@ void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body, size_t index)
     types[CPU_REGION] = ir_i32;
     kernel->step = LLVMAddFunction(LLVMGetGlobalParent(body), CC_FORMAT("falx.step.%zu", index),
                                    LLVMFunctionType(ir_i32, types, CPU_STEP_PARAMS, false));
-    cpu_reset_step_attributes(kernel);
+    ir_add_attribute(kernel->step, CPU_ARGS + 1, "noalias");
+    ir_add_attribute(kernel->step, CPU_ARGS + 1, "readonly");
+    ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "nounwind");
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "convergent");
 
     size_t count = kernel->signature->param_count;
@@ -98,6 +98,17 @@ static void relax_alignment(LLVMValueRef access)
         LLVMSetAlignment(access, TRUSTED_ALIGNMENT);
 }
 
+/* Lets LLVM see that a local id survives a conversion to int, and so that arrays are read in order.
+ */
+static void bound_local_ids(const cpu_kernel *kernel)
+{
+    const uint64_t least = 0, beyond = FX_CPU_MAX_GROUP_SIZE;
+    LLVMAttributeRef range = LLVMCreateConstantRangeAttribute(
+        ir_context, LLVMGetEnumAttributeKindForName("range", strlen("range")), 64, &least, &beyond);
+    for (unsigned d = kernel->ignores_groups ? 1 : 0; d < 3; d++)
+        LLVMAddAttributeAtIndex(kernel->step, CPU_LOCAL_ID + d + 1, range);
+}
+
 void cpu_bind_step(cpu_kernel *kernel)
 {
     LLVMValueRef step = kernel->step;
@@ -106,6 +117,7 @@ void cpu_bind_step(cpu_kernel *kernel)
                              ir_calls_to(step, CC_BARRIER).count == 0 &&
                              !ir_has_query(step, CC_LOCAL_ID, 0) &&
                              !ir_has_query(step, CC_GROUP_ID, 0);
+    bound_local_ids(kernel);
     ir_lower_queries(step, build_query);
 
     ir_values all = ir_instructions(step);

@@ -1,0 +1,76 @@
+"""Runs the commands as a user does. FALX_TEST_BIN is their folder."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
+STAND_IN = {"LD_LIBRARY_PATH": str(BIN.parent / "tests/stand-in")}
+KERNELS = BIN.parent / "tests/kernels.falx"
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples/kernels"
+
+needs_compiler = pytest.mark.skipif(
+    "FALX_TEST_NO_COMPILER" in os.environ, reason="falx-cc cannot run here"
+)
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def call(program, *words, status=0, env=None, **options):
+    done = subprocess.run(
+        [program, *map(str, words)],
+        capture_output=True,
+        text=True,
+        errors="replace",
+        env=os.environ | (env or {}),
+        check=False,
+        **options,
+    )
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def falx(*words, **options):
+    return call(BIN / "falx", *words, **options)
+
+
+def falx_cc(*words, **options):
+    return call(BIN / "falx-cc", *words, **options)
+
+
+def falx_json(*words, **options):
+    return json.loads(falx(*words, "--json", **options).stdout)
+
+
+def result(name, *words, **options):
+    """What `falx run` leaves in an array."""
+    falx("run", "--save", f"{name}=result.npy", *words, **options)
+    return np.load("result.npy")
+
+
+def assert_refused(words, *texts, run=falx, status=2, **options):
+    """The command must fail with a message, and with no output and no new file."""
+    before = set(os.listdir())
+    done = run(*words, status=status, **options)
+    for text in texts:
+        assert text in done.stderr
+    assert done.stdout == ""
+    assert set(os.listdir()) == before
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return name
+
+
+def saved(name, array):
+    np.save(name, array)
+    return name

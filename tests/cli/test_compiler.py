@@ -1,0 +1,145 @@
+"""falx-cc, by itself and behind falx run."""
+
+import shutil
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+from conftest import (
+    EXAMPLES,
+    KERNELS,
+    assert_refused,
+    call,
+    falx_cc,
+    needs_compiler,
+    result,
+    write,
+)
+
+pytestmark = needs_compiler
+STORE = "kernel void store(global int *out) { *out = VALUE; }\n"
+
+
+def read_images(path):
+    """Gives each target's code. Written from docs/bundle.md, not from falx's reader."""
+    data, at = Path(path).read_bytes(), 8
+
+    def numbers(layout):
+        nonlocal at
+        at += struct.calcsize("<" + layout)
+        return struct.unpack_from("<" + layout, data, at - struct.calcsize("<" + layout))
+
+    def text():
+        return numbers(f"{numbers('I')[0]}sx")[0]
+
+    assert data[:8] == b"\x89FALX\r\n\x1a"
+    assert numbers("IIQ") == (1, zlib.crc32(data[16:]), len(data))
+    images = {}
+    for _ in range(numbers("I")[0]):
+        numbers("I")
+        target = text().decode()
+        for _ in range(numbers("QI")[1]):
+            text(), text()
+            for _ in range(numbers("7I")[6]):
+                text(), text(), numbers("I4B")
+        images[target] = text()
+    assert at == len(data)
+    return images
+
+
+def test_a_bundle_has_the_documented_format_and_runs_without_a_compiler():
+    falx_cc(write("k.cl", STORE), "-D", "VALUE=3", "-o", "k.falx")
+    assert list(read_images("k.falx")) == ["cpu", "ptx"]
+    assert result("out", "k.falx", "out=zeros:1", env={"FALX_CC": "/no/such"}) == [3]
+
+
+def test_the_same_source_gives_the_same_bundle():
+    for name in "ab":
+        falx_cc(EXAMPLES / "blur.cl", "--target=x86-64-v3,ptx", "-o", name)
+    assert Path("a").read_bytes() == Path("b").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "least"), [("saxpy", 1), ("blur", 40)])
+def test_the_cpu_code_is_vectorised(name, least):
+    falx_cc(EXAMPLES / f"{name}.cl", "--target", "x86-64-v3", "-o", "k.falx")
+    lines = call("objdump", "-d", write("k.so", read_images("k.falx")["x86-64-v3"])).stdout.splitlines()
+    assert sum("vfmadd" in line and "ps " in line and "ymm" in line for line in lines) >= least
+
+
+@pytest.mark.skipif(not shutil.which("ptxas"), reason="ptxas is not on PATH")
+def test_nvidias_assembler_takes_the_ptx():
+    call("ptxas", "-arch=sm_90", write("k.ptx", read_images(KERNELS)["ptx"]), "-o", "k.cubin")
+    assert Path("k.cubin").read_bytes().startswith(b"\x7fELF")
+
+
+@pytest.mark.parametrize("folder", ["with space", "-dash", "@at", "$(touch x); é"])
+def test_paths_are_only_paths_and_includes_lie_beside_the_file(folder):
+    write(f"{folder}/value.h", "#define VALUE 5\n")
+    source = '\ufeff#include "value.h" // größe\n' + STORE
+    path = write(f"{folder}/k.cl", source.replace("\n", "\r\n"))
+    assert result("out", "--", path, "out=zeros:1") == [5]
+
+
+@pytest.mark.parametrize("name", ["memset", "sinf", "größe", "WARP_SZ", "add"])
+def test_any_kernel_name_works(name):
+    write("k.cl", f"kernel void {name}(global float *out) {{ *out = native_sin(*out) + 2; }}")
+    falx_cc("k.cl", "-o", "k.falx")
+    assert result("out", "k.falx", "--kernel", name, "out=zeros:1") == [2]
+
+
+def test_a_compile_error_has_the_file_and_line():
+    write("bad.cl", "kernel void k(void)\n{\n    int x = y;\n}\n")
+    assert_refused(["run", "bad.cl"], "bad.cl:3:13", "'y'")
+    write("old.falx", "old")
+    assert_refused(["bad.cl", "-o", "old.falx"], "bad.cl:3:13", run=falx_cc)
+    assert Path("old.falx").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("int f(void); kernel void k(global int *o) { *o = f(); }", "'f', which is not defined"),
+        (
+            "int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }"
+            "kernel void k(global int *o) { *o = f(*o); }",
+            "recursive",
+        ),
+        ("kernel void k(read_only image2d_t i) {}", "images"),
+        ('kernel void k(void) { printf("x"); }', "printf"),
+        ("extern constant int c; kernel void k(global int *o) { *o = c; }", "'c' is used but not"),
+        ("typedef struct { int a[2000]; } big; kernel void k(big b) {}", "4096 bytes"),
+        (STORE.encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_what_cannot_be_compiled_is_explained(source, text):
+    assert_refused([write("k.cl", source), "-o", "k.falx"], "k.cl", text, run=falx_cc)
+
+
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        (["k.cl"], "-o FILE.falx is missing"),
+        (["-o", "k.falx"], "source file is missing"),
+        (["none.cl", "-o", "k.falx"], "none.cl"),
+        (["k.cl", "-o", "k.cl"], "overwrite"),
+        (["k.cl", "-o", "k.falx", "--target", "arm"], "'arm' is not a target"),
+        (["k.cl", "-o", "k.falx", "-Xclang"], "unknown option '-Xclang'"),
+        (["k.cl", "-o", "k.falx", "-Wp,-MD,x"], "unknown option"),
+        (["k.cl", "-o", "k.falx", "-cl-std=CL2.0"], "CL1.2"),
+        (["k.cl", "-o", "k.falx", "-D"], "needs a value"),
+    ],
+)
+def test_bad_usage_is_explained(words, text):
+    write("k.cl", STORE)
+    assert_refused(words, text, run=falx_cc)
+
+
+def test_an_unwritable_output_fails_the_job():
+    words = [write("k.cl", STORE), "-DVALUE=1", "-o", "none/k.falx"]
+    assert_refused(words, "none/k.falx", run=falx_cc, status=1)
+
+
+def test_a_bundle_without_the_devices_target_says_how_to_get_it():
+    falx_cc(write("k.cl", STORE), "-DVALUE=1", "--target", "ptx", "-o", "k.falx")
+    assert_refused(["run", "k.falx", "--device", "cpu"], "'ptx'", "--target cpu")

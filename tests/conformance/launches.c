@@ -1,0 +1,194 @@
+/* What a launch checks: arguments, ranges and residency. */
+#include "fixture.h"
+
+static falx_status launch(const char *name, const falx_range *range, const falx_arg *args,
+                          size_t count)
+{
+    return falx_enqueue_kernel(the.queue, kernel(name), range, args, count, NULL);
+}
+
+TEST(parameters_are_described)
+{
+    const falx_kernel_info *info = falx_kernel_get_info(kernel("aggregates"));
+    const falx_param_info *const *params = info->params;
+    assert_string_equal(info->name, "aggregates");
+    assert_int_equal(info->param_count, 7);
+    assert_string_equal(params[0]->name, "out");
+    assert_string_equal(params[0]->type, "global real*");
+    assert_true(params[0]->kind == FALX_PARAM_POINTER && params[0]->scalar == FALX_SCALAR_F32);
+    assert_true(params[2]->bytes == 40 && params[2]->scalar == FALX_SCALAR_UNKNOWN);
+    assert_true(params[3]->bytes == 16 && params[3]->lanes == 3 && params[3]->stored_lanes == 4);
+    assert_string_equal(params[6]->type, "constant int*");
+    assert_true(params[6]->read_only && !params[0]->read_only);
+    assert_string_equal(falx_kernel_get_info(kernel("saxpy"))->params[1]->type,
+                        "global const float*");
+}
+
+#define BAD_ARGUMENT FALX_ERROR_KERNEL_ARGUMENT
+
+/* Scenario L3. */
+TEST(wrong_arguments_are_named_and_nothing_runs)
+{
+    int *out = HOST_ARRAY(int, 2);
+    const int64_t wide = 1;
+    falx_event *event = new_event(FALX_EVENT_PROFILING);
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out))), BAD_ARGUMENT, "'store'", "1 'value'",
+          "missing");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), INT(1), INT(2))), BAD_ARGUMENT, "'store'",
+          "argument 2", "takes 2 arguments, but got 3");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), REAL(1))), BAD_ARGUMENT,
+          "kernel 'store', argument 1 'value': got a floating-point number, but the parameter is "
+          "int");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), falx_arg_bytes(&wide, 8))), BAD_ARGUMENT,
+          "'value'", "8 bytes", "has 4");
+    FAILS(launch("store", ITEMS(1), ARGS(INT(1), INT(1))), BAD_ARGUMENT, "0 'out'", "global int*");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), PTR(out))), BAD_ARGUMENT, "'value'",
+          "a pointer");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR((char *)out + 1), INT(1))), BAD_ARGUMENT, "aligned");
+    FAILS(launch("store", ITEMS(1), ARGS(falx_arg_local(4), INT(1))), BAD_ARGUMENT, "local memory");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), falx_arg_bytes(NULL, 4))), BAD_ARGUMENT, "NULL");
+    FAILS(launch("saxpy", ITEMS(1), ARGS(INT(2), PTR(out), PTR(out), INT(1))), BAD_ARGUMENT,
+          "argument 0 'a': got an integer, but the parameter is float");
+    FAILS(falx_enqueue_kernel(the.queue, kernel("store"), ITEMS(1), NULL, 0, SIGNAL(event)),
+          BAD_ARGUMENT, "'out'");
+    OK(falx_queue_wait(the.queue));
+    assert_int_equal(*out, 0);
+    FAILS(falx_event_get_times(event, &(falx_times){0}), FALX_ERROR_INVALID, "never signalled");
+
+    OK(launch("store", ITEMS(1), ARGS(PTR(out), INT(9))));
+    OK(falx_queue_wait(the.queue));
+    assert_int_equal(*out, 9);
+}
+
+TEST(values_must_fit_their_parameters)
+{
+    int *out = HOST_ARRAY(int, 1);
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), INT(INT32_MAX + 1LL))), BAD_ARGUMENT,
+          "2147483648 does not fit", "-2147483648 to 2147483647");
+    FAILS(launch("slow_store", ITEMS(1), ARGS(PTR(out), INT(0), INT(-1))), BAD_ARGUMENT, "'rounds'",
+          "0 to 4294967295");
+    FAILS(launch("follow", ITEMS(1), ARGS(PTR(out), INT(0), INT(-1), INT(0))), BAD_ARGUMENT,
+          "0 to 18446744073709551615");
+    FAILS(launch("maths", ITEMS(1), ARGS(PTR(out), REAL(1e39))), BAD_ARGUMENT, "too large");
+    FAILS(launch("reduce", ITEMS(1), ARGS(PTR(out), PTR(out), PTR(out))), BAD_ARGUMENT,
+          "local int*");
+    FAILS(launch("reduce", ITEMS(1), ARGS(PTR(out), PTR(out), falx_arg_local(0))), BAD_ARGUMENT,
+          "at least one byte");
+    FAILS(launch("reduce", ITEMS(1), ARGS(PTR(out), PTR(out), falx_arg_local(SIZE_MAX))),
+          BAD_ARGUMENT, "'partial'", "do not fit");
+}
+
+#define BAD_RANGE(text, ...)                                                                       \
+    FAILS(launch("nothing", &(falx_range){__VA_ARGS__}, NULL, 0), FALX_ERROR_ND_RANGE,             \
+          "'nothing'", text)
+
+TEST(bad_ranges_are_refused)
+{
+    BAD_RANGE("not 0", .dims = 0);
+    BAD_RANGE("not 4", .dims = 4);
+    BAD_RANGE("round that up to 128", .dims = 1, .global = {100}, .local = {64});
+    BAD_RANGE("0 in dimension 1", .dims = 2, .global = {8, 8}, .local = {8, 0});
+    BAD_RANGE("limit", .dims = 1, .global = {1 << 20}, .local = {1 << 20});
+    BAD_RANGE("16384 work-items", .dims = 2, .global = {128, 128}, .local = {128, 128});
+    BAD_RANGE("2^63", .dims = 3, .global = {1 << 30, 1 << 30, 1 << 30});
+    BAD_RANGE("2^63", .dims = 1, .global = {SIZE_MAX});
+    BAD_RANGE("local memory", .dims = 1, .global = {1}, .local_bytes = 1 << 30);
+    if (!on_host())
+        BAD_RANGE("work-groups in dimension 1", .dims = 2, .global = {1, 1 << 20}, .local = {1, 1});
+    FAILS(launch("nothing", &(falx_range){.dims = 1, .flags = 2}, NULL, 0), FALX_ERROR_INVALID,
+          "0x2");
+}
+
+TEST(the_chosen_group_always_fits)
+{
+    uint64_t seed = 4;
+    for (int round = 0; round < 2000; round++) {
+        falx_range range = {.dims = 1 + random_below(&seed, 3)};
+        size_t size = 1;
+        for (uint32_t d = 0; d < range.dims; d++)
+            range.global[d] = (size_t)random_below(&seed, 1000) << random_below(&seed, 7);
+        OK(falx_kernel_resolve_range(kernel("nothing"), &range));
+        for (uint32_t d = 0; d < range.dims; d++) {
+            assert_true(range.local[d] > 0 && range.global[d] % range.local[d] == 0);
+            size *= range.local[d];
+        }
+        ASSERT_ORDERED(size, 256);
+    }
+    falx_range large = {.dims = 1, .global = {1 << 24}},
+               tall = {.dims = 2, .global = {32, 1 << 22}};
+    OK(falx_kernel_resolve_range(kernel("nothing"), &large));
+    assert_int_equal(large.local[0], 256);
+    OK(falx_kernel_resolve_range(kernel("nothing"), &tall));
+}
+
+TEST(a_required_shape_is_used_and_enforced)
+{
+    int *out = HOST_ARRAY(int, 32);
+    OK(launch("shaped", &(falx_range){.dims = 2, .global = {8, 4}}, ARGS(PTR(out))));
+    OK(falx_queue_wait(the.queue));
+    assert_int_equal(out[31], 42);
+    FAILS(launch("shaped", &(falx_range){2, 0, {8, 4}, {2, 2}}, ARGS(PTR(out))),
+          FALX_ERROR_ND_RANGE, "4,2,1");
+    FAILS(launch("shaped", ITEMS(8), ARGS(PTR(out))), FALX_ERROR_ND_RANGE, "4,2,1");
+}
+
+TEST(an_empty_range_orders_and_signals)
+{
+    int *out = HOST_ARRAY(int, 1);
+    falx_event *written = new_event(0), *passed = new_event(FALX_EVENT_PROFILING);
+    OK(falx_enqueue_kernel(new_queue(0), kernel("slow_store"), ITEMS(1),
+                           ARGS(PTR(out), INT(1), SLOW), SIGNAL(written)));
+    OK(falx_enqueue_kernel(the.queue, kernel("store"), &(falx_range){.dims = 2, .global = {5, 0}},
+                           ARGS(PTR(out), INT(2)), AFTER(written, passed)));
+    assert_int_not_equal(times_of(passed).end_ns, 0);
+    assert_int_equal(*out, 1);
+}
+
+TEST(a_kernel_runs_only_in_its_context)
+{
+    falx_queue *other = new_queue_on(new_context(the.device), the.device, 0);
+    FAILS(falx_enqueue_kernel(other, kernel("nothing"), ITEMS(1), NULL, 0, NULL),
+          FALX_ERROR_INVALID, "'nothing'", "another context");
+    OK(falx_enqueue_kernel(other, kernel_for(other, "nothing"), ITEMS(1), NULL, 0, NULL));
+}
+
+/* Scenario U5. Two queues, as each launch needs the whole device. */
+TEST(resident_groups_meet_and_one_more_is_refused)
+{
+    size_t groups;
+    OK(falx_kernel_max_resident_groups(kernel("meet"), the.queue, 64, 0, &groups));
+    ASSERT_ORDERED(the.info->num_compute_units, groups);
+    assert_int_equal(groups % the.info->num_compute_units, 0);
+    falx_range range = {1, FALX_RANGE_RESIDENT, {64 * groups}, {64}};
+    falx_queue *queues[] = {the.queue, new_queue(0)};
+    int *arrived = DEVICE_ARRAY(int, 6), seen[6];
+    for (size_t i = 0; i < COUNT(seen); i++)
+        OK(falx_enqueue_kernel(queues[i % 2], kernel("meet"), &range,
+                               ARGS(PTR(arrived + i), INT((int64_t)groups)), NULL));
+    OK(falx_queue_wait(queues[1]));
+    OK(falx_enqueue_copy(the.queue, seen, arrived, sizeof seen, NULL));
+    OK(falx_queue_wait(the.queue));
+    for (size_t i = 0; i < COUNT(seen); i++)
+        assert_int_equal(seen[i], groups);
+
+    range.global[0] += 64;
+    FAILS(launch("meet", &range, ARGS(PTR(arrived), INT(1))), FALX_ERROR_ND_RANGE, "resident");
+    FAILS(falx_kernel_max_resident_groups(kernel("meet"), the.queue, 0, 0, &groups),
+          FALX_ERROR_ND_RANGE, "0 work-items");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(parameters_are_described),
+        CASE(wrong_arguments_are_named_and_nothing_runs),
+        CASE(values_must_fit_their_parameters),
+        CASE(bad_ranges_are_refused),
+        CASE(the_chosen_group_always_fits),
+        CASE(a_required_shape_is_used_and_enforced),
+        CASE(an_empty_range_orders_and_signals),
+        CASE(a_kernel_runs_only_in_its_context),
+        CASE(resident_groups_meet_and_one_more_is_refused),
+    };
+    return RUN_ON_EVERY_DEVICE(tests);
+}

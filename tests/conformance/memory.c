@@ -1,0 +1,146 @@
+/* Allocations, copies and fills. */
+#include "fixture.h"
+
+#include <string.h>
+
+TEST(allocations_are_aligned_and_known)
+{
+    for (falx_memory_kind kind = FALX_MEMORY_DEVICE; kind <= FALX_MEMORY_SHARED; kind++) {
+        for (size_t bytes = 1; bytes < 10000000; bytes = 37 * bytes + 1) {
+            char *memory = new_memory(kind, bytes);
+            falx_memory_kind found;
+            falx_device *device;
+            assert_int_equal((uintptr_t)memory % 128, 0);
+            OK(falx_pointer_query(the.context, memory + bytes - 1, &found, &device));
+            assert_int_equal(found, kind);
+            assert_ptr_equal(device, the.device);
+        }
+    }
+}
+
+TEST(other_memory_is_not_found)
+{
+    falx_memory_kind kind = FALX_MEMORY_HOST;
+    falx_device *device;
+    FAILS(falx_pointer_query(the.context, &kind, &kind, &device), FALX_ERROR_NOT_FOUND,
+          "no allocation");
+    FAILS(falx_pointer_query(new_context(the.device), DEVICE_ARRAY(int, 1), &kind, &device),
+          FALX_ERROR_NOT_FOUND, "this context");
+}
+
+TEST(zero_bytes_give_null_and_too_many_an_error)
+{
+    void *memory = &memory;
+    FAILS(falx_malloc(NULL, the.device, FALX_MEMORY_DEVICE, SIZE_MAX, &memory),
+          FALX_ERROR_OUT_OF_MEMORY, the.info->selector);
+    FAILS(falx_malloc(NULL, the.device, (falx_memory_kind)3, 1, &memory), FALX_ERROR_INVALID, "3");
+    assert_ptr_equal(memory, &memory);
+    OK(falx_malloc(NULL, the.device, FALX_MEMORY_DEVICE, 0, &memory));
+    assert_null(memory);
+    OK(falx_free(the.context, NULL));
+}
+
+TEST(only_what_was_allocated_is_freed)
+{
+    char *memory;
+    OK(falx_malloc(NULL, the.device, FALX_MEMORY_DEVICE, 64, (void **)&memory));
+    FAILS(falx_free(the.context, memory + 1), FALX_ERROR_INVALID, "inside the allocation");
+    FAILS(falx_free(new_context(the.device), memory), FALX_ERROR_INVALID, "another context");
+    FAILS(falx_free(the.context, (void *)&memory), FALX_ERROR_INVALID, "did not return it");
+    OK(falx_free(the.context, memory));
+    FAILS(falx_free(the.context, memory), FALX_ERROR_INVALID, "already freed");
+}
+
+TEST(copies_carry_every_byte_through_each_kind_of_memory)
+{
+    enum {
+        MOST = 3 * 1024 * 1024 + 7
+    };
+    static unsigned char plain[MOST], back[MOST + 1];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < MOST; i++)
+        plain[i] = (unsigned char)(1 + random_below(&seed, 255));
+    char *device = DEVICE_ARRAY(char, MOST + 3), *host = HOST_ARRAY(char, MOST);
+    char *shared = new_memory(FALX_MEMORY_SHARED, MOST), *second = DEVICE_ARRAY(char, MOST);
+    const size_t sizes[] = {1, 4097, (size_t)512 * 1024, MOST};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        OK(falx_enqueue_copy(the.queue, device + 3, plain, sizes[i], NULL));
+        OK(falx_enqueue_copy(the.queue, second, device + 3, sizes[i], NULL));
+        OK(falx_enqueue_copy(the.queue, host, second, sizes[i], NULL));
+        OK(falx_enqueue_copy(the.queue, shared, host, sizes[i], NULL));
+        memset(back, 0, sizeof back);
+        OK(falx_enqueue_copy(the.queue, back, shared, sizes[i], NULL));
+        OK(falx_queue_wait(the.queue));
+        assert_true(memcmp(back, plain, sizes[i]) == 0);
+        assert_int_equal(back[sizes[i]], 0);
+    }
+}
+
+static void check_fill(char *memory, char *seen, const char *pattern, size_t size, size_t count)
+{
+    const char zero = 0;
+    size_t bytes = (count + 2) * size;
+    OK(falx_enqueue_fill(the.queue, memory, &zero, 1, bytes, NULL));
+    OK(falx_enqueue_fill(the.queue, memory + size, pattern, size, count, NULL));
+    OK(falx_enqueue_copy(the.queue, seen, memory, bytes, NULL));
+    OK(falx_queue_wait(the.queue));
+    for (size_t i = 0; i < bytes; i++)
+        if (seen[i] != (i < size || i >= bytes - size ? 0 : pattern[i & (size - 1)]))
+            fail_at(__FILE__, __LINE__, "byte %zu of %zu patterns of %zu", i, count, size);
+}
+
+TEST(fills_write_their_pattern_and_nothing_else)
+{
+    const size_t counts[] = {0, 1, 7, 200001}, most = (size_t)16 * (200001 + 2);
+    char *seen = HOST_ARRAY(char, most);
+    for (falx_memory_kind kind = FALX_MEMORY_DEVICE; kind <= FALX_MEMORY_SHARED; kind++) {
+        char *memory = new_memory(kind, most);
+        for (size_t size = 1; size <= 16; size *= 2)
+            for (size_t i = 0; i < COUNT(counts); i++)
+                check_fill(memory, seen, "0123456789abcdef", size, counts[i]);
+        check_fill(memory, seen, "abababababababab", 16, 7);
+        check_fill(memory, seen, "ababababababab!!", 16, 7);
+    }
+}
+
+TEST(bad_transfers_are_refused)
+{
+    char *memory = DEVICE_ARRAY(char, 64), plain[128] = "";
+    FAILS(falx_enqueue_copy(the.queue, memory + 1, plain, 64, NULL), FALX_ERROR_INVALID, "target",
+          "ends after 63");
+    FAILS(falx_enqueue_copy(the.queue, plain, memory, 65, NULL), FALX_ERROR_INVALID, "source");
+    FAILS(falx_enqueue_copy(the.queue, NULL, plain, 1, NULL), FALX_ERROR_INVALID, "NULL");
+    FAILS(falx_enqueue_copy(the.queue, memory, memory + 8, 9, NULL), FALX_ERROR_INVALID, "overlap");
+    FAILS(falx_enqueue_fill(the.queue, memory, plain, 3, 1, NULL), FALX_ERROR_INVALID, "not 3");
+    FAILS(falx_enqueue_fill(the.queue, memory + 2, plain, 4, 1, NULL), FALX_ERROR_INVALID,
+          "aligned");
+    FAILS(falx_enqueue_fill(the.queue, memory, plain, 4, 17, NULL), FALX_ERROR_INVALID, "68 bytes");
+    FAILS(falx_enqueue_fill(the.queue, memory, plain, 16, SIZE_MAX / 8, NULL), FALX_ERROR_INVALID,
+          "larger than");
+    OK(falx_enqueue_copy(the.queue, memory, memory + 8, 8, NULL));
+}
+
+TEST(the_cpu_refuses_a_gpus_memory)
+{
+    falx_device *cpu;
+    int value;
+    if (on_host() || falx_device_select("native_cpu", &cpu) != FALX_OK)
+        SKIP("it needs a GPU beside the CPU");
+    FAILS(falx_enqueue_copy(new_queue_on(NULL, cpu, 0), &value, DEVICE_ARRAY(int, 1), 4, NULL),
+          FALX_ERROR_INVALID, the.info->selector, "cannot reach");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(allocations_are_aligned_and_known),
+        CASE(other_memory_is_not_found),
+        CASE(zero_bytes_give_null_and_too_many_an_error),
+        CASE(only_what_was_allocated_is_freed),
+        CASE(copies_carry_every_byte_through_each_kind_of_memory),
+        CASE(fills_write_their_pattern_and_nothing_else),
+        CASE(bad_transfers_are_refused),
+        CASE(the_cpu_refuses_a_gpus_memory),
+    };
+    return RUN_ON_EVERY_DEVICE(tests);
+}

@@ -1,0 +1,31 @@
+/* Compares falx's declarations with NVIDIA's headers. It is enough that this compiles. */
+#include <cuda.h>
+#include <nvrtc.h>
+
+/* The header turns the first into the second, and falx knows both. */
+#undef cuEventElapsedTime
+__typeof__(cuEventElapsedTime_v2) cuEventElapsedTime;
+
+#include "backend/cuda/api.h"
+
+#define SAME_VALUE(name, value) _Static_assert((int)(name) == (value), #name);
+FX_CUDA_CONSTANTS(SAME_VALUE)
+
+#define SAME_FUNCTION(result, name, parameters)                                                    \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(name), result parameters), #name);
+#define SAME_DRIVER_FUNCTION(required, name, parameters) SAME_FUNCTION(CUresult, name, parameters)
+#define SAME_NVRTC_FUNCTION(required, name, parameters) SAME_FUNCTION(nvrtcResult, name, parameters)
+FX_CUDA_FUNCTIONS(SAME_DRIVER_FUNCTION)
+FX_NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
+
+_Static_assert(sizeof(CUresult) == sizeof(int) && sizeof(CUjit_option) == sizeof(int), "enums");
+_Static_assert(sizeof(CUdeviceptr) == 8 && sizeof(CUuuid) == 16, "sizes");
+_Static_assert(sizeof(CUdevResource) == sizeof(struct fx_cuda_resource), "resource size");
+_Static_assert(offsetof(CUdevResource, sm.smCount) == offsetof(struct fx_cuda_resource, sm_count),
+               "resource layout");
+
+int main(void)
+{
+    return (size_t)CU_STREAM_LEGACY != FX_CUDA_LEGACY_STREAM ||
+           (size_t)CU_STREAM_PER_THREAD != FX_CUDA_PER_THREAD_STREAM;
+}

@@ -1,0 +1,209 @@
+/* Fails the Nth allocation, thread start and driver call of a small job, for every N, each time in
+ * a new process. A failed call is made again, and the job must then give its right result, unless a
+ * failure was reported for a command that had already been accepted. The sanitised build finds
+ * leaks. */
+#include "interpose.h"
+#include "owner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef enum fault {
+    ALLOCATION,
+    THREAD_START,
+    DRIVER_CALL
+} fault;
+
+enum {
+    EXIT_NOT_REACHED = 40,
+    HANG_SECONDS = 120
+};
+
+static fault injected;
+static bool result_is_unsure;
+
+static _Noreturn void give_up(int line, const char *what)
+{
+    fprintf(stderr, "%s:%d: %s; the last error is: %s\n", __FILE__, line, what, falx_last_error());
+    _exit(1);
+}
+
+static bool failed_cleanly(falx_status status, int line)
+{
+    if (status == FALX_OK)
+        return false;
+    if (status != (injected == DRIVER_CALL ? FALX_ERROR_DRIVER : FALX_ERROR_OUT_OF_MEMORY))
+        give_up(line, falx_status_name(status));
+    if (strlen(falx_last_error()) < 10)
+        give_up(line, "no message");
+    return true;
+}
+
+#define RETRY(call)                                                                                \
+    do {                                                                                           \
+        if (failed_cleanly(call, __LINE__) && (call) != FALX_OK)                                   \
+            give_up(__LINE__, "failed twice");                                                     \
+    } while (0)
+
+/* What was skipped for a late failure stays skipped. */
+#define AWAIT(call) (result_is_unsure |= failed_cleanly(call, __LINE__))
+
+static int double_it(void *cell, falx_status before)
+{
+    if (before == FALX_OK)
+        *(int *)cell *= 2;
+    return 0;
+}
+
+static void add_five(void *cell, size_t begin, size_t end)
+{
+    *(int *)cell += 5 * (int)(end - begin);
+}
+
+typedef struct job {
+    falx_device *device, *cpu;
+    falx_context *context;
+    falx_queue *first, *second, *on_cpu;
+    falx_event *event, *cpu_event;
+    falx_program *program;
+    falx_kernel *store;
+    int *cells, *on_device;
+} job;
+
+static void prepare(job *own)
+{
+    RETRY(falx_device_select("native_cpu", &own->cpu));
+    RETRY(falx_context_create(&own->device, 1, &own->context));
+    RETRY(falx_queue_create(own->context, own->device, 0, &own->first));
+    RETRY(falx_queue_create(own->context, own->device, FALX_QUEUE_OUT_OF_ORDER, &own->second));
+    RETRY(falx_queue_create(NULL, own->cpu, 0, &own->on_cpu));
+    RETRY(falx_event_create(own->context, FALX_EVENT_PROFILING, &own->event));
+    RETRY(falx_event_create(falx_queue_context(own->on_cpu), 0, &own->cpu_event));
+    RETRY(falx_program_open(own->context, own->device, beside_program("few_kernels.falx"), NULL,
+                            &own->program));
+    RETRY(falx_program_get_kernel(own->program, "store", &own->store));
+    RETRY(falx_malloc(own->context, own->device, FALX_MEMORY_HOST, 8, (void **)&own->cells));
+    RETRY(falx_malloc(own->context, own->device, FALX_MEMORY_DEVICE, 8, (void **)&own->on_device));
+}
+
+static void run(job *own)
+{
+    const int pattern[2] = {1, 2};
+    falx_event *event = own->event;
+    falx_times times;
+    RETRY(falx_enqueue_fill(own->first, own->on_device, pattern, sizeof pattern, 1, NULL));
+    RETRY(falx_enqueue_kernel(own->first, own->store, ITEMS(1), ARGS(PTR(own->on_device), INT(7)),
+                              SIGNAL(event)));
+    RETRY(falx_enqueue_copy(own->second, own->cells, own->on_device, 8, AFTER(event, NULL)));
+    RETRY(falx_enqueue_signal_event(own->second, event));
+    RETRY(falx_enqueue_parallel_for(own->on_cpu, 1, add_five, own->cells,
+                                    AFTER(event, own->cpu_event)));
+    RETRY(falx_enqueue_wait_event(own->first, own->cpu_event));
+    RETRY(falx_enqueue_host_task(own->first, double_it, own->cells, NULL));
+    RETRY(falx_enqueue_kernel(own->first, own->store, ITEMS(1), ARGS(PTR(own->cells + 1), INT(9)),
+                              SIGNAL(event)));
+    AWAIT(falx_event_get_times(event, &times));
+    falx_queue *queues[] = {own->second, own->on_cpu, own->first};
+    for (size_t i = 0; i < COUNT(queues); i++) {
+        AWAIT(falx_queue_wait(queues[i]));
+        RETRY(falx_queue_wait(queues[i]));
+    }
+    if (!result_is_unsure && (own->cells[0] != 24 || own->cells[1] != 9))
+        give_up(__LINE__, "wrong result");
+}
+
+static void clean_up(job *own)
+{
+    falx_program_release(own->program);
+    RETRY(falx_free(own->context, own->cells));
+    RETRY(falx_free(own->context, own->on_device));
+    falx_event_release(own->event);
+    falx_event_release(own->cpu_event);
+    falx_queue_release(own->first);
+    falx_queue_release(own->second);
+    falx_queue_release(own->on_cpu);
+    falx_context_release(own->context);
+    /* A worker may be about to drop the last reference. The clock keeps a stream of its own. */
+    for (stand_in_counts left; stand_in; sleep_ns(MILLISECOND)) {
+        left = stand_in->count();
+        if (left.streams <= 1 && left.allocations == 0 && left.modules == 0)
+            break;
+    }
+}
+
+static int run_job(const char *selector, long number)
+{
+    alarm(HANG_SECONDS);
+    find_driver();
+    allocation_count = 0;
+    if (injected == DRIVER_CALL)
+        stand_in->fail_call(number);
+    else
+        *(injected == ALLOCATION ? &failing_allocation : &failing_thread) = number;
+
+    job own = {0};
+    falx_status status = falx_device_select(selector, &own.device);
+    /* A driver that fails to start takes its back end away. */
+    if (injected == DRIVER_CALL && status == FALX_ERROR_NOT_FOUND)
+        return strstr(falx_last_error(), "CUDA_ERROR_UNKNOWN") ? 0 : 1;
+    if (failed_cleanly(status, __LINE__))
+        RETRY(falx_device_select(selector, &own.device));
+    prepare(&own);
+    run(&own);
+    clean_up(&own);
+    long reached = injected == DRIVER_CALL  ? stand_in->count().calls
+                   : injected == ALLOCATION ? allocation_count
+                                            : thread_count;
+    return reached >= number ? 0 : EXIT_NOT_REACHED;
+}
+
+/* How often a thread polls varies, so the end is several runs in a row that have no such call. */
+static void fail_each(fault kind, const char *selector, long least)
+{
+    injected = kind;
+    long number = 0, last_reached = 0;
+    while (++number <= last_reached + 3) {
+        int ended;
+        fflush(NULL);
+        pid_t child = fork();
+        if (child == 0)
+            exit(run_job(selector, number));
+        assert_int_equal(waitpid(child, &ended, 0), child);
+        if (ended == 0)
+            last_reached = number;
+        else if (!WIFEXITED(ended) || WEXITSTATUS(ended) != EXIT_NOT_REACHED)
+            fail_at(__FILE__, __LINE__, "failing number %ld ended with 0x%x", number, ended);
+    }
+    print_message("%s: failed each of %ld\n", selector, last_reached);
+    ASSERT_ORDERED(least, last_reached);
+}
+
+TEST(every_allocation_may_fail)
+{
+    fail_each(ALLOCATION, "native_cpu", 50);
+    fail_each(ALLOCATION, "cuda", 50);
+}
+
+TEST(every_thread_start_may_fail)
+{
+    fail_each(THREAD_START, "native_cpu", 3);
+    fail_each(THREAD_START, "cuda", 3);
+}
+
+TEST(every_driver_call_may_fail)
+{
+    fail_each(DRIVER_CALL, "cuda", 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_allocation_may_fail),
+        cmocka_unit_test(every_thread_start_may_fail),
+        cmocka_unit_test(every_driver_call_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

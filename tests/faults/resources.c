@@ -1,0 +1,123 @@
+/* Counts what the library uses up. */
+#include "interpose.h"
+#include "owner.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MEBIBYTE = 1 << 20
+};
+
+static long native_events(void)
+{
+    return stand_in ? stand_in->count().events : 0;
+}
+
+/* Scenario E2. A new marker would also be an allocation, which shows on any driver. */
+TEST(launches_without_an_event_make_none)
+{
+    falx_kernel *nothing = kernel("nothing");
+    OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, NULL));
+    long events = native_events(), allocations = allocation_count;
+    for (int i = 0; i < 100000; i++) {
+        OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, NULL));
+        if (i % 50 == 0)
+            OK(falx_queue_wait(the.queue));
+    }
+    OK(falx_queue_wait(the.queue));
+    assert_int_equal(native_events(), events);
+    /* The CPU's stream takes a second block of commands. */
+    ASSERT_ORDERED(allocation_count - allocations, on_host() ? 1 : 0);
+}
+
+/* Scenario E1. */
+TEST(a_million_reused_signals_use_no_more_than_a_few)
+{
+    falx_queue *queues[] = {the.queue, new_queue(0)};
+    falx_event *events[] = {new_event(0), new_event(0)};
+    falx_kernel *nothing = kernel("nothing");
+    long events_before = native_events(), bytes_before = peak_bytes = live_bytes;
+    /* Kernels keep the signals pending. Each pending one costs the stand-in a thread switch. */
+    int with_kernels = stand_in && !on_host() ? 50000 : 2 * 1000000;
+    for (int i = 0; i < 2 * 1000000; i++) {
+        OK(falx_enqueue_wait_event(queues[i % 2], events[1 - i % 2]));
+        if (i % 101 == 0 && i < with_kernels)
+            OK(falx_enqueue_kernel(queues[i % 2], nothing, ITEMS(1), NULL, 0, NULL));
+        if (i == with_kernels)
+            OK(falx_queue_wait(queues[i % 2]));
+        OK(falx_enqueue_signal_event(queues[i % 2], events[i % 2]));
+    }
+    OK(falx_event_wait(events[1]));
+    print_message("grew by %ld bytes at most\n", peak_bytes - bytes_before);
+    /* Keeping every command would take 380 MiB. */
+    ASSERT_ORDERED(peak_bytes - bytes_before, 16 * MEBIBYTE);
+    ASSERT_ORDERED(native_events() - events_before, 3);
+}
+
+TEST(a_backlog_takes_memory_only_while_it_holds_commands)
+{
+    falx_kernel *nothing = kernel("nothing");
+    long before = live_bytes;
+    gate *closed = enqueue_gate(the.queue, NULL);
+    for (int i = 0; i < 20000; i++)
+        OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, NULL));
+    ASSERT_ORDERED(live_bytes - before, 20000 * 400);
+    open_gate(closed);
+    OK(falx_queue_wait(the.queue));
+    ASSERT_ORDERED(live_bytes - before, MEBIBYTE);
+}
+
+/* How often the library's threads have gone to sleep, or been made to stop. */
+static long context_switches(void)
+{
+    long total = 0;
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        char line[300];
+        snprintf(line, sizeof line, "/proc/self/task/%s/status", entry->d_name);
+        FILE *status = fopen(line, "r");
+        bool is_ours = status && fgets(line, sizeof line, status) && strstr(line, "falx-");
+        while (is_ours && fgets(line, sizeof line, status)) {
+            if (strstr(line, "ctxt_switches:"))
+                total += strtol(strchr(line, ':') + 1, NULL, 10);
+            if (strstr(line, "State:\tR"))
+                total += (long)now_ns();
+        }
+        if (status)
+            fclose(status);
+    }
+    if (threads)
+        closedir(threads);
+    return total;
+}
+
+TEST(an_idle_process_has_no_thread_awake)
+{
+    falx_event *event = new_event(FALX_EVENT_PROFILING);
+    open_gate(enqueue_gate(the.queue, NULL));
+    OK(falx_enqueue_kernel(the.queue, kernel("nothing"), ITEMS(4096), NULL, 0, SIGNAL(event)));
+    times_of(event);
+    for (int attempt = 0; attempt < 20; attempt++) {
+        long before = context_switches();
+        sleep_ns(500 * MILLISECOND);
+        assert_int_not_equal(before, 0);
+        if (context_switches() == before)
+            return;
+    }
+    fail_at(__FILE__, __LINE__, "the library's threads never came to rest");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(launches_without_an_event_make_none),
+        CASE(a_million_reused_signals_use_no_more_than_a_few),
+        CASE(a_backlog_takes_memory_only_while_it_holds_commands),
+        CASE(an_idle_process_has_no_thread_awake),
+    };
+    find_driver();
+    return RUN_ON_EVERY_DEVICE(tests);
+}

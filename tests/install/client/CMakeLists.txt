@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(client C)
+find_package(falx 0.1 REQUIRED)
+add_executable(shared "${EXAMPLE}")
+target_link_libraries(shared PRIVATE falx::falx)
+add_executable(static "${EXAMPLE}")
+target_link_libraries(static PRIVATE falx::falx_static)

@@ -1,0 +1,355 @@
+/* Runs seeded random programs, and checks them against a model of what happens before what.
+ *
+ * Each command of a program has a cell, which it sets to 1 after checking the cells of all that the
+ * model puts before it. Sets of commands are 64-bit masks.
+ *
+ * Usage: model_random_programs [PROGRAMS [FIRST_SEED]] */
+#include "fixture.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CELLS = 64,
+    QUEUES = 5,
+    EVENTS = 6,
+    MAX_THREADS = 3,
+    STEPS = 90
+};
+
+/* A device in a context. */
+typedef struct place {
+    falx_device *device;
+    falx_context *context;
+    falx_program *program;
+    falx_kernel *follow;
+    bool is_host;
+} place;
+
+typedef struct model_queue {
+    const place *place;
+    falx_queue *queue;
+    bool in_order;
+    uint64_t all;     /* what waiting for it covers */
+    uint64_t barrier; /* what a new command follows */
+} model_queue;
+
+typedef struct model_event {
+    const place *place;
+    falx_event *event;
+    uint64_t covers;
+    size_t version; /* grows with each signal and replacement */
+} model_event;
+
+typedef struct host_work {
+    int own;
+    uint64_t earlier;
+    bool is_gate;
+} host_work;
+
+static place places[2 * MAX_DEVICES];
+static size_t place_count;
+static int *cells;
+
+/* The model changes together with each call, under this lock. Waits run outside it. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    uint64_t first_seed, seed;
+    model_queue queues[QUEUES];
+    model_event events[EVENTS];
+    host_work work[CELLS];
+    int commands, steps;
+    bool may_have_gates;
+    uint64_t gates; /* host tasks that block until the program's end */
+    atomic_bool gates_are_open;
+    falx_event *farewells[STEPS]; /* of released queues */
+    size_t farewell_count;
+} now;
+
+static _Noreturn void violation(const char *what)
+{
+    fprintf(stderr, "seed %" PRIu64 ": %s\n", now.first_seed, what);
+    _Exit(1);
+}
+
+#define MUST(call) ((call) == FALX_OK ? (void)0 : violation(falx_last_error()))
+
+static uint32_t pick(size_t count)
+{
+    return random_below(&now.seed, (uint32_t)count);
+}
+
+static bool are_done(uint64_t commands)
+{
+    for (int i = 0; i < CELLS; i++)
+        if ((commands >> i & 1) && cells[i] != 1)
+            return false;
+    return true;
+}
+
+static void follow_in_loop(void *data, size_t begin, size_t end)
+{
+    const host_work *work = data;
+    cells[work->own] += are_done(work->earlier) ? (int)(end - begin) : 100;
+}
+
+static int follow_in_task(void *data, falx_status before)
+{
+    const host_work *work = data;
+    bool was_in_order = are_done(work->earlier) && before == FALX_OK;
+    while (work->is_gate && !now.gates_are_open)
+        sleep_ns(20 * MICROSECOND);
+    cells[work->own] += was_in_order ? 1 : 100;
+    return 0;
+}
+
+static void open_queue(model_queue *own)
+{
+    uint32_t flags = (pick(3) ? 0 : FALX_QUEUE_OUT_OF_ORDER) | (pick(4) ? 0 : FALX_QUEUE_PROFILING);
+    *own =
+        (model_queue){&places[pick(place_count)], .in_order = !(flags & FALX_QUEUE_OUT_OF_ORDER)};
+    MUST(falx_queue_create(own->place->context, own->place->device, flags, &own->queue));
+}
+
+static void note_signal(model_event *event, uint64_t covers)
+{
+    event->covers = covers;
+    event->version++;
+}
+
+static void open_event(model_event *own)
+{
+    own->place = now.queues[pick(QUEUES)].place;
+    note_signal(own, 0);
+    MUST(falx_event_create(own->place->context, pick(2) ? FALX_EVENT_PROFILING : 0, &own->event));
+}
+
+static void close_queue(model_queue *own)
+{
+    falx_event **farewell = &now.farewells[now.farewell_count++];
+    MUST(falx_event_create(own->place->context, 0, farewell));
+    MUST(falx_enqueue_signal_event(own->queue, *farewell));
+    falx_queue_release(own->queue);
+}
+
+/* An event that the queue may signal, or NULL. */
+static model_event *pick_signal(const model_queue *queue)
+{
+    for (size_t first = pick(EVENTS), i = 0; i < EVENTS; i++)
+        if (now.events[(first + i) % EVENTS].place->context == queue->place->context)
+            return &now.events[(first + i) % EVENTS];
+    return NULL;
+}
+
+/* Gives what the chosen events cover. */
+static uint64_t pick_dependencies(falx_event **after, size_t count)
+{
+    uint64_t covered = 0;
+    for (size_t i = 0; i < count; i++) {
+        const model_event *event = &now.events[pick(EVENTS)];
+        after[i] = event->event;
+        covered |= event->covers;
+    }
+    return covered;
+}
+
+static void enqueue_some_command(const model_queue *queue, host_work *work, const falx_order *order)
+{
+    const int one = 1;
+    int *own = &cells[work->own];
+    uint32_t kind = pick(10);
+    if (kind < 2) {
+        work->is_gate = now.may_have_gates && pick(3) == 0;
+        now.gates |= (uint64_t)work->is_gate << work->own;
+        MUST(falx_enqueue_host_task(queue->queue, follow_in_task, work, order));
+    } else if (kind < 4 && work->earlier != 0) {
+        int latest = 63 - __builtin_clzll(work->earlier);
+        MUST(falx_enqueue_copy(queue->queue, own, &cells[latest], sizeof *own, order));
+    } else if (kind < 5) {
+        MUST(falx_enqueue_fill(queue->queue, own, &one, sizeof one, 1, order));
+    } else if (kind < 7 && queue->place->is_host) {
+        MUST(falx_enqueue_parallel_for(queue->queue, 1, follow_in_loop, work, order));
+    } else {
+        int rounds = pick(4) ? 0 : 10000;
+        MUST(falx_enqueue_kernel(
+            queue->queue, queue->place->follow, ITEMS(1),
+            ARGS(PTR(cells), INT(work->own), falx_arg_bytes(&work->earlier, 8), INT(rounds)),
+            order));
+    }
+}
+
+static void command(model_queue *queue)
+{
+    falx_event *after[3];
+    model_event *signal = pick(2) ? pick_signal(queue) : NULL;
+    falx_order order = {after, pick(2) ? 0 : 1 + pick(3), signal ? signal->event : NULL};
+    host_work *work = &now.work[now.commands];
+    *work =
+        (host_work){now.commands++, queue->barrier | pick_dependencies(after, order.after_count)};
+    enqueue_some_command(queue, work, &order);
+
+    uint64_t covered = work->earlier | UINT64_C(1) << work->own;
+    queue->all |= covered;
+    if (queue->in_order)
+        queue->barrier = covered;
+    if (signal)
+        note_signal(signal, covered);
+}
+
+static void signal_event(model_queue *queue)
+{
+    model_event *signal = pick_signal(queue);
+    if (!signal)
+        return;
+    MUST(falx_enqueue_signal_event(queue->queue, signal->event));
+    queue->barrier = queue->all;
+    note_signal(signal, queue->all);
+}
+
+static void wait_for_events(model_queue *queue)
+{
+    falx_event *after[3];
+    size_t count = 1 + pick(3);
+    queue->barrier |= pick_dependencies(after, count);
+    queue->all |= queue->barrier;
+    MUST(falx_enqueue_wait_events(queue->queue, after, count));
+}
+
+/* A wait that the model says needs no closed gate must return while the gates are closed. */
+static void wait_on_host(model_event *event)
+{
+    size_t version = event->version;
+    falx_event *handle = event->event;
+    if (event->covers & now.gates)
+        return;
+    falx_event_retain(handle);
+    pthread_mutex_unlock(&lock);
+    MUST(version % 2 ? falx_event_wait(handle) : falx_event_wait_for(handle, 100 * SECOND));
+    falx_event_release(handle);
+    pthread_mutex_lock(&lock);
+    /* If another thread has signalled it since, the wait may have been for either signal. */
+    if (version == event->version && !are_done(event->covers))
+        violation("an event completed before its commands");
+}
+
+static void wait_for_queue(const model_queue *queue)
+{
+    uint64_t covered = queue->all;
+    falx_queue *handle = queue->queue;
+    if (covered & now.gates)
+        return;
+    falx_queue_retain(handle);
+    pthread_mutex_unlock(&lock);
+    MUST(falx_queue_wait(handle));
+    falx_queue_release(handle);
+    if (!are_done(covered))
+        violation("a queue was waited for before its commands were done");
+    pthread_mutex_lock(&lock);
+}
+
+static void step(void)
+{
+    model_queue *queue = &now.queues[pick(QUEUES)];
+    model_event *event = &now.events[pick(EVENTS)];
+    uint32_t kind = pick(100);
+    if (kind < 58) {
+        command(queue);
+    } else if (kind < 72) {
+        signal_event(queue);
+    } else if (kind < 88) {
+        wait_for_events(queue);
+    } else if (kind < 93) {
+        wait_on_host(event);
+    } else if (kind < 95) {
+        wait_for_queue(queue);
+    } else if (kind < 98) {
+        falx_event_release(event->event);
+        open_event(event);
+    } else {
+        close_queue(queue);
+        open_queue(queue);
+    }
+}
+
+static void *take_steps(void *unused)
+{
+    (void)unused;
+    for (bool more = true; more;) {
+        pthread_mutex_lock(&lock);
+        more = now.commands < CELLS && now.steps++ < STEPS - QUEUES;
+        if (more)
+            step();
+        pthread_mutex_unlock(&lock);
+    }
+    return NULL;
+}
+
+static void run_program(uint64_t seed)
+{
+    memset(&now, 0, sizeof now);
+    memset(cells, 0, CELLS * sizeof *cells);
+    now.first_seed = now.seed = seed;
+    pick(2);
+    for (size_t i = 0; i < QUEUES; i++)
+        open_queue(&now.queues[i]);
+    for (size_t i = 0; i < EVENTS; i++)
+        open_event(&now.events[i]);
+
+    /* With several threads, a wait could catch a newer signal that stands behind a gate. */
+    pthread_t others[MAX_THREADS - 1];
+    size_t other_count = pick(2) ? 0 : 1 + pick(COUNT(others));
+    now.may_have_gates = other_count == 0;
+    for (size_t i = 0; i < other_count; i++)
+        if (pthread_create(&others[i], NULL, take_steps, NULL) != 0)
+            violation("cannot start a thread");
+    take_steps(NULL);
+    for (size_t i = 0; i < other_count; i++)
+        pthread_join(others[i], NULL);
+
+    for (size_t i = 0; i < QUEUES; i++)
+        close_queue(&now.queues[i]);
+    for (size_t i = 0; i < EVENTS; i++)
+        falx_event_release(now.events[i].event);
+    now.gates_are_open = true;
+    for (size_t i = 0; i < now.farewell_count; i++) {
+        MUST(falx_event_wait(now.farewells[i]));
+        falx_event_release(now.farewells[i]);
+    }
+    for (int i = 0; i < now.commands; i++)
+        if (cells[i] != 1)
+            violation("a command ran out of order, twice or never");
+}
+
+static void open_place(falx_device *device, bool is_default)
+{
+    place *own = &places[place_count++];
+    const falx_device_info *info = falx_device_get_info(device);
+    *own = (place){device, .is_host = info->type == FALX_DEVICE_CPU};
+    MUST(is_default ? falx_platform_default_context(info->platform, &own->context)
+                    : falx_context_create(&device, 1, &own->context));
+    MUST(falx_program_open(own->context, device, beside_program("kernels.falx"), NULL,
+                           &own->program));
+    MUST(falx_program_get_kernel(own->program, "follow", &own->follow));
+}
+
+int main(int argc, char **argv)
+{
+    uint64_t programs = argc > 1 ? strtoull(argv[1], NULL, 10) : 500;
+    uint64_t first_seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
+    falx_device *devices[MAX_DEVICES], *best;
+    for (size_t count = list_devices(devices), i = 0; i < count; i++) {
+        open_place(devices[i], true);
+        open_place(devices[i], false);
+        printf("on %s\n", falx_device_get_info(devices[i])->selector);
+    }
+    /* The GPU's pinned memory is the CPU's too. */
+    MUST(falx_device_select(NULL, &best));
+    MUST(falx_malloc(NULL, best, FALX_MEMORY_HOST, CELLS * sizeof *cells, (void **)&cells));
+    for (uint64_t seed = first_seed; seed < first_seed + programs; seed++)
+        run_program(seed);
+    printf("%" PRIu64 " passed, 0 failed\n", programs);
+    return 0;
+}
