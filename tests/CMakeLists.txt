@@ -119,9 +119,8 @@ set_tests_properties(${program} PROPERTIES PASS_REGULAR_EXPRESSION "seed [0-9]+:
 
 test_program(lifecycle/ending.c ${CMAKE_DL_LIBS})
 target_include_directories(${program} PRIVATE ../include)
-# A sanitiser needs a second to end a process that has threads.
 if(FALX_SANITIZE)
-    set(endings 10)
+    set(endings 20)
 else()
     set(endings 200)
 endif()

@@ -271,7 +271,8 @@ typedef enum falx_language {
     FALX_LANGUAGE_HIP = 2       /* hip */
 } falx_language;
 
-/* Compiles source text. `options` are the language's usual build options, or NULL. */
+/* Compiles source text. `options` are the language's usual build options, or NULL. Building and
+ * loading may wait for the device. */
 falx_status falx_program_build(falx_context *context, falx_device *device, falx_language language,
                                const char *source, const char *options, falx_program **program);
 /* Loads a falx bundle or a native image (PTX, cubin), told by content. */

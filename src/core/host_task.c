@@ -19,7 +19,8 @@ falx_status fx_host_task_run(const falx_queue *queue, const fx_work *work, fx_po
     }
     running_queue = queue;
     running_point = point;
-    int result = work->task(work->task_data, before);
+    bool has_command = work->command.kind != FX_COMMAND_NONE;
+    int result = work->task(has_command ? (void *)&work->command.copy : work->task_data, before);
     running_queue = NULL;
     running_point = NULL;
     if (point && point->timed)

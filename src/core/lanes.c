@@ -20,17 +20,17 @@ static size_t choose_lane(const falx_queue *queue, const fx_work *work, fx_depen
         fx_point *point = after.points[i];
         if (fx_point_get_state(point) != FX_POINT_ISSUED)
             continue;
-        for (size_t lane = 0; lane < queue->lane_count; lane++)
+        for (size_t lane = 0; lane < FX_OUT_OF_ORDER_LANES; lane++)
             if (queue->lanes[lane].id == point->lane &&
                 queue->lanes[lane].position == point->position)
                 return lane;
     }
-    for (size_t step = 1; step <= queue->lane_count; step++) {
-        size_t lane = (queue->newest_lane + step) % queue->lane_count;
+    for (size_t step = 1; step <= FX_OUT_OF_ORDER_LANES; step++) {
+        size_t lane = (queue->newest_lane + step) % FX_OUT_OF_ORDER_LANES;
         if (is_idle(queue, &queue->lanes[lane]))
             return lane;
     }
-    return (queue->newest_lane + 1) % queue->lane_count;
+    return (queue->newest_lane + 1) % FX_OUT_OF_ORDER_LANES;
 }
 
 static falx_status wait_natively(const falx_queue *queue, fx_lane *lane, fx_point *point)

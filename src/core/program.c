@@ -80,8 +80,9 @@ static falx_status load_bundle(falx_program *program, const void *bytes, size_t 
     fx_message saved;
     FX_TRY(fx_bundle_read(&program->arena, bytes, size, &bundle));
     fx_error_save(&saved);
-    FX_TRY(fx_error_restore(&saved, choose_image(program->port->device, &bundle, &image)));
-    return open_image(program, image);
+    falx_status status = choose_image(program->port->device, &bundle, &image);
+    fx_error_restore(&saved, status);
+    return status == FALX_OK ? open_image(program, image) : status;
 }
 
 static falx_status load_native(falx_program *program, const void *bytes, size_t size)
@@ -179,12 +180,21 @@ static falx_status begin(falx_context *context, falx_device *device, falx_progra
     return FALX_OK;
 }
 
+static void destroy(falx_program *program)
+{
+    if (program->module)
+        program->port->backend->module_close(program->module);
+    fx_arena_free(&program->arena);
+    falx_context_release(program->context);
+    free(program);
+}
+
 static falx_status finish(falx_status status, falx_program *made, falx_program **program)
 {
     if (status == FALX_OK)
         *program = made;
     else
-        falx_program_release(made);
+        destroy(made);
     return status;
 }
 
@@ -241,11 +251,6 @@ void falx_program_retain(falx_program *program)
 
 void falx_program_release(falx_program *program)
 {
-    if (!program || fx_forked || !fx_refs_drop(&program->refs))
-        return;
-    if (program->module)
-        program->port->backend->module_close(program->module);
-    fx_arena_free(&program->arena);
-    falx_context_release(program->context);
-    free(program);
+    if (program && !fx_forked && fx_refs_drop(&program->refs))
+        destroy(program);
 }

@@ -54,7 +54,7 @@ typedef struct fx_work {
     /* Of a launch: what a held copy must keep. */
     falx_program *program;
     size_t arg_bytes;
-    /* In place of a command. */
+    /* Runs on the host in place of the command. If there is one, the task's data is its payload. */
     int (*task)(void *data, falx_status before);
     void *task_data;
 } fx_work;

@@ -13,10 +13,10 @@ static size_t best_divisor(size_t number, size_t limit, size_t step)
         return fx_max(number, 1);
     if (number % step != 0 || step > limit)
         step = 1;
-    size_t divisor = limit - limit % step;
-    while (number % divisor != 0)
-        divisor -= step;
-    return divisor;
+    for (size_t divisor = limit - limit % step; divisor > 1; divisor -= step)
+        if (number % divisor == 0)
+            return divisor;
+    return 1;
 }
 
 static size_t floor_power_of_two(size_t value)
@@ -65,7 +65,8 @@ falx_status fx_range_check_group(const falx_kernel *kernel, size_t group_size, s
     return FALX_OK;
 }
 
-static falx_status check_dimension(const falx_kernel *kernel, size_t d, size_t global, size_t local)
+static falx_status count_groups(const falx_kernel *kernel, size_t d, size_t global, size_t local,
+                                size_t *groups)
 {
     const falx_device *device = kernel->program->port->device;
     const size_t *required = kernel->info.required_local;
@@ -83,11 +84,12 @@ static falx_status check_dimension(const falx_kernel *kernel, size_t d, size_t g
                          "the local size %zu does not divide the global size %zu in dimension %zu; "
                          "round that up to %zu and guard the kernel",
                          local, global, d, fx_divide_up(global, local) * local);
-    if (global / local > device->desc->max_groups[d])
+    *groups = global / local;
+    if (*groups > device->desc->max_groups[d])
         return BAD_RANGE(kernel,
                          "%zu work-groups in dimension %zu are over %s's limit of %zu; use larger "
                          "groups or several launches",
-                         global / local, d, device->info.selector, device->desc->max_groups[d]);
+                         *groups, d, device->info.selector, device->desc->max_groups[d]);
     return FALX_OK;
 }
 
@@ -123,10 +125,8 @@ falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
         choose_local(kernel, global, choose_group_size(kernel, items, launch->resident),
                      launch->local);
 
-    for (size_t d = 0; d < 3; d++) {
-        FX_TRY(check_dimension(kernel, d, global[d], launch->local[d]));
-        launch->groups[d] = global[d] / launch->local[d];
-    }
+    for (size_t d = 0; d < 3; d++)
+        FX_TRY(count_groups(kernel, d, global[d], launch->local[d], &launch->groups[d]));
     return fx_range_check_group(kernel, launch->local[0] * launch->local[1] * launch->local[2],
                                 range->local_bytes);
 }

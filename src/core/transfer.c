@@ -4,16 +4,20 @@
 
 #include <string.h>
 
-/* Catches what would otherwise crash or corrupt, as far as falx knows the memory. */
+/* Catches what would otherwise crash or corrupt, as far as falx knows the memory. Clears
+ * `is_on_host` unless it knows it to be the host's. */
 static falx_status check_span(const falx_queue *queue, const char *side, const void *start,
-                              size_t bytes)
+                              size_t bytes, bool *is_on_host)
 {
     if (!start)
         return FX_INVALID("the %s of %zu bytes is NULL", side, bytes);
     if (bytes > PTRDIFF_MAX)
         return FX_INVALID("the %s cannot have %zu bytes", side, bytes);
     fx_allocation around;
-    if (!fx_allocations_find(start, &around))
+    bool is_known = fx_allocations_find(start, &around);
+    *is_on_host &=
+        is_known && (around.kind == FALX_MEMORY_HOST || around.port->backend->runs_on_host);
+    if (!is_known)
         return FALX_OK;
     size_t room = around.bytes - (size_t)((const char *)start - (const char *)around.start);
     if (bytes > room)
@@ -28,6 +32,14 @@ static falx_status check_span(const falx_queue *queue, const char *side, const v
     return FALX_OK;
 }
 
+static int copy_on_host(void *data, falx_status before)
+{
+    const fx_copy *copy = data;
+    if (before == FALX_OK)
+        memcpy(copy->to, copy->from, copy->bytes);
+    return 0;
+}
+
 falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, size_t bytes,
                               const falx_order *order)
 {
@@ -35,13 +47,17 @@ falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, siz
     FX_REQUIRE(queue);
     fx_work work = {0};
     if (bytes > 0) {
-        FX_TRY(check_span(queue, "copy's target", to, bytes));
-        FX_TRY(check_span(queue, "copy's source", from, bytes));
+        bool is_on_host = true;
+        FX_TRY(check_span(queue, "copy's target", to, bytes, &is_on_host));
+        FX_TRY(check_span(queue, "copy's source", from, bytes, &is_on_host));
         size_t distance =
             fx_max((uintptr_t)to, (uintptr_t)from) - fx_min((uintptr_t)to, (uintptr_t)from);
         if (distance < bytes)
             return FX_INVALID("the copy's source and target overlap; copy through other memory");
         work.command = (fx_command){FX_COMMAND_COPY, .copy = {to, from, bytes}};
+        /* A GPU's driver would make this thread wait for the stream, and then copy on it. */
+        if (is_on_host && !queue->port->backend->runs_on_host)
+            work.task = copy_on_host;
     }
     return fx_queue_submit(queue, &work, order);
 }
@@ -73,7 +89,7 @@ falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, 
         return FX_INVALID("a fill of %zu patterns of %zu bytes is larger than any memory", count,
                           pattern_size);
     if (count > 0)
-        FX_TRY(check_span(queue, "fill's target", to, fill->bytes));
+        FX_TRY(check_span(queue, "fill's target", to, fill->bytes, &(bool){false}));
     set_pattern(fill, pattern, pattern_size);
     return fx_queue_submit(queue, &work, order);
 }

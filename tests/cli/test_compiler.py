@@ -63,7 +63,9 @@ def test_the_same_source_gives_the_same_bundle():
 @pytest.mark.parametrize(("name", "least"), [("saxpy", 1), ("blur", 40)])
 def test_the_cpu_code_is_vectorised(name, least):
     falx_cc(EXAMPLES / f"{name}.cl", "--target", "x86-64-v3", "-o", "k.falx")
-    lines = call("objdump", "-d", write("k.so", read_images("k.falx")["x86-64-v3"])).stdout.splitlines()
+    lines = call(
+        "objdump", "-d", write("k.so", read_images("k.falx")["x86-64-v3"])
+    ).stdout.splitlines()
     assert sum("vfmadd" in line and "ps " in line and "ymm" in line for line in lines) >= least
 
 

@@ -41,8 +41,8 @@ def test_cuda_code_is_refused_on_the_cpu():
 def test_nvrtc_gives_its_log_and_the_parameters_names():
     # With PTX, the stand-in driver gets as far as the arguments.
     words = ["--options", "-arch=compute_90"]
-    bad = write("bad.cu", "__global__ void k()\n{ oops; }")
-    assert_refused(["run", bad, *words], "bad.cu(2)", "oops", env=STAND_IN)
+    bad = write("bad.cu", "\ufeff__global__ void k()\n{ oops; }")
+    assert_refused(["run", bad, *words], "bad.cu(2)", "oops", "1 error", env=STAND_IN)
     texts = ["'saxpy'", "a (float), x (const float*), y (float*)"]
     assert_refused(["run", EXAMPLES / "saxpy.cu", *words], *texts, env=STAND_IN)
 

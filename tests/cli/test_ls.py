@@ -41,7 +41,9 @@ def test_a_selector_may_hide_everything_or_be_wrong():
     env = {"ONEAPI_DEVICE_SELECTOR": "*:fpga"}
     assert falx_json("ls", env=env)["platforms"] == []
     assert_refused(["run", "k.cl"], "hidden by ONEAPI_DEVICE_SELECTOR='*:fpga'", env=env)
-    assert_refused(["ls"], "ONEAPI_DEVICE_SELECTOR", "'0-2'", env={"ONEAPI_DEVICE_SELECTOR": "cuda:0-2"})
+    assert_refused(
+        ["ls"], "ONEAPI_DEVICE_SELECTOR", "'0-2'", env={"ONEAPI_DEVICE_SELECTOR": "cuda:0-2"}
+    )
 
 
 def cuda_reason(env):

@@ -58,7 +58,9 @@ def test_a_file_cut_anywhere_is_called_truncated():
     whole = Path(saved("a.npy", np.arange(4, dtype="i4"))).read_bytes()
     for length in [0, 3, 8, 9, 10, 60, 127, 128, len(whole) - 1]:
         write("a.npy", whole[:length])
-        assert_refused(["run", *ADD_ONE, "out=a.npy", "--save", "out=b.npy"], "'a.npy' is truncated")
+        assert_refused(
+            ["run", *ADD_ONE, "out=a.npy", "--save", "out=b.npy"], "'a.npy' is truncated"
+        )
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,18 @@ def test_the_report_has_the_device_the_range_and_the_times():
 
 
 def test_numbers_reach_their_limits():
-    values = [-128, 255, -32768, 65535, -(2**31), "0xffffffff", -(2**63), 2**64 - 1, "2.5f", "-1e300"]
+    values = [
+        -128,
+        255,
+        -32768,
+        65535,
+        -(2**31),
+        "0xffffffff",
+        -(2**63),
+        2**64 - 1,
+        "2.5f",
+        "-1e300",
+    ]
     words = [f"{index + 1}={value}" for index, value in enumerate(values)]
     out = result("out", KERNELS, "--kernel", "scalars", "--global", 1, "out=zeros:10", *words)
     assert list(out) == [*values[:5], 2**32 - 1, -(2.0**63), 2.0**64, 2.5, -1e300]

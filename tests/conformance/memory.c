@@ -103,6 +103,29 @@ TEST(fills_write_their_pattern_and_nothing_else)
     }
 }
 
+/* With the gate closed, a call that waited would never return. */
+TEST(transfers_of_falxs_memory_never_wait)
+{
+    enum {
+        BYTES = 3 << 20
+    };
+    char *memory[2][3], *seen = HOST_ARRAY(char, 16);
+    for (size_t i = 0; i < 6; i++)
+        memory[i / 3][i % 3] = new_memory((falx_memory_kind)(i % 3), BYTES);
+    for (size_t pair = 0; pair < 9; pair++) {
+        char *from = memory[0][pair / 3], *to = memory[1][pair % 3],
+             pattern[17] = "0123456789abcdef";
+        pattern[0] = (char)pair;
+        gate *closed = enqueue_device_gate(the.queue, NULL);
+        OK(falx_enqueue_fill(the.queue, from, pattern, 16, BYTES / 16, NULL));
+        OK(falx_enqueue_copy(the.queue, to, from, BYTES, NULL));
+        OK(falx_enqueue_copy(the.queue, seen, to + BYTES - 16, 16, NULL));
+        open_gate(closed);
+        OK(falx_queue_wait(the.queue));
+        assert_memory_equal(seen, pattern, 16);
+    }
+}
+
 TEST(bad_transfers_are_refused)
 {
     char *memory = DEVICE_ARRAY(char, 64), plain[128] = "";
@@ -139,6 +162,7 @@ int main(void)
         CASE(only_what_was_allocated_is_freed),
         CASE(copies_carry_every_byte_through_each_kind_of_memory),
         CASE(fills_write_their_pattern_and_nothing_else),
+        CASE(transfers_of_falxs_memory_never_wait),
         CASE(bad_transfers_are_refused),
         CASE(the_cpu_refuses_a_gpus_memory),
     };

@@ -94,10 +94,10 @@ TEST(a_damaged_bundle_is_refused)
     for (size_t length = 1; length < size; length = 2 * length + 1)
         FAILS(falx_program_load(NULL, the.device, bytes, length, &program), FALX_ERROR_INVALID,
               "truncated");
-    bytes[size / 2] ^= 1;
+    bytes[5000] ^= 1;
     FAILS(falx_program_load(NULL, the.device, bytes, size, &program), FALX_ERROR_INVALID,
           "checksum");
-    bytes[size / 2] ^= 1;
+    bytes[5000] ^= 1;
     OK(falx_program_load(NULL, the.device, bytes, size, &program));
     falx_program_release(program);
     bytes[8] = 9;

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from cases import mismatches, parse_argument, read_file
 
-
 # piglit passes these, as it ignores what lies outside a buffer and accepts anything for NaN.
 FAULTY = {
     "amdgcn-f32-inline-immediates.cl": "expects a denormal to be flushed",

@@ -55,7 +55,8 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
     const char *word = words[*at];
     if (starts_with(word, "-D") || starts_with(word, "-U") || starts_with(word, "-I")) {
         /* Joined, so that clang cannot take the value for an option or a response file. */
-        if (word[2] == '\0' && (++*at == count || *words[*at] == '\0'))
+        *at += word[2] == '\0';
+        if (*at == count || *words[*at] == '\0')
             cc_die(CC_EXIT_BAD_INPUT, "the build option %s needs a value", word);
         cc_words_add(for_clang, word[2] ? word : CC_FORMAT("%s%s", word, words[*at]));
         return true;

@@ -81,15 +81,16 @@ static void parse_option_text(const char *text, cc_words *for_clang)
                    words[at]);
 }
 
-/* The value of "--name VALUE" or "--name=VALUE" at words[*at], or NULL for any other word. */
-static const char *take_value(const char *const *words, size_t count, size_t *at, const char *name)
+/* The value of "--name VALUE" or "--name=VALUE" at words[*at], or NULL for any other word. Like
+ * argv, `words` ends in NULL. */
+static const char *take_value(const char *const *words, size_t *at, const char *name)
 {
     size_t length = strlen(name);
     if (strncmp(words[*at], name, length) != 0)
         return NULL;
     if (words[*at][length] != '\0')
         return words[*at][length] == '=' ? words[*at] + length + 1 : NULL;
-    if (++*at == count)
+    if (!words[++*at])
         BAD_USAGE("%s needs a value", name);
     return words[*at];
 }
@@ -100,11 +101,11 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "--version") == 0) {
         fputs(word[2] == 'v' ? CC_FORMAT("falx-cc %s\n", falx_version()) : help, stdout);
         _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
-    } else if ((value = take_value(words, count, at, "-o"))) {
+    } else if ((value = take_value(words, at, "-o"))) {
         into->output = value;
-    } else if ((value = take_value(words, count, at, "--target"))) {
+    } else if ((value = take_value(words, at, "--target"))) {
         into->targets |= parse_targets(value);
-    } else if ((value = take_value(words, count, at, "--options"))) {
+    } else if ((value = take_value(words, at, "--options"))) {
         parse_option_text(value, &into->for_clang);
     } else if (!cc_take_build_option(words, count, at, &into->for_clang)) {
         BAD_USAGE("unknown option '%s'", word);

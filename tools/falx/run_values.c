@@ -56,12 +56,13 @@ static array make_zeros(const binding *into, const char *text)
     if (made.type.bytes == 0)
         CLI_BAD_INPUT("%s: its element type is not known, so give one, as in zeros:f32:%s",
                       into->label, shape);
-    do {
-        if (made.dims == ARRAY_MAX_DIMS || !cli_read_size(&at, &made.shape[made.dims++]) ||
+    for (bool has_more = true; has_more; made.dims++) {
+        if (made.dims == ARRAY_MAX_DIMS || !cli_read_size(&at, &made.shape[made.dims]) ||
             (*at != 'x' && *at != '\0'))
             CLI_BAD_INPUT("%s: '%s' is not a shape; write it as in 1000 or 768x1024", into->label,
                           shape);
-    } while (*at++ == 'x');
+        has_more = *at++ == 'x';
+    }
     if (!array_count_elements(&made))
         CLI_BAD_INPUT("%s: the shape %s is larger than any memory", into->label, shape);
     made.data = cli_allocate(made.count, made.type.bytes);

@@ -104,7 +104,7 @@ falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill);
 
 falx_status fx_cuda_image_rank(const fx_device_desc *device, const fx_image *image, int *rank);
 falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
-                                fx_module **module);
+                                fx_module **opened);
 void fx_cuda_module_close(fx_module *module);
 /* Inside a scope, in a call that may wait for the device. */
 void fx_cuda_unload_closed_modules(fx_native_context *context);
@@ -125,7 +125,7 @@ falx_status fx_cuda_compile(const fx_device_desc *device, const fx_source *sourc
 
 /* ---- stream.c ---- */
 
-falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **stream);
+falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **created);
 falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream);
 void fx_cuda_stream_destroy(fx_stream *stream);
 void *fx_cuda_stream_handle(const fx_stream *stream);
@@ -134,7 +134,7 @@ falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, 
                                   fx_marker *end);
 falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline);
-falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **marker);
+falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **created);
 falx_status fx_cuda_marker_sync(fx_marker *marker, uint64_t deadline);
 falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
 

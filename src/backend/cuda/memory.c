@@ -80,7 +80,12 @@ falx_status fx_cuda_copy(CUstream stream, const fx_copy *copy)
 static falx_status fill_wide(CUstream stream, const fx_fill *fill, const uint32_t *words)
 {
     CUdeviceptr to = fx_cuda_address(fill->to);
-    size_t done = fx_min(fill->bytes, FILL_SEED_BYTES);
+    size_t done = fill->bytes, unused;
+    falx_memory_kind kind;
+    /* A copy within host memory would wait for the stream. */
+    if (done > FILL_SEED_BYTES && fx_cuda_describe_pointer(fill->to, &kind, &unused) &&
+        kind == FALX_MEMORY_DEVICE)
+        done = FILL_SEED_BYTES;
     for (size_t i = 0; i < fill->pattern_size / sizeof *words; i++)
         FX_TRY(TRANSFER(cuMemsetD2D32Async, to + i * sizeof *words, fill->pattern_size, words[i], 1,
                         done / fill->pattern_size, stream));

@@ -159,8 +159,10 @@ falx_status fx_cuda_compile(const fx_device_desc *device, const fx_source *sourc
     nvrtcProgram program;
     FX_TRY(open_nvrtc(device));
     FX_TRY(list_options(arena, device, source, &options, &option_count));
+    static const char byte_order_mark[] = "\357\273\277";
+    size_t skipped = strncmp(source->text, byte_order_mark, 3) == 0 ? 3 : 0;
     /* NVRTC looks for included files beside the program's name. */
-    FX_TRY(NVRTC(nvrtcCreateProgram, &program, source->text,
+    FX_TRY(NVRTC(nvrtcCreateProgram, &program, source->text + skipped,
                  source->path ? source->path : "<source>", 0, NULL, NULL));
     falx_status status = compile(program, options, option_count, arena, image);
     nvrtc.nvrtcDestroyProgram(&program);

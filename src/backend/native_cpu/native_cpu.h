@@ -137,7 +137,7 @@ falx_status fx_cpu_tasks_append(fx_stream *stream, size_t arg_bytes, fx_cpu_task
 void fx_cpu_tasks_advance(fx_stream *stream);
 
 /* stream.c */
-falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **stream);
+falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **created);
 void fx_cpu_stream_destroy(fx_stream *stream);
 void fx_cpu_stream_recycle(fx_stream *stream);
 falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,

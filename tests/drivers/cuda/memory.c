@@ -132,9 +132,11 @@ static CUresult enqueue_transfer(CUstream stream, transfer wanted)
     *copy = wanted;
     copy->base.run = run_transfer;
     enqueue(stream, &copy->base);
-    /* Pageable memory makes a copy synchronous. */
-    bool is_pageable = wanted.from && (!target || !*link_to(wanted.from));
-    return is_pageable ? await_stream(stream, stream->submitted) : FX_CUDA_SUCCESS;
+    /* As on the H100: pageable memory, or host memory on both sides, makes a copy wait. */
+    const allocation *source = *link_to(wanted.from);
+    bool waits = wanted.from &&
+                 (!target || !source || (target->type | source->type) == FX_CU_MEMORYTYPE_HOST);
+    return waits ? await_stream(stream, stream->submitted) : FX_CUDA_SUCCESS;
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)

@@ -63,6 +63,8 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
     REQUIRE(count == 2 && options[0] == FX_CU_JIT_ERROR_LOG_BUFFER);
     CUmodule module = new_object(sizeof *module);
     module->context = current_context();
+    /* As on the H100. */
+    await_context(module->context);
     if (!fx_ptx_recognise(image, strlen(image)))
         return FX_CUDA_ERROR_NO_BINARY_FOR_GPU;
     if (fx_ptx_describe(&arena, image, strlen(image), &module->ptx) != FALX_OK) {

@@ -1,0 +1,78 @@
+# Shared by the scripts and by CI, which source it from the repository's root.
+# shellcheck shell=bash
+
+# shellcheck disable=SC2034 # the scripts use it
+build_packages=(gcc libc6-dev cmake ninja-build clang-22 lld-22 llvm-22-dev libclc-22 libjansson-dev)
+
+has_command() {
+    command -v "$1" >/dev/null
+}
+
+has_header() {
+    echo "#include <$1>" | cc -E - >/dev/null 2>&1
+}
+
+has_python_module() {
+    /usr/bin/python3 -c "import $1" 2>/dev/null
+}
+
+# Looks for what a Debian package provides, so that this works on other systems too.
+is_present() {
+    case $1 in
+    gcc) has_command cc ;;
+    g++) has_command c++ ;;
+    binutils) has_command objdump ;;
+    ninja-build) has_command ninja ;;
+    lld-22) has_command ld.lld-22 ;;
+    libc6-dev) has_header stdio.h ;;
+    libjansson-dev) has_header jansson.h ;;
+    libcmocka-dev) has_header cmocka.h ;;
+    ocl-icd-opencl-dev) has_header CL/cl.h ;;
+    llvm-22-dev) [ -e "$(llvm-config-22 --includedir 2>/dev/null)/llvm-c/Core.h" ] ;;
+    libclc-22) [ -e /usr/lib/clc/gfx950-amdgcn--.bc ] || [ -e /usr/lib64/clc/nvptx64--.bc ] ;;
+    libclang-rt-22-dev) compgen -G "$(clang-22 -print-resource-dir 2>/dev/null)/lib/*/*tsan*" >/dev/null ;;
+    piglit) compgen -G '/usr/lib*/*/piglit/tests/cl' >/dev/null ;;
+    python3-venv) has_python_module ensurepip ;;
+    python3-*) has_python_module "${1#python3-}" ;;
+    *) has_command "$1" ;;
+    esac
+}
+
+is_debian_12() {
+    grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+# Installs the missing ones on Debian 12, and names them elsewhere.
+need_packages() {
+    local package missing=() as_root=()
+    for package in "$@"; do
+        is_present "$package" || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+
+    if ! is_debian_12; then
+        echo "Install your system's equivalents of these Debian packages: ${missing[*]}" >&2
+        exit 1
+    fi
+    if [ "$(id -u)" -ne 0 ]; then
+        if ! has_command sudo; then
+            echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    echo "Installing${as_root[*]:+ with sudo}: ${missing[*]}" >&2
+    # An unrelated source that is down should not stop the installation.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
+}
+
+# Usage: build FOLDER [CMAKE_OPTION...]
+build() {
+    local folder=$1
+    shift
+    cmake -S . -B "$folder" -G Ninja --log-level=WARNING \
+        -DFALX_BUILD_COMPILER=ON -DFALX_BUILD_CLI=ON "$@" >/dev/null
+    cmake --build "$folder"
+}
