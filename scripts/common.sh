@@ -29,6 +29,7 @@ is_present() {
     libcmocka-dev) has_header cmocka.h ;;
     ocl-icd-opencl-dev) has_header CL/cl.h ;;
     llvm-22-dev) [ -e "$(llvm-config-22 --includedir 2>/dev/null)/llvm-c/Core.h" ] ;;
+    # Every version installs into one folder. Debian's earlier ones lack this file.
     libclc-22) [ -e /usr/lib/clc/gfx950-amdgcn--.bc ] || [ -e /usr/lib64/clc/nvptx64--.bc ] ;;
     libclang-rt-22-dev) compgen -G "$(clang-22 -print-resource-dir 2>/dev/null)/lib/*/*tsan*" >/dev/null ;;
     piglit) compgen -G '/usr/lib*/*/piglit/tests/cl' >/dev/null ;;

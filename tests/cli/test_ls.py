@@ -53,7 +53,8 @@ def cuda_reason(env):
 
 
 def test_a_broken_driver_takes_away_only_its_back_end(tmp_path):
-    assert "no GPU" in cuda_reason(STAND_IN | {"STAND_IN_CUDA_DEVICES": "0"})
+    for error, text in [("100", "no GPU"), ("34", "stub"), ("2", "CUDA_ERROR_OUT_OF_MEMORY")]:
+        assert text in cuda_reason(STAND_IN | {"STAND_IN_CUDA_INIT_ERROR": error})
     folder = tmp_path / os.fsdecode(b'odd "\xff')
     folder.mkdir()
     (folder / "libcuda.so.1").write_text("not a library")

@@ -41,7 +41,9 @@ falx_status fx_cuda_open_driver(int *version)
                                  "the driver shows no GPU, with CUDA_VISIBLE_DEVICES='%s'", visible)
                        : FX_FAIL(FALX_ERROR_NOT_FOUND, "the driver shows no GPU");
     }
-    FX_TRY(fx_cuda_check(result, "cuInit"));
+    /* Even "out of memory", as under `ulimit -v`, must take away only this back end. */
+    if (fx_cuda_check(result, "cuInit") != FALX_OK)
+        return FALX_ERROR_DRIVER;
     fx_guard_driver_at_exit();
     return FX_CUDA(cuDriverGetVersion, version);
 }

@@ -4,7 +4,7 @@
  * The stand-in proves falx's logic, not NVIDIA's behaviour. It aborts on what the driver API
  * forbids. It cannot run PTX: for each kernel it runs the CPU code of the same name from the
  * tests' bundle. STAND_IN_CUDA_DEVICES sets the number of devices (1), and STAND_IN_CUDA_DRIFT_PPM
- * how fast their clock gains on the host's (12). */
+ * how fast their clock gains on the host's (12). STAND_IN_CUDA_INIT_ERROR makes cuInit fail. */
 #ifndef STAND_IN_CUDA_CONTROL_H
 #define STAND_IN_CUDA_CONTROL_H
 

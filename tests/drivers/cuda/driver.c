@@ -100,7 +100,8 @@ CUresult cuInit(unsigned flags)
         atexit(shut_down_at_exit);
     }
     initialised = true;
-    return device_count > 0 ? admit() : FX_CUDA_ERROR_NO_DEVICE;
+    CUresult refusal = (CUresult)setting("STAND_IN_CUDA_INIT_ERROR", FX_CUDA_SUCCESS);
+    return refusal != FX_CUDA_SUCCESS ? refusal : admit();
 }
 
 CUresult cuDriverGetVersion(int *version)
