@@ -33,7 +33,9 @@ class Generator:
         target = f"v{self.random.randrange(VARIABLES)}"
         (a, numpy_a), (b, numpy_b) = self.value(), self.value(1)
         if pick == 0:
-            return f"kept[{b} % 4] = {a};", [f"kept[({numpy_b} % 4)[on], every[on]] = {numpy_a}[on]"]
+            return f"kept[{b} % 4] = {a};", [
+                f"kept[({numpy_b} % 4)[on], every[on]] = {numpy_a}[on]"
+            ]
         if pick == 1 or (pick < 4 and not in_lockstep):
             return f"{target} = {a};", [f"{target} = np.where(on, {numpy_a}, {target})"]
         if pick < 4:
