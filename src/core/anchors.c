@@ -188,6 +188,9 @@ falx_status fx_anchors_place(fx_anchors *anchors, fx_point *point, fx_marker *ma
         FX_TRY(find_waypoint(anchors, backend, marker, &from));
     int64_t placed = project(from.anchor, from.offset);
     if (is_stranded && !within(from, REACH / 2)) {
+        /* A device's clock that ran on while the host's stood can lead to before the host's start.
+         * The waypoint then gives way, with room for its neighbours. */
+        placed = placed > (int64_t)FX_ANCHOR_CHAIN_NS ? placed : (int64_t)FX_ANCHOR_CHAIN_NS;
         double rate = from.offset < 0 ? from.anchor->rate_before : from.anchor->rate_after;
         fx_anchor *waypoint = &anchors->waypoints[anchors->next_waypoint++ % FX_WAYPOINT_COUNT];
         fx_point_release(waypoint->keeper);

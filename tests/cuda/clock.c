@@ -120,11 +120,13 @@ TEST(stamps_far_from_every_anchor_keep_their_intervals)
 {
     NEED_STAND_IN();
     static series stranded[3];
+    const uint64_t beyond_uptime = now_ns() / SECOND + 3600;
     for (size_t i = 0; i < COUNT(stranded); i++) {
-        grow_old(3600);
+        grow_old(i + 1 < COUNT(stranded) ? 3600 : 4 * beyond_uptime);
         record(&stranded[i], 0, false);
     }
-    grow_old(3600);
+    /* The next anchor is the nearest, and counting back from it passes the host's start. */
+    grow_old(beyond_uptime);
     for (size_t i = 0; i < COUNT(stranded); i++)
         check(&stranded[i], false);
 }
