@@ -12,7 +12,8 @@ endfunction()
 
 # falx-cc shares the lower layers.
 falx_layer(falx_base base image)
-falx_layer(falx_runtime core backend/native_cpu backend/cuda)
+falx_layer(falx_runtime core backend backend/native_cpu backend/cuda backend/opencl
+           backend/level_zero backend/hip)
 target_compile_definitions(falx_runtime PRIVATE FX_BINDIR_FROM_LIBDIR="${bindir_from_libdir}")
 
 set(objects $<TARGET_OBJECTS:falx_base> $<TARGET_OBJECTS:falx_runtime>)

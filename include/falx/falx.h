@@ -107,7 +107,7 @@ typedef struct falx_device_info {
     falx_platform *platform;
     falx_device *parent; /* NULL for a root device */
     falx_device_type type;
-    const char *selector; /* selects exactly this device: "cuda:1" */
+    const char *selector; /* selects exactly this device: "cuda:1", "level_zero:0.1" */
     const char *name, *vendor, *driver_version;
     const char *architecture; /* "sm_90", "gfx942", "znver3"; "" if unknown */
     /* The vendor's own ordinal for the root device, whatever ONEAPI_DEVICE_SELECTOR hides. */
@@ -141,13 +141,18 @@ falx_status falx_platform_device_at_index(const falx_platform *platform, size_t 
                                           falx_device **device);
 
 /* The best visible device that `selector` matches. It takes ONEAPI_DEVICE_SELECTOR's grammar
- * ("cuda:1"), a bare back end ("opencl") or a bare type ("gpu", "cpu"). NULL picks the default
- * device. Only the back ends that are needed to decide are loaded. */
+ * ("cuda:1"), a bare back end ("opencl") or a bare type ("gpu", "cpu"); a further ".M/N" takes part
+ * M of a partition into N. NULL picks the default device. Only the back ends that are needed to
+ * decide are loaded. */
 falx_status falx_device_select(const char *selector, falx_device **device);
 const falx_device_info *falx_device_get_info(const falx_device *device);
 bool falx_device_has(const falx_device *device, falx_aspect aspect);
 /* The inverse of falx_platform_device_at_index. FALX_ERROR_INVALID for a sub-device. */
 falx_status falx_device_index_within_platform(const falx_device *device, size_t *index);
+/* Splits a device into `count` disjoint sub-devices. The same call gives the same handles. They
+ * belong to every context that has the device. FALX_ERROR_FEATURE_NOT_SUPPORTED without
+ * FALX_ASPECT_PARTITION; FALX_ERROR_INVALID for a count that the device cannot be split into. */
+falx_status falx_device_partition(falx_device *device, size_t count, falx_device **sub_devices);
 
 /* ---- Contexts ---- */
 
@@ -170,12 +175,13 @@ enum {
 /* Enqueueing on such a queue never waits for a dependency, and commands start without a flush. */
 falx_status falx_queue_create(falx_context *context, falx_device *device, uint32_t flags,
                               falx_queue **queue);
-/* Wraps a CUstream that the caller goes on owning and using; NULL is the default stream of the
- * device's primary context. The two sides' commands run in the order of their calls, so here a call
- * that is or depends on a host task, or depends on another back end, waits for it. CUDA's primary
- * context is the platform's default context; a stream of another CUDA context gets a context of its
- * own, whose objects must be released before the owner destroys it. While the stream is being
- * captured, commands are FALX_ERROR_FEATURE_NOT_SUPPORTED. */
+/* Wraps an in-order CUstream, hipStream_t, cl_command_queue or immediate ze_command_list_handle_t
+ * that the caller goes on owning and using; NULL is the default stream of CUDA and HIP. The two
+ * sides' commands run in the order of their calls, so here a call that is or depends on a host
+ * task, or depends on another back end, waits for it. CUDA's primary context is the platform's
+ * default context; a queue of any other native context gets a context of its own, whose objects
+ * must be released before the owner destroys it. While the stream is being captured, commands are
+ * FALX_ERROR_FEATURE_NOT_SUPPORTED. */
 falx_status falx_queue_adopt(falx_device *device, void *native, uint32_t flags, falx_queue **queue);
 /* The native handle of an in-order queue, once every command so far has reached it. */
 falx_status falx_queue_get_native(falx_queue *queue, void **native);
@@ -268,14 +274,14 @@ falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, 
 typedef enum falx_language {
     FALX_LANGUAGE_OPENCL_C = 0, /* every back end */
     FALX_LANGUAGE_CUDA = 1,     /* cuda, through NVRTC */
-    FALX_LANGUAGE_HIP = 2       /* hip */
+    FALX_LANGUAGE_HIP = 2       /* hip, through hipRTC */
 } falx_language;
 
 /* Compiles source text. `options` are the language's usual build options, or NULL. Building and
  * loading may wait for the device. */
 falx_status falx_program_build(falx_context *context, falx_device *device, falx_language language,
                                const char *source, const char *options, falx_program **program);
-/* Loads a falx bundle or a native image (PTX, cubin), told by content. */
+/* Loads a falx bundle or a native image (PTX, cubin, AMD code object, SPIR-V), told by content. */
 falx_status falx_program_load(falx_context *context, falx_device *device, const void *image,
                               size_t size, falx_program **program);
 /* Either of the above from a file: .cl, .cu and .hip are source. */
@@ -355,7 +361,8 @@ typedef enum falx_arg_kind {
     FALX_ARG_INT = 1,   /* any integer parameter that can hold the value */
     FALX_ARG_FLOAT = 2, /* a half, float or double parameter */
     FALX_ARG_BYTES = 3, /* any by-value parameter of exactly this size: a struct, a vector */
-    FALX_ARG_LOCAL = 4  /* `size` bytes for an OpenCL C `local` pointer */
+    FALX_ARG_LOCAL = 4, /* `size` bytes for an OpenCL C `local` pointer */
+    FALX_ARG_CL_MEM = 5 /* for a pointer, on opencl: a buffer of an adopted queue's owner */
 } falx_arg_kind;
 
 typedef struct falx_arg {
@@ -399,6 +406,13 @@ static inline falx_arg falx_arg_bytes(const void *value, size_t size)
 static inline falx_arg falx_arg_local(size_t bytes)
 {
     falx_arg arg = {FALX_ARG_LOCAL, bytes, {NULL}};
+    return arg;
+}
+
+static inline falx_arg falx_arg_cl_mem(const void *buffer)
+{
+    falx_arg arg = {FALX_ARG_CL_MEM, sizeof buffer, {NULL}};
+    arg.as.pointer = buffer;
     return arg;
 }
 

@@ -21,8 +21,11 @@ typedef struct fx_device_desc {
     falx_device_info info; /* the core sets `platform`, `parent` and `selector` */
     uint32_t aspects;
     size_t max_groups[3];
+    size_t max_global_size;     /* in each dimension, or 0 */
     size_t min_group_size;      /* smaller work-groups waste hardware */
     const char *compile_target; /* what falx-cc calls this device */
+    bool is_integrated;         /* a GPU that shares the host's memory */
+    void *native;               /* the back end's own */
 } fx_device_desc;
 
 typedef struct fx_platform_desc {
@@ -38,6 +41,9 @@ typedef struct fx_source {
 typedef struct fx_function_limits {
     size_t max_group_size, local_bytes;
 } fx_function_limits;
+
+/* In an argument block, marks a pointer as the handle of a buffer. No address has this bit. */
+#define FX_BUFFER_HANDLE_BIT (UINT64_C(1) << 63)
 
 typedef struct fx_launch {
     fx_function *function;
@@ -61,6 +67,9 @@ typedef struct fx_fill {
     uint8_t pattern[16];
     size_t pattern_size;
 } fx_fill;
+
+/* fill.c: sets part of the fill's memory, from an offset that the array's size divides. */
+void fx_fill_on_host(const fx_fill *fill, size_t offset, size_t bytes);
 
 typedef struct fx_loop {
     void (*body)(void *data, size_t begin, size_t end);
@@ -90,11 +99,17 @@ typedef struct fx_command {
 typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */
     bool waits_across_contexts; /* stream_wait takes markers of its other native contexts */
+    bool takes_buffer_handles;
 
     /* Called once. Opens the driver and describes its devices, without opening any. */
     falx_status (*load)(const fx_platform_desc **platforms, size_t *count);
 
-    /* Called once for a device. Native contexts are never closed. */
+    /* For devices with FALX_ASPECT_PARTITION. A count of 0 asks for the parts that the hardware
+     * has, such as tiles, and becomes their number, which may be 0. Parts are never freed. */
+    falx_status (*partition)(const fx_device_desc *device, size_t *count,
+                             const fx_device_desc **parts);
+
+    /* Called when a device is first used. Native contexts are never closed. */
     falx_status (*context_open)(const fx_device_desc *device, fx_native_context **context);
 
     falx_status (*allocate)(fx_native_context *context, falx_memory_kind kind, size_t bytes,
@@ -102,6 +117,10 @@ typedef struct fx_backend {
     falx_status (*free)(fx_native_context *context, falx_memory_kind kind, void *pointer);
     /* Optional. Recognises memory that others allocated through the same driver. */
     bool (*describe_pointer)(const void *pointer, falx_memory_kind *kind, size_t *native_index);
+    /* Optional: can commands use memory of `owner`, or with NULL, host memory of another back end?
+     * Without it they reach all memory of this back end. Copies reach any host memory anyway. */
+    bool (*reaches)(const fx_native_context *context, const fx_native_context *owner,
+                    falx_memory_kind kind);
 
     /* Optional. Compiles `own_language` without falx-cc. */
     falx_language own_language;
@@ -118,6 +137,7 @@ typedef struct fx_backend {
     /* `signature` is valid whenever the function is submitted. */
     falx_status (*function_open)(fx_module *module, const fx_signature *signature,
                                  fx_function **function, fx_function_limits *limits);
+    /* Optional. */
     falx_status (*resident_groups)(const fx_function *function, size_t group_size,
                                    size_t local_bytes, size_t *groups);
 
@@ -137,9 +157,14 @@ typedef struct fx_backend {
     falx_status (*context_of)(const fx_device_desc *device, void *handle,
                               fx_native_context **context, bool *is_own);
     falx_status (*stream_adopt)(fx_native_context *context, void *handle, fx_stream **stream);
-    void *(*stream_handle)(const fx_stream *stream);
-    /* Fails if the stream's other user has put it in a state in which it takes no commands. */
+    void *(*stream_handle)(fx_stream *stream);
+    /* Optional. Fails if the stream's other user has made it take no commands. */
     falx_status (*stream_check)(fx_stream *stream);
+    /* Optional, as a pair. When a foreign context has no user left, the core clears its idle
+     * markers and then leaves it, so that its owner can destroy it. context_of may give it again.
+     */
+    void (*marker_clear)(fx_marker *marker);
+    void (*context_leave)(fx_native_context *context);
 
     /* The core pools markers and never destroys one. It may record one again at any time: waits
      * that are already in a stream must keep the earlier record. */
@@ -151,6 +176,7 @@ typedef struct fx_backend {
     falx_status (*marker_elapsed)(fx_marker *from, fx_marker *to, double *ns);
 } fx_backend;
 
-extern const fx_backend fx_native_cpu_backend, fx_cuda_backend;
+extern const fx_backend fx_native_cpu_backend, fx_cuda_backend, fx_opencl_backend,
+    fx_level_zero_backend, fx_hip_backend;
 
 #endif

@@ -40,6 +40,10 @@
 #define FX_PREFERRED_GROUP_SIZE 256
 #define FX_PREFERRED_ROW_SIZE 32
 #define FX_GROUPS_PER_UNIT 4
+/* A copy between devices that cannot reach each other goes through this much host memory. */
+#define FX_STAGING_BYTES (32 * FX_MIB)
+/* Where a driver lacks wide patterns, this much is set piecemeal and then doubled by copies. */
+#define FX_FILL_SEED_BYTES FX_MIB
 
 /* ---- Timeline (docs/design.md, "The clock") ---- */
 
@@ -58,6 +62,13 @@
 #define FX_DRIFT_MEMORY_NS (10 * FX_SECOND)
 /* Under the 0.01% by which an interval may differ from the driver's. */
 #define FX_MAX_SLEW 90e-6
+
+/* ---- level_zero ---- */
+
+#define FX_ZE_EVENTS_PER_POOL 64
+/* With this many signals pending in a stream that moves, a fast submitter is slowed down. */
+#define FX_ZE_PENDING_SIGNALS 2048
+#define FX_ZE_THROTTLE_NS FX_MILLISECOND
 
 /* ---- native_cpu ---- */
 

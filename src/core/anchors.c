@@ -208,3 +208,19 @@ void fx_anchors_drop_waypoints(fx_anchors *anchors)
     }
     anchors->next_waypoint = 0;
 }
+
+void fx_anchors_clear(fx_anchors *anchors, const fx_backend *backend)
+{
+    fx_anchors_drop_waypoints(anchors);
+    fx_marker *markers[FX_ANCHOR_COUNT + 2] = {anchors->trial, anchors->best};
+    for (size_t i = 0; i < FX_ANCHOR_COUNT; i++)
+        markers[2 + i] = anchors->recent[i].marker;
+    for (size_t i = 0; i < FX_COUNT(markers); i++)
+        if (markers[i])
+            backend->marker_clear(markers[i]);
+    if (anchors->stream)
+        backend->stream_destroy(anchors->stream);
+    anchors->stream = NULL;
+    anchors->count = 0;
+    anchors->measured_well = false;
+}

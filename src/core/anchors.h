@@ -38,5 +38,7 @@ falx_status fx_anchors_take(fx_anchors *anchors, fx_port *port);
 falx_status fx_anchors_place(fx_anchors *anchors, fx_point *point, fx_marker *marker, uint64_t *ns);
 /* Called once every stamp from before the newest anchor has been placed. */
 void fx_anchors_drop_waypoints(fx_anchors *anchors);
+/* Gives up the stream and every anchor; the next one starts anew. */
+void fx_anchors_clear(fx_anchors *anchors, const fx_backend *backend);
 
 #endif

@@ -1,5 +1,6 @@
 /* Checks arguments against parameters, and packs them. */
 #include "base/half.h"
+#include "core/allocations.h"
 #include "core/program.h"
 
 #include <inttypes.h>
@@ -26,7 +27,36 @@ static bool is_number(const falx_param_info *param)
            param->lanes == 1;
 }
 
-static falx_status pack_pointer(const fx_param *param, const void *pointer, char *slot)
+/* Where a driver keeps its devices' memory apart, a stranger's pointer would fault or mislead. */
+static falx_status check_reach(const fx_port *port, const void *pointer)
+{
+    const char *device = port->device->info.selector;
+    fx_allocation around;
+    if (!fx_allocations_find(pointer, &around))
+        return port->device->desc->aspects & FX_ASPECT(USM_DEVICE)
+                   ? FALX_OK
+                   : BAD_ARG("%p is not from falx_malloc, and %s takes no other", pointer, device);
+    if (!fx_port_reaches(port, around.port, around.kind))
+        return BAD_ARG("%p is memory of %s%s, which this queue on %s cannot reach; copy it first",
+                       pointer, around.port->device->info.selector,
+                       around.port->device == port->device ? " in another context" : "", device);
+    return FALX_OK;
+}
+
+static falx_status pack_buffer(const fx_port *port, const fx_param *param, const void *buffer,
+                               char *slot)
+{
+    if (param->info.kind != FALX_PARAM_POINTER)
+        return mismatch("a cl_mem", param);
+    if (!port->backend->takes_buffer_handles)
+        return BAD_ARG("got a cl_mem, which %s does not take", port->device->info.selector);
+    uint64_t marked = (uintptr_t)buffer | FX_BUFFER_HANDLE_BIT;
+    memcpy(slot, &marked, sizeof marked);
+    return FALX_OK;
+}
+
+static falx_status pack_pointer(const fx_port *port, const fx_param *param, const void *pointer,
+                                char *slot)
 {
     const falx_param_info *info = &param->info;
     if (info->kind != FALX_PARAM_POINTER &&
@@ -38,6 +68,8 @@ static falx_status pack_pointer(const fx_param *param, const void *pointer, char
     if ((uintptr_t)pointer & (alignment - 1))
         return BAD_ARG("%p is not aligned to the %zu bytes that %s needs", pointer, alignment,
                        info->type);
+    if (port->backend->reaches && pointer)
+        FX_TRY(check_reach(port, pointer));
     memcpy(slot, (const void *)&pointer, sizeof pointer);
     return FALX_OK;
 }
@@ -129,8 +161,10 @@ static falx_status pack_local(const fx_param *param, size_t bytes, size_t room, 
 static falx_status pack(const falx_kernel *kernel, const fx_param *param, const falx_arg *arg,
                         char *slot, size_t *local_bytes)
 {
+    const fx_port *port = kernel->program->port;
     switch (arg->kind) {
-    case FALX_ARG_POINTER: return pack_pointer(param, arg->as.pointer, slot);
+    case FALX_ARG_POINTER: return pack_pointer(port, param, arg->as.pointer, slot);
+    case FALX_ARG_CL_MEM: return pack_buffer(port, param, arg->as.pointer, slot);
     case FALX_ARG_INT: return pack_integer(param, arg->as.integer, slot);
     case FALX_ARG_FLOAT: return pack_real(param, arg->as.real, slot);
     case FALX_ARG_BYTES: return pack_bytes(param, arg, slot);

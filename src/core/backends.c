@@ -10,9 +10,10 @@ static const struct {
 } backends[FX_BACKEND_COUNT] = {
     [FALX_BACKEND_NATIVE_CPU] = {"native_cpu", &fx_native_cpu_backend, TYPE(CPU)},
     [FALX_BACKEND_CUDA] = {"cuda", &fx_cuda_backend, TYPE(GPU)},
-    [FALX_BACKEND_OPENCL] = {"opencl", NULL, TYPE(CPU) | TYPE(GPU) | TYPE(ACCELERATOR)},
-    [FALX_BACKEND_LEVEL_ZERO] = {"level_zero", NULL, TYPE(GPU) | TYPE(ACCELERATOR)},
-    [FALX_BACKEND_HIP] = {"hip", NULL, TYPE(GPU)},
+    [FALX_BACKEND_OPENCL] = {"opencl", &fx_opencl_backend,
+                             TYPE(CPU) | TYPE(GPU) | TYPE(ACCELERATOR)},
+    [FALX_BACKEND_LEVEL_ZERO] = {"level_zero", &fx_level_zero_backend, TYPE(GPU)},
+    [FALX_BACKEND_HIP] = {"hip", &fx_hip_backend, TYPE(GPU)},
 };
 
 const falx_backend fx_backends_best_first[FX_BACKEND_COUNT] = {

@@ -64,16 +64,18 @@ void falx_context_release(falx_context *context)
     if (!context || fx_forked || context->is_default || !fx_refs_drop(&context->refs))
         return;
     if (context->foreign_port)
-        fx_timeline_leave(&context->foreign_port->timeline);
+        fx_port_leave(context->foreign_port);
     else
         free(context);
 }
 
 bool fx_context_has_device(const falx_context *context, const falx_device *device)
 {
-    for (size_t i = 0; i < context->device_count; i++)
-        if (context->devices[i] == device)
-            return true;
+    /* A foreign context stands for one native context on one device. */
+    for (; device; device = context->foreign_port ? NULL : device->info.parent)
+        for (size_t i = 0; i < context->device_count; i++)
+            if (context->devices[i] == device)
+                return true;
     return false;
 }
 

@@ -14,6 +14,7 @@ struct falx_context {
     struct fx_port *foreign_port; /* holds this context, which is then never freed */
 };
 
+/* Also true for the sub-devices of its devices. */
 bool fx_context_has_device(const falx_context *context, const falx_device *device);
 
 /* For functions that take a context and a device: replaces a NULL context by the default one,

@@ -17,8 +17,11 @@ struct falx_device {
     const fx_device_desc *desc;
     const fx_backend *backend;
     size_t number; /* in selectors: across the back end's platforms, before filtering */
+    int64_t tile;  /* of a sub-device that the variable makes a root; otherwise negative */
     size_t index;  /* among the platform's visible devices */
     bool visible;
+    bool has_root_tiles;
+    struct fx_partition *partitions; /* partition.c's, under its lock */
     pthread_mutex_t ports_lock;
     struct fx_port *ports;
     _Atomic(struct fx_port *) own_port; /* NULL until the device is first used */
@@ -32,9 +35,11 @@ struct falx_platform {
 
 /* Back ends in the order of preference for the default device. */
 extern const falx_backend fx_backends_best_first[FX_BACKEND_COUNT];
-/* NULL if this build lacks it. */
 const fx_backend *fx_backend_table(falx_backend backend);
 bool fx_backend_may_have(falx_backend backend, falx_device_type type);
+
+/* partition.c: the sub-devices that the hardware has, such as tiles. There may be none. */
+falx_status fx_device_tiles(falx_device *device, falx_device **tiles, size_t *count);
 
 static inline const char *fx_device_backend_name(const falx_device *device)
 {

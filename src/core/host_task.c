@@ -20,11 +20,13 @@ falx_status fx_host_task_run(const falx_queue *queue, const fx_work *work, fx_po
     running_queue = queue;
     running_point = point;
     bool has_command = work->command.kind != FX_COMMAND_NONE;
-    int result = work->task(has_command ? (void *)&work->command.copy : work->task_data, before);
+    int result = work->task(has_command ? (void *)&work->command : work->task_data, before);
     running_queue = NULL;
     running_point = NULL;
     if (point && point->timed)
         atomic_store(&point->end_ns, fx_now());
+    if (has_command)
+        return (falx_status)result;
     return result == 0 ? FALX_OK
                        : FX_FAIL(FALX_ERROR_HOST_TASK, "a host task on %s returned %d",
                                  queue->port->device->info.selector, result);

@@ -23,6 +23,7 @@ typedef struct slot {
     const fx_platform_desc *descs;
     size_t desc_count;
     fx_arena arena;
+    size_t capacity; /* of the inventory's devices */
     fx_inventory inventory;
 } slot;
 
@@ -60,80 +61,131 @@ static falx_status read_filter(void)
     return status;
 }
 
-static falx_status add_device(slot *into, falx_platform *platform, const fx_device_desc *desc)
+static falx_status add_device(slot *into, falx_platform *platform, const fx_device_desc *desc,
+                              fx_candidate place, falx_device **added)
 {
     fx_inventory *inventory = &into->inventory;
-    falx_backend backend = platform->info.backend;
-    size_t number = inventory->device_count++;
-    falx_device *device = &inventory->devices[number];
-    fx_candidate candidate = {backend, desc->info.type, (int64_t)number, FX_SELECT_ROOT};
+    if (inventory->device_count == into->capacity) {
+        into->capacity = 2 * into->capacity + 8;
+        falx_device **grown = fx_arena_array(&into->arena, into->capacity, sizeof(void *));
+        if (!grown)
+            return FX_NO_MEMORY("the list of devices");
+        for (size_t i = 0; i < inventory->device_count; i++)
+            grown[i] = inventory->devices[i];
+        inventory->devices = grown;
+    }
+    const char *name = falx_backend_name(place.backend);
+    falx_device *device = fx_arena_array(&into->arena, 1, sizeof *device);
+    const char *selector = place.sub_device < 0
+                               ? fx_arena_format(&into->arena, "%s:%d", name, (int)place.number)
+                               : fx_arena_format(&into->arena, "%s:%d.%d", name, (int)place.number,
+                                                 (int)place.sub_device);
+    if (!device || !selector)
+        return FX_NO_MEMORY("the list of devices");
     *device = (falx_device){
         .info = desc->info,
         .desc = desc,
-        .backend = fx_backend_table(backend),
-        .number = number,
-        .index = platform->info.device_count,
-        .visible = fx_selector_matches(&filter.selector, candidate),
+        .backend = fx_backend_table(place.backend),
+        .number = (size_t)place.number,
+        .tile = place.sub_device,
+        .visible = fx_selector_matches(&filter.selector, place),
         .ports_lock = PTHREAD_MUTEX_INITIALIZER,
     };
     device->info.platform = platform;
-    device->info.selector =
-        fx_arena_format(&into->arena, "%s:%zu", falx_backend_name(backend), number);
-    if (device->visible) {
-        platform->devices[platform->info.device_count++] = device;
-        inventory->visible_count++;
-    }
-    return device->info.selector ? FALX_OK : FX_NO_MEMORY("the list of devices");
+    device->info.selector = selector;
+    inventory->visible_count += device->visible;
+    *added = inventory->devices[inventory->device_count++] = device;
+    return FALX_OK;
 }
 
-static falx_status add_platform(slot *into, const fx_platform_desc *desc)
+/* A root device, and then those of its sub-devices that the variable picks. */
+static falx_status add_root(slot *into, falx_platform *platform, const fx_device_desc *desc,
+                            size_t number, fx_failure *tiles_failure)
 {
-    falx_platform *platform = &into->inventory.platforms[into->inventory.platform_count++];
-    platform->info = desc->info;
-    platform->info.device_count = 0;
-    platform->devices = fx_arena_array(&into->arena, desc->info.device_count, sizeof(void *));
+    fx_candidate place = {platform->info.backend, desc->info.type, (int64_t)number, FX_SELECT_ROOT};
+    falx_device *root, *tile;
+    FX_TRY(add_device(into, platform, desc, place, &root));
+    if (!(desc->aspects & FX_ASPECT(PARTITION)) ||
+        !fx_selector_wants_tiles(&filter.selector, place))
+        return FALX_OK;
+
+    const fx_device_desc *tiles;
+    size_t count = 0;
+    falx_status status = root->backend->partition(desc, &count, &tiles);
+    if (status == FALX_ERROR_OUT_OF_MEMORY)
+        return status;
+    fx_failure_keep(tiles_failure, status);
+    for (size_t i = 0; status == FALX_OK && i < count; i++) {
+        place.sub_device = (int64_t)i;
+        root->has_root_tiles = true;
+        if (fx_selector_matches(&filter.selector, place))
+            FX_TRY(add_device(into, platform, &tiles[i], place, &tile));
+    }
+    return FALX_OK;
+}
+
+/* The platform's devices are the inventory's from `first` on. */
+static falx_status index_visible(slot *into, falx_platform *platform, size_t first)
+{
+    const fx_inventory *inventory = &into->inventory;
+    platform->devices =
+        fx_arena_array(&into->arena, inventory->device_count - first, sizeof(void *));
     platform->default_context = fx_arena_array(&into->arena, 1, sizeof(falx_context));
     if (!platform->devices || !platform->default_context)
         return FX_NO_MEMORY("the list of devices");
-    for (size_t i = 0; i < desc->info.device_count; i++)
-        FX_TRY(add_device(into, platform, &desc->devices[i]));
-    *platform->default_context = (falx_context){.is_default = true,
-                                                .devices = platform->devices,
-                                                .device_count = platform->info.device_count};
+    size_t count = 0;
+    for (size_t i = first; i < inventory->device_count; i++) {
+        inventory->devices[i]->index = count;
+        if (inventory->devices[i]->visible)
+            platform->devices[count++] = inventory->devices[i];
+    }
+    platform->info.device_count = count;
+    *platform->default_context =
+        (falx_context){.is_default = true, .devices = platform->devices, .device_count = count};
+    return FALX_OK;
+}
+
+static falx_status add_platforms(slot *into, fx_failure *tiles_failure)
+{
+    fx_inventory *inventory = &into->inventory;
+    into->capacity = 0;
+    *inventory = (fx_inventory){
+        .platforms = fx_arena_array(&into->arena, into->desc_count, sizeof(falx_platform)),
+        .platform_count = into->desc_count};
+    if (!inventory->platforms)
+        return FX_NO_MEMORY("the list of devices");
+    for (size_t p = 0, number = 0; p < into->desc_count; p++) {
+        const fx_platform_desc *desc = &into->descs[p];
+        falx_platform *platform = &inventory->platforms[p];
+        size_t first = inventory->device_count;
+        platform->info = desc->info;
+        for (size_t i = 0; i < desc->info.device_count; i++)
+            FX_TRY(add_root(into, platform, &desc->devices[i], number++, tiles_failure));
+        FX_TRY(index_visible(into, platform, first));
+    }
     return FALX_OK;
 }
 
 static falx_status list_devices(slot *into)
 {
-    size_t device_count = 0;
-    for (size_t i = 0; i < into->desc_count; i++)
-        device_count += into->descs[i].info.device_count;
     fx_inventory *inventory = &into->inventory;
-    *inventory = (fx_inventory){
-        .platforms = fx_arena_array(&into->arena, into->desc_count, sizeof(falx_platform)),
-        .devices = fx_arena_array(&into->arena, device_count, sizeof(falx_device)),
-    };
-    if (!inventory->platforms || !inventory->devices)
-        return FX_NO_MEMORY("the list of devices");
-    for (size_t i = 0; i < into->desc_count; i++)
-        FX_TRY(add_platform(into, &into->descs[i]));
-
-    if (device_count == 0)
+    fx_failure tiles_failure = {0};
+    falx_status status = add_platforms(into, &tiles_failure);
+    if (status == FALX_OK && inventory->visible_count == 0) {
         fx_failure_keep(&inventory->failure,
-                        FX_FAIL(FALX_ERROR_NOT_FOUND, "the driver shows no device"));
-    else if (inventory->visible_count == 0)
+                        inventory->device_count == 0
+                            ? FX_FAIL(FALX_ERROR_NOT_FOUND, "the driver shows no device")
+                            : fx_failure_raise(&tiles_failure));
         keep_hidden_reason(&inventory->failure);
-    return FALX_OK;
+    }
+    fx_failure_clear(&tiles_failure);
+    return status;
 }
 
 static falx_status fill(slot *into, falx_backend backend)
 {
-    const fx_backend *table = fx_backend_table(backend);
     if (!into->driver_asked) {
-        falx_status status =
-            table ? table->load(&into->descs, &into->desc_count)
-                  : FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "falx has no %s back end yet",
-                            falx_backend_name(backend));
+        falx_status status = fx_backend_table(backend)->load(&into->descs, &into->desc_count);
         /* A lack of memory may pass, and must not quietly move a job to another device. */
         if (status == FALX_ERROR_OUT_OF_MEMORY)
             return status;

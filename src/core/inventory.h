@@ -8,7 +8,7 @@
 typedef struct fx_inventory {
     falx_platform *platforms;
     size_t platform_count;
-    falx_device *devices;
+    falx_device **devices;
     size_t device_count, visible_count;
     fx_failure failure; /* why it has no visible device */
 } fx_inventory;

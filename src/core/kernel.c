@@ -62,6 +62,18 @@ static falx_status check_queue(const falx_kernel *kernel, const falx_queue *queu
     return FALX_OK;
 }
 
+static falx_status count_resident(const falx_kernel *kernel, size_t group_size, size_t local_bytes,
+                                  size_t *groups)
+{
+    const fx_port *port = kernel->program->port;
+    if (!port->backend->resident_groups)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "%s cannot tell how many work-groups are resident at once; use the device's "
+                       "native back end",
+                       fx_device_backend_name(port->device));
+    return port->backend->resident_groups(kernel->function, group_size, local_bytes, groups);
+}
+
 falx_status falx_kernel_max_resident_groups(const falx_kernel *kernel, const falx_queue *queue,
                                             size_t group_size, size_t local_bytes, size_t *groups)
 {
@@ -71,7 +83,7 @@ falx_status falx_kernel_max_resident_groups(const falx_kernel *kernel, const fal
     FX_REQUIRE(groups);
     FX_TRY(check_queue(kernel, queue));
     FX_TRY(fx_range_check_group(kernel, group_size, local_bytes));
-    return queue->port->backend->resident_groups(kernel->function, group_size, local_bytes, groups);
+    return count_resident(kernel, group_size, local_bytes, groups);
 }
 
 static falx_status check_resident(const falx_kernel *kernel, const fx_launch *launch)
@@ -79,8 +91,7 @@ static falx_status check_resident(const falx_kernel *kernel, const fx_launch *la
     const fx_port *port = kernel->program->port;
     size_t group_size = launch->local[0] * launch->local[1] * launch->local[2];
     size_t groups = launch->groups[0] * launch->groups[1] * launch->groups[2], most;
-    FX_TRY(
-        port->backend->resident_groups(kernel->function, group_size, launch->local_bytes, &most));
+    FX_TRY(count_resident(kernel, group_size, launch->local_bytes, &most));
     if (groups > most)
         return FX_FAIL(FALX_ERROR_ND_RANGE,
                        "kernel '%s': a resident launch of %zu groups of %zu does not fit, as %s "

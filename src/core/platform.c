@@ -17,8 +17,8 @@ const falx_device_info *falx_backend_hidden_device_info(falx_backend backend, si
         fx_inventory_with_hidden(backend, &inventory) != FALX_OK)
         return NULL;
     for (size_t i = 0; i < inventory->device_count; i++)
-        if (!inventory->devices[i].visible && index-- == 0)
-            return &inventory->devices[i].info;
+        if (!inventory->devices[i]->visible && index-- == 0)
+            return &inventory->devices[i]->info;
     return NULL;
 }
 

@@ -68,6 +68,24 @@ void fx_point_recycle(fx_point *point)
     fx_spin_unlock(&pool->lock);
 }
 
+void fx_point_pool_clear(fx_port *port)
+{
+    fx_point_pool *pool = &port->points;
+    for (size_t timed = 0; timed < FX_COUNT(pool->free); timed++) {
+        fx_spin_lock(&pool->lock);
+        fx_point *idle = pool->free[timed];
+        pool->free[timed] = NULL;
+        fx_spin_unlock(&pool->lock);
+        for (fx_point *next; idle; idle = next) {
+            next = idle->next_free;
+            port->backend->marker_clear(idle->end);
+            if (idle->start)
+                port->backend->marker_clear(idle->start);
+            fx_point_recycle(idle);
+        }
+    }
+}
+
 bool fx_point_try_retain(fx_point *point)
 {
     size_t refs = atomic_load(&point->refs);

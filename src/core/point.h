@@ -60,6 +60,8 @@ typedef struct fx_point_pool {
 /* A HELD point with one reference. `with_start` asks a timed one for a second marker. */
 falx_status fx_point_acquire(fx_port *port, bool timed, bool with_start, fx_point **acquired);
 void fx_point_recycle(fx_point *point);
+/* Clears the markers of the port's pooled points. */
+void fx_point_pool_clear(fx_port *port);
 /* False if the point is in the pool. */
 bool fx_point_try_retain(fx_point *point);
 

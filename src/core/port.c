@@ -53,16 +53,37 @@ falx_status fx_port_of_stream(falx_device *device, void *handle, fx_port **port,
                               falx_context **context)
 {
     fx_native_context *native;
-    bool is_own;
-    FX_TRY(device->backend->context_of(device->desc, handle, &native, &is_own));
-    if (is_own) {
-        *context = NULL;
-        return fx_context_open(context, device, port);
-    }
+    bool is_own = false;
+    *context = NULL;
     pthread_mutex_lock(&device->ports_lock);
-    falx_status status = find_or_add(device, native, port);
-    pthread_mutex_unlock(&device->ports_lock);
-    if (status == FALX_OK)
+    falx_status status = device->backend->context_of(device->desc, handle, &native, &is_own);
+    if (status == FALX_OK && !is_own && (status = find_or_add(device, native, port)) == FALX_OK) {
         *context = &(*port)->foreign_context;
-    return status;
+        falx_context_retain(*context);
+    }
+    pthread_mutex_unlock(&device->ports_lock);
+    return status == FALX_OK && is_own ? fx_context_open(context, device, port) : status;
+}
+
+void fx_port_leave(fx_port *port)
+{
+    pthread_mutex_lock(&port->device->ports_lock);
+    /* Another thread may have adopted a stream of it since. */
+    if (atomic_load(&port->foreign_context.refs) == 0) {
+        fx_timeline_leave(port);
+        if (port->backend->context_leave) {
+            fx_point_pool_clear(port);
+            port->backend->context_leave(port->native);
+        }
+    }
+    pthread_mutex_unlock(&port->device->ports_lock);
+}
+
+bool fx_port_reaches(const fx_port *port, const fx_port *owner, falx_memory_kind kind)
+{
+    const fx_backend *backend = port->backend;
+    if (owner->device->info.platform == port->device->info.platform)
+        return !backend->reaches || backend->reaches(port->native, owner->native, kind);
+    return fx_port_host_can_use(owner, kind) &&
+           (!backend->reaches || backend->reaches(port->native, NULL, kind));
 }

@@ -87,18 +87,25 @@ static falx_status load_bundle(falx_program *program, const void *bytes, size_t 
 
 static falx_status load_native(falx_program *program, const void *bytes, size_t size)
 {
+    static const struct {
+        const char *name, *device;
+    } natives[] = {
+        [FX_IMAGE_PTX] = {"PTX", "a cuda device"},
+        [FX_IMAGE_CUBIN] = {"a cubin", "a cuda device"},
+        [FX_IMAGE_SPIRV] = {"SPIR-V", "a level_zero device, or an opencl one that takes it"},
+        [FX_IMAGE_AMDGPU] = {"an AMD code object", "a hip device"},
+    };
     const falx_device *device = program->port->device;
     fx_image image = {.kind = fx_image_identify(bytes, size), .target = "", .code_size = size};
     int rank;
     if (image.kind == FX_IMAGE_UNKNOWN)
-        return FX_INVALID("the image of %zu bytes is not a falx bundle, PTX or a cubin; a source "
-                          "file's name must end in .cl or .cu",
+        return FX_INVALID("the image of %zu bytes is not a falx bundle, PTX, a cubin, an AMD code "
+                          "object or SPIR-V; a source file's name must end in .cl, .cu or .hip",
                           size);
     if (device->backend->image_rank(device->desc, &image, &rank) != FALX_OK)
-        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
-                       "%s does not run on %s: %s; choose a cuda device",
-                       image.kind == FX_IMAGE_PTX ? "PTX" : "a cubin", device->info.selector,
-                       falx_last_error());
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "%s does not run on %s: %s; choose %s",
+                       natives[image.kind].name, device->info.selector, falx_last_error(),
+                       natives[image.kind].device);
     /* Drivers want it aligned, and text ended by a NUL. */
     fx_arena temporary = {0};
     image.code = fx_arena_copy(&temporary, bytes, size);
@@ -119,14 +126,15 @@ static falx_status load(falx_program *program, const void *bytes, size_t size)
 static falx_status build(falx_program *program, falx_language language, const fx_source *source)
 {
     const falx_device *device = program->port->device;
-    if (language == FALX_LANGUAGE_OPENCL_C) {
+    bool is_own = device->backend->compile && device->backend->own_language == language;
+    if (!is_own && language == FALX_LANGUAGE_OPENCL_C) {
         fx_buffer bundle = {0};
         FX_TRY(fx_compile_opencl(source, device->desc->compile_target, &bundle));
         falx_status status = load_bundle(program, bundle.data, bundle.size);
         fx_buffer_free(&bundle);
         return status;
     }
-    if (!device->backend->compile || device->backend->own_language != language)
+    if (!is_own)
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
                        "%s source runs only on a %s device, not on %s; OpenCL C runs everywhere",
                        language == FALX_LANGUAGE_CUDA ? "CUDA" : "HIP",

@@ -86,7 +86,9 @@ falx_status falx_queue_adopt(falx_device *device, void *native, uint32_t flags, 
     fx_port *port;
     falx_context *context;
     FX_TRY(fx_port_of_stream(device, native, &port, &context));
-    return create(context, port, flags, &native, queue);
+    falx_status status = create(context, port, flags, &native, queue);
+    falx_context_release(context);
+    return status;
 }
 
 falx_status falx_queue_get_native(falx_queue *queue, void **native)
@@ -136,8 +138,7 @@ falx_status falx_queue_wait(falx_queue *queue)
     FX_ENTER();
     FX_REQUIRE(queue);
     FX_TRY(fx_host_task_may_wait_for_queue(queue));
-    if (atomic_load(&queue->exposed))
-        FX_TRY(queue->port->backend->stream_check(queue->lanes[0].stream));
+    FX_TRY(fx_queue_check_stream(queue));
 
     pthread_mutex_lock(&queue->lock);
     fx_backlog_drain(queue);

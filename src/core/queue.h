@@ -54,7 +54,8 @@ typedef struct fx_work {
     /* Of a launch: what a held copy must keep. */
     falx_program *program;
     size_t arg_bytes;
-    /* Runs on the host in place of the command. If there is one, the task's data is its payload. */
+    /* Runs on the host in place of the command. If there is one, it is the task's data, and the
+     * task's result is a falx_status. */
     int (*task)(void *data, falx_status before);
     void *task_data;
 } fx_work;
@@ -70,6 +71,14 @@ static inline fx_point_state fx_work_needs(const falx_queue *queue, const fx_wor
 {
     return !work->task && fx_port_can_wait_for(queue->port, dependency->port) ? FX_POINT_ISSUED
                                                                               : FX_POINT_DONE;
+}
+
+static inline falx_status fx_queue_check_stream(falx_queue *queue)
+{
+    const fx_backend *backend = queue->port->backend;
+    return atomic_load_explicit(&queue->exposed, memory_order_relaxed) && backend->stream_check
+               ? backend->stream_check(queue->lanes[0].stream)
+               : FALX_OK;
 }
 
 /* submit.c: issues the work at once if it can, and holds it otherwise. */

@@ -84,6 +84,11 @@ static falx_status count_groups(const falx_kernel *kernel, size_t d, size_t glob
                          "the local size %zu does not divide the global size %zu in dimension %zu; "
                          "round that up to %zu and guard the kernel",
                          local, global, d, fx_divide_up(global, local) * local);
+    if (device->desc->max_global_size != 0 && global > device->desc->max_global_size)
+        return BAD_RANGE(kernel,
+                         "%zu work-items in dimension %zu are over %s's limit of %zu; use several "
+                         "dimensions or launches",
+                         global, d, device->info.selector, device->desc->max_global_size);
     *groups = global / local;
     if (*groups > device->desc->max_groups[d])
         return BAD_RANGE(kernel,

@@ -150,20 +150,36 @@ static bool allows(int64_t wanted, int64_t value)
     return wanted == value || (wanted == FX_SELECT_ANY && value >= 0);
 }
 
+static bool allows_root(const fx_selector_item *item, fx_candidate candidate)
+{
+    return allows(item->backend, candidate.backend) && allows(item->type, candidate.type) &&
+           allows(item->number, candidate.number);
+}
+
 bool fx_selector_matches(const fx_selector *selector, fx_candidate candidate)
 {
     bool accepted = false;
     for (size_t i = 0; i < selector->count; i++) {
         const fx_selector_item *item = &selector->items[i];
-        if (!allows(item->backend, candidate.backend) || !allows(item->type, candidate.type) ||
-            !allows(item->number, candidate.number) ||
-            !allows(item->sub_device, candidate.sub_device))
+        bool takes_listed = candidate.is_listed && item->number == FX_SELECT_ANY;
+        if (!allows_root(item, candidate) ||
+            !(takes_listed || allows(item->sub_device, candidate.sub_device)))
             continue;
         if (item->discards)
             return false;
         accepted = true;
     }
     return accepted;
+}
+
+bool fx_selector_wants_tiles(const fx_selector *selector, fx_candidate root)
+{
+    for (size_t i = 0; i < selector->count; i++) {
+        const fx_selector_item *item = &selector->items[i];
+        if (!item->discards && item->sub_device != FX_SELECT_ROOT && allows_root(item, root))
+            return true;
+    }
+    return false;
 }
 
 bool fx_selector_may_match(const fx_selector *selector, falx_backend backend)

@@ -26,12 +26,15 @@ typedef struct fx_candidate {
     falx_backend backend;
     falx_device_type type;
     int64_t number, sub_device;
+    bool is_listed; /* a sub-device that stands among the roots, so "*" and types match it */
 } fx_candidate;
 
 /* `origin` is what a message calls the text. Blank text selects every root device. */
 falx_status fx_selector_parse(fx_arena *arena, const char *origin, const char *text,
                               fx_selector *selector);
 bool fx_selector_matches(const fx_selector *selector, fx_candidate candidate);
+/* True if the selector may match a sub-device of this root device. */
+bool fx_selector_wants_tiles(const fx_selector *selector, fx_candidate root);
 /* False if no device of the back end can match, so that it need not be loaded. */
 bool fx_selector_may_match(const fx_selector *selector, falx_backend backend);
 

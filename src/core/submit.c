@@ -149,11 +149,9 @@ falx_status fx_queue_submit(falx_queue *queue, const fx_work *work, const falx_o
     static const falx_order unordered;
     if (order)
         FX_TRY(check_order(queue, order));
-    if (atomic_load_explicit(&queue->exposed, memory_order_relaxed)) {
-        if (queue->adopted)
-            FX_TRY(fx_host_task_may_wait_for_queue(queue));
-        FX_TRY(queue->port->backend->stream_check(queue->lanes[0].stream));
-    }
+    if (queue->adopted)
+        FX_TRY(fx_host_task_may_wait_for_queue(queue));
+    FX_TRY(fx_queue_check_stream(queue));
     pthread_mutex_lock(&queue->lock);
     falx_status status = submit_locked(queue, work, order ? order : &unordered);
     pthread_mutex_unlock(&queue->lock);

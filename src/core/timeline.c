@@ -126,8 +126,13 @@ void fx_timeline_wake(fx_timeline *timeline)
         fx_workers_post(&timeline->timekeeper);
 }
 
-void fx_timeline_leave(fx_timeline *timeline)
+void fx_timeline_leave(fx_port *port)
 {
+    fx_timeline *timeline = &port->timeline;
     pthread_mutex_lock(&timeline->tick_lock);
+    pthread_mutex_lock(&timeline->lock);
+    if (port->backend->context_leave)
+        fx_anchors_clear(&timeline->anchors, port->backend);
+    pthread_mutex_unlock(&timeline->lock);
     pthread_mutex_unlock(&timeline->tick_lock);
 }

@@ -33,8 +33,7 @@ static inline void fx_timeline_note_use(fx_timeline *timeline)
 /* Of a timed point that is DONE. */
 falx_status fx_timeline_read(fx_point *point, falx_times *times);
 
-/* Called when a foreign context has lost its last reference. Once it returns, the timekeeper no
- * longer touches the native context, which its owner may now destroy. */
-void fx_timeline_leave(fx_timeline *timeline);
+/* For fx_port_leave: waits for the timekeeper's current round, which is then its last. */
+void fx_timeline_leave(fx_port *port);
 
 #endif

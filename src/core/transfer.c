@@ -1,43 +1,102 @@
 /* Copies and fills. */
+#include "base/clock.h"
 #include "core/allocations.h"
 #include "core/queue.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-/* Catches what would otherwise crash or corrupt, as far as falx knows the memory. Clears
- * `is_on_host` unless it knows it to be the host's. */
-static falx_status check_span(const falx_queue *queue, const char *side, const void *start,
-                              size_t bytes, bool *is_on_host)
+/* Where one side of a transfer lies, as far as falx knows. */
+typedef enum place {
+    UNKNOWN,     /* plain host memory, or the driver's but allocated by others */
+    ON_DEVICE,   /* within the queue's reach */
+    PINNED,      /* the host's, and within reach */
+    ON_HOST,     /* the host's, and out of reach for anything but a copy */
+    ON_NEIGHBOUR /* of another device of the platform, and out of reach */
+} place;
+
+/* Catches what would otherwise crash or corrupt. */
+static falx_status check_span(const fx_port *port, const char *side, const void *start,
+                              size_t bytes, place *where)
 {
     if (!start)
         return FX_INVALID("the %s of %zu bytes is NULL", side, bytes);
     if (bytes > PTRDIFF_MAX)
         return FX_INVALID("the %s cannot have %zu bytes", side, bytes);
     fx_allocation around;
-    bool is_known = fx_allocations_find(start, &around);
-    *is_on_host &=
-        is_known && (around.kind == FALX_MEMORY_HOST || around.port->backend->runs_on_host);
-    if (!is_known)
+    if (!fx_allocations_find(start, &around)) {
+        *where = port->device->desc->aspects & FX_ASPECT(USM_DEVICE) ? UNKNOWN : ON_HOST;
         return FALX_OK;
+    }
     size_t room = around.bytes - (size_t)((const char *)start - (const char *)around.start);
     if (bytes > room)
         return FX_INVALID("the %s needs %zu bytes, but its allocation ends after %zu", side, bytes,
                           room);
-    const fx_backend *owner = around.port->backend;
-    if (around.kind == FALX_MEMORY_DEVICE && !owner->runs_on_host && owner != queue->port->backend)
+    const fx_port *owner = around.port;
+    bool is_pinned = around.kind == FALX_MEMORY_HOST || owner->backend->runs_on_host;
+    bool is_own_platform = owner->device->info.platform == port->device->info.platform;
+    if (is_own_platform && fx_port_reaches(port, owner, around.kind))
+        *where = is_pinned ? PINNED : ON_DEVICE;
+    else if (fx_port_host_can_use(owner, around.kind))
+        *where = ON_HOST;
+    else if (is_own_platform)
+        *where = ON_NEIGHBOUR;
+    else
         return FX_INVALID(
             "the %s is memory of %s, which a queue on %s cannot reach; use a queue of "
             "that device",
-            side, around.port->device->info.selector, queue->port->device->info.selector);
+            side, owner->device->info.selector, port->device->info.selector);
     return FALX_OK;
 }
 
-static int copy_on_host(void *data, falx_status before)
+static bool is_on_host(place where)
 {
-    const fx_copy *copy = data;
-    if (before == FALX_OK)
-        memcpy(copy->to, copy->from, copy->bytes);
-    return 0;
+    return where == PINNED || where == ON_HOST;
+}
+
+/* Carries out a command on a stream of its own, on the device that has the memory. */
+static falx_status run_at(const void *memory, const fx_command *command)
+{
+    fx_allocation around;
+    if (!fx_allocations_find(memory, &around) || fx_port_host_can_use(around.port, around.kind)) {
+        if (command->kind == FX_COMMAND_COPY)
+            memcpy(command->copy.to, command->copy.from, command->copy.bytes);
+        else
+            fx_fill_on_host(&command->fill, 0, command->fill.bytes);
+        return FALX_OK;
+    }
+    const fx_backend *backend = around.port->backend;
+    fx_stream *stream;
+    FX_TRY(backend->stream_create(around.port->native, &stream));
+    falx_status status = backend->stream_submit(stream, command, NULL, NULL);
+    if (status == FALX_OK)
+        status = backend->stream_sync(stream, FX_FOREVER);
+    backend->stream_destroy(stream);
+    return status;
+}
+
+static int transfer_at_target(void *data, falx_status before)
+{
+    const fx_command *command = data;
+    void *to = command->kind == FX_COMMAND_COPY ? command->copy.to : command->fill.to;
+    return (int)(before == FALX_OK ? run_at(to, command) : before);
+}
+
+static int copy_through_host(void *data, falx_status before)
+{
+    const fx_copy *copy = &((const fx_command *)data)->copy;
+    char *staged = malloc(fx_min(copy->bytes, FX_STAGING_BYTES));
+    falx_status status = staged || before != FALX_OK ? before : FX_NO_MEMORY("a copy");
+    for (size_t at = 0; at < copy->bytes && status == FALX_OK; at += FX_STAGING_BYTES) {
+        size_t bytes = fx_min(copy->bytes - at, FX_STAGING_BYTES);
+        const char *from = (const char *)copy->from + at;
+        char *to = (char *)copy->to + at;
+        status = run_at(from, &(fx_command){FX_COMMAND_COPY, .copy = {staged, from, bytes}});
+        if (status == FALX_OK)
+            status = run_at(to, &(fx_command){FX_COMMAND_COPY, .copy = {to, staged, bytes}});
+    }
+    free(staged);
+    return (int)status;
 }
 
 falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, size_t bytes,
@@ -47,17 +106,19 @@ falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, siz
     FX_REQUIRE(queue);
     fx_work work = {0};
     if (bytes > 0) {
-        bool is_on_host = true;
-        FX_TRY(check_span(queue, "copy's target", to, bytes, &is_on_host));
-        FX_TRY(check_span(queue, "copy's source", from, bytes, &is_on_host));
+        place target, source;
+        FX_TRY(check_span(queue->port, "copy's target", to, bytes, &target));
+        FX_TRY(check_span(queue->port, "copy's source", from, bytes, &source));
         size_t distance =
             fx_max((uintptr_t)to, (uintptr_t)from) - fx_min((uintptr_t)to, (uintptr_t)from);
         if (distance < bytes)
             return FX_INVALID("the copy's source and target overlap; copy through other memory");
         work.command = (fx_command){FX_COMMAND_COPY, .copy = {to, from, bytes}};
+        if (target == ON_NEIGHBOUR || source == ON_NEIGHBOUR)
+            work.task = copy_through_host;
         /* A GPU's driver would make this thread wait for the stream, and then copy on it. */
-        if (is_on_host && !queue->port->backend->runs_on_host)
-            work.task = copy_on_host;
+        else if (is_on_host(target) && is_on_host(source) && !queue->port->backend->runs_on_host)
+            work.task = transfer_at_target;
     }
     return fx_queue_submit(queue, &work, order);
 }
@@ -88,8 +149,11 @@ falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, 
     if (__builtin_mul_overflow(count, pattern_size, &fill->bytes))
         return FX_INVALID("a fill of %zu patterns of %zu bytes is larger than any memory", count,
                           pattern_size);
+    place target = UNKNOWN;
     if (count > 0)
-        FX_TRY(check_span(queue, "fill's target", to, fill->bytes, &(bool){false}));
+        FX_TRY(check_span(queue->port, "fill's target", to, fill->bytes, &target));
+    if (target == ON_NEIGHBOUR || (target == ON_HOST && !queue->port->backend->runs_on_host))
+        work.task = transfer_at_target;
     set_pattern(fill, pattern, pattern_size);
     return fx_queue_submit(queue, &work, order);
 }

@@ -124,7 +124,7 @@ static void take_image(reader *in, fx_image *image)
 {
     /* A later falx-cc may add kinds, which no back end of this version then takes. */
     uint64_t kind = take_number(in, 4);
-    image->kind = kind <= FX_IMAGE_PTX ? (fx_image_kind)kind : FX_IMAGE_UNKNOWN;
+    image->kind = kind <= FX_IMAGE_OPENCL_C ? (fx_image_kind)kind : FX_IMAGE_UNKNOWN;
     image->target = take_text(in);
     image->cpu_features = take_number(in, 8);
     expect(in, *image->target != '\0');

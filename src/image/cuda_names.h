@@ -1,4 +1,5 @@
-/* NVIDIA's images keep mangled kernel names and parameter sizes. This recovers the rest. */
+/* Images of CUDA C and HIP keep mangled kernel names and parameter sizes. This recovers the rest.
+ */
 #ifndef FX_CUDA_NAMES_H
 #define FX_CUDA_NAMES_H
 

@@ -1,19 +1,30 @@
 #include "image/image.h"
 
 #include "base/error.h"
+#include "image/amdgpu.h"
 #include "image/ptx.h"
+#include "image/spirv.h"
 
 #include <elf.h>
 #include <string.h>
 
+unsigned fx_elf_machine(const void *bytes, size_t size)
+{
+    Elf64_Half machine = EM_NONE;
+    size_t machine_at = offsetof(Elf64_Ehdr, e_machine);
+    if (size >= machine_at + sizeof machine && memcmp(bytes, ELFMAG, SELFMAG) == 0)
+        memcpy(&machine, (const char *)bytes + machine_at, sizeof machine);
+    return machine;
+}
+
 fx_image_kind fx_image_identify(const void *bytes, size_t size)
 {
-    Elf64_Half machine;
-    size_t machine_at = offsetof(Elf64_Ehdr, e_machine);
-    if (size >= machine_at + sizeof machine && memcmp(bytes, ELFMAG, SELFMAG) == 0) {
-        memcpy(&machine, (const char *)bytes + machine_at, sizeof machine);
-        return machine == EM_CUDA ? FX_IMAGE_CUBIN : FX_IMAGE_UNKNOWN;
-    }
+    if (fx_amdgpu_recognise(bytes, size))
+        return FX_IMAGE_AMDGPU;
+    if (fx_spirv_recognise(bytes, size))
+        return FX_IMAGE_SPIRV;
+    if (fx_elf_machine(bytes, size) != EM_NONE)
+        return fx_elf_machine(bytes, size) == EM_CUDA ? FX_IMAGE_CUBIN : FX_IMAGE_UNKNOWN;
     return fx_ptx_recognise(bytes, size) ? FX_IMAGE_PTX : FX_IMAGE_UNKNOWN;
 }
 

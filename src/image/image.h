@@ -9,7 +9,10 @@ typedef enum fx_image_kind {
     FX_IMAGE_UNKNOWN = 0,
     FX_IMAGE_X86_64 = 1, /* an ELF shared object; see cpu_abi.h */
     FX_IMAGE_PTX = 2,
-    FX_IMAGE_CUBIN = 3
+    FX_IMAGE_SPIRV = 3,
+    FX_IMAGE_AMDGPU = 4,   /* a code object; outside bundles also clang's offload bundle */
+    FX_IMAGE_OPENCL_C = 5, /* "//", the driver's build options, a line end, and the source */
+    FX_IMAGE_CUBIN = 6     /* never in a bundle */
 } fx_image_kind;
 
 typedef struct fx_param {
@@ -47,6 +50,8 @@ typedef struct fx_image {
 
 /* Tells a native image by its content. */
 fx_image_kind fx_image_identify(const void *bytes, size_t size);
+/* EM_NONE for what is no ELF file. */
+unsigned fx_elf_machine(const void *bytes, size_t size);
 /* Checks that an ELF file's tables and contents lie within it: loaders take no length. */
 falx_status fx_elf_check(const void *bytes, size_t size);
 

@@ -1,5 +1,5 @@
 /* Scenario U4. The cgroups here are made-up files, in the kernel's formats. */
-#include "backend/native_cpu/cores.h"
+#include "base/cores.h"
 #include "checks.h"
 
 #include <ftw.h>

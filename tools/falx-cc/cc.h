@@ -47,10 +47,22 @@ typedef struct cc_words {
 } cc_words;
 
 void cc_words_add(cc_words *list, const char *word);
+/* `list` ends in NULL. */
+bool cc_is_listed(const char *word, const char *const *list);
 /* Takes one OpenCL build option, with its value, from words[*at]. False if it is none. */
 bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc_words *for_clang);
-/* `path` may be "-". The module is unoptimised, and for no target in particular. */
-LLVMModuleRef cc_parse_source(const char *path, const cc_words *for_clang);
+
+typedef struct cc_source {
+    const char *path; /* may be "-" */
+    fx_buffer text;
+    cc_words options; /* for clang */
+} cc_source;
+
+void cc_read_source(cc_source *source);
+/* Gives clang's output for the source, its options and the NULL-terminated `more`. */
+fx_buffer cc_run_clang(const cc_source *source, const char *const *more);
+/* The module is unoptimised, and for no target in particular. */
+LLVMModuleRef cc_parse_source(const cc_source *source);
 
 /* ---- signatures.c ---- */
 
@@ -73,11 +85,20 @@ void cc_link_builtins(LLVMModuleRef module);
 /* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. */
 void cc_flatten(const cc_program *program);
 
-/* ---- Targets: each works on a copy of the flattened program, and fills in the image. ---- */
+/* ---- Targets: each fills in the image. ---- */
 
+/* These start from the source, as the driver has the built-in functions. */
+void cc_compile_spirv(const cc_source *source, fx_image *image);
+void cc_compile_opencl(const cc_source *source, fx_image *image);
+
+/* These work on a copy of the flattened program. */
+void cc_compile_amdgpu(cc_program *program, fx_image *image);
 void cc_compile_ptx(cc_program *program, fx_image *image);
 /* `tune` is LLVM's name for a processor. The image has its cpu_features already. */
 void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image);
+
+/* False for a name that LLVM does not know as an AMD GPU that HIP supports. */
+bool cc_is_amd_target(const char *name);
 
 /* ---- output.c ---- */
 

@@ -23,20 +23,14 @@ static void add_library(cc_words *argv, const char *soname)
         cc_words_add(argv, map->l_name);
 }
 
-static fx_buffer link_shared_object(LLVMMemoryBufferRef object)
+/* For what LLVM emits calls to: memcpy, fmaf without FMA, conversions of half. */
+static cc_words list_libraries(void)
 {
-    static const cc_tool lld = {CC_LLD, "ld.lld-22", "lld-22", CC_EXIT_FAILED};
-    static const char *const fixed[] = {"ld.lld",      "-shared",     "--no-undefined",
-                                        "--as-needed", "--threads=1", "-o",
-                                        "-",           "/dev/stdin"};
-    cc_words argv = {0};
-    for (size_t i = 0; i < FX_COUNT(fixed); i++)
-        cc_words_add(&argv, fixed[i]);
-    /* For what LLVM emits calls to: memcpy, fmaf without FMA, conversions of half. */
-    add_library(&argv, "libm.so.6");
-    add_library(&argv, "libc.so.6");
-    add_library(&argv, "libgcc_s.so.1");
-    return cc_run_tool(&lld, argv.words, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+    cc_words libraries = {0};
+    add_library(&libraries, "libm.so.6");
+    add_library(&libraries, "libc.so.6");
+    add_library(&libraries, "libgcc_s.so.1");
+    return libraries;
 }
 
 static void tune_functions(LLVMModuleRef module, const char *tune)
@@ -84,7 +78,7 @@ void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image)
     tune_functions(module, tune);
     ir_run_passes(module, machine, "function(sroa),always-inline,default<O3>");
 
-    fx_buffer library = link_shared_object(ir_emit(module, machine, LLVMObjectFile));
+    fx_buffer library = ir_emit_shared_object(module, machine, list_libraries());
     image->kind = FX_IMAGE_X86_64;
     image->code = library.data;
     image->code_size = library.size;

@@ -1,4 +1,4 @@
-/* Runs clang. Every target gets the same bitcode, made for NVPTX: that ABI passes vectors and
+/* Runs clang. Its bitcode is made for NVPTX, whatever the target: that ABI passes vectors and
  * structs as they are, and libclc's target-neutral library is built with it. */
 #include "cc.h"
 #include "ir.h"
@@ -18,7 +18,7 @@ void cc_words_add(cc_words *list, const char *word)
     list->words[list->count] = NULL;
 }
 
-static bool is_listed(const char *word, const char *const *list)
+bool cc_is_listed(const char *word, const char *const *list)
 {
     for (; *list; list++)
         if (strcmp(word, *list) == 0)
@@ -62,16 +62,28 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
         return true;
     }
     /* With a comma, -W hands any option to another tool. */
-    if (is_listed(word, passed_on) || (starts_with(word, "-W") && !strchr(word, ','))) {
+    if (cc_is_listed(word, passed_on) || (starts_with(word, "-W") && !strchr(word, ','))) {
         cc_words_add(for_clang, word);
         return true;
     }
     if (starts_with(word, "-cl-std="))
         cc_die(CC_EXIT_BAD_INPUT, "%s is not supported; falx compiles CL1.0 to CL1.2", word);
-    return is_listed(word, ignored);
+    return cc_is_listed(word, ignored);
 }
 
-LLVMModuleRef cc_parse_source(const char *path, const cc_words *for_clang)
+void cc_read_source(cc_source *source)
+{
+    bool is_stdin = strcmp(source->path, "-") == 0;
+    cc_source_name = is_stdin ? "<stdin>" : source->path;
+    cc_check(is_stdin ? fx_file_read_descriptor(STDIN_FILENO, cc_source_name, FX_MAX_SOURCE_BYTES,
+                                                &source->text)
+                      : fx_file_read(source->path, FX_MAX_SOURCE_BYTES, &source->text),
+             CC_EXIT_BAD_INPUT);
+    if (memchr(source->text.data, '\0', source->text.size))
+        cc_reject("the file has NUL bytes, so it is not source text; save it as UTF-8");
+}
+
+fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
 {
     static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", CC_EXIT_BAD_INPUT};
     static const char extensions[] =
@@ -83,31 +95,40 @@ LLVMModuleRef cc_parse_source(const char *path, const cc_words *for_clang)
     // clang-format off
     static const char *const fixed[] = {
         "clang", "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-Xclang", extensions,
-        "-target", "nvptx64--", "-nogpulib", "-nostdlibinc",
-        "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
+        "-nostdlibinc", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
         /* Vendors' compilers accept both, and kernels rely on it. */
         "-Wno-error=incompatible-pointer-types", "-fno-strict-aliasing",
-        "-O2", "-Xclang", "-disable-llvm-passes", "-cl-kernel-arg-info",
-        "-emit-llvm", "-c", "-o", "-"};
+        "-O2", "-o", "-"};
     // clang-format on
     cc_words argv = {0};
     for (size_t i = 0; i < FX_COUNT(fixed); i++)
         cc_words_add(&argv, fixed[i]);
-    for (size_t i = 0; i < for_clang->count; i++)
-        cc_words_add(&argv, for_clang->words[i]);
+    for (size_t i = 0; i < source->options.count; i++)
+        cc_words_add(&argv, source->options.words[i]);
+    for (; *more; more++)
+        cc_words_add(&argv, *more);
 
-    fx_buffer source = {0};
-    bool is_stdin = strcmp(path, "-") == 0;
-    cc_source_name = is_stdin ? "<stdin>" : path;
-    cc_check(is_stdin ? fx_file_read_descriptor(STDIN_FILENO, cc_source_name, FX_MAX_SOURCE_BYTES,
-                                                &source)
-                      : fx_file_read(path, FX_MAX_SOURCE_BYTES, &source),
-             CC_EXIT_BAD_INPUT);
-    if (memchr(source.data, '\0', source.size))
-        cc_reject("the file has NUL bytes, so it is not source text; save it as UTF-8");
     /* Given by name, clang finds includes beside the file and names it in messages. */
+    const char *path = source->path;
+    bool is_stdin = strcmp(path, "-") == 0;
     cc_words_add(&argv, !is_stdin && strchr("-@", *path) ? CC_FORMAT("./%s", path) : path);
-    fx_buffer bitcode = cc_run_tool(&clang, argv.words, source.data, is_stdin ? source.size : 0);
+    fx_buffer output =
+        cc_run_tool(&clang, argv.words, source->text.data, is_stdin ? source->text.size : 0);
     free((void *)argv.words);
+    return output;
+}
+
+LLVMModuleRef cc_parse_source(const cc_source *source)
+{
+    static const char *const to_bitcode[] = {"-target",
+                                             "nvptx64--",
+                                             "-nogpulib",
+                                             "-Xclang",
+                                             "-disable-llvm-passes",
+                                             "-cl-kernel-arg-info",
+                                             "-emit-llvm",
+                                             "-c",
+                                             NULL};
+    fx_buffer bitcode = cc_run_clang(source, to_bitcode);
     return ir_read_bitcode(bitcode.data, bitcode.size, "clang's output");
 }

@@ -80,6 +80,12 @@ LLVMAttributeRef ir_attribute(const char *name, uint64_t value)
     return LLVMCreateEnumAttribute(ir_context, attribute_kind(name), value);
 }
 
+LLVMAttributeRef ir_type_attribute(const char *name, LLVMTypeRef type)
+{
+    return LLVMCreateTypeAttribute(ir_context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
+                                   type);
+}
+
 LLVMAttributeRef ir_find_attribute(LLVMValueRef function, LLVMAttributeIndex index,
                                    const char *name)
 {

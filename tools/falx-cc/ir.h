@@ -37,6 +37,8 @@ LLVMTargetMachineRef ir_target(LLVMModuleRef module, const char *triple, const c
 void ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
 LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
                             LLVMCodeGenFileType type);
+fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                                cc_words libraries);
 
 /* ---- Values ---- */
 
@@ -57,6 +59,7 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef with);
 /* ---- Attributes; `index` is LLVMAttributeFunctionIndex, or a parameter's number plus 1 ---- */
 
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
+LLVMAttributeRef ir_type_attribute(const char *name, LLVMTypeRef type);
 LLVMAttributeRef ir_find_attribute(LLVMValueRef function, LLVMAttributeIndex index,
                                    const char *name);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);

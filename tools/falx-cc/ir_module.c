@@ -104,3 +104,19 @@ LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
         fail(message);
     return code;
 }
+
+fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                                cc_words libraries)
+{
+    static const cc_tool lld = {CC_LLD, "ld.lld-22", "lld-22", CC_EXIT_FAILED};
+    static const char *const fixed[] = {"ld.lld",      "-shared",     "--no-undefined",
+                                        "--as-needed", "--threads=1", "-o",
+                                        "-",           "/dev/stdin"};
+    cc_words argv = {0};
+    for (size_t i = 0; i < FX_COUNT(fixed); i++)
+        cc_words_add(&argv, fixed[i]);
+    for (size_t i = 0; i < libraries.count; i++)
+        cc_words_add(&argv, libraries.words[i]);
+    LLVMMemoryBufferRef object = ir_emit(module, machine, LLVMObjectFile);
+    return cc_run_tool(&lld, argv.words, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+}

@@ -25,6 +25,9 @@ static const char help[] =
     "                        x86-64-v3    with AVX2\n"
     "                        x86-64-v4    with AVX-512\n"
     "                        ptx          NVIDIA GPUs from Pascal on\n"
+    "                        gfx942, ...  that AMD GPU, for hip\n"
+    "                        spirv        level_zero, and OpenCL drivers that take SPIR-V\n"
+    "                        opencl       any OpenCL driver; this stores the source\n"
     "  -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-..., -w, -W...\n"
     "                      OpenCL's build options\n"
     "  --options \"...\"     build options as one text\n"
@@ -33,40 +36,32 @@ static const char help[] =
     "Example:\n"
     "  falx-cc blur.cl --target x86-64-v3,ptx -DRADIUS=4 -o blur.falx\n";
 
-enum {
-    NOT_A_CPU = -1,
-    HOST_CPU = 0
-};
-
-static const struct {
-    const char *name;
-    int cpu_level;
-} known_targets[] = {{"cpu", HOST_CPU}, {"x86-64", 1},    {"x86-64-v2", 2},
-                     {"x86-64-v3", 3},  {"x86-64-v4", 4}, {"ptx", NOT_A_CPU}};
+static const char *const cpu_levels[] = {"cpu",       "x86-64",    "x86-64-v2",
+                                         "x86-64-v3", "x86-64-v4", NULL};
 
 typedef struct request {
-    const char *input, *output;
-    unsigned targets; /* bits of known_targets */
-    cc_words for_clang;
+    cc_source source;
+    const char *output;
+    cc_words targets;
 } request;
 
 #define BAD_USAGE(format, ...)                                                                     \
     cc_die(CC_EXIT_BAD_INPUT, format "; see `falx-cc --help`", __VA_ARGS__)
 
-static unsigned parse_targets(const char *text)
+static void parse_targets(const char *text, cc_words *targets)
 {
-    unsigned targets = 0;
+    static const char *const others[] = {"ptx", "spirv", "opencl", NULL};
     char *rest = CC_FORMAT("%s", text);
     for (const char *name; (name = strsep(&rest, ","));) {
         name += strspn(name, " ");
-        size_t i = 0;
-        while (i < FX_COUNT(known_targets) && strcmp(name, known_targets[i].name) != 0)
-            i++;
-        if (i == FX_COUNT(known_targets))
-            BAD_USAGE("'%s' is not a target; use cpu, x86-64, x86-64-v2 to -v4, or ptx", name);
-        targets |= 1U << i;
+        if (!cc_is_listed(name, cpu_levels) && !cc_is_listed(name, others) &&
+            !cc_is_amd_target(name))
+            BAD_USAGE("'%s' is not a target; use cpu, x86-64, x86-64-v2 to -v4, ptx, spirv, opencl "
+                      "or an AMD GPU such as gfx90a",
+                      name);
+        if (targets->count == 0 || !cc_is_listed(name, targets->words))
+            cc_words_add(targets, name);
     }
-    return targets;
 }
 
 static void parse_option_text(const char *text, cc_words *for_clang)
@@ -104,10 +99,10 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
     } else if ((value = take_value(words, at, "-o"))) {
         into->output = value;
     } else if ((value = take_value(words, at, "--target"))) {
-        into->targets |= parse_targets(value);
+        parse_targets(value, &into->targets);
     } else if ((value = take_value(words, at, "--options"))) {
-        parse_option_text(value, &into->for_clang);
-    } else if (!cc_take_build_option(words, count, at, &into->for_clang)) {
+        parse_option_text(value, &into->source.options);
+    } else if (!cc_take_build_option(words, count, at, &into->source.options)) {
         BAD_USAGE("unknown option '%s'", word);
     }
 }
@@ -129,41 +124,54 @@ static request parse_command_line(const char *const *words, size_t count)
             options_ended = true;
         else if (!options_ended && word[0] == '-' && word[1] != '\0')
             parse_option(words, count, &at, &parsed);
-        else if (parsed.input)
-            BAD_USAGE("'%s' is a second source file after '%s'", word, parsed.input);
+        else if (parsed.source.path)
+            BAD_USAGE("'%s' is a second source file after '%s'", word, parsed.source.path);
         else
-            parsed.input = word;
+            parsed.source.path = word;
     }
-    if (!parsed.input || !parsed.output)
-        BAD_USAGE("%s is missing", parsed.input ? "-o FILE.falx" : "the source file");
-    if (is_same_file(parsed.input, parsed.output))
-        BAD_USAGE("the bundle would overwrite its source '%s'", parsed.input);
-    if (parsed.targets == 0)
-        parsed.targets = parse_targets("cpu,ptx");
+    if (!parsed.source.path || !parsed.output)
+        BAD_USAGE("%s is missing", parsed.source.path ? "-o FILE.falx" : "the source file");
+    if (is_same_file(parsed.source.path, parsed.output))
+        BAD_USAGE("the bundle would overwrite its source '%s'", parsed.source.path);
+    if (parsed.targets.count == 0)
+        parse_targets("cpu,ptx", &parsed.targets);
     return parsed;
 }
 
-static fx_image compile_target(const cc_program *flattened, size_t target)
+static void compile_cpu(cc_program *program, fx_image *image)
+{
+    int level = 0;
+    while (strcmp(image->target, cpu_levels[level]) != 0)
+        level++;
+#if !defined(__x86_64__)
+    if (level == 0)
+        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
+#endif
+    image->cpu_features = level ? fx_cpu_features_of_level(level) : fx_cpu_features_of_host();
+    cc_compile_cpu(program, level ? "generic" : LLVMGetHostCPUName(), image);
+}
+
+static fx_image compile_target(const cc_source *source, const cc_program *flattened,
+                               const char *target)
 {
     cc_program program = {LLVMCloneModule(flattened->module),
                           CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count};
-    memcpy(program.kernels, flattened->kernels, program.kernel_count * sizeof(fx_signature));
-    fx_image image = {.target = known_targets[target].name,
-                      .kernels = program.kernels,
-                      .kernel_count = program.kernel_count};
-    int level = known_targets[target].cpu_level;
-    if (level == NOT_A_CPU) {
-        cc_compile_ptx(&program, &image);
-    } else if (level == HOST_CPU) {
-#if !defined(__x86_64__)
-        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
-#endif
-        image.cpu_features = fx_cpu_features_of_host();
-        cc_compile_cpu(&program, LLVMGetHostCPUName(), &image);
-    } else {
-        image.cpu_features = fx_cpu_features_of_level(level);
-        cc_compile_cpu(&program, "generic", &image);
+    for (size_t k = 0; k < program.kernel_count; k++) {
+        program.kernels[k] = flattened->kernels[k];
+        program.kernels[k].symbol = program.kernels[k].name;
     }
+    fx_image image = {
+        .target = target, .kernels = program.kernels, .kernel_count = program.kernel_count};
+    if (strcmp(target, "ptx") == 0)
+        cc_compile_ptx(&program, &image);
+    else if (strcmp(target, "spirv") == 0)
+        cc_compile_spirv(source, &image);
+    else if (strcmp(target, "opencl") == 0)
+        cc_compile_opencl(source, &image);
+    else if (cc_is_listed(target, cpu_levels))
+        compile_cpu(&program, &image);
+    else
+        cc_compile_amdgpu(&program, &image);
     return image;
 }
 
@@ -174,14 +182,13 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     request job = parse_command_line((const char *const *)argv, (size_t)argc);
     ir_start();
-    cc_program program = cc_find_kernels(cc_parse_source(job.input, &job.for_clang));
+    cc_read_source(&job.source);
+    cc_program program = cc_find_kernels(cc_parse_source(&job.source));
     cc_flatten(&program);
 
-    fx_image images[FX_COUNT(known_targets)];
-    fx_bundle bundle = {.images = images};
-    for (size_t i = 0; i < FX_COUNT(known_targets); i++)
-        if (job.targets >> i & 1)
-            images[bundle.image_count++] = compile_target(&program, i);
+    fx_bundle bundle = {CC_NEW(job.targets.count, fx_image), job.targets.count};
+    for (size_t i = 0; i < job.targets.count; i++)
+        bundle.images[i] = compile_target(&job.source, &program, job.targets.words[i]);
     fx_buffer bytes = {0};
     cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     cc_write_output(job.output, &bytes);

@@ -1,10 +1,6 @@
-/* The PTX target. A kernel takes its own parameters, each `local` one as a 32-bit offset into
- * dynamic shared memory, and then the work dimension. */
-#include "ir.h"
+/* The PTX target. */
+#include "gpu.h"
 
-#include "base/tuning.h"
-
-#include <ctype.h>
 #include <string.h>
 
 static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
@@ -21,72 +17,11 @@ static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, un
     return LLVMBuildZExt(ir_builder, value, ir_i64, "");
 }
 
-static LLVMValueRef dynamic_local_memory(LLVMModuleRef module)
+static void bound_group(LLVMValueRef kernel, const size_t *required)
 {
-    LLVMValueRef memory = LLVMGetNamedGlobal(module, "falx$local");
-    if (!memory) {
-        memory = LLVMAddGlobalInAddressSpace(module, LLVMArrayType2(ir_i8, 0), "falx$local",
-                                             IR_LOCAL_SPACE);
-        LLVMSetAlignment(memory, FX_MAX_ALIGNMENT);
-    }
-    return memory;
-}
-
-/* The kernel's own name where PTX allows it, as profilers show the symbol. */
-static const char *choose_symbol(const char *name, size_t index)
-{
-    bool is_plain = strcmp(name, "_") != 0 && strcmp(name, "WARP_SZ") != 0;
-    for (const char *at = name; *at; at++)
-        is_plain &= isalnum((unsigned char)*at) || *at == '_';
-    return is_plain ? name : CC_FORMAT("falx$kernel%zu", index);
-}
-
-static void copy_by_value_attributes(LLVMValueRef body, LLVMValueRef kernel, LLVMValueRef call)
-{
-    for (unsigned index = 1; index <= LLVMCountParams(body); index++) {
-        LLVMAttributeRef by_value = ir_find_attribute(body, index, "byval");
-        LLVMAttributeRef alignment = ir_find_attribute(body, index, "align");
-        if (by_value) {
-            LLVMAddAttributeAtIndex(kernel, index, by_value);
-            LLVMAddAttributeAtIndex(kernel, index, alignment);
-            LLVMAddCallSiteAttribute(call, index, by_value);
-            LLVMAddCallSiteAttribute(call, index, alignment);
-        } else if (ir_find_attribute(body, index, "noalias") &&
-                   LLVMTypeOf(LLVMGetParam(kernel, index - 1)) != ir_i32) {
-            /* With this, what is only read goes through the read-only cache. */
-            ir_add_attribute(kernel, index, "noalias");
-        }
-    }
-}
-
-static void wrap(LLVMModuleRef module, LLVMValueRef body, const fx_signature *signature)
-{
-    size_t count = signature->param_count;
-    LLVMTypeRef *types = CC_NEW(count + 1, LLVMTypeRef);
-    LLVMValueRef *args = CC_NEW(count + 1, LLVMValueRef);
-    LLVMGetParamTypes(LLVMGlobalGetValueType(body), types);
-    for (size_t i = 0; i <= count; i++)
-        if (i == count || signature->params[i].info.kind == FALX_PARAM_LOCAL)
-            types[i] = ir_i32;
-    LLVMValueRef kernel = LLVMAddFunction(module, signature->symbol,
-                                          LLVMFunctionType(ir_void, types, (unsigned)count + 1, 0));
-    LLVMSetFunctionCallConv(kernel, LLVMPTXKernelCallConv);
-    ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "convergent");
-    ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "nounwind");
-    const size_t *required = signature->required_local;
     if (required[0] != 0)
         ir_add_text_attribute(kernel, "nvvm.reqntid",
                               CC_FORMAT("%zu,%zu,%zu", required[0], required[1], required[2]));
-
-    ir_start_block(kernel);
-    LLVMGetParams(kernel, args);
-    for (size_t i = 0; i < count; i++)
-        if (signature->params[i].info.kind == FALX_PARAM_LOCAL)
-            args[i] =
-                LLVMBuildGEP2(ir_builder, ir_i8, dynamic_local_memory(module), &args[i], 1, "");
-    copy_by_value_attributes(body, kernel, ir_call(body, args, count));
-    LLVMBuildRetVoid(ir_builder);
-    ir_mark_for_inlining(body);
 }
 
 /* libclc writes the native_ functions as intrinsics that need a maths library. The hardware has
@@ -179,24 +114,12 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     LLVMInitializeNVPTXAsmPrinter();
     LLVMModuleRef module = move_constant_to_global(program->module);
     LLVMTargetMachineRef machine = ir_target(module, "nvptx64-nvidia-cuda", "sm_60", "+ptx70");
-    /* No variable may keep a name that a kernel needs, or that PTX does not allow. */
-    size_t variables = 0;
-    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
-        if (LLVMGetLinkage(at) != LLVMAppendingLinkage)
-            ir_rename(at, CC_FORMAT("falx$data%zu", variables++));
-
-    for (size_t k = 0; k < program->kernel_count; k++) {
-        program->kernels[k].symbol = choose_symbol(program->kernels[k].name, k);
-        wrap(module, cc_kernel_body(module, k), &program->kernels[k]);
-    }
-    ir_run_passes(module, machine, "always-inline");
-    for (size_t k = 0; k < program->kernel_count; k++) {
-        LLVMValueRef kernel = LLVMGetNamedFunction(module, program->kernels[k].symbol);
-        ir_lower_queries(kernel, build_query);
-        ir_values all = ir_instructions(kernel);
-        for (size_t i = 0; i < all.count; i++)
-            lower_call(all.at[i]);
-    }
+    static const gpu_target target = {.convention = LLVMPTXKernelCallConv,
+                                      .struct_attribute = "byval",
+                                      .bound_group = bound_group,
+                                      .build_query = build_query,
+                                      .lower = lower_call};
+    gpu_make_kernels(program, module, machine, &target);
     ir_run_passes(module, machine, "default<O3>");
 
     LLVMMemoryBufferRef text = ir_emit(module, machine, LLVMAssemblyFile);

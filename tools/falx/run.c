@@ -30,7 +30,8 @@ static size_t elements_of_first_array(const bindings *all)
                   all->kernel->name);
 }
 
-/* Resident, so that the groups may wait for each other. They line up in dimension 0. */
+/* Resident, so that the groups may wait for each other; where the back end cannot tell how many
+ * fit, one for each compute unit. They line up in dimension 0. */
 static void fill_device(falx_queue *queue, falx_kernel *kernel, const bindings *all,
                         falx_range *range)
 {
@@ -53,9 +54,15 @@ static void fill_device(falx_queue *queue, falx_kernel *kernel, const bindings *
     for (size_t i = 0; i < info->param_count; i++)
         if (all->at[i].arg.kind == FALX_ARG_LOCAL)
             local_bytes += (all->at[i].arg.size + 127) / 128 * 128;
-    cli_check(falx_kernel_max_resident_groups(kernel, queue, group_size, local_bytes, &groups));
+    falx_status status =
+        falx_kernel_max_resident_groups(kernel, queue, group_size, local_bytes, &groups);
+    if (status == FALX_ERROR_FEATURE_NOT_SUPPORTED) {
+        groups = falx_device_get_info(falx_queue_device(queue))->num_compute_units;
+    } else {
+        cli_check(status);
+        range->flags = FALX_RANGE_RESIDENT;
+    }
     range->global[0] *= groups;
-    range->flags = FALX_RANGE_RESIDENT;
 }
 
 static falx_range choose_range(const run_options *options, falx_queue *queue, falx_kernel *kernel,

@@ -128,7 +128,7 @@ falx_status fx_cuda_compile(const fx_device_desc *device, const fx_source *sourc
 falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **created);
 falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream);
 void fx_cuda_stream_destroy(fx_stream *stream);
-void *fx_cuda_stream_handle(const fx_stream *stream);
+void *fx_cuda_stream_handle(fx_stream *stream);
 falx_status fx_cuda_stream_check(fx_stream *stream);
 falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
                                   fx_marker *end);

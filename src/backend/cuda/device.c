@@ -1,16 +1,12 @@
 /* Describes the driver's devices, without opening a context on any. */
 #include "backend/cuda/cuda_backend.h"
 
-#include <stdio.h>
+#include "backend/describe.h"
 
 /* The resolution that NVIDIA documents for events. Recent GPUs do better. */
 #define EVENT_RESOLUTION_NS 500.0
 
 static fx_arena descriptions;
-
-typedef struct device_texts {
-    char name[256], architecture[32], uuid[40], pci_address[32];
-} device_texts;
 
 /* Keeps the first failure, so that a row of queries needs one check. */
 typedef struct query {
@@ -26,23 +22,23 @@ static size_t attribute(query *of, CUdevice_attribute which)
     return (size_t)value;
 }
 
-static falx_status read_texts(query *of, device_texts *texts)
+static falx_status read_texts(query *of, falx_device_info *info)
 {
+    char name[256] = "";
     CUuuid uuid;
-    FX_TRY(FX_CUDA(cuDeviceGetName, texts->name, sizeof texts->name - 1, of->device));
+    FX_TRY(FX_CUDA(cuDeviceGetName, name, sizeof name - 1, of->device));
     FX_TRY(FX_CUDA(cuDeviceGetUuid_v2, &uuid, of->device));
-    for (size_t i = 0, at = 0; i < sizeof uuid.bytes; i++) {
-        bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
-        at += (size_t)snprintf(texts->uuid + at, sizeof texts->uuid - at, "%s%02x",
-                               starts_group ? "-" : "", (unsigned char)uuid.bytes[i]);
-    }
-    snprintf(texts->architecture, sizeof texts->architecture, "sm_%zu%zu",
-             attribute(of, FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-             attribute(of, FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
-    snprintf(texts->pci_address, sizeof texts->pci_address, "%04zx:%02zx:%02zx.0",
-             attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
-             attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-             attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
+    info->name = fx_arena_format(&descriptions, "%s", name);
+    info->uuid = fx_describe_uuid(&descriptions, &uuid);
+    info->architecture = fx_arena_format(
+        &descriptions, "sm_%zu%zu", attribute(of, FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+        attribute(of, FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+    info->pci_address =
+        fx_describe_pci_address(&descriptions, attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                                attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                                attribute(of, FX_CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0);
+    if (!info->name || !info->uuid || !info->architecture || !info->pci_address)
+        return FX_NO_MEMORY("a device's description");
     return of->status;
 }
 
@@ -50,27 +46,19 @@ static falx_status describe_device(int ordinal, const char *version, fx_device_d
 {
     query of = {0};
     size_t memory;
-    device_texts *texts = fx_arena_array(&descriptions, 1, sizeof *texts);
-    if (!texts)
-        return FX_NO_MEMORY("a device's description");
     FX_TRY(FX_CUDA(cuDeviceGet, &of.device, ordinal));
     FX_TRY(FX_CUDA(cuDeviceTotalMem_v2, &memory, of.device));
-    FX_TRY(read_texts(&of, texts));
-
     desc->info = (falx_device_info){
         .type = FALX_DEVICE_GPU,
-        .name = texts->name,
         .vendor = "NVIDIA",
         .driver_version = version,
-        .architecture = texts->architecture,
         .native_index = (size_t)ordinal,
         .compute_unit_name = "SM",
         .global_mem_size = memory,
         .timer_resolution_ns = EVENT_RESOLUTION_NS,
-        .uuid = texts->uuid,
-        .pci_address = texts->pci_address,
     };
     falx_device_info *info = &desc->info;
+    FX_TRY(read_texts(&of, info));
     info->num_compute_units = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->max_work_group_size = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
     info->local_mem_size = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);

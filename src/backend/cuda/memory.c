@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* A wide pattern is set word by word over this much, and then doubled by copies. */
-#define FILL_SEED_BYTES FX_MIB
-
 static falx_status allocate(falx_memory_kind kind, size_t bytes, void **pointer)
 {
     /* The driver aligns device memory to 256 bytes, and pinned memory at least as well. */
@@ -83,9 +80,9 @@ static falx_status fill_wide(CUstream stream, const fx_fill *fill, const uint32_
     size_t done = fill->bytes, unused;
     falx_memory_kind kind;
     /* A copy within host memory would wait for the stream. */
-    if (done > FILL_SEED_BYTES && fx_cuda_describe_pointer(fill->to, &kind, &unused) &&
+    if (done > FX_FILL_SEED_BYTES && fx_cuda_describe_pointer(fill->to, &kind, &unused) &&
         kind == FALX_MEMORY_DEVICE)
-        done = FILL_SEED_BYTES;
+        done = FX_FILL_SEED_BYTES;
     for (size_t i = 0; i < fill->pattern_size / sizeof *words; i++)
         FX_TRY(TRANSFER(cuMemsetD2D32Async, to + i * sizeof *words, fill->pattern_size, words[i], 1,
                         done / fill->pattern_size, stream));

@@ -43,7 +43,7 @@ void fx_cuda_stream_destroy(fx_stream *stream)
     free(stream);
 }
 
-void *fx_cuda_stream_handle(const fx_stream *stream)
+void *fx_cuda_stream_handle(fx_stream *stream)
 {
     return stream->handle;
 }

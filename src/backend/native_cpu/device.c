@@ -1,7 +1,5 @@
 /* Describes the host as a device. */
-#include "backend/native_cpu/native_cpu.h"
-
-#include "backend/native_cpu/cores.h"
+#include "backend/native_cpu/pool.h"
 
 #include <string.h>
 #include <time.h>
@@ -78,6 +76,8 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
 {
     static fx_device_desc device;
     static fx_platform_desc platform;
+    static fx_cpu_pool pool;
+    fx_cpu_pool_init(&pool, fx_allowed_cores(), fx_usable_cores(), false);
     struct timespec step = {.tv_nsec = 1};
     clock_getres(CLOCK_MONOTONIC, &step);
     device = (fx_device_desc){
@@ -85,7 +85,7 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
                  .vendor = "",
                  .driver_version = falx_version(),
                  .architecture = "",
-                 .num_compute_units = fx_cpu_usable_cores(),
+                 .num_compute_units = pool.size,
                  .compute_unit_name = "logical core",
                  .max_work_group_size = FX_CPU_MAX_GROUP_SIZE,
                  .max_work_item_sizes = {FX_CPU_MAX_GROUP_SIZE, FX_CPU_MAX_GROUP_SIZE,
@@ -98,10 +98,11 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
                  .pci_address = ""},
         .aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP64) |
                    FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST) |
-                   FX_ASPECT(USM_SHARED),
+                   FX_ASPECT(USM_SHARED) | FX_ASPECT(PARTITION),
         .max_groups = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
         .min_group_size = 1,
         .compile_target = "cpu",
+        .native = &pool,
     };
     identify(&device.info);
     platform = (fx_platform_desc){

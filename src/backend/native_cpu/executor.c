@@ -1,5 +1,4 @@
 /* Runs streams: on the workers, and on threads that wait for them. */
-#include "backend/native_cpu/cores.h"
 #include "backend/native_cpu/pool.h"
 #include "base/clock.h"
 #include "base/thread.h"
@@ -40,9 +39,8 @@ static bool has_tasks(fx_stream *stream)
 }
 
 /* Chunks shrink towards the end, so that all threads finish together. */
-static size_t chunk_size(const fx_cpu_task *task, size_t begin)
+static size_t chunk_size(const fx_cpu_task *task, size_t threads, size_t begin)
 {
-    size_t threads = fx_cpu_usable_cores();
     size_t size = fx_min(task->units / (threads * FX_CPU_CHUNKS_PER_THREAD),
                          (task->units - begin) / (2 * threads));
     return fx_max(size, 1);
@@ -54,7 +52,7 @@ static bool work_on_shared_task(fx_stream *stream, size_t seat)
     const fx_cpu_task *task = stream->finished->next;
     size_t begin = atomic_load_explicit(&stream->next_unit, memory_order_relaxed);
     while (begin < task->units) {
-        size_t end = begin + chunk_size(task, begin);
+        size_t end = begin + chunk_size(task, stream->pool->size, begin);
         if (atomic_compare_exchange_weak_explicit(&stream->next_unit, &begin, end,
                                                   memory_order_relaxed, memory_order_relaxed)) {
             fx_cpu_run_units(task, seat, begin, end);
@@ -77,7 +75,7 @@ static bool run_task(fx_stream *stream)
         return false;
 
     fx_cpu_stamp_now(task->start);
-    size_t threads = fx_min(task->units, fx_cpu_usable_cores());
+    size_t threads = fx_min(task->units, stream->pool->size);
     if (threads <= 1) {
         fx_cpu_run_units(task, 0, 0, task->units);
         return true;
@@ -93,7 +91,7 @@ static void finish_task(fx_stream *stream)
     const fx_cpu_task *task = stream->finished;
     fx_cpu_stamp_now(task->end);
     if (task->resident)
-        fx_cpu_pool_end_resident();
+        fx_cpu_pool_end_resident(stream->pool);
     if (task->kind == FX_COMMAND_LAUNCH) {
         free(task->launch.outgrown_scratch);
         fx_cpu_module_release(task->launch.module);
@@ -138,7 +136,7 @@ static void take_turn(fx_cpu_seat seat, uint64_t until)
         finish_task(stream);
         if (!keep_or_let_go(stream))
             return;
-        if (until == UINT64_MAX ? fx_cpu_pool_is_starved()
+        if (until == UINT64_MAX ? fx_cpu_pool_is_starved(stream->pool)
                                 : fx_cpu_reached((fx_cpu_place){stream, until})) {
             fx_cpu_pool_offer(stream);
             return;
@@ -146,32 +144,30 @@ static void take_turn(fx_cpu_seat seat, uint64_t until)
     }
 }
 
-static _Noreturn void *work(void *unused)
+static _Noreturn void *work(void *data)
 {
-    (void)unused;
+    fx_cpu_pool *pool = data;
     fx_thread_begin("falx-cpu");
-    fx_cpu_use_all_cores();
+    sched_setaffinity(0, sizeof pool->cores, pool->cores.bits);
     swap_float_mode(DEFAULT_FLOAT_MODE);
     for (;;)
-        take_turn(fx_cpu_pool_next_seat(), UINT64_MAX);
+        take_turn(fx_cpu_pool_next_seat(pool), UINT64_MAX);
 }
 
-falx_status fx_cpu_start_workers(void)
+falx_status fx_cpu_start_workers(fx_cpu_pool *pool)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static size_t started;
     falx_status status = FALX_OK;
-    pthread_mutex_lock(&lock);
-    while (started < fx_cpu_usable_cores() && (status = fx_thread_start(work, NULL)) == FALX_OK)
-        started++;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_lock(&pool->start_lock);
+    while (pool->started < pool->size && (status = fx_thread_start(work, pool)) == FALX_OK)
+        pool->started++;
+    pthread_mutex_unlock(&pool->start_lock);
     return status;
 }
 
 static bool help(fx_cpu_place place)
 {
     fx_cpu_seat seat;
-    if (!fx_cpu_pool_help(place, &seat))
+    if (place.stream->pool->is_part || !fx_cpu_pool_help(place, &seat))
         return false;
     unsigned mode = swap_float_mode(DEFAULT_FLOAT_MODE);
     take_turn(seat, place.position);
@@ -202,7 +198,7 @@ falx_status fx_cpu_await(fx_cpu_place place, uint64_t deadline)
         }
         uint64_t now = fx_now();
         if (spin_until == 0)
-            spin_until = now + (fx_cpu_usable_cores() > 1 ? FX_SPIN_NS : 0);
+            spin_until = now + (place.stream->pool->size > 1 ? FX_SPIN_NS : 0);
         if (now >= deadline)
             break;
         if (now >= spin_until)

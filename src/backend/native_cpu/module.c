@@ -68,7 +68,7 @@ static falx_status open_library(int descriptor, void **library)
 falx_status fx_cpu_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
                                fx_module **module)
 {
-    (void)context, (void)arena;
+    (void)arena;
     FX_TRY(fx_elf_check(image->code, image->code_size));
     int descriptor;
     FX_TRY(fx_file_in_memory("falx-kernels", image->code, image->code_size, &descriptor));
@@ -82,7 +82,7 @@ falx_status fx_cpu_module_open(fx_native_context *context, fx_arena *arena, fx_i
         dlclose(library);
         return FX_NO_MEMORY("a program");
     }
-    **module = (fx_module){.refs = 1, .library = library};
+    **module = (fx_module){.refs = 1, .pool = context, .library = library};
     return FALX_OK;
 }
 

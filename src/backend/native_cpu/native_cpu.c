@@ -1,7 +1,5 @@
 /* The native_cpu back end's table, memory and markers. */
-#include "backend/native_cpu/native_cpu.h"
-
-#include "backend/native_cpu/cores.h"
+#include "backend/native_cpu/pool.h"
 #include "base/error.h"
 
 #include <stdlib.h>
@@ -9,8 +7,7 @@
 
 static falx_status context_open(const fx_device_desc *device, fx_native_context **context)
 {
-    (void)device;
-    *context = NULL;
+    *context = device->native;
     return FALX_OK;
 }
 
@@ -37,8 +34,8 @@ static falx_status free_memory(fx_native_context *context, falx_memory_kind kind
 static falx_status resident_groups(const fx_function *function, size_t group_size,
                                    size_t local_bytes, size_t *groups)
 {
-    (void)function, (void)group_size, (void)local_bytes;
-    *groups = fx_cpu_usable_cores();
+    (void)group_size, (void)local_bytes;
+    *groups = function->module->pool->size;
     return FALX_OK;
 }
 
@@ -70,6 +67,7 @@ static uint64_t marker_time(fx_marker *marker)
 const fx_backend fx_native_cpu_backend = {
     .runs_on_host = true,
     .load = fx_cpu_load,
+    .partition = fx_cpu_partition,
     .context_open = context_open,
     .allocate = allocate,
     .free = free_memory,

@@ -9,9 +9,12 @@
 
 #include <stdalign.h>
 
+typedef struct fx_native_context fx_cpu_pool;
+
 /* Counted: the core has one reference, and each launch in flight one. */
 struct fx_module {
     fx_refs refs;
+    fx_cpu_pool *pool;
     void *library;
     fx_arena functions;
 };
@@ -58,6 +61,7 @@ typedef struct fx_cpu_task {
     fx_command_kind kind;
     bool resident;
     size_t units;
+    size_t loop_grain;
     fx_cpu_stamp start, end;
     union {
         fx_cpu_place awaited; /* FX_COMMAND_NONE; its stream may be NULL */
@@ -80,6 +84,8 @@ typedef struct fx_cpu_waiter {
 /* One thread at a time submits, and one at a time owns the stream and starts its tasks. The parts
  * that different threads write lie on different cache lines. */
 struct fx_stream {
+    fx_cpu_pool *pool; /* never changes */
+
     /* The submitter's. */
     alignas(FX_CACHE_LINE) fx_cpu_task *newest;
     struct fx_cpu_block *block;
@@ -116,6 +122,10 @@ struct fx_stream {
 /* device.c */
 falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count);
 
+/* partition.c */
+falx_status fx_cpu_partition(const fx_device_desc *device, size_t *count,
+                             const fx_device_desc **parts);
+
 /* module.c */
 falx_status fx_cpu_image_rank(const fx_device_desc *device, const fx_image *image, int *rank);
 falx_status fx_cpu_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
@@ -125,7 +135,8 @@ falx_status fx_cpu_function_open(fx_module *module, const fx_signature *signatur
                                  fx_function **function, fx_function_limits *limits);
 
 /* task.c */
-size_t fx_cpu_units_of(const fx_command *command);
+size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads);
+size_t fx_cpu_units_of(const fx_command *command, size_t threads);
 void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
 void fx_cpu_stamp_now(fx_cpu_stamp stamp);
 
@@ -145,7 +156,7 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, f
 falx_status fx_cpu_stream_wait(fx_stream *stream, fx_marker *marker);
 
 /* executor.c */
-falx_status fx_cpu_start_workers(void);
+falx_status fx_cpu_start_workers(fx_cpu_pool *pool);
 /* Follows a change to `submitted` or `closing`, and has some thread act on it. */
 void fx_cpu_activate(fx_stream *stream);
 /* Without a deadline the calling thread helps to run the tasks that it waits for. */

@@ -1,31 +1,25 @@
 #include "backend/native_cpu/pool.h"
 
-#include "backend/native_cpu/cores.h"
 #include "base/clock.h"
 
-#include <pthread.h>
-
-typedef struct sleeper {
-    struct sleeper *next;
+typedef struct fx_cpu_sleeper {
+    struct fx_cpu_sleeper *next;
     atomic_uint woken;
 } sleeper;
 
-static struct {
-    pthread_mutex_t lock;
-    fx_stream *offers; /* oldest first */
-    fx_stream **offers_end;
-    size_t open_seats, ownerless;
-    size_t searching; /* workers that are awake and will look at the offers */
-    sleeper *sleepers;
-    fx_stream *residents; /* the first has its turn */
-    /* Copies for threads that do not hold the lock. */
-    alignas(FX_CACHE_LINE) atomic_bool has_offers;
-    alignas(FX_CACHE_LINE) atomic_bool starved;
-} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .offers_end = &pool.offers};
-
-static void lock(void)
+void fx_cpu_pool_init(fx_cpu_pool *pool, const fx_core_set *cores, size_t size, bool is_part)
 {
-    pthread_mutex_lock(&pool.lock);
+    *pool = (fx_cpu_pool){.cores = *cores,
+                          .size = size,
+                          .is_part = is_part,
+                          .start_lock = PTHREAD_MUTEX_INITIALIZER,
+                          .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                          .offers_end = &pool->offers};
+}
+
+static void lock(fx_cpu_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
 }
 
 static void update(atomic_bool *copy, bool value)
@@ -35,47 +29,49 @@ static void update(atomic_bool *copy, bool value)
 }
 
 /* Wakes two workers at most. Each of them does the same, so many wake as a tree. */
-static void unlock(void)
+static void unlock(fx_cpu_pool *pool)
 {
     atomic_uint *wake[2];
     size_t count = 0;
-    while (count < FX_COUNT(wake) && pool.sleepers && pool.searching < pool.open_seats) {
-        wake[count] = &pool.sleepers->woken;
-        pool.sleepers = pool.sleepers->next;
-        pool.searching++;
+    while (count < FX_COUNT(wake) && pool->sleepers && pool->searching < pool->open_seats) {
+        wake[count] = &pool->sleepers->woken;
+        pool->sleepers = pool->sleepers->next;
+        pool->searching++;
         atomic_store(wake[count++], 1);
     }
-    update(&pool.has_offers, pool.offers != NULL);
-    update(&pool.starved, pool.ownerless > 0 && pool.searching == 0);
-    pthread_mutex_unlock(&pool.lock);
+    update(&pool->has_offers, pool->offers != NULL);
+    update(&pool->starved, pool->ownerless > 0 && pool->searching == 0);
+    pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < count; i++)
         fx_futex_wake(wake[i]);
 }
 
 static void add_offer(fx_stream *stream, size_t seats)
 {
+    fx_cpu_pool *pool = stream->pool;
     stream->open_seats = seats;
     stream->next_offer = NULL;
-    *pool.offers_end = stream;
-    pool.offers_end = &stream->next_offer;
-    pool.open_seats += seats;
-    pool.ownerless += !stream->sharing;
+    *pool->offers_end = stream;
+    pool->offers_end = &stream->next_offer;
+    pool->open_seats += seats;
+    pool->ownerless += !stream->sharing;
     update(&stream->on_offer, true);
 }
 
 static void close_seats(fx_stream *stream, size_t seats)
 {
-    pool.open_seats -= seats;
+    fx_cpu_pool *pool = stream->pool;
+    pool->open_seats -= seats;
     stream->open_seats -= seats;
     if (stream->open_seats > 0)
         return;
-    fx_stream **link = &pool.offers;
+    fx_stream **link = &pool->offers;
     while (*link != stream)
         link = &(*link)->next_offer;
     *link = stream->next_offer;
     if (!*link)
-        pool.offers_end = link;
-    pool.ownerless -= !stream->sharing;
+        pool->offers_end = link;
+    pool->ownerless -= !stream->sharing;
     update(&stream->on_offer, false);
 }
 
@@ -90,89 +86,93 @@ static fx_cpu_seat take_seat(fx_stream *stream)
 
 void fx_cpu_pool_offer(fx_stream *stream)
 {
-    lock();
+    fx_cpu_pool *pool = stream->pool;
+    lock(pool);
     add_offer(stream, 1);
-    unlock();
+    unlock(pool);
 }
 
 void fx_cpu_pool_share(fx_stream *stream, size_t guests)
 {
-    lock();
+    fx_cpu_pool *pool = stream->pool;
+    lock(pool);
     stream->sharing = true;
     stream->present = stream->taken_seats = 1;
     add_offer(stream, guests);
-    unlock();
+    unlock(pool);
 }
 
 bool fx_cpu_pool_leave(fx_stream *stream)
 {
-    lock();
+    fx_cpu_pool *pool = stream->pool;
+    lock(pool);
     if (stream->open_seats > 0)
         close_seats(stream, stream->open_seats);
     bool is_last = --stream->present == 0;
     if (is_last)
         stream->sharing = false;
-    unlock();
+    unlock(pool);
     return is_last;
 }
 
-static void spin_for_offers(uint64_t until)
+static void spin_for_offers(fx_cpu_pool *pool, uint64_t until)
 {
-    unlock();
-    while (!atomic_load_explicit(&pool.has_offers, memory_order_relaxed) && fx_now() < until)
+    unlock(pool);
+    while (!atomic_load_explicit(&pool->has_offers, memory_order_relaxed) && fx_now() < until)
         fx_cpu_relax();
-    lock();
+    lock(pool);
 }
 
-static void sleep_until_wanted(void)
+static void sleep_until_wanted(fx_cpu_pool *pool)
 {
-    sleeper self = {.next = pool.sleepers};
-    pool.sleepers = &self;
-    pool.searching--;
-    unlock();
+    sleeper self = {.next = pool->sleepers};
+    pool->sleepers = &self;
+    pool->searching--;
+    unlock(pool);
     while (!atomic_load(&self.woken))
         fx_futex_wait(&self.woken, 0, FX_FOREVER);
-    lock();
+    lock(pool);
 }
 
-fx_cpu_seat fx_cpu_pool_next_seat(void)
+fx_cpu_seat fx_cpu_pool_next_seat(fx_cpu_pool *pool)
 {
-    lock();
-    pool.searching++;
+    lock(pool);
+    pool->searching++;
     uint64_t until = 0;
-    while (!pool.offers) {
+    while (!pool->offers) {
         uint64_t now = fx_now();
         if (until == 0)
             until = now + FX_SPIN_NS;
         /* One core is left to the thread that submits. */
-        if (now < until && pool.searching < fx_cpu_usable_cores()) {
-            spin_for_offers(until);
+        if (now < until && pool->searching < pool->size) {
+            spin_for_offers(pool, until);
         } else {
-            sleep_until_wanted();
+            sleep_until_wanted(pool);
             until = 0;
         }
     }
-    pool.searching--;
-    fx_cpu_seat seat = take_seat(pool.offers);
-    unlock();
+    pool->searching--;
+    fx_cpu_seat seat = take_seat(pool->offers);
+    unlock(pool);
     return seat;
 }
 
 bool fx_cpu_pool_help(fx_cpu_place place, fx_cpu_seat *seat)
 {
+    fx_cpu_pool *pool = place.stream->pool;
     if (!atomic_load_explicit(&place.stream->on_offer, memory_order_relaxed))
         return false;
-    lock();
+    lock(pool);
     bool helps = place.stream->open_seats > 0 && !fx_cpu_reached(place);
     if (helps)
         *seat = take_seat(place.stream);
-    unlock();
+    unlock(pool);
     return helps;
 }
 
-bool fx_cpu_pool_is_starved(void)
+bool fx_cpu_pool_is_starved(fx_cpu_pool *pool)
 {
-    return atomic_load_explicit(&pool.starved, memory_order_relaxed);
+    return atomic_load_explicit(&pool->starved, memory_order_relaxed);
 }
 
 static void unlink_waiter(fx_stream *stream, const fx_cpu_waiter *waiter)
@@ -187,8 +187,9 @@ static void unlink_waiter(fx_stream *stream, const fx_cpu_waiter *waiter)
 
 bool fx_cpu_pool_add_waiter(fx_cpu_place place, fx_cpu_waiter *waiter)
 {
+    fx_cpu_pool *pool = place.stream->pool;
     fx_stream *stream = place.stream;
-    lock();
+    lock(pool);
     /* The owner stores `completed` and then reads `first_awaited`; this does the reverse, so at
      * least one of the two sees the other. */
     if (place.position < atomic_load(&stream->first_awaited))
@@ -199,20 +200,22 @@ bool fx_cpu_pool_add_waiter(fx_cpu_place place, fx_cpu_waiter *waiter)
         waiter->next = stream->waiters;
         stream->waiters = waiter;
     }
-    unlock();
+    unlock(pool);
     return waits;
 }
 
 void fx_cpu_pool_remove_waiter(fx_stream *stream, fx_cpu_waiter *waiter)
 {
-    lock();
+    fx_cpu_pool *pool = stream->pool;
+    lock(pool);
     unlink_waiter(stream, waiter);
-    unlock();
+    unlock(pool);
 }
 
 void fx_cpu_pool_release_waiters(fx_stream *stream)
 {
-    lock();
+    fx_cpu_pool *pool = stream->pool;
+    lock(pool);
     uint64_t completed = atomic_load(&stream->completed), first_awaited = UINT64_MAX;
     for (fx_cpu_waiter **link = &stream->waiters; *link;) {
         fx_cpu_waiter *waiter = *link;
@@ -230,29 +233,30 @@ void fx_cpu_pool_release_waiters(fx_stream *stream)
         }
     }
     atomic_store(&stream->first_awaited, first_awaited);
-    unlock();
+    unlock(pool);
 }
 
 bool fx_cpu_pool_begin_resident(fx_stream *stream)
 {
-    lock();
-    fx_stream **link = &pool.residents;
+    fx_cpu_pool *pool = stream->pool;
+    lock(pool);
+    fx_stream **link = &pool->residents;
     while (*link && *link != stream)
         link = &(*link)->next_resident;
     if (!*link) {
         stream->next_resident = NULL;
         *link = stream;
     }
-    bool has_turn = pool.residents == stream;
-    unlock();
+    bool has_turn = pool->residents == stream;
+    unlock(pool);
     return has_turn;
 }
 
-void fx_cpu_pool_end_resident(void)
+void fx_cpu_pool_end_resident(fx_cpu_pool *pool)
 {
-    lock();
-    pool.residents = pool.residents->next_resident;
-    if (pool.residents)
-        add_offer(pool.residents, 1);
-    unlock();
+    lock(pool);
+    pool->residents = pool->residents->next_resident;
+    if (pool->residents)
+        add_offer(pool->residents, 1);
+    unlock(pool);
 }

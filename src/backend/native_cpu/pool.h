@@ -6,6 +6,35 @@
 #define FX_CPU_POOL_H
 
 #include "backend/native_cpu/native_cpu.h"
+#include "base/cores.h"
+
+#include <pthread.h>
+
+/* The workers of one device or sub-device. */
+struct fx_native_context {
+    fx_core_set cores;
+    size_t size;
+    bool is_part; /* then threads that wait do not help, as they are on other cores */
+
+    pthread_mutex_t start_lock;
+    size_t started;
+    fx_spinlock closed_lock;
+    fx_stream *closed_streams;
+
+    /* The rest is pool.c's. */
+    alignas(FX_CACHE_LINE) pthread_mutex_t lock;
+    fx_stream *offers; /* oldest first */
+    fx_stream **offers_end;
+    size_t open_seats, ownerless;
+    size_t searching; /* workers that are awake and will look at the offers */
+    struct fx_cpu_sleeper *sleepers;
+    fx_stream *residents; /* the first has its turn */
+    /* Copies for threads that do not hold the lock. */
+    alignas(FX_CACHE_LINE) atomic_bool has_offers;
+    alignas(FX_CACHE_LINE) atomic_bool starved;
+};
+
+void fx_cpu_pool_init(fx_cpu_pool *pool, const fx_core_set *cores, size_t size, bool is_part);
 
 typedef struct fx_cpu_seat {
     fx_stream *stream;
@@ -21,11 +50,11 @@ void fx_cpu_pool_share(fx_stream *stream, size_t guests);
 bool fx_cpu_pool_leave(fx_stream *stream);
 
 /* A worker's wait for its next seat. */
-fx_cpu_seat fx_cpu_pool_next_seat(void);
+fx_cpu_seat fx_cpu_pool_next_seat(fx_cpu_pool *pool);
 /* Takes a seat on the stream, if it has one open and has not reached the place. */
 bool fx_cpu_pool_help(fx_cpu_place place, fx_cpu_seat *seat);
 /* True if a stream lacks an owner and no worker is free. */
-bool fx_cpu_pool_is_starved(void);
+bool fx_cpu_pool_is_starved(fx_cpu_pool *pool);
 
 /* Adds a waiter to the place's stream. False if the place has been reached. */
 bool fx_cpu_pool_add_waiter(fx_cpu_place place, fx_cpu_waiter *waiter);
@@ -36,6 +65,6 @@ void fx_cpu_pool_release_waiters(fx_stream *stream);
 /* Two resident launches could each take half of the workers and wait for the rest, so they take
  * turns. If it returns false the caller has lost the stream, which is offered at its turn. */
 bool fx_cpu_pool_begin_resident(fx_stream *stream);
-void fx_cpu_pool_end_resident(void);
+void fx_cpu_pool_end_resident(fx_cpu_pool *pool);
 
 #endif

@@ -1,24 +1,19 @@
 /* The submitter's side of a stream: turns commands into tasks. */
-#include "backend/native_cpu/native_cpu.h"
-
-#include "backend/native_cpu/cores.h"
+#include "backend/native_cpu/pool.h"
 #include "base/error.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static fx_spinlock closed_lock;
-static fx_stream *closed_streams;
-
-static fx_stream *take_closed_stream(void)
+static fx_stream *take_closed_stream(fx_cpu_pool *pool)
 {
-    fx_spin_lock(&closed_lock);
-    fx_stream *stream = closed_streams;
+    fx_spin_lock(&pool->closed_lock);
+    fx_stream *stream = pool->closed_streams;
     if (stream)
-        closed_streams = stream->next_closed;
-    fx_spin_unlock(&closed_lock);
+        pool->closed_streams = stream->next_closed;
+    fx_spin_unlock(&pool->closed_lock);
     if (!stream && (stream = aligned_alloc(alignof(fx_stream), sizeof *stream)))
-        *stream = (fx_stream){.active = true, .first_awaited = UINT64_MAX};
+        *stream = (fx_stream){.pool = pool, .active = true, .first_awaited = UINT64_MAX};
     return stream;
 }
 
@@ -29,17 +24,17 @@ void fx_cpu_stream_recycle(fx_stream *stream)
     stream->scratch = NULL;
     stream->scratch_bytes = 0;
 
-    fx_spin_lock(&closed_lock);
-    stream->next_closed = closed_streams;
-    closed_streams = stream;
-    fx_spin_unlock(&closed_lock);
+    fx_cpu_pool *pool = stream->pool;
+    fx_spin_lock(&pool->closed_lock);
+    stream->next_closed = pool->closed_streams;
+    pool->closed_streams = stream;
+    fx_spin_unlock(&pool->closed_lock);
 }
 
 falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **created)
 {
-    (void)context;
-    FX_TRY(fx_cpu_start_workers());
-    fx_stream *stream = take_closed_stream();
+    FX_TRY(fx_cpu_start_workers(context));
+    fx_stream *stream = take_closed_stream(context);
     if (!stream)
         return FX_NO_MEMORY("a queue");
     falx_status status = fx_cpu_tasks_open(stream);
@@ -106,7 +101,7 @@ static falx_status append_launch(fx_stream *stream, const fx_launch *from, size_
                     FX_MAX_ALIGNMENT);
 
     size_t needed =
-        fx_max(launch.scratch_stride * fx_min(groups, fx_cpu_usable_cores()), FX_MAX_ALIGNMENT);
+        fx_max(launch.scratch_stride * fx_min(groups, stream->pool->size), FX_MAX_ALIGNMENT);
     bool grows = needed > stream->scratch_bytes;
     if (grows && !(launch.scratch = aligned_alloc(FX_MAX_ALIGNMENT, needed)))
         return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
@@ -145,18 +140,20 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, f
     }
 
     fx_cpu_task *task;
-    size_t units = fx_cpu_units_of(command);
+    size_t units = fx_cpu_units_of(command, stream->pool->size);
     FX_TRY(command->kind == FX_COMMAND_LAUNCH
                ? append_launch(stream, &command->launch, units, &task)
                : fx_cpu_tasks_append(stream, 0, &task));
     task->kind = command->kind;
     task->units = units;
-    if (command->kind == FX_COMMAND_COPY)
+    if (command->kind == FX_COMMAND_COPY) {
         task->copy = command->copy;
-    else if (command->kind == FX_COMMAND_FILL)
+    } else if (command->kind == FX_COMMAND_FILL) {
         task->fill = command->fill;
-    else if (command->kind == FX_COMMAND_LOOP)
+    } else if (command->kind == FX_COMMAND_LOOP) {
         task->loop = command->loop;
+        task->loop_grain = fx_cpu_loop_grain(&command->loop, stream->pool->size);
+    }
     publish(stream, task, start, end);
     return FALX_OK;
 }

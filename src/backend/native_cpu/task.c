@@ -1,43 +1,29 @@
 /* Divides each kind of command into units, and runs them. */
 #include "backend/native_cpu/native_cpu.h"
 
-#include "backend/native_cpu/cores.h"
 #include "base/clock.h"
 
 #include <string.h>
 
 /* The pieces of a long loop start on cache lines of its arrays, whatever their element size. */
-static size_t loop_grain(size_t count)
+size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads)
 {
     const size_t grain = FX_CACHE_LINE;
-    return count / grain >= grain * fx_cpu_usable_cores() ? grain : 1;
+    return loop->count / grain >= grain * threads ? grain : 1;
 }
 
-size_t fx_cpu_units_of(const fx_command *command)
+size_t fx_cpu_units_of(const fx_command *command, size_t threads)
 {
     const size_t *groups = command->launch.groups;
     switch (command->kind) {
     case FX_COMMAND_LAUNCH: return groups[0] * groups[1] * groups[2];
     case FX_COMMAND_COPY: return fx_divide_up(command->copy.bytes, FX_CPU_COPY_PIECE_BYTES);
     case FX_COMMAND_FILL: return fx_divide_up(command->fill.bytes, FX_CPU_COPY_PIECE_BYTES);
-    case FX_COMMAND_LOOP: return fx_divide_up(command->loop.count, loop_grain(command->loop.count));
+    case FX_COMMAND_LOOP:
+        return fx_divide_up(command->loop.count, fx_cpu_loop_grain(&command->loop, threads));
     case FX_COMMAND_NONE: break;
     }
     return 0;
-}
-
-static void fill(char *to, size_t bytes, const fx_fill *with)
-{
-    if (with->pattern_size == 1) {
-        memset(to, with->pattern[0], bytes);
-        return;
-    }
-    uint8_t pattern[sizeof with->pattern];
-    memcpy(pattern, with->pattern, sizeof pattern);
-    size_t whole = bytes - bytes % sizeof pattern;
-    for (size_t at = 0; at < whole; at += sizeof pattern)
-        memcpy(to + at, pattern, sizeof pattern);
-    memcpy(to + whole, pattern, bytes - whole);
 }
 
 void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end)
@@ -57,11 +43,10 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
                to_the_end ? task->copy.bytes - offset : bytes);
         break;
     case FX_COMMAND_FILL:
-        fill((char *)task->fill.to + offset, to_the_end ? task->fill.bytes - offset : bytes,
-             &task->fill);
+        fx_fill_on_host(&task->fill, offset, to_the_end ? task->fill.bytes - offset : bytes);
         break;
     case FX_COMMAND_LOOP: {
-        size_t grain = loop_grain(task->loop.count);
+        size_t grain = task->loop_grain;
         task->loop.body(task->loop.data, begin * grain,
                         to_the_end ? task->loop.count : end * grain);
         break;

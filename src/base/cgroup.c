@@ -1,4 +1,4 @@
-#include "backend/native_cpu/cores.h"
+#include "base/cores.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,0 +1,111 @@
+/* Compiles HIP source with hipRTC, which is opened at its first use. */
+#include "backend/hip/hip_backend.h"
+
+#include "base/buffer.h"
+#include "base/dynlib.h"
+#include "base/words.h"
+#include "image/amdgpu.h"
+#include "image/cuda_names.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct hiprtc_library {
+    FX_HIPRTC_FUNCTIONS(FX_HIP_MEMBER)
+} hiprtc_library;
+
+/* ROCm 5 has it inside the runtime, and later releases beside it. */
+static falx_status open_hiprtc(hiprtc_library *rtc)
+{
+    static const fx_symbol symbols[] = {
+#define SYMBOL(required, result, name, parameters)                                                 \
+    {#name, offsetof(hiprtc_library, name), required},
+        FX_HIPRTC_FUNCTIONS(SYMBOL)
+#undef SYMBOL
+    };
+    char folder[PATH_MAX] = "", matching[32], beside[PATH_MAX + sizeof matching];
+    void *library = fx_hip.library;
+    dlinfo(library, RTLD_DI_ORIGIN, folder);
+    snprintf(matching, sizeof matching, "libhiprtc.so.%d", fx_hip.major);
+    snprintf(beside, sizeof beside, "%s/%s", folder, matching);
+    const char *const names[] = {beside, matching, "libhiprtc.so", NULL};
+    if (!dlsym(library, symbols[0].name) && fx_dynlib_open(names, &library) != FALX_OK)
+        return FX_FAIL(FALX_ERROR_NOT_FOUND,
+                       "HIP source needs hipRTC, but %s; install it, or load a code object",
+                       falx_last_error());
+    return fx_dynlib_bind(library, "libhiprtc", symbols, FX_COUNT(symbols), rtc);
+}
+
+static falx_status check(hiprtcResult result)
+{
+    if (result == FX_HIPRTC_ERROR_OUT_OF_MEMORY)
+        return FX_NO_MEMORY("hipRTC");
+    return result == FX_HIPRTC_SUCCESS
+               ? FALX_OK
+               : FX_FAIL(FALX_ERROR_DRIVER, "hipRTC failed with error %d", result);
+}
+
+static falx_status list_options(fx_arena *arena, const fx_native_context *context,
+                                const fx_source *source, const char ***options, size_t *count)
+{
+    FX_TRY(fx_split_words(arena, source->options, 2, options, count));
+    bool has_architecture = false;
+    for (size_t i = 0; i < *count; i++)
+        has_architecture |= strstr((*options)[i], "-arch") && strstr((*options)[i], "gfx");
+    /* Every release takes this spelling. */
+    if (!has_architecture && !((*options)[(*count)++] = fx_arena_format(
+                                   arena, "--gpu-architecture=%s", context->target)))
+        return FX_NO_MEMORY("build options");
+    /* hipRTC compiles a copy in a folder of its own. */
+    const char *slash = source->path ? strrchr(source->path, '/') : NULL;
+    if (source->path &&
+        !((*options)[(*count)++] =
+              slash ? fx_arena_format(arena, "-I%.*s/", (int)(slash - source->path), source->path)
+                    : "-I."))
+        return FX_NO_MEMORY("build options");
+    return FALX_OK;
+}
+
+/* Gives the code, or fails with the log. */
+static falx_status take_output(const hiprtc_library *rtc, hiprtcProgram program, bool compiled,
+                               fx_arena *arena, fx_image *image)
+{
+    size_t size;
+    FX_TRY(
+        check((compiled ? rtc->hiprtcGetCodeSize : rtc->hiprtcGetProgramLogSize)(program, &size)));
+    char *output = fx_arena_array(arena, size + 1, 1);
+    if (!output)
+        return FX_NO_MEMORY("hipRTC's output");
+    if (size > 0)
+        FX_TRY(check((compiled ? rtc->hiprtcGetCode : rtc->hiprtcGetProgramLog)(program, output)));
+    *image = (fx_image){FX_IMAGE_AMDGPU, "", .code = output, .code_size = size};
+    if (compiled)
+        return FALX_OK;
+    fx_buffer_trim_end(&(fx_buffer){.data = output, .size = strlen(output)});
+    return FX_FAIL(FALX_ERROR_BUILD, "%s", *output ? output : "hipRTC failed without a log");
+}
+
+falx_status fx_hip_compile(const fx_device_desc *device, const fx_source *source, fx_arena *arena,
+                           fx_image *image)
+{
+    hiprtc_library rtc;
+    hiprtcProgram program;
+    const char **options;
+    size_t count;
+    fx_message saved;
+    fx_error_save(&saved);
+    FX_TRY(fx_error_restore(&saved, open_hiprtc(&rtc)));
+    FX_TRY(list_options(arena, device->native, source, &options, &count));
+    const char *slash = source->path ? strrchr(source->path, '/') : NULL;
+    const char *name = slash ? slash + 1 : source->path ? source->path : "source.hip";
+    FX_TRY(check(rtc.hiprtcCreateProgram(&program, source->text, name, 0, NULL, NULL)));
+    bool compiled = rtc.hiprtcCompileProgram(program, (int)count, options) == FX_HIPRTC_SUCCESS;
+    falx_status status = take_output(&rtc, program, compiled, arena, image);
+    rtc.hiprtcDestroyProgram(&program);
+    FX_TRY(status);
+    FX_TRY(fx_amdgpu_describe(arena, device->info.architecture, image));
+    FX_TRY(fx_cuda_demangle_kernels(arena, image));
+    return fx_cuda_name_params(arena, source->text, image);
+}

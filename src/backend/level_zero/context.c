@@ -1,0 +1,85 @@
+/* falx's own context, which is one for each driver, and those of adopted lists. */
+#include "backend/level_zero/level_zero_backend.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static fx_native_context *foreign;
+static fx_arena foreign_memory;
+
+falx_status fx_ze_context_open(const fx_device_desc *desc, fx_native_context **context)
+{
+    const ze_context_desc_t plain = {FX_ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+    fx_ze_device *device = desc->native;
+    fx_ze_driver *driver = device->driver;
+    ze_context_handle_t handle;
+    falx_status status = FALX_OK;
+    pthread_mutex_lock(&lock);
+    if (!driver->context && (status = FX_ZE_GUARDED(FX_ZE(zeContextCreate, driver->handle, &plain,
+                                                          &handle))) == FALX_OK)
+        driver->context = handle;
+    if (!device->own.handle)
+        device->own.handle = driver->context;
+    pthread_mutex_unlock(&lock);
+    *context = &device->own;
+    return status;
+}
+
+static falx_status ask_owners(const fx_ze_device *device, ze_command_list_handle_t list,
+                              ze_context_handle_t *context)
+{
+    ze_device_handle_t owner;
+    uint8_t is_immediate;
+    if (!fx_ze.zeCommandListGetContextHandle || !fx_ze.zeCommandListGetDeviceHandle ||
+        !fx_ze.zeCommandListIsImmediate || device->driver->version < FX_ZE_VERSION(1, 9))
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "adopting a command list needs a loader and a driver for Level Zero 1.9, "
+                       "which can tell its context; upgrade them, or use falx_queue_get_native");
+    FX_TRY(FX_ZE(zeCommandListIsImmediate, list, &is_immediate));
+    FX_TRY(FX_ZE(zeCommandListGetDeviceHandle, list, &owner));
+    if (!is_immediate)
+        return FX_INVALID("the command list is not immediate, so it cannot be a queue");
+    if (owner != device->handle)
+        return FX_INVALID("the command list belongs to another device; adopt it on its own");
+    return FX_ZE(zeCommandListGetContextHandle, list, context);
+}
+
+falx_status fx_ze_context_of(const fx_device_desc *desc, void *handle, fx_native_context **context,
+                             bool *is_own)
+{
+    fx_ze_device *device = desc->native;
+    ze_context_handle_t owner;
+    if (!handle)
+        return FX_INVALID("Level Zero has no default queue; pass an immediate command list");
+    if ((*is_own = fx_ze_owns_list(&device->own, handle)))
+        return FALX_OK;
+    FX_TRY(FX_ZE_GUARDED(ask_owners(device, handle, &owner)));
+
+    pthread_mutex_lock(&lock);
+    *is_own = owner == device->driver->context;
+    fx_native_context *found = *is_own ? &device->own : foreign;
+    while (found && !*is_own && (found->handle != owner || found->device != device))
+        found = found->next;
+    if (!found && (found = fx_arena_array(&foreign_memory, 1, sizeof *found))) {
+        *found = (fx_native_context){device, owner, .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+                                     .next = foreign};
+        foreign = found;
+    }
+    pthread_mutex_unlock(&lock);
+    *context = found;
+    return found ? FALX_OK : FX_NO_MEMORY("a context");
+}
+
+/* An emptied record serves any later context at the same address. Events that are still in use
+ * cannot be destroyed, so their record is never used again. */
+void fx_ze_context_leave(fx_native_context *context)
+{
+    fx_ze_sweep_streams(context);
+    if (fx_ze_records_destroy(context))
+        return;
+    pthread_mutex_lock(&lock);
+    fx_native_context **link = &foreign;
+    while (*link && *link != context)
+        link = &(*link)->next;
+    if (*link)
+        *link = context->next;
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,213 @@
+/* What the files of the level_zero back end share. */
+#ifndef FX_LEVEL_ZERO_BACKEND_H
+#define FX_LEVEL_ZERO_BACKEND_H
+
+#include "backend/backend.h"
+#include "backend/level_zero/api.h"
+#include "base/lifecycle.h"
+#include "base/sync.h"
+
+#include <pthread.h>
+
+typedef struct fx_ze_loader {
+#define FX_ZE_MEMBER(required, name, parameters) ze_result_t(*name) parameters;
+    FX_ZE_FUNCTIONS(FX_ZE_MEMBER)
+    FX_ZE_LATER_FUNCTIONS(FX_ZE_MEMBER)
+#undef FX_ZE_MEMBER
+    bool is_listed;
+} fx_ze_loader;
+
+extern fx_ze_loader fx_ze;
+
+typedef struct fx_ze_driver {
+    ze_driver_handle_t handle;
+    ze_api_version_t version;
+    const char *version_text;
+    bool counts_eus, knows_pci_addresses, lifts_allocation_limit;
+    ze_context_handle_t context; /* of all its devices; made at the first use of any */
+} fx_ze_driver;
+
+/* Where a counter that wraps stood, counted on without wrapping, at a time of the host. */
+typedef struct fx_ze_clock {
+    fx_spinlock lock;
+    bool is_set;
+    uint64_t ticks, host_ns;
+    uint64_t latest_ticks; /* of any stamp so far */
+} fx_ze_clock;
+
+/* One device in one ze_context. */
+struct fx_native_context {
+    const struct fx_ze_device *device;
+    ze_context_handle_t handle;
+    fx_ze_clock clock;
+
+    fx_spinlock records_lock;
+    struct fx_ze_pool *pools;
+    struct fx_ze_record *free_records;
+    size_t busy_records;
+
+    pthread_mutex_t streams_lock;
+    fx_stream *open_streams, *closed_streams;
+
+    /* Of a foreign one. */
+    fx_native_context *next;
+};
+
+typedef struct fx_ze_device {
+    const fx_device_desc *desc;
+    fx_ze_driver *driver;
+    ze_device_handle_t handle, card;
+    uint32_t queue_group;
+    bool launches_cooperatively;
+    size_t widest_pattern;
+    uint64_t largest_allocation;
+    double ticks_per_ns;
+    uint64_t tick_mask;
+    const fx_device_desc *tiles;
+    size_t tile_count;
+    fx_native_context own;
+} fx_ze_device;
+
+/* ---- driver.c ---- */
+
+falx_status fx_ze_open_loader(fx_arena *arena, ze_driver_handle_t **drivers, uint32_t *count);
+/* Sets the last error for a call that failed, and returns the status for it. */
+falx_status fx_ze_fail(ze_result_t result, const char *call) __attribute__((cold));
+
+static inline falx_status fx_ze_check(ze_result_t result, const char *call)
+{
+    return result == FX_ZE_RESULT_SUCCESS ? FALX_OK : fx_ze_fail(result, call);
+}
+
+#define FX_ZE(function, ...) fx_ze_check(fx_ze.function(__VA_ARGS__), #function)
+
+/* Evaluates an expression that calls the driver, unless exit has locked this thread out. */
+#define FX_ZE_GUARDED(expression)                                                                  \
+    __extension__({                                                                                \
+        falx_status guarded_ = fx_driver_enter();                                                  \
+        if (guarded_ == FALX_OK) {                                                                 \
+            guarded_ = (expression);                                                               \
+            fx_driver_leave();                                                                     \
+        }                                                                                          \
+        guarded_;                                                                                  \
+    })
+
+/* ---- platform.c and device.c ---- */
+
+falx_status fx_ze_load(const fx_platform_desc **platforms, size_t *count);
+/* With its tiles. FALX_ERROR_FEATURE_NOT_SUPPORTED for a device that is no GPU. */
+falx_status fx_ze_describe_card(fx_arena *arena, fx_ze_driver *driver, ze_device_handle_t handle,
+                                size_t index, fx_device_desc *desc);
+falx_status fx_ze_partition(const fx_device_desc *device, size_t *count,
+                            const fx_device_desc **parts);
+
+/* ---- context.c and memory.c ---- */
+
+falx_status fx_ze_context_open(const fx_device_desc *desc, fx_native_context **context);
+falx_status fx_ze_context_of(const fx_device_desc *desc, void *handle, fx_native_context **context,
+                             bool *is_own);
+void fx_ze_context_leave(fx_native_context *context);
+falx_status fx_ze_allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
+                           void **pointer);
+falx_status fx_ze_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
+bool fx_ze_reaches(const fx_native_context *context, const fx_native_context *owner,
+                   falx_memory_kind kind);
+
+/* ---- module.c ---- */
+
+falx_status fx_ze_image_rank(const fx_device_desc *device, const fx_image *image, int *rank);
+falx_status fx_ze_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
+                              fx_module **opened);
+/* A module must outlive its launches, so streams count references to it. Release accepts NULL. */
+fx_module *fx_ze_module_of(const fx_function *function);
+void fx_ze_module_retain(fx_module *module);
+void fx_ze_module_release(fx_module *module);
+falx_status fx_ze_function_open(fx_module *module, const fx_signature *signature,
+                                fx_function **function, fx_function_limits *limits);
+falx_status fx_ze_resident_groups(const fx_function *function, size_t group_size,
+                                  size_t local_bytes, size_t *groups);
+falx_status fx_ze_launch(ze_command_list_handle_t list, const fx_launch *launch);
+
+/* ---- record.c ---- */
+
+/* One signal: an event, and a place for its timestamp. A wait watches an event's live state, so the
+ * event is reset and used again only when its marker, its stream and all waits have let it go. */
+typedef struct fx_ze_record {
+    fx_refs refs;
+    fx_native_context *context;
+    ze_event_handle_t event;
+    uint64_t *raw_ticks; /* in host memory */
+    bool was_used;
+    struct fx_ze_record *next; /* among the free, or in its stream */
+
+    /* What it keeps until it is signalled. */
+    struct fx_ze_record *awaited;
+    fx_module *module;
+
+    /* Of a timed one: the host's times around its signal, and its ticks without the wrap. */
+    bool is_timed;
+    _Atomic uint64_t pending_ns, signalled_ns;
+    uint64_t least_ticks, ticks;
+    bool has_ticks;
+} fx_ze_record;
+
+falx_status fx_ze_record_acquire(fx_native_context *context, bool timed, fx_ze_record **acquired);
+/* Accepts NULL. */
+void fx_ze_record_release(fx_ze_record *record);
+/* Returns FALX_ERROR_TIMEOUT at the deadline, and then sets no message. */
+falx_status fx_ze_record_await(fx_ze_record *record, uint64_t deadline);
+/* False, and nothing is done, if a record is still in use. */
+bool fx_ze_records_destroy(fx_native_context *context);
+
+/* ---- marker.c ---- */
+
+struct fx_marker {
+    bool timed;
+    fx_ze_record *record;
+};
+
+falx_status fx_ze_marker_create(fx_native_context *context, bool timed, fx_marker **marker);
+void fx_ze_marker_clear(fx_marker *marker);
+falx_status fx_ze_marker_sync(fx_marker *marker, uint64_t deadline);
+falx_status fx_ze_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
+
+/* ---- stream.c and append.c ---- */
+
+struct fx_stream {
+    fx_native_context *context;
+    ze_command_list_handle_t list;
+    bool is_owned;
+    bool needs_barriers; /* the list may run its commands in any order */
+    fx_stream *next;
+
+    /* Guards the list, which takes one append at a time, and all that follows. */
+    pthread_mutex_t lock;
+    fx_ze_record *oldest, *newest; /* signals that were not yet seen */
+    size_t pending_count;
+    uint64_t seen_count, seen_when_throttled;
+    bool is_exposed;   /* others append to the list too */
+    bool is_unordered; /* its last command has no barrier after it */
+    /* What follows the newest signal. */
+    bool has_unsignalled;
+    fx_module *unsignalled_module;
+    bool signals_always; /* so that it can tell at once whether it is idle */
+};
+
+falx_status fx_ze_stream_create(fx_native_context *context, fx_stream **created);
+falx_status fx_ze_stream_adopt(fx_native_context *context, void *handle, fx_stream **adopted);
+void fx_ze_stream_destroy(fx_stream *stream);
+/* Frees the destroyed streams whose commands have finished. */
+void fx_ze_sweep_streams(fx_native_context *context);
+bool fx_ze_owns_list(fx_native_context *context, const void *list);
+void *fx_ze_stream_handle(fx_stream *stream);
+
+falx_status fx_ze_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                fx_marker *end);
+falx_status fx_ze_stream_wait(fx_stream *stream, fx_marker *marker);
+falx_status fx_ze_stream_sync(fx_stream *stream, uint64_t deadline);
+/* With the stream's lock held. The first appends a signal if commands follow the newest; the second
+ * lets go of the signals that have completed, and sets no message. */
+falx_status fx_ze_stream_cover(fx_stream *stream);
+void fx_ze_stream_collect(fx_stream *stream);
+
+#endif

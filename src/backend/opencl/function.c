@@ -1,0 +1,155 @@
+/* Opens and launches kernels. */
+#include "backend/opencl/opencl_backend.h"
+
+#include "base/tuning.h"
+
+#include <string.h>
+
+static falx_status resolve(fx_function *function, fx_function_limits *limits)
+{
+    cl_device_id device = function->module->context->device->id;
+    cl_ulong own_bytes;
+    FX_TRY(FX_CL_CREATE(function->handle, clCreateKernel, function->module->handle,
+                        function->signature->symbol));
+    FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_WORK_GROUP_SIZE,
+                 sizeof limits->max_group_size, &limits->max_group_size, NULL));
+    FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_LOCAL_MEM_SIZE,
+                 sizeof own_bytes, &own_bytes, NULL));
+    limits->local_bytes = own_bytes;
+    return FALX_OK;
+}
+
+falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature,
+                                fx_function **function, fx_function_limits *limits)
+{
+    *function = fx_arena_array(&module->arena, 1, sizeof **function);
+    if (!*function)
+        return FX_NO_MEMORY("a kernel");
+    **function = (fx_function){module, signature, module->functions, PTHREAD_MUTEX_INITIALIZER};
+    module->functions = *function;
+    FX_TRY(fx_cl_enter(module->context));
+    return fx_cl_leave(module->context, resolve(*function, limits));
+}
+
+/* One launch's kernel, and the sub-buffers to release after it. */
+typedef struct binding {
+    const fx_native_context *context;
+    cl_kernel kernel;
+    bool takes_offsets;
+    cl_uint next;
+    size_t temporary_count;
+    cl_mem temporaries[FX_MAX_ARG_BYTES / sizeof(void *)];
+} binding;
+
+static void *pointer_at(const fx_launch *launch, const fx_param *param, bool *is_handle)
+{
+    uint64_t bits;
+    void *pointer;
+    memcpy(&bits, (const char *)launch->args + param->offset, sizeof bits);
+    *is_handle = bits & FX_BUFFER_HANDLE_BIT;
+    bits &= ~FX_BUFFER_HANDLE_BIT;
+    memcpy((void *)&pointer, &bits, sizeof pointer);
+    return pointer;
+}
+
+static falx_status bind_value(binding *into, size_t size, const void *value)
+{
+    return FX_CL(clSetKernelArg, into->kernel, into->next++, size, value);
+}
+
+static falx_status bind_buffer(binding *into, fx_cl_place place)
+{
+    if (place.offset > 0 && !into->takes_offsets) {
+        const size_t region[] = {place.offset, place.bytes_left};
+        FX_TRY(FX_CL_CREATE(place.buffer, clCreateSubBuffer, place.buffer, FX_CL_MEM_READ_WRITE,
+                            FX_CL_BUFFER_CREATE_TYPE_REGION, region));
+        into->temporaries[into->temporary_count++] = place.buffer;
+    }
+    FX_TRY(bind_value(into, sizeof(void *), (const void *)&place.buffer));
+    cl_ulong offset = place.offset;
+    return into->takes_offsets ? bind_value(into, sizeof offset, &offset) : FALX_OK;
+}
+
+static falx_status bind(binding *into, const fx_launch *launch, const fx_param *param)
+{
+    const fx_cl_device *device = into->context->device;
+    const char *slot = (const char *)launch->args + param->offset;
+    if (param->info.kind == FALX_PARAM_LOCAL) {
+        fx_local_arg local;
+        memcpy(&local, slot, sizeof local);
+        return bind_value(into, local.bytes, NULL);
+    }
+    if (param->info.kind != FALX_PARAM_POINTER)
+        return bind_value(into, param->info.bytes, slot);
+
+    bool is_handle;
+    void *pointer = pointer_at(launch, param, &is_handle);
+    if (is_handle || !pointer)
+        return bind_buffer(into, (fx_cl_place){pointer});
+    if (device->memory == FX_CL_BUFFERS)
+        return bind_buffer(into, fx_cl_locate(into->context, pointer));
+    cl_int result = (device->memory == FX_CL_USM
+                         ? device->platform->usm.clSetKernelArgMemPointerINTEL
+                         : fx_cl.clSetKernelArgSVMPointer)(into->kernel, into->next++, pointer);
+    return fx_cl_check(result, "passing the pointer");
+}
+
+/* A sub-buffer must be aligned, and must not overlap another that is in use. */
+static bool needs_offsets(const fx_native_context *context, const fx_launch *launch)
+{
+    const fx_signature *signature = launch->function->signature;
+    fx_cl_place places[FX_MAX_ARG_BYTES / sizeof(void *)];
+    for (size_t i = 0, count = 0; i < signature->param_count; i++) {
+        bool is_handle;
+        if (signature->params[i].info.kind != FALX_PARAM_POINTER)
+            continue;
+        const void *pointer = pointer_at(launch, &signature->params[i], &is_handle);
+        fx_cl_place place = is_handle ? (fx_cl_place){0} : fx_cl_locate(context, pointer);
+        if (place.offset % context->device->buffer_alignment != 0)
+            return true;
+        for (size_t j = 0; j < count && launch->function->module->source; j++)
+            if (places[j].buffer == place.buffer && places[j].offset + place.offset > 0)
+                return true;
+        places[count++] = place;
+    }
+    return false;
+}
+
+static falx_status enqueue(binding *with, cl_command_queue queue, const fx_launch *launch,
+                           cl_event *event)
+{
+    fx_function *function = launch->function;
+    if (with->takes_offsets && !function->with_offsets)
+        FX_TRY(fx_cl_open_with_offsets(function));
+    with->kernel = with->takes_offsets ? function->with_offsets : function->handle;
+    for (size_t i = 0; i < function->signature->param_count; i++) {
+        falx_status status = bind(with, launch, &function->signature->params[i]);
+        if (status != FALX_OK)
+            return FX_FAIL(status, "argument %zu: %s", i, falx_last_error());
+    }
+    FX_TRY(fx_cl_allow_indirect_access(with->context, with->kernel, &function->changes_seen));
+    size_t global[3];
+    for (size_t d = 0; d < 3; d++)
+        global[d] = launch->groups[d] * launch->local[d];
+    return FX_CL(clEnqueueNDRangeKernel, queue, with->kernel, launch->dims, NULL, global,
+                 launch->local, 0, NULL, event);
+}
+
+falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_event *event)
+{
+    fx_function *function = launch->function;
+    binding with;
+    with.context = function->module->context;
+    with.takes_offsets =
+        with.context->device->memory == FX_CL_BUFFERS && needs_offsets(with.context, launch);
+    with.next = 0;
+    with.temporary_count = 0;
+    pthread_mutex_lock(&function->lock);
+    falx_status status = enqueue(&with, queue, launch, event);
+    pthread_mutex_unlock(&function->lock);
+    for (size_t i = 0; i < with.temporary_count; i++)
+        fx_cl.clReleaseMemObject(with.temporaries[i]);
+    if (status != FALX_OK)
+        fx_set_error("kernel '%s': %s", function->signature->name, falx_last_error());
+    return status;
+}

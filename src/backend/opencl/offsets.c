@@ -1,0 +1,68 @@
+/* A token may point anywhere in its buffer, and a sub-buffer cannot start everywhere. So each
+ * kernel can get a second entry, which takes whole buffers and byte offsets and calls it. */
+#include "backend/opencl/opencl_backend.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define ENTRY_NAME "falx_with_offsets_%zu"
+
+static const char *space_of(const falx_param_info *pointer)
+{
+    return strncmp(pointer->type, "constant ", strlen("constant ")) == 0 ? "__constant"
+                                                                         : "__global";
+}
+
+static void write_entry(const fx_signature *kernel, size_t index, fx_buffer *text)
+{
+    const size_t *required = kernel->required_local;
+    if (required[0] != 0)
+        fx_buffer_format(text, "__attribute__((reqd_work_group_size(%zu, %zu, %zu)))\n",
+                         required[0], required[1], required[2]);
+    fx_buffer_format(text, "__kernel void " ENTRY_NAME "(", index);
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const falx_param_info *param = &kernel->params[i].info;
+        fx_buffer_format(text, "%s", i > 0 ? ", " : "");
+        if (param->kind == FALX_PARAM_POINTER)
+            fx_buffer_format(text, "%s char *falx_%zu, ulong falx_at%zu", space_of(param), i, i);
+        else
+            fx_buffer_format(text, "%s falx_%zu", param->type, i);
+    }
+    fx_buffer_format(text, "%s)\n{\n    %s(", kernel->param_count ? "" : "void", kernel->symbol);
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const falx_param_info *param = &kernel->params[i].info;
+        fx_buffer_format(text, "%s", i > 0 ? ", " : "");
+        if (param->kind == FALX_PARAM_POINTER)
+            fx_buffer_format(text, "(%s void *)(falx_%zu + falx_at%zu)", space_of(param), i, i);
+        else
+            fx_buffer_format(text, "falx_%zu", i);
+    }
+    fx_buffer_format(text, ");\n}\n");
+}
+
+static falx_status build_entries(fx_module *module)
+{
+    if (!module->source)
+        return FX_FAIL(FALX_ERROR_KERNEL_ARGUMENT,
+                       "with SPIR-V on this device, a pointer must be a multiple of %zu bytes into "
+                       "its allocation; build the kernel from source",
+                       module->context->device->buffer_alignment);
+    fx_buffer entries = {0};
+    for (size_t k = 0; k < module->kernel_count; k++)
+        write_entry(&module->kernels[k], k, &entries);
+    falx_status status = fx_cl_build_with(module, &entries, &module->with_offsets);
+    fx_buffer_free(&entries);
+    return status;
+}
+
+falx_status fx_cl_open_with_offsets(fx_function *function)
+{
+    fx_module *module = function->module;
+    pthread_mutex_lock(&module->lock);
+    falx_status status = module->with_offsets ? FALX_OK : build_entries(module);
+    pthread_mutex_unlock(&module->lock);
+    FX_TRY(status);
+    char name[sizeof ENTRY_NAME + 20];
+    snprintf(name, sizeof name, ENTRY_NAME, (size_t)(function->signature - module->kernels));
+    return FX_CL_CREATE(function->with_offsets, clCreateKernel, module->with_offsets, name);
+}

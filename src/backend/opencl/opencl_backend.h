@@ -1,0 +1,238 @@
+/* What the files of the opencl back end share. */
+#ifndef FX_OPENCL_BACKEND_H
+#define FX_OPENCL_BACKEND_H
+
+#include "backend/backend.h"
+#include "backend/opencl/api.h"
+#include "base/buffer.h"
+#include "base/lifecycle.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define FX_CL_MEMBER(required, result, name, parameters) result(*name) parameters;
+typedef struct fx_cl_loader {
+    FX_CL_FUNCTIONS(FX_CL_MEMBER)
+    bool is_listed;
+} fx_cl_loader;
+
+typedef struct fx_cl_usm {
+    FX_CL_USM_FUNCTIONS(FX_CL_MEMBER)
+} fx_cl_usm;
+#undef FX_CL_MEMBER
+
+extern fx_cl_loader fx_cl;
+
+typedef struct fx_cl_platform {
+    cl_platform_id id;
+    bool has_usm;
+    fx_cl_usm usm;
+    bool is_serial; /* the driver takes one call at a time */
+    pthread_mutex_t lock;
+} fx_cl_platform;
+
+/* What falx_malloc's pointers are, from worst to best. */
+typedef enum fx_cl_memory_model {
+    FX_CL_BUFFERS, /* tokens: reserved addresses that stand for a cl_mem */
+    FX_CL_SVM,
+    FX_CL_USM
+} fx_cl_memory_model;
+
+typedef struct fx_cl_allocation {
+    char *start;
+    size_t bytes;
+    cl_mem buffer; /* of a token */
+} fx_cl_allocation;
+
+/* A cl_context with its memory. falx makes one for a device and its tiles, so that using one GPU
+ * opens no other, and one for the parts of each other partition. */
+typedef struct fx_cl_family {
+    cl_device_id *members;
+    size_t member_count;
+
+    pthread_mutex_t lock;
+    cl_context handle;             /* NULL until it is first used */
+    fx_cl_allocation *allocations; /* by address */
+    size_t allocation_count, allocation_capacity;
+    uint64_t changes; /* to the allocations */
+} fx_cl_family;
+
+struct fx_native_context {
+    const fx_device_desc *desc;
+    struct fx_cl_device *device;
+    fx_cl_family *family;
+    /* Of a foreign one. */
+    bool is_retained;
+    fx_native_context *next;
+};
+
+typedef struct fx_cl_device {
+    fx_cl_platform *platform;
+    cl_device_id id;
+    fx_cl_memory_model memory;
+    bool takes_spirv;
+    size_t buffer_alignment; /* of a sub-buffer's start */
+    uint64_t largest_allocation;
+    const fx_device_desc *tiles; /* of a GPU */
+    size_t tile_count;
+    fx_native_context own;
+} fx_cl_device;
+
+struct fx_module {
+    fx_native_context *context;
+    cl_program handle;
+    const char *source, *options; /* the source is NULL for SPIR-V */
+    const fx_signature *kernels;
+    size_t kernel_count;
+    fx_arena arena;
+    fx_function *functions;
+
+    pthread_mutex_t lock;
+    cl_program with_offsets; /* built at its first use; see offsets.c */
+};
+
+struct fx_function {
+    fx_module *module;
+    const fx_signature *signature;
+    fx_function *next;
+
+    /* A cl_kernel keeps its arguments, so this is held from the first of them to the launch. */
+    pthread_mutex_t lock;
+    cl_kernel handle, with_offsets;
+    uint64_t changes_seen;
+};
+
+/* ---- driver.c ---- */
+
+falx_status fx_cl_open_loader(void);
+/* Sets the last error for a call that failed, and returns the status for it. */
+falx_status fx_cl_fail(cl_int result, const char *call) __attribute__((cold));
+
+static inline falx_status fx_cl_check(cl_int result, const char *call)
+{
+    return result == FX_CL_SUCCESS ? FALX_OK : fx_cl_fail(result, call);
+}
+
+#define FX_CL(function, ...) fx_cl_check(fx_cl.function(__VA_ARGS__), #function)
+/* For the functions that return an object, and give their result through a last parameter. */
+#define FX_CL_CREATE(object, function, ...)                                                        \
+    __extension__({                                                                                \
+        cl_int result_ = FX_CL_SUCCESS;                                                            \
+        (object) = fx_cl.function(__VA_ARGS__, &result_);                                          \
+        fx_cl_check(result_, #function);                                                           \
+    })
+
+/* Driver calls stand between these two; the second returns `status`. Releases use the third in
+ * place of the first: it sets no error, and is false once the process has begun to exit. */
+falx_status fx_cl_enter(const fx_native_context *context);
+falx_status fx_cl_leave(const fx_native_context *context, falx_status status);
+bool fx_cl_enter_to_release(const fx_native_context *context);
+
+/* Reads a query's whole answer as text, without surrounding blanks. */
+#define FX_CL_TEXT(arena, text, function, ...)                                                     \
+    __extension__({                                                                                \
+        size_t size_ = 0;                                                                          \
+        char *room_ = NULL;                                                                        \
+        falx_status status_ = FX_CL(function, __VA_ARGS__, 0, NULL, &size_);                       \
+        if (status_ == FALX_OK && !(room_ = fx_arena_array(arena, size_ + 1, 1)))                  \
+            status_ = FX_NO_MEMORY("a driver's text");                                             \
+        if (status_ == FALX_OK && size_ > 0)                                                       \
+            status_ = FX_CL(function, __VA_ARGS__, size_, room_, NULL);                            \
+        *(text) = status_ == FALX_OK ? fx_cl_trim(room_) : "";                                     \
+        status_;                                                                                   \
+    })
+const char *fx_cl_trim(char *text);
+
+/* ---- platform.c, device.c and partition.c ---- */
+
+falx_status fx_cl_load(const fx_platform_desc **platforms, size_t *count);
+/* FALX_ERROR_FEATURE_NOT_SUPPORTED for a device that is older than OpenCL 1.2. */
+falx_status fx_cl_describe_device(fx_arena *arena, fx_cl_platform *platform, cl_device_id id,
+                                  fx_device_desc *desc);
+/* Gives a root device its family, with its tiles if it is a GPU. */
+falx_status fx_cl_found_family(fx_arena *arena, fx_device_desc *root);
+falx_status fx_cl_partition(const fx_device_desc *device, size_t *count,
+                            const fx_device_desc **parts);
+
+/* ---- context.c ---- */
+
+falx_status fx_cl_context_open(const fx_device_desc *desc, fx_native_context **context);
+falx_status fx_cl_context_of(const fx_device_desc *desc, void *handle, fx_native_context **context,
+                             bool *is_own);
+void fx_cl_context_leave(fx_native_context *context);
+
+/* ---- memory.c ---- */
+
+falx_status fx_cl_allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
+                           void **pointer);
+falx_status fx_cl_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
+bool fx_cl_reaches(const fx_native_context *context, const fx_native_context *owner,
+                   falx_memory_kind kind);
+
+/* A token as the driver knows it. The buffer is NULL for any other address. */
+typedef struct fx_cl_place {
+    cl_mem buffer;
+    size_t offset, bytes_left;
+} fx_cl_place;
+
+fx_cl_place fx_cl_locate(const fx_native_context *context, const void *pointer);
+/* Lets the kernel follow pointers that it finds in memory. `seen` starts as 0. */
+falx_status fx_cl_allow_indirect_access(const fx_native_context *context, cl_kernel kernel,
+                                        uint64_t *seen);
+
+/* ---- transfer.c and function.c: commands. `event` may be NULL. ---- */
+
+falx_status fx_cl_copy(const fx_native_context *context, cl_command_queue queue,
+                       const fx_copy *copy, cl_event *event);
+falx_status fx_cl_fill(const fx_native_context *context, cl_command_queue queue,
+                       const fx_fill *fill, cl_event *event);
+falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_event *event);
+falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature,
+                                fx_function **function, fx_function_limits *limits);
+
+/* ---- source.c, module.c, signature.c and offsets.c ---- */
+
+falx_status fx_cl_compile(const fx_device_desc *device, const fx_source *source, fx_arena *arena,
+                          fx_image *image);
+falx_status fx_cl_image_rank(const fx_device_desc *device, const fx_image *image, int *rank);
+falx_status fx_cl_module_open(fx_native_context *context, fx_arena *arena, fx_image *image,
+                              fx_module **opened);
+void fx_cl_module_close(fx_module *module);
+/* Builds the module's source with more text after it. */
+falx_status fx_cl_build_with(const fx_module *module, const fx_buffer *more, cl_program *program);
+falx_status fx_cl_describe_kernels(fx_arena *arena, const fx_module *module, fx_image *image);
+/* Sets function->with_offsets: the kernel, taking a byte offset after each global pointer. */
+falx_status fx_cl_open_with_offsets(fx_function *function);
+
+/* ---- stream.c ---- */
+
+falx_status fx_cl_stream_create(fx_native_context *context, fx_stream **created);
+falx_status fx_cl_stream_adopt(fx_native_context *context, void *handle, fx_stream **adopted);
+void fx_cl_stream_destroy(fx_stream *stream);
+void *fx_cl_stream_handle(fx_stream *stream);
+falx_status fx_cl_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+                                fx_marker *end);
+falx_status fx_cl_stream_wait(fx_stream *stream, fx_marker *marker);
+falx_status fx_cl_stream_sync(fx_stream *stream, uint64_t deadline);
+
+/* ---- marker.c ---- */
+
+/* Each record is a new cl_event, so waits keep the one that they were given. */
+struct fx_marker {
+    fx_native_context *context;
+    bool timed;
+    cl_event event;
+    cl_uint moment; /* the event's start or end */
+};
+
+falx_status fx_cl_marker_create(fx_native_context *context, bool timed, fx_marker **marker);
+/* Between enter and leave. It takes a reference of its own. */
+void fx_cl_marker_set(fx_marker *marker, cl_event event, cl_uint moment);
+void fx_cl_marker_clear(fx_marker *marker);
+falx_status fx_cl_marker_sync(fx_marker *marker, uint64_t deadline);
+falx_status fx_cl_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
+falx_status fx_cl_await(const fx_native_context *context, cl_event event, uint64_t deadline);
+/* For the result of a wait, or a command's status. */
+falx_status fx_cl_check_outcome(cl_int result);
+
+#endif
