@@ -3,42 +3,40 @@ if(NOT TARGET falx-cc OR NOT TARGET falx_cli)
 endif()
 find_path(FALX_CMOCKA_INCLUDE cmocka.h REQUIRED)
 find_library(FALX_CMOCKA_LIBRARY cmocka REQUIRED)
+find_library(FALX_OPENCL_LIBRARY OpenCL REQUIRED)
 find_package(Threads REQUIRED)
+
+set(FALX_TEST_TIMEOUT 900 CACHE STRING "Seconds that one test program may take")
 
 # The programs find their bundle beside themselves, so the build tree runs on another machine too.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-function(test_bundle name targets)
+function(test_bundle name source targets)
     add_custom_command(
         OUTPUT ${name}.falx
-        COMMAND falx-cc "${CMAKE_CURRENT_SOURCE_DIR}/support/${name}.cl" -Werror --target ${targets}
+        COMMAND falx-cc "${CMAKE_CURRENT_SOURCE_DIR}/support/${source}" -Werror --target ${targets}
                 -o ${name}.falx
-        DEPENDS falx-cc support/${name}.cl VERBATIM)
+        DEPENDS falx-cc support/${source} VERBATIM)
     add_custom_target(test_${name} ALL DEPENDS ${name}.falx)
 endfunction()
-test_bundle(kernels x86-64,x86-64-v3,x86-64-v4,ptx)
-test_bundle(few_kernels x86-64,ptx)
+test_bundle(kernels kernels.cl x86-64,x86-64-v3,x86-64-v4,ptx,gfx942,gfx1100,spirv,opencl)
+test_bundle(spirv_kernels kernels.cl spirv)
+test_bundle(few_kernels few_kernels.cl x86-64,ptx,gfx942,spirv,opencl)
+configure_file(support/kernels.cl kernels.cl COPYONLY)
 
 add_library(test_checks STATIC support/checks.c)
 target_include_directories(test_checks PUBLIC support ../include)
 target_include_directories(test_checks SYSTEM PUBLIC "${FALX_CMOCKA_INCLUDE}")
 target_link_libraries(test_checks PUBLIC "${FALX_CMOCKA_LIBRARY}" Threads::Threads m)
-add_library(test_fixture STATIC support/fixture.c)
-target_link_libraries(test_fixture PUBLIC test_checks)
-# For tests that look inside the library or call the driver.
+add_library(test_fixture STATIC support/fixture.c support/controls.c)
+target_link_libraries(test_fixture PUBLIC test_checks ${CMAKE_DL_LIBS})
+# For tests that look inside the library or call CUDA's driver.
 add_library(test_internals STATIC support/owner.c)
 target_include_directories(test_internals PUBLIC ../src)
 target_link_libraries(test_internals PUBLIC test_fixture falx::falx_static)
 
-file(GLOB sources CONFIGURE_DEPENDS drivers/cuda/*.c)
-add_library(stand_in_cuda SHARED ${sources})
-target_include_directories(stand_in_cuda PRIVATE support)
-target_link_libraries(stand_in_cuda PRIVATE falx_base)
-target_link_options(stand_in_cuda PRIVATE LINKER:-z,nodelete
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/drivers/cuda/exports.map)
-set(stand_in_folder "${CMAKE_CURRENT_BINARY_DIR}/stand-in")
-set_target_properties(stand_in_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
-                                               LIBRARY_OUTPUT_DIRECTORY "${stand_in_folder}")
-set(with_stand_in "LD_LIBRARY_PATH=${stand_in_folder}")
+set(stand_ins "${CMAKE_CURRENT_BINARY_DIR}/stand-in")
+add_subdirectory(drivers)
+include(setups.cmake)
 
 # Makes the program <folder>_<name> from <folder>/<name>.c, and sets `program` to that.
 macro(test_program source)
@@ -50,25 +48,31 @@ endmacro()
 function(run_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
     add_test(NAME ${name} COMMAND ${test_COMMAND})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
-                                            ENVIRONMENT "${test_ENVIRONMENT}")
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${FALX_TEST_TIMEOUT} SKIP_RETURN_CODE 77
+                                            ENVIRONMENT "${in_every_setup};${test_ENVIRONMENT}")
 endfunction()
 
-# On the machine's own devices, and again with the stand-in for CUDA's driver.
-function(run_twice program)
-    run_test(${program} COMMAND ${program} ${ARGN})
-    run_test(${program}.stand-in COMMAND ${program} ${ARGN} ENVIRONMENT ${with_stand_in})
+# Runs the program once in each of the setups that this build has, as <program>.<setup>.
+function(run_in program)
+    cmake_parse_arguments(PARSE_ARGV 1 run "" "" "ARGUMENTS")
+    foreach(setup ${run_UNPARSED_ARGUMENTS})
+        if(DEFINED setup_${setup})
+            run_test(${program}.${setup} COMMAND ${program} ${run_ARGUMENTS}
+                     ENVIRONMENT ${setup_${setup}})
+        endif()
+    endforeach()
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" conformance/*.c)
 foreach(source ${sources})
     test_program(${source} test_fixture falx::falx)
-    run_twice(${program})
+    run_in(${program} ${main_setups} host-part level-zero-tile)
 endforeach()
-run_test(conformance_events.two-gpus COMMAND conformance_events
-         ENVIRONMENT ${with_stand_in} STAND_IN_CUDA_DEVICES=2)
-run_test(conformance_profiling.drifting COMMAND conformance_profiling
-         ENVIRONMENT ${with_stand_in} STAND_IN_CUDA_DRIFT_PPM=-150 FALX_TEST_FILTER=stamps*)
+run_in(conformance_events all-stand-ins)
+run_in(conformance_kernels pocl-source oclgrind-source intel-source intel-spirv)
+run_in(conformance_launches pocl-source oclgrind-source intel-source)
+run_in(conformance_memory opencl-gpus level-zero-gpus)
+run_in(conformance_profiling drifting)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" unit/*.c)
 foreach(source ${sources})
@@ -76,26 +80,53 @@ foreach(source ${sources})
     run_test(${program} COMMAND ${program})
 endforeach()
 
-foreach(source cuda/adoption.c cuda/clock.c cuda/lost.c)
+foreach(source cuda/adoption.c cuda/clock.c)
     test_program(${source} test_internals)
-    run_twice(${program})
+    run_in(${program} own cuda)
 endforeach()
-run_test(cuda_adoption.two-gpus COMMAND cuda_adoption
-         ENVIRONMENT ${with_stand_in} STAND_IN_CUDA_DEVICES=2)
-test_program(cuda/contexts.c test_internals)
-run_test(${program} COMMAND ${program} ENVIRONMENT ${with_stand_in} STAND_IN_CUDA_DEVICES=8)
+run_in(cuda_adoption cuda-gpus)
+test_program(opencl/adoption.c test_fixture falx::falx "${FALX_OPENCL_LIBRARY}")
+run_in(${program} own pocl-buffers oclgrind intel opencl)
+test_program(level_zero/adoption.c test_fixture falx::falx)
+target_include_directories(${program} SYSTEM PRIVATE "${FALX_LEVEL_ZERO_INCLUDE}")
+run_in(${program} level-zero level-zero-new level-zero-conda)
+test_program(level_zero/clock.c test_fixture falx::falx)
+run_in(${program} level-zero level-zero-new)
+test_program(hip/adoption.c test_fixture falx::falx)
+target_include_directories(${program} SYSTEM PRIVATE "${FALX_HIP_INCLUDE}")
+run_in(${program} hip-gpus)
 
+test_program(devices/contexts.c test_fixture falx::falx)
+run_in(${program} eight-gpus)
+test_program(devices/lost.c test_fixture falx::falx)
+foreach(backend cuda hip opencl level_zero)
+    run_test(${program}.${backend} COMMAND ${program} ${backend}:0 ENVIRONMENT ${setup_all-stand-ins})
+endforeach()
+run_test(${program}.own COMMAND ${program} cuda:0)
+test_program(devices/partition.c test_fixture falx::falx)
+run_in(${program} own intel opencl level-zero-gpus two-nodes)
+
+# It is enough that these compile.
+set(declarations declarations/hip.c declarations/hwloc.c declarations/level_zero.c
+                 declarations/opencl.c)
+find_path(FALX_HWLOC_INCLUDE hwloc.h REQUIRED)
 find_path(FALX_CUDA_INCLUDE nvrtc.h PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(FALX_CUDA_INCLUDE)
     file(STRINGS "${FALX_CUDA_INCLUDE}/cuda.h" has_cuda_13 REGEX "^#define CUDA_VERSION 13")
 endif()
 if(has_cuda_13)
-    test_program(cuda/declarations.c)
-    target_include_directories(${program} SYSTEM PRIVATE "${FALX_CUDA_INCLUDE}" ../src)
-    run_test(${program} COMMAND ${program})
+    list(APPEND declarations declarations/cuda.c)
 else()
-    run_test(cuda_declarations COMMAND sh -c "echo 'skipped: CUDA 13 headers not found' && exit 77")
+    run_test(declarations_cuda COMMAND sh -c "echo 'skipped: CUDA 13 headers not found' && exit 77")
 endif()
+foreach(source ${declarations})
+    test_program(${source})
+    string(TOUPPER "${program}" interface)
+    string(REPLACE DECLARATIONS_ "" interface "${interface}")
+    target_include_directories(${program} PRIVATE ../src)
+    target_include_directories(${program} SYSTEM PRIVATE "${FALX_${interface}_INCLUDE}")
+    run_test(${program} COMMAND ${program})
+endforeach()
 
 add_library(test_interpose OBJECT faults/interpose.c)
 foreach(wrapped malloc calloc realloc reallocarray aligned_alloc posix_memalign strdup free
@@ -103,18 +134,18 @@ foreach(wrapped malloc calloc realloc reallocarray aligned_alloc posix_memalign 
     target_link_options(test_interpose INTERFACE LINKER:--wrap=${wrapped})
 endforeach()
 test_program(faults/resources.c test_interpose test_internals)
-run_twice(${program})
+run_in(${program} own cuda hip opencl-gpu level-zero)
 test_program(faults/injection.c test_interpose test_internals)
-run_test(${program} COMMAND ${program} ENVIRONMENT ${with_stand_in})
+foreach(backend native_cpu cuda hip opencl level_zero)
+    run_test(${program}.${backend} COMMAND ${program} ${backend} ENVIRONMENT ${setup_all-stand-ins})
+endforeach()
 
 test_program(model/random_programs.c test_fixture falx::falx)
-run_twice(${program} 1000)
-run_test(${program}.two-gpus COMMAND ${program} 500 1001
-         ENVIRONMENT ${with_stand_in} STAND_IN_CUDA_DEVICES=2)
+run_in(${program} ${main_setups} all-stand-ins cuda-gpus ARGUMENTS 500)
 test_program(model/planted_bug.c test_internals)
 target_sources(${program} PRIVATE model/random_programs.c)
 target_link_options(${program} PRIVATE LINKER:--wrap=fx_lanes_issue)
-run_test(${program} COMMAND ${program} 20000)
+run_test(${program} COMMAND ${program} 20000 ENVIRONMENT ONEAPI_DEVICE_SELECTOR=native_cpu)
 set_tests_properties(${program} PROPERTIES PASS_REGULAR_EXPRESSION "seed [0-9]+: an? |data race")
 
 test_program(lifecycle/ending.c ${CMAKE_DL_LIBS})
@@ -126,8 +157,10 @@ else()
 endif()
 set(repeat "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat" ${endings} 2 $<TARGET_FILE:${program}>)
 run_test(lifecycle COMMAND ${repeat} "*" $<TARGET_FILE:falx> kernels.falx)
-run_test(lifecycle.stand-in COMMAND ${repeat} cuda $<TARGET_FILE:falx> kernels.falx
-         ENVIRONMENT ${with_stand_in})
+foreach(backend cuda hip opencl level_zero)
+    run_test(lifecycle.${backend} COMMAND ${repeat} ${backend} $<TARGET_FILE:falx> kernels.falx
+             ENVIRONMENT ${setup_all-stand-ins})
+endforeach()
 
 if(FALX_BUILD_EXAMPLES)
     foreach(example cross_queue timed_library split_job)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
-STAND_IN = {"LD_LIBRARY_PATH": str(BIN.parent / "tests/stand-in")}
+STAND_IN = {"LD_LIBRARY_PATH": str(BIN.parent / "tests/stand-in/cuda")}
 KERNELS = BIN.parent / "tests/kernels.falx"
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/kernels"
 

@@ -11,17 +11,21 @@ TEST(describes_the_device)
     ASSERT_ORDERED(32 * 1024, the.info->local_mem_size);
     assert_true(*the.info->name && *the.info->compute_unit_name && *the.info->driver_version);
     assert_true(the.info->timer_resolution_ns > 0);
-    assert_null(the.info->parent);
     assert_true(falx_device_has(the.device, FALX_ASPECT_PER_EVENT_PROFILING));
     assert_true(falx_platform_has(the.info->platform, FALX_ASPECT_PER_EVENT_PROFILING));
     assert_false(falx_device_has(the.device, (falx_aspect)99));
-    assert_false(falx_platform_has(the.info->platform, FALX_ASPECT_FP16));
+    assert_false(falx_platform_has(the.info->platform, (falx_aspect)99));
 }
 
 TEST(index_and_device_are_inverses)
 {
     size_t index, count = falx_platform_get_info(the.info->platform)->device_count;
     falx_device *found = NULL;
+    if (the.info->parent) {
+        FAILS(falx_device_index_within_platform(the.device, &index), FALX_ERROR_INVALID,
+              "sub-device");
+        return;
+    }
     OK(falx_device_index_within_platform(the.device, &index));
     OK(falx_platform_device_at_index(the.info->platform, index, &found));
     assert_ptr_equal(found, the.device);
@@ -35,17 +39,18 @@ TEST(its_selector_picks_exactly_it)
     falx_device *found;
     OK(falx_device_select(the.info->selector, &found));
     assert_ptr_equal(found, the.device);
-    OK(falx_device_select(on_host() ? "cpu" : "gpu", &found));
+    OK(falx_device_select(the.info->type == FALX_DEVICE_CPU ? "cpu" : "gpu", &found));
     assert_int_equal(falx_device_get_info(found)->type, the.info->type);
 }
 
 TEST(a_failed_selection_says_what_there_is)
 {
-    const char *backend = falx_backend_name(falx_platform_get_info(the.info->platform)->backend);
+    const char *backend = falx_backend_name(backend_of(the.device));
     char selector[64];
     falx_device *found;
     snprintf(selector, sizeof selector, "%s:99", backend);
-    FAILS(falx_device_select(selector, &found), FALX_ERROR_NOT_FOUND, selector, the.info->selector,
+    FAILS(falx_device_select(selector, &found), FALX_ERROR_NOT_FOUND, selector,
+          (the.info->parent ? falx_device_get_info(the.info->parent) : the.info)->selector,
           "falx ls");
     FAILS(falx_device_select("vulkan", &found), FALX_ERROR_INVALID, "'vulkan' is not a back end");
 }
@@ -83,7 +88,7 @@ TEST(devices_and_contexts_must_belong_together)
     for (size_t i = 0; i < count; i++) {
         falx_queue *queue;
         falx_context *context;
-        if (devices[i] != the.device)
+        if (devices[i] != the.device && devices[i] != the.info->parent)
             FAILS(falx_queue_create(new_context(devices[i]), the.device, 0, &queue),
                   FALX_ERROR_INVALID, "not a device of this context");
         if (falx_device_get_info(devices[i])->platform != the.info->platform)

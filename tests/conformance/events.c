@@ -67,7 +67,7 @@ TEST(one_event_may_be_both_dependency_and_signal)
     for (int i = 0; i < 3000; i++)
         enqueue_add(queues[i % 3], cell, 1, AFTER(event, event));
     OK(falx_event_wait(event));
-    assert_int_equal(*cell, 3000);
+    assert_int_equal(value_at(cell), 3000);
 }
 
 TEST(a_queue_waits_for_many_events)
@@ -93,9 +93,10 @@ TEST(waits_cross_contexts_and_back_ends)
     for (size_t count = list_devices(devices), i = 0; i < count; i++) {
         falx_queue *other = new_queue_on(new_context(devices[i]), devices[i], 0);
         falx_event *written = new_event(0), *copied = new_event_for(other, 0);
-        int *cells = HOST_ARRAY(int, 2);
+        int *cell = DEVICE_ARRAY(int, 1), *cells = HOST_ARRAY(int, 2);
         gate *closed = enqueue_device_gate(the.queue, NULL);
-        enqueue_add(the.queue, &cells[0], 7, SIGNAL(written));
+        enqueue_add(the.queue, cell, 7, NULL);
+        OK(falx_enqueue_copy(the.queue, &cells[0], cell, sizeof(int), SIGNAL(written)));
         OK(falx_enqueue_wait_event(other, written));
         OK(falx_enqueue_signal_event(other, copied));
         assert_stays_pending(copied);
@@ -184,7 +185,7 @@ TEST(a_long_backlog_does_not_block_its_submitter)
             enqueue_add(queue, cell, i, AFTER(event, event));
         open_gate(closed);
         OK(falx_queue_wait(queue));
-        assert_int_equal(*cell, 10000 * 10001 / 2);
+        assert_int_equal(value_at(cell), 10000 * 10001 / 2);
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct observation {
 static int observe(void *data, falx_status before)
 {
     observation *own = data;
-    own->seen = own->cell ? *own->cell : 0;
+    own->seen = own->cell ? value_at(own->cell) : 0;
     own->runs++;
     own->before = before;
     own->thread = pthread_self();
@@ -30,7 +30,7 @@ TEST(a_task_runs_once_in_order_on_another_thread)
     OK(falx_enqueue_host_task(the.queue, observe, &own, NULL));
     OK(falx_enqueue_kernel(the.queue, kernel("add"), ITEMS(1), ARGS(PTR(cell), INT(1)), NULL));
     OK(falx_queue_wait(the.queue));
-    assert_true(own.seen == 4 && own.runs == 1 && own.before == FALX_OK && *cell == 5);
+    assert_true(own.seen == 4 && own.runs == 1 && own.before == FALX_OK && value_at(cell) == 5);
     assert_false(pthread_equal(own.thread, pthread_self()));
 }
 
@@ -88,7 +88,7 @@ TEST(a_task_may_call_the_library_but_not_wait_for_itself)
         assert_int_equal(in.queue_wait, FALX_ERROR_INVALID);
         assert_int_equal(in.own_wait, FALX_ERROR_INVALID);
         assert_int_equal(in.later_wait, FALX_ERROR_INVALID);
-        assert_true(in.enqueue == FALX_OK && *in.cell == 1);
+        assert_true(in.enqueue == FALX_OK && value_at(in.cell) == 1);
     }
 }
 

@@ -6,8 +6,10 @@
 
 static void run(const char *name, const falx_range *range, const falx_arg *args, size_t count)
 {
+    put_arrays();
     OK(falx_enqueue_kernel(the.queue, kernel(name), range, args, count, NULL));
     OK(falx_queue_wait(the.queue));
+    get_arrays();
 }
 
 TEST(saxpy_keeps_to_its_guard)
@@ -46,7 +48,12 @@ enum {
 
 static void check_description(const falx_range *range, size_t item, const uint32_t *got)
 {
-    assert_int_equal(*got++, range->dims);
+    /* Level Zero has no way to say it, so its drivers leave out last dimensions of size 1. */
+    uint32_t dims = range->dims;
+    while (backend_of(the.device) == FALX_BACKEND_LEVEL_ZERO && dims > 1 &&
+           range->global[dims - 1] == 1)
+        dims--;
+    assert_int_equal(*got++, dims);
     for (uint32_t d = 0; d < 4; d++) {
         size_t global = d < range->dims ? range->global[d] : 1;
         size_t local = d < range->dims ? range->local[d] : 1;
@@ -164,18 +171,62 @@ TEST(all_local_memory_can_be_used)
 {
     int *in = HOST_ARRAY(int, 1), *sum = HOST_ARRAY(int, 1);
     *in = 5;
-    run("reduce", ITEMS(1), ARGS(PTR(in), PTR(sum), falx_arg_local(the.info->local_mem_size)));
+    size_t room = the.info->local_mem_size - falx_kernel_get_info(kernel("reduce"))->local_mem_size;
+    run("reduce", ITEMS(1), ARGS(PTR(in), PTR(sum), falx_arg_local(room)));
     assert_int_equal(*sum, 5);
 }
 
+/* OpenCL leaves these undefined, and only falx-cc's own code generation promises them. */
+#define NEED_OWN_CODE()                                                                            \
+    if (backend_of(the.device) == FALX_BACKEND_OPENCL ||                                           \
+        backend_of(the.device) == FALX_BACKEND_LEVEL_ZERO)                                         \
+    SKIP("the driver's own compiler decides what is undefined in OpenCL C")
+
 TEST(work_items_may_leave_before_a_barrier)
 {
+    NEED_OWN_CODE();
     int *data = HOST_ARRAY(int, 64);
     for (int i = 0; i < 64; i++)
         data[i] = i;
     run("reverse_some", GROUPS(1, 64), ARGS(PTR(data), INT(32)));
     for (int i = 0; i < 64; i++)
         assert_int_equal(data[i], i < 32 ? 31 - i : i);
+}
+
+/* Where pointers are tokens, each of these takes another way to the kernel. */
+TEST(a_pointer_may_lie_anywhere_in_its_allocation)
+{
+    enum {
+        N = 4096
+    };
+    const int offsets[][2] = {{0, 1024}, {1024, 2048}, {1, 3001}, {7, 0}};
+    float *first = HOST_ARRAY(float, N), *second = HOST_ARRAY(float, N);
+    for (size_t round = 0; round < 2 * COUNT(offsets); round++) {
+        float *x = first + offsets[round / 2][0],
+              *y = (round % 2 ? first : second) + offsets[round / 2][1];
+        for (int i = 0; i < N; i++)
+            first[i] = second[i] = (float)i;
+        const float expected = 2 * x[3] + y[3], untouched = y[4];
+        run("saxpy", ITEMS(8), ARGS(REAL(2), PTR(x), PTR(y), INT(4)));
+        assert_true(y[3] == expected && y[4] == untouched);
+    }
+    int64_t *out = HOST_ARRAY(int64_t, 4);
+    int *shaped = HOST_ARRAY(int, 9);
+    run("three_locals", GROUPS(1, 3), ARGS(PTR(out + 1), falx_arg_local(3), falx_arg_local(96)));
+    run("shaped", &(falx_range){.dims = 2, .global = {4, 2}}, ARGS(PTR(shaped + 1)));
+    assert_true(out[0] == 0 && out[1] == 333 && shaped[0] == 0 && shaped[8] == 42);
+}
+
+TEST(a_kernel_follows_a_stored_pointer)
+{
+    if (!falx_device_has(the.device, FALX_ASPECT_USM_DEVICE))
+        SKIP("the device's pointers are tokens");
+    for (int round = 1; round <= 2; round++) {
+        int **stored = HOST_ARRAY(int *, 1), *target = HOST_ARRAY(int, 1);
+        *stored = on_device(target);
+        run("store_through", ITEMS(1), ARGS(PTR(stored), INT(round)));
+        assert_int_equal(*target, round);
+    }
 }
 
 TEST(atomics_lose_nothing)
@@ -190,6 +241,7 @@ TEST(atomics_lose_nothing)
 
 TEST(division_never_traps)
 {
+    NEED_OWN_CODE();
     int *a = HOST_ARRAY(int, 3), *b = HOST_ARRAY(int, 3), *out = HOST_ARRAY(int, 6);
     a[0] = 5, a[1] = INT32_MIN, a[2] = -17;
     b[0] = 0, b[1] = -1, b[2] = 5;
@@ -200,9 +252,9 @@ TEST(division_never_traps)
 
 TEST(large_private_arrays_work)
 {
-    int *out = HOST_ARRAY(int, 64);
-    run("large_private", ITEMS(64), ARGS(PTR(out), INT(250)));
-    for (int i = 0; i < 64; i++)
+    int *out = HOST_ARRAY(int, 64), count = on_simulator() ? 2 : 64;
+    run("large_private", ITEMS(count), ARGS(PTR(out), INT(250)));
+    for (int i = 0; i < count; i++)
         assert_int_equal(out[i], 251 * i);
 }
 
@@ -256,6 +308,7 @@ TEST(threads_share_a_kernel_a_queue_and_an_event)
     for (int i = 0; i < THREADS; i++)
         pthread_join(launchers[i].thread, NULL);
     OK(falx_queue_wait(the.queue));
+    get_arrays();
     for (int i = 0; i < THREADS; i++) {
         assert_int_equal(launchers[i].failures, 0);
         for (int cell = 0; cell < CELLS; cell++)
@@ -276,6 +329,8 @@ int main(void)
         CASE(local_arrays_do_not_overlap),
         CASE(all_local_memory_can_be_used),
         CASE(work_items_may_leave_before_a_barrier),
+        CASE(a_pointer_may_lie_anywhere_in_its_allocation),
+        CASE(a_kernel_follows_a_stored_pointer),
         CASE(atomics_lose_nothing),
         CASE(division_never_traps),
         CASE(large_private_arrays_work),

@@ -46,18 +46,20 @@ TEST(wrong_arguments_are_named_and_nothing_runs)
           "a pointer");
     FAILS(launch("store", ITEMS(1), ARGS(PTR((char *)out + 1), INT(1))), BAD_ARGUMENT, "aligned");
     FAILS(launch("store", ITEMS(1), ARGS(falx_arg_local(4), INT(1))), BAD_ARGUMENT, "local memory");
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(out), falx_arg_cl_mem(out))), BAD_ARGUMENT,
+          "a cl_mem");
     FAILS(launch("store", ITEMS(1), ARGS(PTR(out), falx_arg_bytes(NULL, 4))), BAD_ARGUMENT, "NULL");
     FAILS(launch("saxpy", ITEMS(1), ARGS(INT(2), PTR(out), PTR(out), INT(1))), BAD_ARGUMENT,
           "argument 0 'a': got an integer, but the parameter is float");
     FAILS(falx_enqueue_kernel(the.queue, kernel("store"), ITEMS(1), NULL, 0, SIGNAL(event)),
           BAD_ARGUMENT, "'out'");
     OK(falx_queue_wait(the.queue));
-    assert_int_equal(*out, 0);
+    assert_int_equal(value_at(out), 0);
     FAILS(falx_event_get_times(event, &(falx_times){0}), FALX_ERROR_INVALID, "never signalled");
 
     OK(launch("store", ITEMS(1), ARGS(PTR(out), INT(9))));
     OK(falx_queue_wait(the.queue));
-    assert_int_equal(*out, 9);
+    assert_int_equal(value_at(out), 9);
 }
 
 TEST(values_must_fit_their_parameters)
@@ -93,7 +95,9 @@ TEST(bad_ranges_are_refused)
     BAD_RANGE("2^63", .dims = 3, .global = {1 << 30, 1 << 30, 1 << 30});
     BAD_RANGE("2^63", .dims = 1, .global = {SIZE_MAX});
     BAD_RANGE("local memory", .dims = 1, .global = {1}, .local_bytes = 1 << 30);
-    if (!on_host())
+    if (backend_of(the.device) == FALX_BACKEND_HIP)
+        BAD_RANGE("work-items in dimension 0", .dims = 1, .global = {UINT64_C(1) << 32});
+    if (backend_of(the.device) == FALX_BACKEND_CUDA)
         BAD_RANGE("work-groups in dimension 1", .dims = 2, .global = {1, 1 << 20}, .local = {1, 1});
     FAILS(launch("nothing", &(falx_range){.dims = 1, .flags = 2}, NULL, 0), FALX_ERROR_INVALID,
           "0x2");
@@ -126,7 +130,7 @@ TEST(a_required_shape_is_used_and_enforced)
     int *out = HOST_ARRAY(int, 32);
     OK(launch("shaped", &(falx_range){.dims = 2, .global = {8, 4}}, ARGS(PTR(out))));
     OK(falx_queue_wait(the.queue));
-    assert_int_equal(out[31], 42);
+    assert_int_equal(value_at(&out[31]), 42);
     FAILS(launch("shaped", &(falx_range){2, 0, {8, 4}, {2, 2}}, ARGS(PTR(out))),
           FALX_ERROR_ND_RANGE, "4,2,1");
     FAILS(launch("shaped", ITEMS(8), ARGS(PTR(out))), FALX_ERROR_ND_RANGE, "4,2,1");
@@ -141,7 +145,7 @@ TEST(an_empty_range_orders_and_signals)
     OK(falx_enqueue_kernel(the.queue, kernel("store"), &(falx_range){.dims = 2, .global = {5, 0}},
                            ARGS(PTR(out), INT(2)), AFTER(written, passed)));
     assert_int_not_equal(times_of(passed).end_ns, 0);
-    assert_int_equal(*out, 1);
+    assert_int_equal(value_at(out), 1);
 }
 
 TEST(a_kernel_runs_only_in_its_context)
@@ -152,10 +156,37 @@ TEST(a_kernel_runs_only_in_its_context)
     OK(falx_enqueue_kernel(other, kernel_for(other, "nothing"), ITEMS(1), NULL, 0, NULL));
 }
 
+TEST(memory_out_of_reach_is_refused)
+{
+    int plain = 0;
+    falx_device *cpu;
+    if (backend_of(the.device) != FALX_BACKEND_OPENCL)
+        FAILS(launch("store", ITEMS(1), ARGS(falx_arg_cl_mem(&plain), INT(1))), BAD_ARGUMENT,
+              "cl_mem");
+    if (falx_device_has(the.device, FALX_ASPECT_USM_DEVICE) ||
+        falx_device_select("native_cpu", &cpu))
+        return;
+    void *elsewhere;
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(&plain), INT(1))), BAD_ARGUMENT, "'out'",
+          "falx_malloc");
+    falx_context *context = new_context(cpu);
+    OK(falx_malloc(context, cpu, FALX_MEMORY_HOST, 4, &elsewhere));
+    FAILS(launch("store", ITEMS(1), ARGS(PTR(elsewhere), INT(1))), BAD_ARGUMENT, "native_cpu:0",
+          "cannot reach");
+    OK(falx_free(context, elsewhere));
+}
+
 /* Scenario U5. Two queues, as each launch needs the whole device. */
 TEST(resident_groups_meet_and_one_more_is_refused)
 {
     size_t groups;
+    if (backend_of(the.device) == FALX_BACKEND_OPENCL) {
+        FAILS(falx_kernel_max_resident_groups(kernel("meet"), the.queue, 64, 0, &groups),
+              FALX_ERROR_FEATURE_NOT_SUPPORTED, "opencl", "resident");
+        FAILS(launch("nothing", &(falx_range){1, FALX_RANGE_RESIDENT, {1}}, NULL, 0),
+              FALX_ERROR_FEATURE_NOT_SUPPORTED, "resident");
+        SKIP("OpenCL has no resident launches");
+    }
     OK(falx_kernel_max_resident_groups(kernel("meet"), the.queue, 64, 0, &groups));
     ASSERT_ORDERED(the.info->num_compute_units, groups);
     assert_int_equal(groups % the.info->num_compute_units, 0);
@@ -180,15 +211,11 @@ TEST(resident_groups_meet_and_one_more_is_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(parameters_are_described),
-        CASE(wrong_arguments_are_named_and_nothing_runs),
-        CASE(values_must_fit_their_parameters),
-        CASE(bad_ranges_are_refused),
-        CASE(the_chosen_group_always_fits),
-        CASE(a_required_shape_is_used_and_enforced),
-        CASE(an_empty_range_orders_and_signals),
-        CASE(a_kernel_runs_only_in_its_context),
-        CASE(resident_groups_meet_and_one_more_is_refused),
+        CASE(parameters_are_described),          CASE(wrong_arguments_are_named_and_nothing_runs),
+        CASE(values_must_fit_their_parameters),  CASE(bad_ranges_are_refused),
+        CASE(the_chosen_group_always_fits),      CASE(a_required_shape_is_used_and_enforced),
+        CASE(an_empty_range_orders_and_signals), CASE(a_kernel_runs_only_in_its_context),
+        CASE(memory_out_of_reach_is_refused),    CASE(resident_groups_meet_and_one_more_is_refused),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

@@ -3,9 +3,21 @@
 
 #include <string.h>
 
+/* Device memory stands in for a kind that the device lacks. */
+static void *new_memory_like(falx_memory_kind kind, size_t bytes)
+{
+    return new_memory(has_memory(the.device, kind) ? kind : FALX_MEMORY_DEVICE, bytes);
+}
+
 TEST(allocations_are_aligned_and_known)
 {
     for (falx_memory_kind kind = FALX_MEMORY_DEVICE; kind <= FALX_MEMORY_SHARED; kind++) {
+        void *refused;
+        if (!has_memory(the.device, kind)) {
+            FAILS(falx_malloc(NULL, the.device, kind, 1, &refused),
+                  FALX_ERROR_FEATURE_NOT_SUPPORTED, "usm_");
+            continue;
+        }
         for (size_t bytes = 1; bytes < 10000000; bytes = 37 * bytes + 1) {
             char *memory = new_memory(kind, bytes);
             falx_memory_kind found;
@@ -61,7 +73,7 @@ TEST(copies_carry_every_byte_through_each_kind_of_memory)
     for (size_t i = 0; i < MOST; i++)
         plain[i] = (unsigned char)(1 + random_below(&seed, 255));
     char *device = DEVICE_ARRAY(char, MOST + 3), *host = HOST_ARRAY(char, MOST);
-    char *shared = new_memory(FALX_MEMORY_SHARED, MOST), *second = DEVICE_ARRAY(char, MOST);
+    char *shared = new_memory_like(FALX_MEMORY_SHARED, MOST), *second = DEVICE_ARRAY(char, MOST);
     const size_t sizes[] = {1, 4097, (size_t)512 * 1024, MOST};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         OK(falx_enqueue_copy(the.queue, device + 3, plain, sizes[i], NULL));
@@ -94,7 +106,7 @@ TEST(fills_write_their_pattern_and_nothing_else)
     const size_t counts[] = {0, 1, 7, 200001}, most = (size_t)16 * (200001 + 2);
     char *seen = HOST_ARRAY(char, most);
     for (falx_memory_kind kind = FALX_MEMORY_DEVICE; kind <= FALX_MEMORY_SHARED; kind++) {
-        char *memory = new_memory(kind, most);
+        char *memory = new_memory_like(kind, most);
         for (size_t size = 1; size <= 16; size *= 2)
             for (size_t i = 0; i < COUNT(counts); i++)
                 check_fill(memory, seen, "0123456789abcdef", size, counts[i]);
@@ -111,7 +123,7 @@ TEST(transfers_of_falxs_memory_never_wait)
     };
     char *memory[2][3], *seen = HOST_ARRAY(char, 16);
     for (size_t i = 0; i < 6; i++)
-        memory[i / 3][i % 3] = new_memory((falx_memory_kind)(i % 3), BYTES);
+        memory[i / 3][i % 3] = new_memory_like((falx_memory_kind)(i % 3), BYTES);
     for (size_t pair = 0; pair < 9; pair++) {
         char *from = memory[0][pair / 3], *to = memory[1][pair % 3],
              pattern[17] = "0123456789abcdef";
@@ -143,14 +155,43 @@ TEST(bad_transfers_are_refused)
     OK(falx_enqueue_copy(the.queue, memory, memory + 8, 8, NULL));
 }
 
-TEST(the_cpu_refuses_a_gpus_memory)
+TEST(the_cpu_refuses_another_devices_memory)
 {
     falx_device *cpu;
     int value;
     if (on_host() || falx_device_select("native_cpu", &cpu) != FALX_OK)
-        SKIP("it needs a GPU beside the CPU");
+        SKIP("it needs another device beside the CPU");
     FAILS(falx_enqueue_copy(new_queue_on(NULL, cpu, 0), &value, DEVICE_ARRAY(int, 1), 4, NULL),
           FALX_ERROR_INVALID, the.info->selector, "cannot reach");
+}
+
+/* Whether or not the driver lets the two reach each other. */
+TEST(transfers_reach_every_device_of_the_context)
+{
+    if (!falx_context_device_at(the.context, 1))
+        SKIP("the platform has one device");
+    falx_device *device;
+    for (size_t i = 0; (device = falx_context_device_at(the.context, i)); i++) {
+        const int sent[] = {1, 2, 3}, four = 4, expected[] = {1, 4, 3};
+        int *own = DEVICE_ARRAY(int, 6), *other, seen[3] = {0};
+        OK(falx_malloc(NULL, device, FALX_MEMORY_DEVICE, sizeof sent, (void **)&other));
+        OK(falx_enqueue_copy(the.queue, own, sent, sizeof sent, NULL));
+        OK(falx_enqueue_copy(the.queue, other, own, sizeof sent, NULL));
+        OK(falx_enqueue_fill(the.queue, other + 1, &four, sizeof four, 1, NULL));
+        OK(falx_enqueue_copy(the.queue, own + 3, other, sizeof sent, NULL));
+        OK(falx_enqueue_copy(the.queue, seen, own + 3, sizeof sent, NULL));
+        OK(falx_queue_wait(the.queue));
+        OK(falx_free(the.context, other));
+        assert_memory_equal(seen, expected, sizeof seen);
+    }
+}
+
+TEST(plain_memory_is_copied_to_plain_memory)
+{
+    char from[] = "both sides", to[sizeof from] = "";
+    OK(falx_enqueue_copy(the.queue, to, from, sizeof from, NULL));
+    OK(falx_queue_wait(the.queue));
+    assert_string_equal(to, from);
 }
 
 int main(void)
@@ -164,7 +205,9 @@ int main(void)
         CASE(fills_write_their_pattern_and_nothing_else),
         CASE(transfers_of_falxs_memory_never_wait),
         CASE(bad_transfers_are_refused),
-        CASE(the_cpu_refuses_a_gpus_memory),
+        CASE(the_cpu_refuses_another_devices_memory),
+        CASE(transfers_reach_every_device_of_the_context),
+        CASE(plain_memory_is_copied_to_plain_memory),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

@@ -1,15 +1,23 @@
 /* Queues whose commands only events order. */
 #include "fixture.h"
 
+#include <string.h>
+
 static void enqueue_store(falx_queue *queue, int *cell, int value, const falx_order *order)
 {
     OK(falx_enqueue_kernel(queue, kernel("store"), ITEMS(1), ARGS(PTR(cell), INT(value)), order));
 }
 
+/* Intel's CPU runtime keeps one core for the thread that waits. */
+#define NEED_OVERLAP()                                                                             \
+    if (!has_device_gates() ||                                                                     \
+        the.info->num_compute_units <                                                              \
+            (strstr(falx_platform_get_info(the.info->platform)->name, "Intel") ? 3U : 2U))         \
+    SKIP("the device cannot hold two running kernels")
+
 TEST(independent_kernels_overlap)
 {
-    if (the.info->num_compute_units < 2)
-        SKIP("the device has one compute unit");
+    NEED_OVERLAP();
     falx_queue *queue = new_queue(FALX_QUEUE_OUT_OF_ORDER);
     gate *first = enqueue_device_gate(queue, NULL), *second = enqueue_device_gate(queue, NULL);
     await_entry(first);
@@ -19,8 +27,7 @@ TEST(independent_kernels_overlap)
 
 TEST(a_running_kernel_delays_no_independent_one)
 {
-    if (the.info->num_compute_units < 2)
-        SKIP("the device has one compute unit");
+    NEED_OVERLAP();
     falx_queue *queue = new_queue(FALX_QUEUE_OUT_OF_ORDER);
     falx_event *done = new_event(0);
     int *cell = HOST_ARRAY(int, 1);
@@ -28,7 +35,7 @@ TEST(a_running_kernel_delays_no_independent_one)
     for (int i = 1; i <= 20; i++) {
         enqueue_store(queue, cell, i, SIGNAL(done));
         OK(falx_event_wait(done));
-        assert_int_equal(*cell, i);
+        assert_int_equal(value_at(cell), i);
     }
 }
 
@@ -43,19 +50,19 @@ TEST(a_blocked_task_stalls_only_what_depends_on_it)
     enqueue_store(queue, &cells[1], 2, SIGNAL(independent));
     await_entry(enqueue_gate(queue, AFTER(independent, NULL)));
     assert_int_not_equal(state_of(passed), FALX_EVENT_COMPLETE);
-    assert_true(cells[0] == 0 && cells[1] == 2);
+    assert_true(value_at(&cells[0]) == 0 && value_at(&cells[1]) == 2);
     open_gate(closed);
     OK(falx_event_wait(dependent));
-    assert_int_equal(cells[0], 1);
+    assert_int_equal(value_at(&cells[0]), 1);
 }
 
 TEST(a_signal_is_a_barrier_both_ways)
 {
-    for (int on_device = 0; on_device < 2; on_device++) {
+    for (int is_kernel = 0; is_kernel < 2; is_kernel++) {
         falx_queue *queue = new_queue(FALX_QUEUE_OUT_OF_ORDER);
         falx_event *barrier = new_event(0), *later[6];
         int *cells = HOST_ARRAY(int, COUNT(later) + 1);
-        gate *closed = (on_device ? enqueue_device_gate : enqueue_gate)(queue, NULL);
+        gate *closed = (is_kernel ? enqueue_device_gate : enqueue_gate)(queue, NULL);
         enqueue_store(queue, &cells[COUNT(later)], 1, NULL);
         OK(falx_enqueue_signal_event(queue, barrier));
         for (size_t i = 0; i < COUNT(later); i++)
@@ -66,7 +73,7 @@ TEST(a_signal_is_a_barrier_both_ways)
         open_gate(closed);
         OK(falx_queue_wait(queue));
         for (size_t i = 0; i <= COUNT(later); i++)
-            assert_int_equal(cells[i], 1);
+            assert_int_equal(value_at(&cells[i]), 1);
     }
 }
 
@@ -88,15 +95,15 @@ TEST(tasks_follow_signals_of_one_stream_in_any_order)
 {
     falx_queue *queue = new_queue(FALX_QUEUE_OUT_OF_ORDER);
     falx_event *passed[4];
-    gate *on_device[4], *tasks[4];
+    gate *kernels[4], *tasks[4];
     for (size_t i = 0; i < 4; i++)
-        on_device[i] = enqueue_device_gate(the.queue, SIGNAL(passed[i] = new_event(0)));
+        kernels[i] = enqueue_device_gate(the.queue, SIGNAL(passed[i] = new_event(0)));
     const size_t order[] = {1, 3, 2, 0};
     for (size_t i = 0; i < 4; i++)
         tasks[order[i]] = enqueue_gate(queue, AFTER(passed[order[i]], NULL));
     for (size_t i = 0; i < 4; i++) {
         assert_false(tasks[i]->entered);
-        open_gate(on_device[i]);
+        open_gate(kernels[i]);
         await_entry(tasks[i]);
     }
 }

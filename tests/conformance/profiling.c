@@ -33,9 +33,30 @@ static void check_bracket(falx_queue *queue)
     assert_int_equal(backwards, -elapsed);
 }
 
+/* Scenario T5: the kernel's own times are the driver's, and the tags must lie around them. */
+static void check_cover(falx_queue *queue)
+{
+    falx_event *start = new_event(FALX_EVENT_PROFILING), *end = new_event(FALX_EVENT_PROFILING);
+    falx_event *own = new_event(FALX_EVENT_PROFILING);
+    falx_kernel *slow = kernel("slow_store");
+    int *out = DEVICE_ARRAY(int, 1);
+    uint64_t before = now_ns();
+    OK(falx_enqueue_signal_event(queue, start));
+    OK(falx_enqueue_kernel(queue, slow, ITEMS(1), ARGS(PTR(out), INT(1), SLOW), SIGNAL(own)));
+    OK(falx_enqueue_signal_event(queue, end));
+    falx_times last = times_of(end), kernel_times = times_of(own), first = times_of(start);
+    ASSERT_ORDERED(before - SLACK, first.end_ns);
+    ASSERT_ORDERED(first.end_ns, kernel_times.start_ns);
+    /* Six dependent steps for each of its rounds cannot be faster. */
+    ASSERT_ORDERED(kernel_times.start_ns + MILLISECOND / 2, kernel_times.end_ns);
+    ASSERT_ORDERED(kernel_times.end_ns, last.end_ns);
+    ASSERT_ORDERED(last.end_ns, now_ns() + SLACK);
+}
+
 /* Scenario T1. */
 TEST(two_events_bracket_a_kernel_on_an_unprofiled_queue)
 {
+    check_cover(the.queue);
     check_bracket(the.queue);
     check_bracket(new_queue(FALX_QUEUE_OUT_OF_ORDER));
 }
@@ -54,7 +75,10 @@ TEST(two_events_bracket_a_kernel_on_an_adopted_queue)
     }
     OK(falx_queue_get_native(the.queue, &native));
     OK(falx_queue_adopt(the.device, native, 0, &adopted));
-    check_bracket(adopted);
+    check_cover(adopted);
+    /* A host task would hold up an adopted queue's caller. */
+    if (has_device_gates())
+        check_bracket(adopted);
     falx_queue_release(adopted);
 }
 
@@ -86,10 +110,10 @@ TEST(the_queue_or_the_event_must_ask_for_times)
 
 TEST(a_command_gets_its_own_start_and_end)
 {
-    for (int on_device = 0; on_device < 2; on_device++) {
+    for (int is_kernel = 0; is_kernel < 2; is_kernel++) {
         falx_event *event = new_event(FALX_EVENT_PROFILING);
         gate *first = enqueue_device_gate(the.queue, NULL);
-        gate *second = (on_device ? enqueue_device_gate : enqueue_gate)(the.queue, SIGNAL(event));
+        gate *second = (is_kernel ? enqueue_device_gate : enqueue_gate)(the.queue, SIGNAL(event));
         uint64_t submitted = now_ns();
         sleep_ns(5 * MILLISECOND);
         uint64_t first_opened = now_ns();

@@ -7,7 +7,7 @@
 
 #define NEED_COMPILER()                                                                            \
     if (getenv("FALX_TEST_NO_COMPILER"))                                                           \
-    SKIP("FALX_TEST_NO_COMPILER says that falx-cc cannot run here")
+    SKIP("FALX_TEST_NO_COMPILER says that source cannot be built here")
 
 static falx_status build(const char *source, const char *options, falx_program **program)
 {
@@ -40,7 +40,7 @@ TEST(source_builds_with_options)
     OK(falx_enqueue_kernel(the.queue, only, ITEMS(1), ARGS(PTR(out), INT(6)), NULL));
     falx_program_release(program);
     OK(falx_queue_wait(the.queue));
-    assert_int_equal(*out, 6);
+    assert_int_equal(value_at(out), 6);
 }
 
 TEST(build_errors_carry_the_log)
@@ -71,8 +71,10 @@ TEST(building_works_while_sigchld_is_ignored)
 TEST(other_languages_and_files_are_refused)
 {
     falx_program *program;
-    FAILS(falx_program_build(NULL, the.device, FALX_LANGUAGE_HIP, "", NULL, &program),
-          FALX_ERROR_FEATURE_NOT_SUPPORTED, "HIP", the.info->selector);
+    bool is_hip = backend_of(the.device) == FALX_BACKEND_HIP;
+    FAILS(falx_program_build(NULL, the.device, is_hip ? FALX_LANGUAGE_CUDA : FALX_LANGUAGE_HIP, "",
+                             NULL, &program),
+          FALX_ERROR_FEATURE_NOT_SUPPORTED, is_hip ? "CUDA" : "HIP", the.info->selector);
     FAILS(falx_program_open(NULL, the.device, "/no/such.cl", NULL, &program), FALX_ERROR_NOT_FOUND,
           "/no/such.cl");
     FAILS(falx_program_open(NULL, the.device, beside_program("kernels.falx"), "-DX", &program),
@@ -108,7 +110,7 @@ TEST(a_damaged_bundle_is_refused)
 /* With the gate closed, a release that waited would never return. */
 TEST(everything_may_be_released_in_flight)
 {
-    for (int on_device = 0; on_device < 2; on_device++) {
+    for (int is_kernel = 0; is_kernel < 2; is_kernel++) {
         falx_program *program;
         falx_kernel *store;
         falx_queue *queue;
@@ -118,7 +120,7 @@ TEST(everything_may_be_released_in_flight)
         OK(falx_program_get_kernel(program, "store", &store));
         OK(falx_queue_create(NULL, the.device, 0, &queue));
         OK(falx_event_create(the.context, FALX_EVENT_PROFILING, &unwanted));
-        gate *closed = (on_device ? enqueue_device_gate : enqueue_gate)(queue, NULL);
+        gate *closed = (is_kernel ? enqueue_device_gate : enqueue_gate)(queue, NULL);
         OK(falx_enqueue_kernel(queue, store, ITEMS(1), ARGS(PTR(out), INT(3)), SIGNAL(unwanted)));
         OK(falx_enqueue_signal_event(queue, done));
         falx_event_release(unwanted);
@@ -126,7 +128,7 @@ TEST(everything_may_be_released_in_flight)
         falx_queue_release(queue);
         open_gate(closed);
         OK(falx_event_wait(done));
-        assert_int_equal(*out, 3);
+        assert_int_equal(value_at(out), 3);
     }
 }
 
@@ -144,7 +146,7 @@ TEST(a_launch_outlives_its_program_and_the_next_load)
         falx_program_release(program);
     }
     OK(falx_queue_wait(the.queue));
-    assert_int_equal(*out, 3);
+    assert_int_equal(value_at(out), 3);
 }
 
 int main(void)

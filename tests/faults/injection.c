@@ -1,9 +1,11 @@
 /* Fails the Nth allocation, thread start and driver call of a small job, for every N, each time in
  * a new process. A failed call is made again, and the job must then give its right result, unless a
  * failure was reported for a command that had already been accepted. The sanitised build finds
- * leaks. */
+ * leaks.
+ *
+ * Usage: faults_injection BACKEND */
+#include "fixture.h"
 #include "interpose.h"
-#include "owner.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +24,8 @@ enum {
     HANG_SECONDS = 120
 };
 
+static falx_backend backend;
+static const stand_in_control *stand_in;
 static fault injected;
 static bool result_is_unsure;
 
@@ -126,18 +130,28 @@ static void clean_up(job *own)
     falx_queue_release(own->second);
     falx_queue_release(own->on_cpu);
     falx_context_release(own->context);
-    /* A worker may be about to drop the last reference. The clock keeps a stream of its own. */
+    /* A worker may be about to drop the last reference. The clock keeps a stream of its own, and
+     * in OpenCL a buffer; Level Zero keeps memory for its stamps. What was still busy when it was
+     * released goes with the next queue and the next free. */
     for (stand_in_counts left; stand_in; sleep_ns(MILLISECOND)) {
         left = stand_in->count();
-        if (left.streams <= 1 && left.allocations == 0 && left.modules == 0)
+        bool keeps_memory = backend == FALX_BACKEND_OPENCL || backend == FALX_BACKEND_LEVEL_ZERO;
+        if (left.streams <= 1 && left.allocations <= keeps_memory && left.modules == 0)
             break;
+        falx_queue *queue = NULL;
+        void *memory = NULL;
+        falx_queue_create(NULL, own->device, 0, &queue);
+        falx_malloc(NULL, own->device, FALX_MEMORY_DEVICE, 1, &memory);
+        if (queue)
+            RETRY(falx_free(falx_queue_context(queue), memory));
+        falx_queue_release(queue);
     }
 }
 
 static int run_job(const char *selector, long number)
 {
     alarm(HANG_SECONDS);
-    find_driver();
+    stand_in = controls_of(backend);
     allocation_count = 0;
     if (injected == DRIVER_CALL)
         stand_in->fail_call(number);
@@ -148,7 +162,7 @@ static int run_job(const char *selector, long number)
     falx_status status = falx_device_select(selector, &own.device);
     /* A driver that fails to start takes its back end away. */
     if (injected == DRIVER_CALL && status == FALX_ERROR_NOT_FOUND)
-        return strstr(falx_last_error(), "CUDA_ERROR_UNKNOWN") ? 0 : 1;
+        return strstr(falx_last_error(), "failed with") ? 0 : 1;
     if (failed_cleanly(status, __LINE__))
         RETRY(falx_device_select(selector, &own.device));
     prepare(&own);
@@ -161,8 +175,9 @@ static int run_job(const char *selector, long number)
 }
 
 /* How often a thread polls varies, so the end is several runs in a row that have no such call. */
-static void fail_each(fault kind, const char *selector, long least)
+static void fail_each(fault kind, long least)
 {
+    const char *selector = falx_backend_name(backend);
     injected = kind;
     long number = 0, last_reached = 0;
     while (++number <= last_reached + 3) {
@@ -183,23 +198,26 @@ static void fail_each(fault kind, const char *selector, long least)
 
 TEST(every_allocation_may_fail)
 {
-    fail_each(ALLOCATION, "native_cpu", 50);
-    fail_each(ALLOCATION, "cuda", 50);
+    fail_each(ALLOCATION, 50);
 }
 
 TEST(every_thread_start_may_fail)
 {
-    fail_each(THREAD_START, "native_cpu", 3);
-    fail_each(THREAD_START, "cuda", 3);
+    fail_each(THREAD_START, 3);
 }
 
 TEST(every_driver_call_may_fail)
 {
-    fail_each(DRIVER_CALL, "cuda", 100);
+    if (backend == FALX_BACKEND_NATIVE_CPU)
+        SKIP("native_cpu has no driver");
+    fail_each(DRIVER_CALL, 100);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    while (argc == 2 && falx_backend_name(backend) &&
+           strcmp(argv[1], falx_backend_name(backend)) != 0)
+        backend++;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(every_thread_start_may_fail),

@@ -14,6 +14,7 @@
 
 enum {
     CELLS = 64,
+    RELAY_CELLS = 96, /* so that some pairs are aligned as sub-buffers must be, and some not */
     QUEUES = 5,
     EVENTS = 6,
     MAX_THREADS = 3,
@@ -27,6 +28,7 @@ typedef struct place {
     falx_program *program;
     falx_kernel *follow;
     bool is_host;
+    int *own_cells; /* NULL if its kernels can use the common ones */
 } place;
 
 typedef struct model_queue {
@@ -156,6 +158,29 @@ static uint64_t pick_dependencies(falx_event **after, size_t count)
     return covered;
 }
 
+/* For a device that cannot use the common cells: the latest earlier one is copied to it, a kernel
+ * checks that and sets a second cell, and the second is copied back. */
+static void enqueue_relay(const model_queue *queue, const host_work *work, const falx_order *order)
+{
+    static const int start[] = {1, 0};
+    const uint64_t first = 1;
+    const place *at = queue->place;
+    int *pair = at->own_cells + (size_t)RELAY_CELLS * work->own;
+    falx_event *link;
+    MUST(falx_event_create(at->context, 0, &link));
+    MUST(falx_enqueue_copy(queue->queue, pair, start, sizeof start,
+                           &(falx_order){order->after, order->after_count, link}));
+    if (work->earlier)
+        MUST(falx_enqueue_copy(queue->queue, pair, &cells[63 - __builtin_clzll(work->earlier)],
+                               sizeof *pair, AFTER(link, link)));
+    MUST(falx_enqueue_kernel(queue->queue, at->follow, ITEMS(1),
+                             ARGS(PTR(pair), INT(1), falx_arg_bytes(&first, 8), INT(0)),
+                             AFTER(link, link)));
+    MUST(falx_enqueue_copy(queue->queue, &cells[work->own], pair + 1, sizeof *pair,
+                           AFTER(link, order->signal)));
+    falx_event_release(link);
+}
+
 static void enqueue_some_command(const model_queue *queue, host_work *work, const falx_order *order)
 {
     const int one = 1;
@@ -172,6 +197,8 @@ static void enqueue_some_command(const model_queue *queue, host_work *work, cons
         MUST(falx_enqueue_fill(queue->queue, own, &one, sizeof one, 1, order));
     } else if (kind < 7 && queue->place->is_host) {
         MUST(falx_enqueue_parallel_for(queue->queue, 1, follow_in_loop, work, order));
+    } else if (queue->place->own_cells) {
+        enqueue_relay(queue, work, order);
     } else {
         int rounds = pick(4) ? 0 : 10000;
         MUST(falx_enqueue_kernel(
@@ -323,31 +350,41 @@ static void run_program(uint64_t seed)
             violation("a command ran out of order, twice or never");
 }
 
-static void open_place(falx_device *device, bool is_default)
+static void open_place(falx_device *device, const falx_device *owner, bool is_default)
 {
     place *own = &places[place_count++];
     const falx_device_info *info = falx_device_get_info(device);
-    *own = (place){device, .is_host = info->type == FALX_DEVICE_CPU};
+    *own = (place){device, .is_host = backend_of(device) == FALX_BACKEND_NATIVE_CPU};
     MUST(is_default ? falx_platform_default_context(info->platform, &own->context)
                     : falx_context_create(&device, 1, &own->context));
     MUST(falx_program_open(own->context, device, beside_program("kernels.falx"), NULL,
                            &own->program));
     MUST(falx_program_get_kernel(own->program, "follow", &own->follow));
+    bool shares = device == owner || (backend_of(device) != FALX_BACKEND_OPENCL &&
+                                      info->platform == falx_device_get_info(owner)->platform);
+    if (!own->is_host && !shares)
+        MUST(falx_malloc(own->context, device, FALX_MEMORY_DEVICE,
+                         sizeof(int) * RELAY_CELLS * CELLS, (void **)&own->own_cells));
 }
 
 int main(int argc, char **argv)
 {
     uint64_t programs = argc > 1 ? strtoull(argv[1], NULL, 10) : 500;
     uint64_t first_seed = argc > 2 ? strtoull(argv[2], NULL, 10) : 1;
-    falx_device *devices[MAX_DEVICES], *best;
-    for (size_t count = list_devices(devices), i = 0; i < count; i++) {
-        open_place(devices[i], true);
-        open_place(devices[i], false);
+    /* Any device's host memory is the CPU's too. */
+    falx_device *devices[MAX_DEVICES], *owner;
+    size_t count = list_devices(devices);
+    MUST(falx_device_select("native_cpu", &owner));
+    for (size_t i = count; i-- > 0;)
+        if (backend_of(devices[i]) != FALX_BACKEND_NATIVE_CPU &&
+            has_memory(devices[i], FALX_MEMORY_HOST))
+            owner = devices[i];
+    MUST(falx_malloc(NULL, owner, FALX_MEMORY_HOST, CELLS * sizeof *cells, (void **)&cells));
+    for (size_t i = 0; i < count; i++) {
+        open_place(devices[i], owner, true);
+        open_place(devices[i], owner, false);
         printf("on %s\n", falx_device_get_info(devices[i])->selector);
     }
-    /* The GPU's pinned memory is the CPU's too. */
-    MUST(falx_device_select(NULL, &best));
-    MUST(falx_malloc(NULL, best, FALX_MEMORY_HOST, CELLS * sizeof *cells, (void **)&cells));
     for (uint64_t seed = first_seed; seed < first_seed + programs; seed++)
         run_program(seed);
     printf("%" PRIu64 " passed, 0 failed\n", programs);

@@ -13,6 +13,7 @@ typedef enum belonging_kind {
     EVENT,
     PROGRAM,
     MEMORY,
+    PLAIN_MEMORY,
     CONTEXT
 } belonging_kind;
 
@@ -21,6 +22,12 @@ static struct {
     void *object;
 } belongings[1024];
 static size_t belonging_count;
+
+static struct {
+    char *plain, *mirror;
+    size_t bytes;
+} arrays[64];
+static size_t array_count;
 
 static void *own(belonging_kind kind, void *object)
 {
@@ -42,6 +49,7 @@ static void dispose(belonging_kind kind, void *object)
     case EVENT: falx_event_release(object); break;
     case PROGRAM: falx_program_release(object); break;
     case MEMORY: falx_free(the.context, object); break;
+    case PLAIN_MEMORY: free(object); break;
     case CONTEXT: falx_context_release(object); break;
     }
 }
@@ -62,7 +70,7 @@ int tear_down(void **state)
                 dispose(kind, belongings[i].object);
     /* So that a leak checker finds no pointers here. */
     memset(belongings, 0, sizeof belongings);
-    belonging_count = 0;
+    belonging_count = array_count = 0;
     return 0;
 }
 
@@ -80,19 +88,29 @@ size_t list_devices(falx_device *devices[MAX_DEVICES])
     return count;
 }
 
+static bool is_wanted(const char *start)
+{
+    return !start || strncmp(the.info->selector, start, strlen(start)) == 0;
+}
+
 int run_on_devices(const char *only, const struct CMUnitTest *tests, size_t count)
 {
     falx_device *devices[MAX_DEVICES];
     size_t device_count = list_devices(devices), ran_on = 0;
     int failures = 0;
+    if (getenv("FALX_TEST_DEVICE")) {
+        OK(falx_device_select(getenv("FALX_TEST_DEVICE"), devices));
+        device_count = 1;
+    }
     if (getenv("FALX_TEST_FILTER"))
         cmocka_set_test_filter(getenv("FALX_TEST_FILTER"));
     for (size_t i = 0; i < device_count; i++) {
         the = (fixture){devices[i], falx_device_get_info(devices[i])};
-        if (only && strncmp(the.info->selector, only, strlen(only)) != 0)
+        if (!is_wanted(only) || !is_wanted(getenv("FALX_TEST_BACKEND")))
             continue;
+        the.stand_in = controls_of(backend_of(the.device));
         OK(falx_platform_default_context(the.info->platform, &the.context));
-        OK(falx_program_open(NULL, the.device, beside_program("kernels.falx"), NULL, &the.program));
+        OK(falx_program_open(NULL, the.device, kernels_path(), NULL, &the.program));
         print_message("On %s, %s\n", the.info->selector, the.info->name);
         failures += _cmocka_run_group_tests(the.info->selector, tests, count, NULL, NULL);
         falx_program_release(the.program);
@@ -100,14 +118,39 @@ int run_on_devices(const char *only, const struct CMUnitTest *tests, size_t coun
     }
     if (ran_on > 0)
         return failures > 0;
-    falx_device_select(only, &devices[0]);
-    print_message("%s: %s\n", only ? "skipped" : "failed", falx_last_error());
-    return only ? EXIT_SKIPPED : 1;
+    const char *setup = getenv("FALX_TEST_BACKEND");
+    bool is_promised = !only || (setup && *setup);
+    falx_device_select(is_promised ? setup : only, &devices[0]);
+    print_message("%s: %s\n", is_promised ? "failed" : "skipped", falx_last_error());
+    return is_promised ? 1 : EXIT_SKIPPED;
+}
+
+falx_backend backend_of(const falx_device *device)
+{
+    return falx_platform_get_info(falx_device_get_info(device)->platform)->backend;
 }
 
 bool on_host(void)
 {
-    return falx_platform_get_info(the.info->platform)->backend == FALX_BACKEND_NATIVE_CPU;
+    return backend_of(the.device) == FALX_BACKEND_NATIVE_CPU;
+}
+
+bool on_simulator(void)
+{
+    return strstr(the.info->name, "Oclgrind") != NULL;
+}
+
+bool has_memory(const falx_device *device, falx_memory_kind kind)
+{
+    return kind == FALX_MEMORY_DEVICE ||
+           falx_device_has(device, kind == FALX_MEMORY_HOST ? FALX_ASPECT_USM_HOST
+                                                            : FALX_ASPECT_USM_SHARED);
+}
+
+const char *kernels_path(void)
+{
+    const char *chosen = getenv("FALX_TEST_KERNELS");
+    return beside_program(chosen ? chosen : "kernels.falx");
 }
 
 falx_context *new_context(falx_device *device)
@@ -141,16 +184,77 @@ falx_event *new_event(uint32_t flags)
     return new_event_for(the.queue, flags);
 }
 
+/* These two use a queue of their own, as the test's may be blocked. */
+static void copy_now(void *to, const void *from, size_t bytes)
+{
+    falx_queue *queue;
+    OK(falx_queue_create(NULL, the.device, 0, &queue));
+    OK(falx_enqueue_copy(queue, to, from, bytes, NULL));
+    OK(falx_queue_wait(queue));
+    falx_queue_release(queue);
+}
+
 void *new_memory(falx_memory_kind kind, size_t bytes)
 {
     const char zero = 0;
     void *memory;
+    falx_queue *queue;
     OK(falx_malloc(NULL, the.device, kind, bytes, &memory));
     if (kind != FALX_MEMORY_DEVICE)
         return own(MEMORY, memset(memory, 0, bytes));
-    OK(falx_enqueue_fill(the.queue, memory, &zero, 1, bytes, NULL));
-    OK(falx_queue_wait(the.queue));
+    OK(falx_queue_create(NULL, the.device, 0, &queue));
+    OK(falx_enqueue_fill(queue, memory, &zero, 1, bytes, NULL));
+    OK(falx_queue_wait(queue));
+    falx_queue_release(queue);
     return own(MEMORY, memory);
+}
+
+static void *new_plain_memory(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    assert_non_null(memory);
+    return own(PLAIN_MEMORY, memory);
+}
+
+void *new_array(size_t bytes)
+{
+    if (has_memory(the.device, FALX_MEMORY_HOST))
+        return new_memory(FALX_MEMORY_HOST, bytes);
+    assert_true(array_count < COUNT(arrays));
+    arrays[array_count].bytes = bytes;
+    arrays[array_count].mirror = new_memory(FALX_MEMORY_DEVICE, bytes);
+    return arrays[array_count++].plain = new_plain_memory(bytes);
+}
+
+void put_arrays(void)
+{
+    for (size_t i = 0; i < array_count; i++)
+        copy_now(arrays[i].mirror, arrays[i].plain, arrays[i].bytes);
+}
+
+void get_arrays(void)
+{
+    for (size_t i = 0; i < array_count; i++)
+        copy_now(arrays[i].plain, arrays[i].mirror, arrays[i].bytes);
+}
+
+void *on_device(const void *pointer)
+{
+    for (size_t i = 0; i < array_count; i++) {
+        size_t offset = (uintptr_t)pointer - (uintptr_t)arrays[i].plain;
+        if (offset < arrays[i].bytes)
+            return arrays[i].mirror + offset;
+    }
+    return (void *)pointer;
+}
+
+int value_at(const int *cell)
+{
+    int value;
+    if (on_device(cell) == cell)
+        return *cell;
+    copy_now(&value, on_device(cell), sizeof value);
+    return value;
 }
 
 falx_kernel *kernel_for(const falx_queue *queue, const char *name)
@@ -158,8 +262,8 @@ falx_kernel *kernel_for(const falx_queue *queue, const char *name)
     falx_program *program = the.program;
     falx_kernel *found;
     if (falx_queue_context(queue) != the.context || falx_queue_device(queue) != the.device) {
-        OK(falx_program_open(falx_queue_context(queue), falx_queue_device(queue),
-                             beside_program("kernels.falx"), NULL, &program));
+        OK(falx_program_open(falx_queue_context(queue), falx_queue_device(queue), kernels_path(),
+                             NULL, &program));
         own(PROGRAM, program);
     }
     OK(falx_program_get_kernel(program, name, &found));
@@ -197,13 +301,22 @@ static int stand_at_gate(void *data, falx_status before)
 
 gate *enqueue_gate(falx_queue *queue, const falx_order *order)
 {
-    gate *closed = own(GATE, HOST_ARRAY(gate, 1));
+    gate *closed = own(GATE, new_plain_memory(sizeof(gate)));
     OK(falx_enqueue_host_task(queue, stand_at_gate, closed, order));
     return closed;
 }
 
+bool has_device_gates(void)
+{
+    /* PoCL's basic device runs a kernel in the thread that enqueues it. */
+    return has_memory(the.device, FALX_MEMORY_HOST) &&
+           strncmp(the.info->name, "basic", strlen("basic")) != 0;
+}
+
 gate *enqueue_device_gate(falx_queue *queue, const falx_order *order)
 {
+    if (!has_device_gates())
+        return enqueue_gate(queue, order);
     gate *closed = own(GATE, HOST_ARRAY(gate, 1));
     OK(falx_enqueue_kernel(queue, kernel_for(queue, "hold"), ITEMS(1), ARGS(PTR(closed)), order));
     return closed;

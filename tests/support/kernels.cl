@@ -15,6 +15,11 @@ kernel void add(global int *out, int value)
     out[get_global_id(0)] += value;
 }
 
+kernel void store_through(global const ulong *address, int value)
+{
+    *(global int *)*address = value;
+}
+
 kernel void saxpy(float a, global const float *restrict x, global float *restrict y, int n)
 {
     int i = get_global_id(0);

@@ -20,7 +20,7 @@ void find_driver(void)
 #define FIND(required, name, parameters) find(library, #name, (void *)&driver.name);
     FX_CUDA_FUNCTIONS(FIND)
     TEST_CUDA_FUNCTIONS(FIND)
-    stand_in = dlsym(library, "stand_in_cuda");
+    stand_in = controls_of(FALX_BACKEND_CUDA);
 }
 
 CUcontext push_primary(void)

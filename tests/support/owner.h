@@ -2,7 +2,6 @@
 #ifndef TEST_OWNER_H
 #define TEST_OWNER_H
 
-#include "../drivers/cuda/control.h"
 #include "cuda_extras.h"
 #include "fixture.h"
 

@@ -1,5 +1,5 @@
 /* The part of CUDA's driver API and of NVRTC that falx uses, declared here so that it builds with
- * no SDK. tests/cuda/declarations.c compares it with NVIDIA's headers. */
+ * no SDK. tests/declarations/cuda.c compares it with NVIDIA's headers. */
 #ifndef FX_CUDA_API_H
 #define FX_CUDA_API_H
 

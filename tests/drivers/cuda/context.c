@@ -1,5 +1,5 @@
 /* Contexts: primary, created and green. */
-#include "stand_in.h"
+#include "stand_in_cuda.h"
 
 enum {
     MAX_DEVICES = 16,
@@ -84,6 +84,13 @@ CUresult cuCtxDestroy_v2(CUcontext context)
     return FX_CUDA_SUCCESS;
 }
 
+CUresult cuCtxSynchronize(void)
+{
+    ENTER();
+    await_context(current_context());
+    return outcome();
+}
+
 CUresult cuCtxGetCurrent(CUcontext *context)
 {
     *context = depth > 0 ? stack[depth - 1] : NULL;
@@ -95,7 +102,7 @@ CUresult cuCtxPushCurrent_v2(CUcontext context)
     LOCK();
     REQUIRE(!context->destroyed && depth < MAX_DEPTH);
     CUresult result = admit();
-    if (result != FX_CUDA_SUCCESS && result != lost)
+    if (result != FX_CUDA_SUCCESS && result != outcome())
         return result;
     stack[depth++] = context;
     return FX_CUDA_SUCCESS;

@@ -1,106 +1,49 @@
-/* The stand-in's state, its controls and its devices. */
-#include "stand_in.h"
-
-#include "base/clock.h"
+/* The stand-in's devices. */
+#include "stand_in_cuda.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
-stand_in_counts counts;
-CUresult lost;
+static int cards[16], device_count; /* the visible ones */
 
-static bool initialised, shut_down;
-static int device_count;
-static long failing_call;
-static uint64_t started_ns, stepped_ns;
-static double drift;
-static fx_arena objects;
-
-void violation(const char *function, const char *rule)
+CUresult outcome(void)
 {
-    fprintf(stderr, "stand-in libcuda: %s needs: %s\n", function, rule);
-    abort();
-}
-
-void release_driver(const bool *held)
-{
-    if (*held)
-        pthread_mutex_unlock(&driver_lock);
+    return is_lost ? FX_CUDA_ERROR_ILLEGAL_ADDRESS : FX_CUDA_SUCCESS;
 }
 
 CUresult admit(void)
 {
-    REQUIRE(initialised);
-    if (shut_down) {
-        /* A real driver may crash under a thread that is still in it. */
-        char name[16] = "";
-        pthread_getname_np(pthread_self(), name, sizeof name);
-        REQUIRE(strcmp(name, "falx-worker") != 0);
-        return FX_CUDA_ERROR_DEINITIALIZED;
+    if (admit_call())
+        return outcome();
+    return has_shut_down() ? FX_CUDA_ERROR_DEINITIALIZED : FX_CUDA_ERROR_UNKNOWN;
+}
+
+/* A card's UUID is the byte 0xa0 plus its number, 16 times. An invalid entry ends the list. */
+static void list_visible(int card_count)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    for (device_count = 0; !list && device_count < card_count; device_count++)
+        cards[device_count] = device_count;
+    while (list && *list) {
+        bool is_uuid = strncmp(list, "GPU-a", strlen("GPU-a")) == 0;
+        int card = list[is_uuid ? strlen("GPU-a") : 0] - '0';
+        if (card < 0 || card >= card_count)
+            return;
+        cards[device_count++] = card;
+        list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL;
     }
-    return ++counts.calls == failing_call ? FX_CUDA_ERROR_UNKNOWN : lost;
-}
-
-void *new_object(size_t size)
-{
-    void *object = fx_arena_array(&objects, 1, size);
-    REQUIRE(object);
-    return object;
-}
-
-/* With an origin of its own, and a step of 32 ns. */
-uint64_t device_time(void)
-{
-    double running = (double)(fx_now() - started_ns);
-    return (UINT64_C(777) * FX_SECOND + stepped_ns + (uint64_t)(running * (1 + drift))) / 32 * 32;
-}
-
-static stand_in_counts count(void)
-{
-    LOCK();
-    return counts;
-}
-
-static void step_clock(uint64_t ns)
-{
-    LOCK();
-    stepped_ns += ns;
-}
-
-static void fail_call(long number)
-{
-    LOCK();
-    failing_call = number;
-}
-
-EXPORTED const stand_in_control stand_in_cuda = {count, step_clock, fail_call};
-
-static long setting(const char *name, long otherwise)
-{
-    const char *text = getenv(name);
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
-static void shut_down_at_exit(void)
-{
-    LOCK();
-    shut_down = true;
 }
 
 CUresult cuInit(unsigned flags)
 {
     LOCK();
     REQUIRE(flags == 0);
-    if (!initialised) {
-        device_count = (int)setting("STAND_IN_CUDA_DEVICES", 1);
-        drift = 1e-6 * (double)setting("STAND_IN_CUDA_DRIFT_PPM", 12);
-        started_ns = fx_now();
-        atexit(shut_down_at_exit);
-    }
-    initialised = true;
-    CUresult refusal = (CUresult)setting("STAND_IN_CUDA_INIT_ERROR", FX_CUDA_SUCCESS);
+    start_driver();
+    if (device_count == 0)
+        list_visible((int)setting("STAND_IN_CUDA_DEVICES", 1));
+    CUresult refusal = (CUresult)setting("STAND_IN_CUDA_INIT_ERROR",
+                                         device_count ? FX_CUDA_SUCCESS : FX_CUDA_ERROR_NO_DEVICE);
     return refusal != FX_CUDA_SUCCESS ? refusal : admit();
 }
 
@@ -151,14 +94,14 @@ CUresult cuDeviceGet(CUdevice *device, int ordinal)
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 {
     ENTER();
-    snprintf(name, (size_t)size, "Stand-in GPU %d", device);
+    snprintf(name, (size_t)size, "Stand-in GPU %d", cards[device]);
     return FX_CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device)
 {
     ENTER();
-    memset(uuid, 0xa0 + device, sizeof *uuid);
+    memset(uuid, 0xa0 + cards[device], sizeof *uuid);
     return FX_CUDA_SUCCESS;
 }
 
@@ -183,7 +126,7 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         {FX_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 65535},
         {FX_CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
         {FX_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, STAND_IN_SMS},
-        {FX_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0x1a + device},
+        {FX_CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 0x1a + cards[device]},
         {FX_CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0},
         {FX_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0},
         {FX_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},

@@ -1,75 +1,29 @@
 /* Streams, each a thread, and events. */
-#include "stand_in.h"
-
-#include "base/tuning.h"
-
-#include <stdlib.h>
+#include "stand_in_cuda.h"
 
 /* As with the real driver, a submitter that is this far ahead waits. */
 enum {
     QUEUE_DEPTH = 1024
 };
 
-static pthread_cond_t context_drained = PTHREAD_COND_INITIALIZER;
-
-CUresult await_stream(CUstream stream, uint64_t position)
+static CUresult await_stream(CUstream stream, uint64_t position)
 {
-    while (stream->completed < position)
-        pthread_cond_wait(&stream->moved, &driver_lock);
-    return lost;
+    await_lane(&stream->lane, position);
+    return outcome();
 }
 
 void await_context(CUcontext context)
 {
-    while (context->unfinished > 0)
-        pthread_cond_wait(&context_drained, &driver_lock);
-}
-
-static void perform(operation *next)
-{
-    if (next->awaited)
-        await_stream(next->awaited, next->position);
-    if (next->recorded && next->recorded->generation == next->event_generation)
-        next->recorded->time_ns = device_time();
-    if (next->run && !lost) {
-        pthread_mutex_unlock(&driver_lock);
-        next->run(next);
-        pthread_mutex_lock(&driver_lock);
-    }
-}
-
-static void *serve(void *data)
-{
-    CUstream stream = data;
-    LOCK();
-    while (stream->first || !stream->destroyed) {
-        operation *next = stream->first;
-        if (!next) {
-            pthread_cond_wait(&stream->has_work, &driver_lock);
-            continue;
-        }
-        perform(next);
-        stream->first = next->next;
-        free(next);
-        stream->completed++;
-        pthread_cond_broadcast(&stream->moved);
-        if (--stream->context->unfinished == 0)
-            pthread_cond_broadcast(&context_drained);
-    }
-    return NULL;
+    for (CUstream stream = context->streams; stream; stream = stream->next)
+        await_stream(stream, stream->lane.submitted);
 }
 
 CUstream new_stream(CUcontext context)
 {
     CUstream stream = new_object(sizeof *stream);
-    *stream = (struct CUstream_st){.context = context,
-                                   .has_work = PTHREAD_COND_INITIALIZER,
-                                   .moved = PTHREAD_COND_INITIALIZER};
-    pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, serve, stream) == 0);
-    pthread_setname_np(thread, "stand-in");
-    pthread_detach(thread);
-    counts.streams++;
+    *stream = (struct CUstream_st){.context = context, .next = context->streams};
+    context->streams = stream;
+    open_lane(&stream->lane);
     return stream;
 }
 
@@ -81,7 +35,7 @@ static CUstream resolve(CUstream stream)
             context->default_stream = new_stream(context);
         stream = context->default_stream;
     }
-    REQUIRE(!stream->destroyed && stream->context == context);
+    REQUIRE(!stream->lane.is_closed && stream->context == context);
     return stream;
 }
 
@@ -89,26 +43,40 @@ CUstream usable_stream(CUstream stream)
 {
     stream = resolve(stream);
     REQUIRE(!stream->capturing);
-    if (stream->submitted - stream->completed >= QUEUE_DEPTH)
-        await_stream(stream, stream->submitted - QUEUE_DEPTH / 2);
+    if (stream->lane.submitted - stream->lane.completed >= QUEUE_DEPTH)
+        await_stream(stream, stream->lane.submitted - QUEUE_DEPTH / 2);
     return stream;
 }
 
-void enqueue(CUstream stream, operation *added)
+/* A wait for a stream's position, or the record of an event. */
+typedef struct step {
+    operation base;
+    struct CUevent_st as_it_was;
+    CUevent event;
+} step;
+
+static bool has_happened(const struct CUevent_st *event)
 {
-    *(stream->first ? &stream->last->next : &stream->first) = added;
-    stream->last = added;
-    stream->submitted++;
-    stream->context->unfinished++;
-    pthread_cond_signal(&stream->has_work);
+    return !event->stream || event->stream->lane.completed >= event->position;
 }
 
-static void enqueue_copy_of(CUstream stream, operation added)
+static bool is_over(const operation *wait)
 {
-    operation *copy = malloc(sizeof *copy);
-    REQUIRE(copy);
-    *copy = added;
-    enqueue(stream, copy);
+    return has_happened(&((const step *)wait)->as_it_was);
+}
+
+static void stamp(operation *record)
+{
+    const step *own = (const step *)record;
+    if (own->event->generation == own->as_it_was.generation)
+        own->event->time_ns = device_time();
+}
+
+static void enqueue_step(CUstream stream, operation kind, CUevent event)
+{
+    step *added = new_operation(sizeof *added);
+    *added = (step){kind, *event, event};
+    enqueue(&stream->lane, &added->base);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
@@ -122,17 +90,15 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 CUresult cuStreamDestroy_v2(CUstream stream)
 {
     LOCK();
-    REQUIRE(!stream->destroyed && !stream->context->destroyed);
-    stream->destroyed = true;
-    counts.streams--;
-    pthread_cond_signal(&stream->has_work);
-    return lost;
+    REQUIRE(!stream->context->destroyed);
+    close_lane(&stream->lane);
+    return outcome();
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 {
     ENTER();
-    REQUIRE(stream && !stream->destroyed);
+    REQUIRE(stream && !stream->lane.is_closed);
     *context = stream->context;
     return FX_CUDA_SUCCESS;
 }
@@ -170,8 +136,8 @@ static CUresult look_at_stream(CUstream stream, bool waits)
     stream = resolve(stream);
     REQUIRE(!stream->capturing);
     if (waits)
-        return await_stream(stream, stream->submitted);
-    return stream->first ? FX_CUDA_ERROR_NOT_READY : FX_CUDA_SUCCESS;
+        return await_stream(stream, stream->lane.submitted);
+    return stream->lane.first ? FX_CUDA_ERROR_NOT_READY : FX_CUDA_SUCCESS;
 }
 
 CUresult cuStreamQuery(CUstream stream)
@@ -187,18 +153,16 @@ CUresult cuStreamSynchronize(CUstream stream)
 static bool is_complete(CUevent event)
 {
     REQUIRE(!event->destroyed && !event->context->destroyed);
-    return !event->stream || event->stream->completed >= event->position;
+    return has_happened(event);
 }
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     ENTER();
     REQUIRE(flags == 0 && event->stream);
-    operation wait = {.awaited = event->stream, .position = event->position};
-    bool is_needed = !is_complete(event);
     stream = usable_stream(stream);
-    if (is_needed)
-        enqueue_copy_of(stream, wait);
+    if (!is_complete(event))
+        enqueue_step(stream, (operation){.is_ready = is_over}, event);
     return FX_CUDA_SUCCESS;
 }
 
@@ -217,7 +181,7 @@ CUresult cuEventDestroy_v2(CUevent event)
     REQUIRE(!event->destroyed);
     event->destroyed = true;
     counts.events--;
-    return lost;
+    return outcome();
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream)
@@ -226,13 +190,12 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
     stream = usable_stream(stream);
     REQUIRE(!event->destroyed && event->context == stream->context);
     event->generation++;
-    if (event->timed && stream->first)
-        enqueue_copy_of(stream,
-                        (operation){.recorded = event, .event_generation = event->generation});
+    if (event->timed && stream->lane.first)
+        enqueue_step(stream, (operation){.finish = stamp}, event);
     else
         event->time_ns = device_time();
     event->stream = stream;
-    event->position = stream->submitted;
+    event->position = stream->lane.submitted;
     return FX_CUDA_SUCCESS;
 }
 

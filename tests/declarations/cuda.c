@@ -1,4 +1,4 @@
-/* Compares falx's declarations with NVIDIA's headers. It is enough that this compiles. */
+/* Compares falx's declarations with NVIDIA's headers. */
 #include <cuda.h>
 #include <nvrtc.h>
 
@@ -7,14 +7,14 @@
 __typeof__(cuEventElapsedTime_v2) cuEventElapsedTime;
 
 #include "backend/cuda/api.h"
+#include "same.h"
 
-#define SAME_VALUE(name, value) _Static_assert((int)(name) == (value), #name);
 FX_CUDA_CONSTANTS(SAME_VALUE)
 
-#define SAME_FUNCTION(result, name, parameters)                                                    \
-    _Static_assert(__builtin_types_compatible_p(__typeof__(name), result parameters), #name);
-#define SAME_DRIVER_FUNCTION(required, name, parameters) SAME_FUNCTION(CUresult, name, parameters)
-#define SAME_NVRTC_FUNCTION(required, name, parameters) SAME_FUNCTION(nvrtcResult, name, parameters)
+#define SAME_DRIVER_FUNCTION(required, name, parameters)                                           \
+    SAME_FUNCTION(1, CUresult, name, parameters)
+#define SAME_NVRTC_FUNCTION(required, name, parameters)                                            \
+    SAME_FUNCTION(1, nvrtcResult, name, parameters)
 FX_CUDA_FUNCTIONS(SAME_DRIVER_FUNCTION)
 FX_NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
 

@@ -1,4 +1,6 @@
-/* A kernel faults. That is for good, so this program has one test. */
+/* A kernel faults. That is for good, so this program has one test.
+ *
+ * Usage: devices_lost SELECTOR */
 #include "fixture.h"
 
 static int note_status(void *seen, falx_status before)
@@ -12,7 +14,16 @@ static void count(void *counter, size_t begin, size_t end)
     *(size_t *)counter += end - begin;
 }
 
-#define LOST(call) FAILS(call, FALX_ERROR_DEVICE_LOST, "lost", "CUDA_ERROR_ILLEGAL_ADDRESS")
+static const char *cause(void)
+{
+    static const char *const causes[] = {[FALX_BACKEND_CUDA] = "CUDA_ERROR_ILLEGAL_ADDRESS",
+                                         [FALX_BACKEND_OPENCL] = "CL_",
+                                         [FALX_BACKEND_LEVEL_ZERO] = "ZE_RESULT_ERROR_DEVICE_LOST",
+                                         [FALX_BACKEND_HIP] = "hipErrorIllegalAddress"};
+    return causes[backend_of(the.device)];
+}
+
+#define LOST(call) FAILS(call, FALX_ERROR_DEVICE_LOST, "device is lost", cause())
 
 static void check_recovery(falx_queue *queue)
 {
@@ -54,7 +65,11 @@ TEST(a_fault_fails_what_depends_on_it_and_nothing_else)
     assert_int_equal(state_of(faulted), FALX_EVENT_COMPLETE);
     LOST(falx_queue_wait(the.queue));
     LOST(falx_queue_wait(the.queue));
-    LOST(falx_enqueue_kernel(the.queue, kernel("nothing"), ITEMS(1), NULL, 0, NULL));
+    /* An OpenCL driver may tell only at the wait. */
+    falx_status status = falx_enqueue_kernel(the.queue, kernel("nothing"), ITEMS(1), NULL, 0, NULL);
+    LOST(status == FALX_OK && backend_of(the.device) == FALX_BACKEND_OPENCL
+             ? falx_queue_wait(the.queue)
+             : status);
     assert_true(on_gpu == FALX_ERROR_DEVICE_LOST && on_cpu == FALX_ERROR_DEVICE_LOST);
 
     OK(falx_enqueue_parallel_for(independent, 1, count, &also_ran, NULL));
@@ -67,9 +82,9 @@ TEST(a_fault_fails_what_depends_on_it_and_nothing_else)
 }
 
 /* The gate's pinned memory may have gone with the device, so the usual clean-up must not run. */
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_fault_fails_what_depends_on_it_and_nothing_else, set_up)};
-    return run_on_devices("cuda:0", tests, COUNT(tests));
+    return argc != 2 ? 2 : run_on_devices(argv[1], tests, COUNT(tests));
 }

@@ -1,0 +1,30 @@
+/* How tests steer a stand-in driver. They look `stand_in_controls` up in its library, and so also
+ * learn whether a driver is real.
+ *
+ * The stand-ins prove falx's logic, not a vendor's behaviour. They abort on what their interfaces
+ * forbid. They cannot run device code: for each kernel they run its twin, the CPU code of the same
+ * name from the tests' bundle. Each one's header lists the variables that shape it. */
+#ifndef STAND_IN_CONTROL_H
+#define STAND_IN_CONTROL_H
+
+#include <stdint.h>
+
+enum {
+    STAND_IN_SMS = 12 /* and the most groups of a cooperative launch, in any stand-in */
+};
+
+typedef struct stand_in_counts {
+    long contexts, streams, events, allocations, modules; /* alive */
+    long calls;                                           /* that can be made to fail */
+} stand_in_counts;
+
+typedef struct stand_in_control {
+    stand_in_counts (*count)(void);
+    /* Moves the devices' clock alone, as suspending the host does. */
+    void (*step_clock)(uint64_t ns);
+    /* Makes the call with this number, counted from 1, fail with an error that says nothing. */
+    void (*fail_call)(long number);
+    uint64_t (*read_clock)(void);
+} stand_in_control;
+
+#endif

@@ -1,0 +1,59 @@
+/* The stand-in libcuda. STAND_IN_CUDA_DEVICES sets the number of devices (1), of which
+ * CUDA_VISIBLE_DEVICES picks by number or UUID. STAND_IN_CUDA_INIT_ERROR makes cuInit fail. */
+#ifndef STAND_IN_CUDA_H
+#define STAND_IN_CUDA_H
+
+#include "cuda_extras.h"
+#include "stand_in.h"
+
+#define DECLARE(required, name, parameters) EXPORTED CUresult name parameters;
+FX_CUDA_FUNCTIONS(DECLARE)
+TEST_CUDA_FUNCTIONS(DECLARE)
+#undef DECLARE
+
+struct CUctx_st {
+    CUdevice device;
+    unsigned long long id;
+    unsigned sm_count;
+    bool destroyed;
+    CUstream default_stream;
+    CUstream streams;
+};
+
+struct CUstream_st {
+    lane lane;
+    CUcontext context;
+    bool capturing;
+    CUstream next; /* of its context */
+};
+
+struct CUevent_st {
+    CUcontext context;
+    bool timed, destroyed;
+    CUstream stream; /* NULL until it is recorded */
+    uint64_t position, generation, time_ns;
+};
+
+/* What every call gives once a kernel has faulted. */
+CUresult outcome(void);
+CUresult admit(void);
+
+/* Opens a function that may be made to fail, and holds the lock until it returns. */
+#define ENTER()                                                                                    \
+    LOCK();                                                                                        \
+    CUresult admitted_ = admit();                                                                  \
+    if (admitted_ != FX_CUDA_SUCCESS)                                                              \
+    return admitted_
+
+/* The thread must have one. */
+CUcontext current_context(void);
+/* Called by what another thread's capture forbids in the default mode. */
+void check_capture_allows(const char *function);
+extern long captures;
+
+CUstream new_stream(CUcontext context);
+/* Resolves the default stream, and checks that the stream is the current context's. */
+CUstream usable_stream(CUstream stream);
+void await_context(CUcontext context);
+
+#endif
