@@ -3,6 +3,10 @@
 
 # shellcheck disable=SC2034 # the scripts use it
 build_packages=(gcc libc6-dev cmake ninja-build clang-22 lld-22 llvm-22-dev libclc-22 libjansson-dev)
+# What the test programs are built with, and the drivers that they run on.
+# shellcheck disable=SC2034
+test_packages=(libcmocka-dev ocl-icd-opencl-dev libze-dev libamdhip64-dev libhwloc-dev
+    pocl-opencl-icd oclgrind)
 
 has_command() {
     command -v "$1" >/dev/null
@@ -27,7 +31,12 @@ is_present() {
     libc6-dev) has_header stdio.h ;;
     libjansson-dev) has_header jansson.h ;;
     libcmocka-dev) has_header cmocka.h ;;
-    ocl-icd-opencl-dev) has_header CL/cl.h ;;
+    ocl-icd-opencl-dev) has_header CL/cl_icd.h ;;
+    libze-dev) has_header level_zero/ze_ddi.h ;;
+    libhwloc-dev) has_header hwloc.h ;;
+    libamdhip64-dev) [ -e /usr/include/hip/hiprtc.h ] || [ -e /opt/rocm/include/hip/hiprtc.h ] ;;
+    pocl-opencl-icd) [ -e /etc/OpenCL/vendors/pocl.icd ] ;;
+    intel-opencl-icd) has_command ocloc ;;
     llvm-22-dev) [ -e "$(llvm-config-22 --includedir 2>/dev/null)/llvm-c/Core.h" ] ;;
     # Every version installs into one folder. Debian's earlier ones lack this file.
     libclc-22) [ -e /usr/lib/clc/gfx950-amdgcn--.bc ] || [ -e /usr/lib64/clc/nvptx64--.bc ] ;;

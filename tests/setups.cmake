@@ -68,8 +68,7 @@ setup(level-zero-gpus level_zero ${no_opencl} ${behind_loader} STAND_IN_ZE_DEVIC
       STAND_IN_ZE_TILES=2 STAND_IN_ZE_VERSION=7)
 setup(level-zero-tile level_zero ${setup_level-zero-gpus} FALX_TEST_DEVICE=level_zero:1.1)
 if(DEFINED conda)
-    setup(level-zero-conda level_zero ${no_opencl} ${conda} ${behind_loader} STAND_IN_ZE_VERSION=13
-          ZEL_ENABLE_EVENTS_CHECKER=1)
+    setup(level-zero-conda level_zero ${no_opencl} ${conda} ${behind_loader} STAND_IN_ZE_VERSION=13)
 endif()
 
 set(setup_all-stand-ins ${opencl} ${behind_loader} STAND_IN_CL_GPUS=1

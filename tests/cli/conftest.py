@@ -9,7 +9,12 @@ import numpy as np
 import pytest
 
 BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
-STAND_IN = {"LD_LIBRARY_PATH": str(BIN.parent / "tests/stand-in/cuda")}
+STAND_INS = BIN.parent / "tests/stand-in"
+NO_OPENCL = {"OCL_ICD_VENDORS": str(BIN.parent / "tests/no-drivers")}
+STAND_IN = NO_OPENCL | {"LD_LIBRARY_PATH": str(STAND_INS / "cuda")}
+STAND_IN_HIP = NO_OPENCL | {"LD_LIBRARY_PATH": f"{STAND_INS}/hip:{STAND_INS}/cuda"}
+STAND_IN_OPENCL = {"OCL_ICD_VENDORS": str(STAND_INS / "opencl")}
+STAND_IN_LEVEL_ZERO = {"ZE_ENABLE_ALT_DRIVERS": str(STAND_INS / "level_zero/libstand_in_ze.so.1")}
 KERNELS = BIN.parent / "tests/kernels.falx"
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/kernels"
 
@@ -47,6 +52,10 @@ def falx_cc(*words, **options):
 
 def falx_json(*words, **options):
     return json.loads(falx(*words, "--json", **options).stdout)
+
+
+def devices(listing):
+    return {one["selector"]: one for group in listing["platforms"] for one in group["devices"]}
 
 
 def result(name, *words, **options):

@@ -1,13 +1,9 @@
 import os
 
 import pytest
-from conftest import STAND_IN, assert_refused, falx, falx_json
+from conftest import STAND_IN, assert_refused, devices, falx, falx_json
 
 THREE_GPUS = STAND_IN | {"STAND_IN_CUDA_DEVICES": "3"}
-
-
-def devices(listing):
-    return {one["selector"]: one for group in listing["platforms"] for one in group["devices"]}
 
 
 def test_the_cpu_is_listed_with_the_cores_that_the_process_may_use():

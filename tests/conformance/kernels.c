@@ -54,7 +54,8 @@ static void check_description(const falx_range *range, size_t item, const uint32
            range->global[dims - 1] == 1)
         dims--;
     assert_int_equal(*got++, dims);
-    for (uint32_t d = 0; d < 4; d++) {
+    /* PoCL and Oclgrind answer wrongly past the third dimension. */
+    for (uint32_t d = 0; d < (backend_of(the.device) == FALX_BACKEND_OPENCL ? 3 : 4); d++) {
         size_t global = d < range->dims ? range->global[d] : 1;
         size_t local = d < range->dims ? range->local[d] : 1;
         size_t id = item % global;
@@ -210,11 +211,23 @@ TEST(a_pointer_may_lie_anywhere_in_its_allocation)
         run("saxpy", ITEMS(8), ARGS(REAL(2), PTR(x), PTR(y), INT(4)));
         assert_true(y[3] == expected && y[4] == untouched);
     }
-    int64_t *out = HOST_ARRAY(int64_t, 4);
-    int *shaped = HOST_ARRAY(int, 9);
-    run("three_locals", GROUPS(1, 3), ARGS(PTR(out + 1), falx_arg_local(3), falx_arg_local(96)));
+    int *shaped = HOST_ARRAY(int, 9), *sum = HOST_ARRAY(int, 2);
     run("shaped", &(falx_range){.dims = 2, .global = {4, 2}}, ARGS(PTR(shaped + 1)));
-    assert_true(out[0] == 0 && out[1] == 333 && shaped[0] == 0 && shaped[8] == 42);
+    run("reduce", GROUPS(1, 8), ARGS(PTR(shaped + 1), PTR(sum + 1), falx_arg_local(32)));
+    assert_true(shaped[0] == 0 && sum[0] == 0 && sum[1] == 8 * 42);
+
+    int64_t *out = HOST_ARRAY(int64_t, 4);
+    falx_status status =
+        falx_enqueue_kernel(the.queue, kernel("three_locals"), GROUPS(1, 3),
+                            ARGS(PTR(out + 1), falx_arg_local(3), falx_arg_local(96)), NULL);
+    if (!falx_device_has(the.device, FALX_ASPECT_USM_DEVICE) && !on_simulator()) {
+        FAILS(status, FALX_ERROR_KERNEL_ARGUMENT, "'three_locals'", "multiple of", "local arrays");
+        return;
+    }
+    OK(status);
+    OK(falx_queue_wait(the.queue));
+    get_arrays();
+    assert_true(out[0] == 0 && out[1] == 333);
 }
 
 TEST(a_kernel_follows_a_stored_pointer)
@@ -231,9 +244,11 @@ TEST(a_kernel_follows_a_stored_pointer)
 
 TEST(atomics_lose_nothing)
 {
-    int *memory = DEVICE_ARRAY(int, 6), seen[6];
-    run("histogram", GROUPS(1000, 64), ARGS(PTR(memory), PTR(memory + 4)));
-    OK(falx_enqueue_copy(the.queue, seen, memory, sizeof seen, NULL));
+    int *bins = DEVICE_ARRAY(int, 4), seen[6];
+    int64_t *total = DEVICE_ARRAY(int64_t, 1);
+    run("histogram", GROUPS(1000, 64), ARGS(PTR(bins), PTR(total)));
+    OK(falx_enqueue_copy(the.queue, seen, bins, 4 * sizeof *bins, NULL));
+    OK(falx_enqueue_copy(the.queue, seen + 4, total, sizeof *total, NULL));
     OK(falx_queue_wait(the.queue));
     const int expected[] = {16000, 16000, 16000, 16000, 0, 64000};
     assert_memory_equal(seen, expected, sizeof seen);
@@ -265,8 +280,11 @@ TEST(maths_functions_are_close)
                                log(x), log10(x), exp(x),      pow(x, 2.5), log(x)};
     float *out = HOST_ARRAY(float, COUNT(expected));
     run("maths", ITEMS(1), ARGS(PTR(out), REAL(x)));
-    for (size_t i = 0; i < COUNT(expected); i++)
-        assert_true(fabs(out[i] - expected[i]) < 1e-5);
+    for (size_t i = 0; i < COUNT(expected); i++) {
+        /* How close the native_ functions are is up to the compiler. */
+        bool is_loose = i >= 4 && i <= 9 && backend_of(the.device) == FALX_BACKEND_OPENCL;
+        assert_true(fabs(out[i] - expected[i]) < (is_loose ? 1e-2 : 1e-5));
+    }
 }
 
 enum {

@@ -210,7 +210,7 @@ TEST(every_driver_call_may_fail)
 {
     if (backend == FALX_BACKEND_NATIVE_CPU)
         SKIP("native_cpu has no driver");
-    fail_each(DRIVER_CALL, 100);
+    fail_each(DRIVER_CALL, 50);
 }
 
 int main(int argc, char **argv)

@@ -22,7 +22,7 @@ TEST(writing_what_was_read_gives_the_same_bytes)
     fx_arena arena = {0};
     fx_bundle bundle;
     OK(fx_bundle_read(&arena, bytes.data, bytes.size, &bundle));
-    assert_int_equal(bundle.image_count, 2);
+    assert_int_equal(bundle.image_count, 5);
     assert_string_equal(bundle.images[1].kernels[0].params[1].info.name, "value");
     OK(fx_bundle_write(&bundle, &again));
     assert_int_equal(again.size, bytes.size);

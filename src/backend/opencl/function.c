@@ -16,6 +16,7 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_LOCAL_MEM_SIZE,
                  sizeof own_bytes, &own_bytes, NULL));
     limits->local_bytes = own_bytes;
+    function->may_be_called = function->module->source && own_bytes == 0;
     return FALX_OK;
 }
 
@@ -94,11 +95,14 @@ static falx_status bind(binding *into, const fx_launch *launch, const fx_param *
     return fx_cl_check(result, "passing the pointer");
 }
 
-/* A sub-buffer must be aligned, and must not overlap another that is in use. */
+/* A sub-buffer must be aligned, and must not overlap another that is in use. Oclgrind minds
+ * neither, and cannot call a kernel that has local arrays. */
 static bool needs_offsets(const fx_native_context *context, const fx_launch *launch)
 {
     const fx_signature *signature = launch->function->signature;
     fx_cl_place places[FX_MAX_ARG_BYTES / sizeof(void *)];
+    if (context->device->memory != FX_CL_BUFFERS || context->device->platform->is_oclgrind)
+        return false;
     for (size_t i = 0, count = 0; i < signature->param_count; i++) {
         bool is_handle;
         if (signature->params[i].info.kind != FALX_PARAM_POINTER)
@@ -107,7 +111,7 @@ static bool needs_offsets(const fx_native_context *context, const fx_launch *lau
         fx_cl_place place = is_handle ? (fx_cl_place){0} : fx_cl_locate(context, pointer);
         if (place.offset % context->device->buffer_alignment != 0)
             return true;
-        for (size_t j = 0; j < count && launch->function->module->source; j++)
+        for (size_t j = 0; j < count && launch->function->may_be_called; j++)
             if (places[j].buffer == place.buffer && places[j].offset + place.offset > 0)
                 return true;
         places[count++] = place;
@@ -140,8 +144,7 @@ falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_eve
     fx_function *function = launch->function;
     binding with;
     with.context = function->module->context;
-    with.takes_offsets =
-        with.context->device->memory == FX_CL_BUFFERS && needs_offsets(with.context, launch);
+    with.takes_offsets = needs_offsets(with.context, launch);
     with.next = 0;
     with.temporary_count = 0;
     pthread_mutex_lock(&function->lock);

@@ -34,26 +34,34 @@ void fx_cl_marker_clear(fx_marker *marker)
 }
 
 /* After a command has failed, OpenCL promises nothing more of its context. */
-falx_status fx_cl_check_outcome(cl_int result)
+static falx_status report_loss(cl_int result)
 {
-    falx_status status = fx_cl_check(result, "a command");
-    if (status == FALX_ERROR_DRIVER)
-        return FX_FAIL(FALX_ERROR_DEVICE_LOST,
-                       "the OpenCL device is lost: %s; only a new process can use it again",
-                       falx_last_error());
-    return status;
+    fx_cl_fail(result, "a command");
+    return FX_FAIL(FALX_ERROR_DEVICE_LOST,
+                   "the OpenCL device is lost: %s; only a new process can use it again",
+                   falx_last_error());
+}
+
+/* Drivers report a fault as one of these, or by a number of their own. */
+falx_status fx_cl_check_wait(cl_int result)
+{
+    if (result == FX_CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ||
+        result == FX_CL_OUT_OF_RESOURCES || result == FX_CL_INVALID_COMMAND_QUEUE ||
+        result < FX_CL_PLATFORM_NOT_FOUND_KHR)
+        return report_loss(result);
+    return fx_cl_check(result, "waiting for the device");
 }
 
 static falx_status look_at(cl_event event, bool blocks)
 {
     cl_int state;
     if (blocks)
-        return fx_cl_check_outcome(fx_cl.clWaitForEvents(1, &event));
-    cl_int result = fx_cl.clGetEventInfo(event, FX_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
-                                         &state, NULL);
-    if (result == FX_CL_SUCCESS && state > FX_CL_COMPLETE)
-        return FALX_ERROR_TIMEOUT;
-    return fx_cl_check_outcome(result == FX_CL_SUCCESS ? state : result);
+        return fx_cl_check_wait(fx_cl.clWaitForEvents(1, &event));
+    FX_TRY(fx_cl_check_wait(fx_cl.clGetEventInfo(event, FX_CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                 sizeof state, &state, NULL)));
+    if (state < FX_CL_COMPLETE)
+        return report_loss(state);
+    return state == FX_CL_COMPLETE ? FALX_OK : FALX_ERROR_TIMEOUT;
 }
 
 /* The driver's own wait has no time limit, so library threads poll: they must let the process exit.

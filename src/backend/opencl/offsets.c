@@ -42,11 +42,6 @@ static void write_entry(const fx_signature *kernel, size_t index, fx_buffer *tex
 
 static falx_status build_entries(fx_module *module)
 {
-    if (!module->source)
-        return FX_FAIL(FALX_ERROR_KERNEL_ARGUMENT,
-                       "with SPIR-V on this device, a pointer must be a multiple of %zu bytes into "
-                       "its allocation; build the kernel from source",
-                       module->context->device->buffer_alignment);
     fx_buffer entries = {0};
     for (size_t k = 0; k < module->kernel_count; k++)
         write_entry(&module->kernels[k], k, &entries);
@@ -58,6 +53,12 @@ static falx_status build_entries(fx_module *module)
 falx_status fx_cl_open_with_offsets(fx_function *function)
 {
     fx_module *module = function->module;
+    if (!function->may_be_called)
+        return FX_FAIL(FALX_ERROR_KERNEL_ARGUMENT,
+                       "on this device a pointer must be a multiple of %zu bytes into its "
+                       "allocation if the kernel %s; align it, or pass the offset as a number",
+                       module->context->device->buffer_alignment,
+                       module->source ? "has local arrays" : "is SPIR-V");
     pthread_mutex_lock(&module->lock);
     falx_status status = module->with_offsets ? FALX_OK : build_entries(module);
     pthread_mutex_unlock(&module->lock);

@@ -27,7 +27,9 @@ typedef struct fx_cl_platform {
     cl_platform_id id;
     bool has_usm;
     fx_cl_usm usm;
-    bool is_serial; /* the driver takes one call at a time */
+    /* That simulator runs commands in whichever thread flushes and guards nothing, so it gets one
+     * call at a time, under the lock. */
+    bool is_oclgrind;
     pthread_mutex_t lock;
 } fx_cl_platform;
 
@@ -100,6 +102,8 @@ struct fx_function {
     pthread_mutex_t lock;
     cl_kernel handle, with_offsets;
     uint64_t changes_seen;
+    /* Calling a kernel that has local arrays is up to the driver, and goes wrong in PoCL. */
+    bool may_be_called;
 };
 
 /* ---- driver.c ---- */
@@ -232,7 +236,6 @@ void fx_cl_marker_clear(fx_marker *marker);
 falx_status fx_cl_marker_sync(fx_marker *marker, uint64_t deadline);
 falx_status fx_cl_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
 falx_status fx_cl_await(const fx_native_context *context, cl_event event, uint64_t deadline);
-/* For the result of a wait, or a command's status. */
-falx_status fx_cl_check_outcome(cl_int result);
+falx_status fx_cl_check_wait(cl_int result);
 
 #endif

@@ -74,9 +74,8 @@ static falx_status describe_platform(cl_platform_id id, fx_platform_desc *desc, 
     FX_TRY(FX_CL_TEXT(&descriptions, &info->vendor, clGetPlatformInfo, id, FX_CL_PLATFORM_VENDOR));
     FX_TRY(
         FX_CL_TEXT(&descriptions, &info->version, clGetPlatformInfo, id, FX_CL_PLATFORM_VERSION));
-    /* Oclgrind runs commands in whichever thread flushes, and guards nothing. */
     *platform = (fx_cl_platform){.id = id,
-                                 .is_serial = strcmp(info->name, "Oclgrind") == 0,
+                                 .is_oclgrind = strcmp(info->name, "Oclgrind") == 0,
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
     /* An older driver lacks even the function that gives others. */
     if (strncmp(info->version, "OpenCL 1.2", strlen("OpenCL 1.2")) >= 0)

@@ -4,21 +4,46 @@
 
 #include "base/words.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool starts_with(const char *word, const char *prefix)
 {
     return strncmp(word, prefix, strlen(prefix)) == 0;
 }
 
-static falx_status add_folder(fx_buffer *options, const char *folder, size_t length)
+/* A descriptor for the folder, which stays open, as a program may be built again for its offsets.
+ * Negative if there is no such folder. */
+static int hold_folder(const char *path)
 {
-    if (strcspn(folder, "\"\r\n") < length)
-        return FX_FAIL(FALX_ERROR_BUILD, "an OpenCL driver cannot be given the folder '%.*s'",
-                       (int)length, folder);
-    const char *quote = strcspn(folder, " \t") < length ? "\"" : "";
-    fx_buffer_format(options, " -I %s%.*s%s", quote, (int)length, folder, quote);
-    return FALX_OK;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static fx_buffer held; /* of descriptors */
+    struct stat wanted, known;
+    int descriptor = -1;
+    if (stat(path, &wanted) != 0)
+        return -1;
+    pthread_mutex_lock(&lock);
+    bool is_held = false;
+    for (size_t at = 0; at < held.size && !is_held; at += sizeof descriptor) {
+        memcpy(&descriptor, held.data + at, sizeof descriptor);
+        is_held = fstat(descriptor, &known) == 0 && known.st_dev == wanted.st_dev &&
+                  known.st_ino == wanted.st_ino;
+    }
+    if (!is_held && (descriptor = open(path, O_PATH | O_CLOEXEC)) >= 0)
+        fx_buffer_append(&held, &descriptor, sizeof descriptor);
+    pthread_mutex_unlock(&lock);
+    return descriptor;
+}
+
+/* Drivers do not agree on quoting, so a folder that would need it goes by another name. */
+static void add_folder(fx_buffer *options, const char *folder)
+{
+    int descriptor;
+    if (!strpbrk(folder, " \t\r\n\"'\\"))
+        fx_buffer_format(options, " -I %s", folder);
+    else if ((descriptor = hold_folder(folder)) >= 0)
+        fx_buffer_format(options, " -I /proc/self/fd/%d", descriptor);
 }
 
 static falx_status take_valued(char letter, const char *value, fx_buffer *options,
@@ -26,12 +51,12 @@ static falx_status take_valued(char letter, const char *value, fx_buffer *option
 {
     if (!value || !*value)
         return FX_FAIL(FALX_ERROR_BUILD, "the build option -%c needs a value", letter);
-    if (letter == 'I')
-        return add_folder(options, value, strlen(value));
     /* As in compilers, a line end ends a macro. The blank line absorbs a last backslash. */
     size_t name = strcspn(value, "=\r\n");
     const char *body = value[name] == '=' ? value + name + 1 : "1";
-    if (letter == 'U')
+    if (letter == 'I')
+        add_folder(options, value);
+    else if (letter == 'U')
         fx_buffer_format(macros, "#undef %.*s\n\n", (int)name, value);
     else
         fx_buffer_format(macros, "#define %.*s %.*s\n\n", (int)name, value,
@@ -76,19 +101,24 @@ static void name_file(const char *path, fx_buffer *text)
     fx_buffer_format(text, "\"\n");
 }
 
-static falx_status compose(fx_arena *arena, const fx_source *source, fx_buffer *code,
-                           fx_buffer *macros)
+static falx_status compose(const fx_cl_device *device, fx_arena *arena, const fx_source *source,
+                           fx_buffer *code, fx_buffer *macros)
 {
     static const char byte_order_mark[] = "\357\273\277";
     fx_buffer_format(code, "//");
     if (source->path && strstr(source->text, "include")) {
         const char *slash = strrchr(source->path, '/');
-        FX_TRY(slash ? add_folder(code, source->path, fx_max((size_t)(slash - source->path), 1))
-                     : add_folder(code, ".", 1));
+        const char *folder =
+            slash ? fx_arena_copy(arena, source->path, (size_t)(slash - source->path) + 1) : ".";
+        if (!folder)
+            return FX_NO_MEMORY("build options");
+        add_folder(code, folder);
     }
     FX_TRY(take_options(arena, source->options, code, macros));
     fx_buffer_format(code, "\n%s", fx_buffer_text(macros));
-    name_file(source->path ? source->path : "<source>", code);
+    /* Oclgrind's messages count the directive's own line, and take nothing from it. */
+    if (!device->platform->is_oclgrind)
+        name_file(source->path ? source->path : "<source>", code);
     size_t skipped = starts_with(source->text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     fx_buffer_append(code, source->text + skipped, strlen(source->text + skipped));
     return FALX_OK;
@@ -97,9 +127,8 @@ static falx_status compose(fx_arena *arena, const fx_source *source, fx_buffer *
 falx_status fx_cl_compile(const fx_device_desc *device, const fx_source *source, fx_arena *arena,
                           fx_image *image)
 {
-    (void)device;
     fx_buffer code = {0}, macros = {0};
-    falx_status status = compose(arena, source, &code, &macros);
+    falx_status status = compose(device->native, arena, source, &code, &macros);
     *image = (fx_image){FX_IMAGE_OPENCL_C, "", .code_size = code.size};
     if (status == FALX_OK && (code.failed || macros.failed ||
                               !(image->code = fx_arena_copy(arena, code.data, code.size))))

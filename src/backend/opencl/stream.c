@@ -203,7 +203,7 @@ falx_status fx_cl_stream_sync(fx_stream *stream, uint64_t deadline)
         return check_idle(stream);
     if (deadline == FX_FOREVER && !fx_on_library_thread) {
         FX_TRY(fx_cl_enter(context));
-        return fx_cl_leave(context, fx_cl_check_outcome(fx_cl.clFinish(stream->handle)));
+        return fx_cl_leave(context, fx_cl_check_wait(fx_cl.clFinish(stream->handle)));
     }
     cl_event end;
     FX_TRY(mark_end(stream, &end));
