@@ -8,11 +8,14 @@
 
 static const char *library_of(falx_backend backend)
 {
-    const char *vendors = getenv("OCL_ICD_VENDORS"), *chosen = getenv("ZE_ENABLE_ALT_DRIVERS");
+    const char *vendors = getenv("OCL_ICD_VENDORS");
     switch (backend) {
     case FALX_BACKEND_CUDA: return "libcuda.so.1";
     case FALX_BACKEND_HIP: return "libamdhip64.so.7";
-    case FALX_BACKEND_LEVEL_ZERO: return chosen ? chosen : "libze_loader.so.1";
+    case FALX_BACKEND_LEVEL_ZERO:
+        return getenv("ZE_ENABLE_ALT_DRIVERS")
+                   ? beside_program("stand-in/level_zero/libstand_in_ze.so.1")
+                   : "libze_loader.so.1";
     case FALX_BACKEND_OPENCL:
         if (vendors && strstr(vendors, "stand-in/opencl"))
             return beside_program("stand-in/opencl/libstand_in_opencl.so.1");

@@ -220,10 +220,12 @@ void *new_array(size_t bytes)
 {
     if (has_memory(the.device, FALX_MEMORY_HOST))
         return new_memory(FALX_MEMORY_HOST, bytes);
-    assert_true(array_count < COUNT(arrays));
+    char *mirror = new_memory(FALX_MEMORY_DEVICE, bytes), *plain = new_plain_memory(bytes);
+    if (array_count >= COUNT(arrays))
+        fail_at(__FILE__, __LINE__, "the test makes too many arrays");
     arrays[array_count].bytes = bytes;
-    arrays[array_count].mirror = new_memory(FALX_MEMORY_DEVICE, bytes);
-    return arrays[array_count++].plain = new_plain_memory(bytes);
+    arrays[array_count].mirror = mirror;
+    return arrays[array_count++].plain = plain;
 }
 
 void put_arrays(void)

@@ -42,7 +42,7 @@ TEST(any_machine_divides_into_any_count)
 {
     uint64_t seed = 9;
     for (int round = 0; round < 3000; round++) {
-        fx_cpu_thread threads[MOST_THREADS];
+        fx_cpu_thread threads[MOST_THREADS] = {0};
         unsigned cores[8], width = 1 + random_below(&seed, 2);
         size_t sizes[MOST_THREADS], nodes = 1 + random_below(&seed, COUNT(cores));
         for (size_t i = 0; i < nodes; i++)

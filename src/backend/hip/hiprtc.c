@@ -96,13 +96,15 @@ falx_status fx_hip_compile(const fx_device_desc *device, const fx_source *source
     size_t count;
     fx_message saved;
     fx_error_save(&saved);
-    FX_TRY(fx_error_restore(&saved, open_hiprtc(&rtc)));
+    falx_status status = open_hiprtc(&rtc);
+    fx_error_restore(&saved, status);
+    FX_TRY(status);
     FX_TRY(list_options(arena, device->native, source, &options, &count));
     const char *slash = source->path ? strrchr(source->path, '/') : NULL;
     const char *name = slash ? slash + 1 : source->path ? source->path : "source.hip";
     FX_TRY(check(rtc.hiprtcCreateProgram(&program, source->text, name, 0, NULL, NULL)));
     bool compiled = rtc.hiprtcCompileProgram(program, (int)count, options) == FX_HIPRTC_SUCCESS;
-    falx_status status = take_output(&rtc, program, compiled, arena, image);
+    status = take_output(&rtc, program, compiled, arena, image);
     rtc.hiprtcDestroyProgram(&program);
     FX_TRY(status);
     FX_TRY(fx_amdgpu_describe(arena, device->info.architecture, image));
