@@ -216,18 +216,21 @@ TEST(a_pointer_may_lie_anywhere_in_its_allocation)
     run("reduce", GROUPS(1, 8), ARGS(PTR(shaped + 1), PTR(sum + 1), falx_arg_local(32)));
     assert_true(shaped[0] == 0 && sum[0] == 0 && sum[1] == 8 * 42);
 
-    int64_t *out = HOST_ARRAY(int64_t, 4);
+    /* With tokens and local arrays it may be refused, but must not go wrong. */
+    int *bins = HOST_ARRAY(int, 5);
     falx_status status =
-        falx_enqueue_kernel(the.queue, kernel("three_locals"), GROUPS(1, 3),
-                            ARGS(PTR(out + 1), falx_arg_local(3), falx_arg_local(96)), NULL);
-    if (!falx_device_has(the.device, FALX_ASPECT_USM_DEVICE) && !on_simulator()) {
-        FAILS(status, FALX_ERROR_KERNEL_ARGUMENT, "'three_locals'", "multiple of", "local arrays");
+        falx_enqueue_kernel(the.queue, kernel("histogram"), GROUPS(1000, 64),
+                            ARGS(PTR(bins + 1), PTR(HOST_ARRAY(int64_t, 1))), NULL);
+    if (status != FALX_OK && !falx_device_has(the.device, FALX_ASPECT_USM_DEVICE) &&
+        !on_simulator()) {
+        FAILS(status, FALX_ERROR_KERNEL_ARGUMENT, "'histogram'", "multiple of", "local arrays");
         return;
     }
     OK(status);
     OK(falx_queue_wait(the.queue));
     get_arrays();
-    assert_true(out[0] == 0 && out[1] == 333);
+    for (int i = 0; i < 5; i++)
+        assert_int_equal(bins[i], i > 0 ? 16000 : 0);
 }
 
 TEST(a_kernel_follows_a_stored_pointer)

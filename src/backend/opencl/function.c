@@ -16,7 +16,8 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_LOCAL_MEM_SIZE,
                  sizeof own_bytes, &own_bytes, NULL));
     limits->local_bytes = own_bytes;
-    function->may_be_called = function->module->source && own_bytes == 0;
+    function->may_be_called = function->module->context->device->memory == FX_CL_BUFFERS &&
+                              fx_cl_may_be_called(function, own_bytes);
     return FALX_OK;
 }
 

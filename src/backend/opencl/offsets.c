@@ -2,10 +2,42 @@
  * kernel can get a second entry, which takes whole buffers and byte offsets and calls it. */
 #include "backend/opencl/opencl_backend.h"
 
+#include "image/lexer.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #define ENTRY_NAME "falx_with_offsets_%zu"
+
+/* After a function's "{". */
+static bool body_mentions_local(fx_lexer *lexer)
+{
+    fx_token token;
+    for (size_t depth = 1; depth > 0 && (token = fx_lexer_next(lexer)).length > 0;) {
+        if (fx_token_is(token, "local") || fx_token_is(token, "__local"))
+            return true;
+        depth += fx_token_is(token, "{");
+        depth -= fx_token_is(token, "}");
+    }
+    return false;
+}
+
+/* NVIDIA reports one byte for none, and PoCL 5 none for any, so the source is read too. */
+bool fx_cl_may_be_called(const fx_function *function, size_t local_bytes)
+{
+    const char *source = function->module->source;
+    if (!source || local_bytes > 1)
+        return false;
+    fx_lexer lexer = {source, source + strlen(source)};
+    for (fx_token token; (token = fx_lexer_next(&lexer)).length > 0;) {
+        if (!fx_token_is(token, function->signature->symbol) || !fx_lexer_accept(&lexer, "("))
+            continue;
+        fx_lexer_close_parenthesis(&lexer);
+        if (fx_lexer_accept(&lexer, "{") && body_mentions_local(&lexer))
+            return false;
+    }
+    return true;
+}
 
 static const char *space_of(const falx_param_info *pointer)
 {

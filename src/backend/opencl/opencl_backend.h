@@ -102,7 +102,6 @@ struct fx_function {
     pthread_mutex_t lock;
     cl_kernel handle, with_offsets;
     uint64_t changes_seen;
-    /* Calling a kernel that has local arrays is up to the driver, and goes wrong in PoCL. */
     bool may_be_called;
 };
 
@@ -204,7 +203,13 @@ falx_status fx_cl_module_open(fx_native_context *context, fx_arena *arena, fx_im
 void fx_cl_module_close(fx_module *module);
 /* Builds the module's source with more text after it. */
 falx_status fx_cl_build_with(const fx_module *module, const fx_buffer *more, cl_program *program);
-falx_status fx_cl_describe_kernels(fx_arena *arena, const fx_module *module, fx_image *image);
+/* The first sets all but the parameters, which the second takes from a program that was built to
+ * describe them. */
+falx_status fx_cl_list_kernels(fx_arena *arena, const fx_module *module, fx_image *image);
+falx_status fx_cl_describe_params(fx_arena *arena, const fx_module *module, cl_program described,
+                                  fx_image *image);
+/* Calling a kernel that has local arrays is up to the driver, and goes wrong in PoCL. */
+bool fx_cl_may_be_called(const fx_function *function, size_t local_bytes);
 /* Sets function->with_offsets: the kernel, taking a byte offset after each global pointer. */
 falx_status fx_cl_open_with_offsets(fx_function *function);
 

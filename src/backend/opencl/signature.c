@@ -99,20 +99,17 @@ static falx_status describe_param(inquiry *about, cl_kernel kernel, cl_uint inde
     return info->type ? read_type(about, type, info) : FX_NO_MEMORY("a parameter's type");
 }
 
-static falx_status describe_kernel(inquiry *about, cl_kernel kernel, fx_signature *into)
+static falx_status describe_kernel(inquiry *about, cl_program described, fx_signature *into)
 {
-    cl_uint count;
-    FX_TRY(FX_CL(clGetKernelInfo, kernel, FX_CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
-    FX_TRY(FX_CL(clGetKernelWorkGroupInfo, kernel, about->module->context->device->id,
-                 FX_CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof into->required_local,
-                 into->required_local, NULL));
-    into->params = fx_arena_array(about->arena, count, sizeof *into->params);
-    if (!into->params)
+    cl_kernel kernel;
+    if (!(into->params = fx_arena_array(about->arena, into->param_count, sizeof *into->params)))
         return FX_NO_MEMORY("a kernel's parameters");
-    into->param_count = count;
-    for (cl_uint i = 0; i < count; i++)
-        FX_TRY(describe_param(about, kernel, i, into));
-    return FALX_OK;
+    FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, described, into->name));
+    falx_status status = FALX_OK;
+    for (cl_uint i = 0; i < into->param_count && status == FALX_OK; i++)
+        status = describe_param(about, kernel, i, into);
+    fx_cl.clReleaseKernel(kernel);
+    return status;
 }
 
 /* A compiler that is not clang is asked for sizes alone. */
@@ -193,9 +190,33 @@ static falx_status ask_compiler(const inquiry *about)
     return FALX_OK;
 }
 
-falx_status fx_cl_describe_kernels(fx_arena *arena, const fx_module *module, fx_image *image)
+falx_status fx_cl_describe_params(fx_arena *arena, const fx_module *module, cl_program described,
+                                  fx_image *image)
 {
     inquiry about = {arena, module};
+    for (size_t k = 0; k < image->kernel_count; k++)
+        FX_TRY(describe_kernel(&about, described, &image->kernels[k]));
+    return about.questions ? ask_compiler(&about) : FALX_OK;
+}
+
+static falx_status read_shape(const fx_module *module, fx_signature *into)
+{
+    cl_kernel kernel;
+    cl_uint count = 0;
+    FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, module->handle, into->name));
+    falx_status status =
+        FX_CL(clGetKernelInfo, kernel, FX_CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    if (status == FALX_OK)
+        status = FX_CL(clGetKernelWorkGroupInfo, kernel, module->context->device->id,
+                       FX_CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof into->required_local,
+                       into->required_local, NULL);
+    into->param_count = count;
+    fx_cl.clReleaseKernel(kernel);
+    return status;
+}
+
+falx_status fx_cl_list_kernels(fx_arena *arena, const fx_module *module, fx_image *image)
+{
     const char *names = "";
     FX_TRY(FX_CL(clGetProgramInfo, module->handle, FX_CL_PROGRAM_NUM_KERNELS,
                  sizeof image->kernel_count, &image->kernel_count, NULL));
@@ -208,14 +229,10 @@ falx_status fx_cl_describe_kernels(fx_arena *arena, const fx_module *module, fx_
     for (size_t k = 0; k < image->kernel_count; k++) {
         fx_signature *signature = &image->kernels[k];
         size_t length = strcspn(names, ";");
-        cl_kernel kernel;
         if (!(signature->name = signature->symbol = fx_arena_copy(arena, names, length)))
             return FX_NO_MEMORY("a kernel's name");
         names += length + (names[length] == ';');
-        FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, module->handle, signature->name));
-        falx_status status = describe_kernel(&about, kernel, signature);
-        fx_cl.clReleaseKernel(kernel);
-        FX_TRY(status);
+        FX_TRY(read_shape(module, signature));
     }
-    return about.questions ? ask_compiler(&about) : FALX_OK;
+    return FALX_OK;
 }
