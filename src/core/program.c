@@ -166,7 +166,11 @@ static falx_status open_file(falx_program *program, const char *path, const char
         if (strlen(contents->data) != contents->size)
             return FX_INVALID("'%s' has NUL bytes, so it is not source text; save it as UTF-8",
                               path);
-        return build(program, language, &(fx_source){contents->data, options, path});
+        falx_status built = build(program, language, &(fx_source){contents->data, options, path});
+        /* Not every driver's compiler names the file. */
+        if (built == FALX_ERROR_BUILD && !strstr(falx_last_error(), path))
+            fx_set_error("%s: %s", path, falx_last_error());
+        return built;
     }
     FX_TRY(fx_file_read(path, FX_MAX_IMAGE_BYTES, contents));
     if (options[strspn(options, " \t\r\n")])

@@ -16,6 +16,10 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_LOCAL_MEM_SIZE,
                  sizeof own_bytes, &own_bytes, NULL));
     limits->local_bytes = own_bytes;
+    /* The first `local` argument may have to be aligned after them. */
+    for (size_t i = 0; i < function->signature->param_count; i++)
+        if (function->signature->params[i].info.kind == FALX_PARAM_LOCAL)
+            limits->local_bytes = fx_align_up(own_bytes, FX_MAX_ALIGNMENT);
     function->may_be_called = function->module->context->device->memory == FX_CL_BUFFERS &&
                               fx_cl_may_be_called(function, own_bytes);
     return FALX_OK;

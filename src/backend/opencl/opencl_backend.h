@@ -31,6 +31,7 @@ typedef struct fx_cl_platform {
      * call at a time, under the lock. */
     bool is_oclgrind;
     pthread_mutex_t lock;
+    bool ignores_line_directives; /* in its messages */
 } fx_cl_platform;
 
 /* What falx_malloc's pointers are, from worst to best. */
@@ -172,7 +173,7 @@ falx_status fx_cl_free(fx_native_context *context, falx_memory_kind kind, void *
 bool fx_cl_reaches(const fx_native_context *context, const fx_native_context *owner,
                    falx_memory_kind kind);
 
-/* A token as the driver knows it. The buffer is NULL for any other address. */
+/* An address in one of the context's allocations, or all zeros. Only a token has a buffer. */
 typedef struct fx_cl_place {
     cl_mem buffer;
     size_t offset, bytes_left;
@@ -185,6 +186,8 @@ falx_status fx_cl_allow_indirect_access(const fx_native_context *context, cl_ker
 
 /* ---- transfer.c and function.c: commands. `event` may be NULL. ---- */
 
+/* OpenCL lets a driver read a copy's source in host memory at once, and NVIDIA's does. */
+bool fx_cl_may_read_early(const fx_native_context *context, const fx_copy *copy);
 falx_status fx_cl_copy(const fx_native_context *context, cl_command_queue queue,
                        const fx_copy *copy, cl_event *event);
 falx_status fx_cl_fill(const fx_native_context *context, cl_command_queue queue,

@@ -1,5 +1,5 @@
 /* Prepares source text and build options for the driver's compiler. Drivers split options in their
- * own ways, so macros go into the text. */
+ * own ways, so a macro that would need quotes goes into the text, and so do all after it. */
 #include "backend/opencl/opencl_backend.h"
 
 #include "base/words.h"
@@ -7,6 +7,8 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define NEED_QUOTES " \t\r\n\"'\\"
 
 static bool starts_with(const char *word, const char *prefix)
 {
@@ -40,7 +42,7 @@ static int hold_folder(const char *path)
 static void add_folder(fx_buffer *options, const char *folder)
 {
     int descriptor;
-    if (!strpbrk(folder, " \t\r\n\"'\\"))
+    if (!strpbrk(folder, NEED_QUOTES))
         fx_buffer_format(options, " -I %s", folder);
     else if ((descriptor = hold_folder(folder)) >= 0)
         fx_buffer_format(options, " -I /proc/self/fd/%d", descriptor);
@@ -56,6 +58,8 @@ static falx_status take_valued(char letter, const char *value, fx_buffer *option
     const char *body = value[name] == '=' ? value + name + 1 : "1";
     if (letter == 'I')
         add_folder(options, value);
+    else if (letter == 'D' && macros->size == 0 && !strpbrk(value, NEED_QUOTES))
+        fx_buffer_format(options, " -D %s", value);
     else if (letter == 'U')
         fx_buffer_format(macros, "#undef %.*s\n\n", (int)name, value);
     else
@@ -116,8 +120,7 @@ static falx_status compose(const fx_cl_device *device, fx_arena *arena, const fx
     }
     FX_TRY(take_options(arena, source->options, code, macros));
     fx_buffer_format(code, "\n%s", fx_buffer_text(macros));
-    /* Oclgrind's messages count the directive's own line, and take nothing from it. */
-    if (!device->platform->is_oclgrind)
+    if (!device->platform->ignores_line_directives)
         name_file(source->path ? source->path : "<source>", code);
     size_t skipped = starts_with(source->text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     fx_buffer_append(code, source->text + skipped, strlen(source->text + skipped));

@@ -156,6 +156,8 @@ falx_status fx_cl_stream_submit(fx_stream *stream, const fx_command *command, fx
                                 fx_marker *end)
 {
     cl_event began = NULL, ended = NULL;
+    if (command->kind == FX_COMMAND_COPY && fx_cl_may_read_early(stream->context, &command->copy))
+        FX_TRY(fx_cl_stream_sync(stream, FX_FOREVER));
     FX_TRY(fx_cl_enter(stream->context));
     falx_status status = enqueue(stream, command, start, end, &began, &ended);
     if (status == FALX_OK && start)

@@ -15,6 +15,14 @@ static falx_status copy_buffers(const fx_native_context *context, cl_command_que
                  copy->bytes, 0, NULL, event);
 }
 
+bool fx_cl_may_read_early(const fx_native_context *context, const fx_copy *copy)
+{
+    fx_cl_memory_model memory = context->device->memory;
+    bool stages = memory == FX_CL_BUFFERS ||
+                  (memory == FX_CL_SVM && context->desc->info.type != FALX_DEVICE_CPU);
+    return stages && fx_cl_locate(context, copy->from).bytes_left == 0;
+}
+
 falx_status fx_cl_copy(const fx_native_context *context, cl_command_queue queue,
                        const fx_copy *copy, cl_event *event)
 {

@@ -224,6 +224,10 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem to, cl_bool blocks, si
 {
     ENTER();
     REQUIRE(!blocks);
+    /* It might read the source now, as NVIDIA's does, so no command may still be about to write it.
+     */
+    for (const operation *earlier = queue->lane.first; earlier; earlier = earlier->next)
+        REQUIRE(!earlier->run);
     return add_command(queue, new_copy(inside(to, offset, bytes), from, bytes), &to, 1, wait_count,
                        waits, event);
 }
