@@ -17,7 +17,7 @@ static void count(void *counter, size_t begin, size_t end)
 static const char *cause(void)
 {
     static const char *const causes[] = {[FALX_BACKEND_CUDA] = "CUDA_ERROR_ILLEGAL_ADDRESS",
-                                         [FALX_BACKEND_OPENCL] = "CL_",
+                                         [FALX_BACKEND_OPENCL] = "failed with",
                                          [FALX_BACKEND_LEVEL_ZERO] = "ZE_RESULT_ERROR_DEVICE_LOST",
                                          [FALX_BACKEND_HIP] = "hipErrorIllegalAddress"};
     return causes[backend_of(the.device)];
