@@ -66,7 +66,11 @@ def test_source_with_typedefs_includes_and_options_runs(opencl):
 
 def test_bad_source_is_refused(opencl):
     assert_refused(
-        ["run", write("bad.cl", "\n\nkernel void k(void) { oops; }")], "bad.cl", ":3:", "oops", **opencl
+        ["run", write("bad.cl", "\n\nkernel void k(void) { oops; }")],
+        "bad.cl",
+        ":3:",
+        "oops",
+        **opencl,
     )
     assert_refused(["run", write("none.cl", "int f(void) { return 1; }")], "no kernels", **opencl)
     image = write("image.cl", "kernel void k(read_only image2d_t in) {}")
