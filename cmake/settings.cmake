@@ -18,6 +18,8 @@ if(FALX_SANITIZE)
     add_compile_options(-fsanitize=${FALX_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${FALX_SANITIZE})
+    # This check goes by the names of types, and falx has its own for the vendors' handles.
+    add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 endif()
 
 # The build tree is laid out like an installation, so the library finds falx-cc in both. All paths
