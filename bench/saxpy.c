@@ -8,31 +8,12 @@ enum {
     RUNS = 101
 };
 
-void die(const char *what, long code)
-{
-    fprintf(stderr, "%s (%ld)\n", what, code);
-    exit(1);
-}
-
-static void check(falx_status status)
-{
-    if (status != FALX_OK)
-        die(falx_last_error(), status);
-}
-
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double report(const char *name, double *times, const float *y, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (y[i] != SAXPY_Y + (WARM_UPS + RUNS) * SAXPY_A * SAXPY_X)
             die("wrong result at this element", (long)i);
-    qsort(times, RUNS, sizeof *times, by_value);
-    double median = times[RUNS / 2];
+    double median = sort_for_median(times, RUNS);
     printf("%-8s median %8.1f us, quartiles %.1f to %.1f, %.0f GB/s\n", name, median / 1e3,
            times[RUNS / 4] / 1e3, times[3 * RUNS / 4] / 1e3, 12.0 * (double)count / median);
     return median;

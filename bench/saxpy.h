@@ -2,7 +2,7 @@
 #ifndef BENCH_SAXPY_H
 #define BENCH_SAXPY_H
 
-#include <falx/falx.h>
+#include "common.h"
 
 #define SAXPY_A 2.0F
 #define SAXPY_X 1.5F
@@ -16,7 +16,6 @@ typedef struct peer {
     void (*read_y)(float *into);
 } peer;
 
-_Noreturn void die(const char *what, long code);
 /* Prints both medians and their ratio. `file` holds the kernel. Gives the exit status. */
 int compare_saxpy(const char *selector, const char *file, size_t count, const peer *other);
 

@@ -1,42 +1,15 @@
 /* native_cpu against PoCL, both from the same OpenCL C and with their own choice of work-group.
  *
  * Usage: saxpy_cpu SAXPY.cl */
+#include "pocl.h"
 #include "saxpy.h"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
 #include <stdio.h>
-#include <string.h>
 
 static const size_t count = (size_t)1 << 24;
 static cl_command_queue queue;
 static cl_kernel kernel;
 static cl_mem y;
-
-static void must(cl_int result, const char *call)
-{
-    if (result != CL_SUCCESS)
-        die(call, result);
-}
-
-#define CL(function, ...) must(function(__VA_ARGS__), #function)
-
-static cl_device_id find_pocl(void)
-{
-    cl_platform_id platforms[16];
-    cl_uint found = 0;
-    CL(clGetPlatformIDs, 16, platforms, &found);
-    for (cl_uint i = 0; i < found && i < 16; i++) {
-        char name[256] = "";
-        cl_device_id device;
-        CL(clGetPlatformInfo, platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-        if (strstr(name, "Portable Computing Language")) {
-            CL(clGetDeviceIDs, platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL);
-            return device;
-        }
-    }
-    die("PoCL is not among the OpenCL platforms; install pocl-opencl-icd", (long)found);
-}
 
 static cl_mem filled_buffer(cl_context context, float value)
 {

@@ -21,6 +21,8 @@ endfunction()
 test_bundle(kernels kernels.cl x86-64,x86-64-v3,x86-64-v4,ptx,gfx942,gfx1100,spirv,opencl)
 test_bundle(spirv_kernels kernels.cl spirv)
 test_bundle(few_kernels few_kernels.cl x86-64,ptx,gfx942,spirv,opencl)
+test_bundle(printing printing.cl x86-64,ptx)
+test_bundle(small few_kernels.cl opencl,spirv)
 configure_file(support/kernels.cl kernels.cl COPYONLY)
 
 add_library(test_checks STATIC support/checks.c)
@@ -171,14 +173,25 @@ endif()
 # Debian's own interpreter comes first, as its packages give NumPy and pytest.
 find_program(FALX_PYTHON python3 HINTS /usr/bin REQUIRED DOC "Python with NumPy and pytest")
 set(python "${FALX_PYTHON}" -B)
-run_test(cli COMMAND ${python} -m pytest -q -rs -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/cli"
-         ENVIRONMENT "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
+set(pytest ${python} -m pytest -q -rs -p no:cacheprovider)
+set(commands "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
+run_test(cli COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli" ENVIRONMENT ${commands})
+if(DEFINED setup_intel)
+    run_test(builtins.intel COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_builtins.py" -k spirv
+             ENVIRONMENT ${commands} ${setup_intel})
+endif()
+
+add_subdirectory(fuzz)
+
+test_program(maths/accuracy.c test_checks falx::falx)
 
 set(piglit ${python} "${CMAKE_CURRENT_SOURCE_DIR}/piglit/run.py" $<TARGET_FILE_DIR:falx_cli>)
 if(FALX_SANITIZE)
     run_test(piglit COMMAND ${piglit} --every 10 --cases 1)
 else()
     run_test(piglit COMMAND ${piglit})
+    run_test(piglit.compile COMMAND ${piglit} --cases 0 --every 5 --target spirv,gfx90a,gfx942,gfx1100)
+    run_test(maths COMMAND maths_accuracy native_cpu "${CMAKE_CURRENT_SOURCE_DIR}/maths/maths.cl")
     # A client would have to be sanitised too.
     run_test(install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/check" "${PROJECT_BINARY_DIR}")
 endif()

@@ -6,8 +6,9 @@ macro(setup name backend)
     set(setup_${name} "FALX_TEST_BACKEND=${backend}" ${ARGN})
 endmacro()
 
-# Kernels that PoCL builds stay in the build tree.
-set(in_every_setup "POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
+# Compiled kernels stay in the build tree.
+set(in_every_setup "POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache"
+                   "FALX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
 set(no_drivers "${CMAKE_CURRENT_BINARY_DIR}/no-drivers")
 file(MAKE_DIRECTORY "${no_drivers}")
 
@@ -18,8 +19,9 @@ set(setup_host-part "${only}=native_cpu" "FALX_TEST_DEVICE=native_cpu:0.0/1")
 set(setup_two-nodes "${only}=native_cpu" "HWLOC_SYNTHETIC=node:2 core:1 pu:1" "FALX_TEST_NODES=2")
 
 if(FALX_SANITIZE)
-    # The sanitisers would report on the drivers' own code.
-    list(APPEND in_every_setup "OCL_ICD_VENDORS=${no_drivers}")
+    # The sanitisers would report on the drivers' own code, and refuse how Intel's loads libraries.
+    list(APPEND in_every_setup "OCL_ICD_VENDORS=${no_drivers}"
+                               "ZE_ENABLE_ALT_DRIVERS=${no_drivers}/none.so")
 else()
     find_file(FALX_POCL pocl.icd PATHS /etc/OpenCL/vendors REQUIRED)
     find_library(FALX_OCLGRIND oclgrind-rt-icd PATH_SUFFIXES oclgrind REQUIRED)

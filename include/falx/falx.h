@@ -277,8 +277,8 @@ typedef enum falx_language {
     FALX_LANGUAGE_HIP = 2       /* hip, through hipRTC */
 } falx_language;
 
-/* Compiles source text. `options` are the language's usual build options, or NULL. Building and
- * loading may wait for the device. */
+/* Compiles source text; what falx-cc compiles goes through the disk cache. `options` are the
+ * language's usual build options, or NULL. Building and loading may wait for the device. */
 falx_status falx_program_build(falx_context *context, falx_device *device, falx_language language,
                                const char *source, const char *options, falx_program **program);
 /* Loads a falx bundle or a native image (PTX, cubin, AMD code object, SPIR-V), told by content. */
@@ -292,6 +292,13 @@ falx_status falx_program_get_kernel(falx_program *program, const char *name, fal
 falx_kernel *falx_program_kernel_at(falx_program *program, size_t index); /* or NULL */
 void falx_program_retain(falx_program *program);
 void falx_program_release(falx_program *program);
+
+/* FALX_CACHE_DIR, else "falx" in XDG_CACHE_HOME or ~/.cache; "" if there is none. Valid until the
+ * thread's next call of the library. */
+const char *falx_cache_folder(void);
+falx_status falx_cache_measure(size_t *entries, uint64_t *bytes, uint64_t *limit_bytes);
+/* Removes the entries, and no other file. */
+falx_status falx_cache_clear(void);
 
 typedef enum falx_param_kind {
     FALX_PARAM_UNKNOWN = 0, /* the image gives little more than the size */

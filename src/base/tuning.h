@@ -21,6 +21,7 @@
 #define FX_MAX_PARAMS 1024
 #define FX_MAX_SOURCE_BYTES (64 * FX_MIB)
 #define FX_MAX_IMAGE_BYTES (1024 * FX_MIB)
+#define FX_CACHE_BYTES (512 * FX_MIB)
 
 /* ---- Waiting ---- */
 

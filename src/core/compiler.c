@@ -1,8 +1,12 @@
-/* Finds falx-cc and runs it. */
+/* Finds falx-cc and runs it, unless the cache has its result. */
+#include "base/inputs.h"
 #include "base/process.h"
+#include "core/cache.h"
 #include "core/program.h"
 #include "image/bundle.h"
+#include "image/cpu_features.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -47,7 +51,7 @@ static falx_status judge(const char *compiler, const fx_process_result *result)
 static falx_status run(const char *compiler, const fx_source *source, const char *input,
                        const char *target, fx_buffer *bundle)
 {
-    const char *const argv[] = {compiler,    "--target",      target, "-o",  "-",
+    const char *const argv[] = {compiler,    "--target",      target, "-o",  "-", "--list-inputs",
                                 "--options", source->options, "--",   input, NULL};
     fx_process_result result;
     falx_status status =
@@ -62,15 +66,76 @@ static falx_status run(const char *compiler, const fx_source *source, const char
     return status;
 }
 
-falx_status fx_compile_opencl(const fx_source *source, const char *target, fx_buffer *bundle)
+/* Records the program that a bare name would start. */
+static void add_compiler(fx_arena *arena, const char *compiler, fx_buffer *key)
+{
+    const char *folders = strchr(compiler, '/') ? NULL : getenv("PATH");
+    for (size_t length; folders && *folders; folders += length + (folders[length] == ':')) {
+        length = strcspn(folders, ":");
+        const char *path = fx_arena_format(arena, "%.*s/%s", (int)length, folders, compiler);
+        if (path && access(path, X_OK) == 0) {
+            compiler = path;
+            break;
+        }
+    }
+    fx_inputs_add(key, FX_INPUT_TOOL, compiler);
+}
+
+/* All that decides the result, besides the inputs that falx-cc lists. */
+static bool make_key(fx_arena *arena, const char *compiler, const fx_source *source,
+                     const falx_device *device, fx_digest *digest)
+{
+    char folder[PATH_MAX] = "";
+    const char *includes = getenv("CPATH"), *target = device->desc->compile_target;
+    bool is_for_host = device->backend->runs_on_host;
+    const char *const parts[] = {
+        target,
+        is_for_host ? device->info.name : "",
+        source->options,
+        source->path ? source->path : "",
+        strstr(source->text, "include") && getcwd(folder, sizeof folder) ? folder : "",
+        includes ? includes : "",
+        source->text};
+    fx_buffer key = {0};
+    uint64_t features = is_for_host ? fx_cpu_features_of_host() : 0;
+    fx_buffer_append(&key, &features, sizeof features);
+    add_compiler(arena, compiler, &key);
+    for (size_t i = 0; i < FX_COUNT(parts); i++)
+        fx_buffer_append(&key, parts[i], strlen(parts[i]) + 1);
+    *digest = fx_sha256(key.data, key.size);
+    bool is_whole = !key.failed;
+    fx_buffer_free(&key);
+    return is_whole;
+}
+
+static falx_status run_through_cache(fx_arena *arena, const char *compiler, const fx_source *source,
+                                     const falx_device *device, fx_buffer *bundle)
+{
+    fx_digest key;
+    bool has_key = make_key(arena, compiler, source, device, &key);
+    bool is_cached = has_key && fx_cache_load(&key, bundle);
+    if (!is_cached)
+        FX_TRY(run(compiler, source, source->path ? source->path : "-",
+                   device->desc->compile_target, bundle));
+    size_t size = fx_bundle_stated_size(bundle->data, bundle->size);
+    /* falx-cc lists no inputs for a result that cannot be kept. */
+    if (has_key && !is_cached && size < bundle->size)
+        fx_cache_store(&key, bundle);
+    bundle->size = size;
+    return FALX_OK;
+}
+
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle)
 {
     fx_arena arena = {0};
     const char *chosen = secure_getenv("FALX_CC");
     bool is_chosen = chosen && *chosen;
     const char *compiler = is_chosen ? chosen : find_near_library(&arena);
-    falx_status status =
-        compiler ? run(compiler, source, source->path ? source->path : "-", target, bundle)
-                 : FX_NO_MEMORY("the compiler's path");
+    fx_message saved;
+    fx_error_save(&saved);
+    falx_status status = compiler ? run_through_cache(&arena, compiler, source, device, bundle)
+                                  : FX_NO_MEMORY("the compiler's path");
+    fx_error_restore(&saved, status);
     if (status == FALX_ERROR_NOT_FOUND && is_chosen)
         fx_set_error("OpenCL C needs " COMPILER ", but FALX_CC names '%s', which does not exist; "
                      "correct or unset it",

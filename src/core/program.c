@@ -129,7 +129,7 @@ static falx_status build(falx_program *program, falx_language language, const fx
     bool is_own = device->backend->compile && device->backend->own_language == language;
     if (!is_own && language == FALX_LANGUAGE_OPENCL_C) {
         fx_buffer bundle = {0};
-        FX_TRY(fx_compile_opencl(source, device->desc->compile_target, &bundle));
+        FX_TRY(fx_compile_opencl(source, device, &bundle));
         falx_status status = load_bundle(program, bundle.data, bundle.size);
         fx_buffer_free(&bundle);
         return status;

@@ -23,7 +23,8 @@ struct falx_program {
 };
 
 /* compiler.c: runs falx-cc, and gives its bundle. */
-falx_status fx_compile_opencl(const fx_source *source, const char *target, fx_buffer *bundle);
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device,
+                              fx_buffer *bundle);
 
 /* range.c: sets the launch's shape; its groups are all zero for an empty range. */
 falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch);

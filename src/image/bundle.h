@@ -22,6 +22,8 @@ typedef struct fx_bundle {
 
 /* True also for the start of a bundle, so that a truncated one is called that. */
 bool fx_bundle_recognise(const void *bytes, size_t size);
+/* Where a bundle that others follow ends; `size` if it does not say, or says more. */
+size_t fx_bundle_stated_size(const void *bytes, size_t size);
 /* Names go into the arena; each image's code points into `bytes`. */
 falx_status fx_bundle_read(fx_arena *arena, const void *bytes, size_t size, fx_bundle *bundle);
 falx_status fx_bundle_write(const fx_bundle *bundle, fx_buffer *bytes);

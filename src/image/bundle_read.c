@@ -65,6 +65,7 @@ static const char *take_text(reader *in)
 {
     size_t size;
     const char *text = take_bytes(in, &size);
+    expect(in, !text || !memchr(text, '\0', size));
     if (text)
         text = allocated(in, fx_arena_copy(in->arena, text, size));
     return text ? text : "";
@@ -160,6 +161,15 @@ static falx_status check_header(reader *in, size_t size)
 bool fx_bundle_recognise(const void *bytes, size_t size)
 {
     return size > 0 && memcmp(bytes, FX_BUNDLE_MAGIC, fx_min(size, FX_BUNDLE_MAGIC_BYTES)) == 0;
+}
+
+size_t fx_bundle_stated_size(const void *bytes, size_t size)
+{
+    reader in = {.start = bytes, .at = bytes, .end = (const char *)bytes + size};
+    if (size < FX_BUNDLE_HEADER_BYTES)
+        return size;
+    take(&in, FX_BUNDLE_CHECKED_FROM);
+    return fx_min(take_number(&in, 8), size);
 }
 
 falx_status fx_bundle_read(fx_arena *arena, const void *bytes, size_t size, fx_bundle *bundle)

@@ -3,10 +3,13 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 
 BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
 STAND_INS = BIN.parent / "tests/stand-in"

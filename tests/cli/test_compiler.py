@@ -1,11 +1,10 @@
 """falx-cc, by itself and behind falx run."""
 
 import shutil
-import struct
-import zlib
 from pathlib import Path
 
 import pytest
+from bundles import read_images
 from conftest import (
     EXAMPLES,
     KERNELS,
@@ -19,33 +18,6 @@ from conftest import (
 
 pytestmark = needs_compiler
 STORE = "kernel void store(global int *out) { *out = VALUE; }\n"
-
-
-def read_images(path):
-    """Gives each target's code. Written from docs/bundle.md, not from falx's reader."""
-    data, at = Path(path).read_bytes(), 8
-
-    def numbers(layout):
-        nonlocal at
-        at += struct.calcsize("<" + layout)
-        return struct.unpack_from("<" + layout, data, at - struct.calcsize("<" + layout))
-
-    def text():
-        return numbers(f"{numbers('I')[0]}sx")[0]
-
-    assert data[:8] == b"\x89FALX\r\n\x1a"
-    assert numbers("IIQ") == (1, zlib.crc32(data[16:]), len(data))
-    images = {}
-    for _ in range(numbers("I")[0]):
-        numbers("I")
-        target = text().decode()
-        for _ in range(numbers("QI")[1]):
-            text(), text()
-            for _ in range(numbers("7I")[6]):
-                text(), text(), numbers("I4B")
-        images[target] = text()
-    assert at == len(data)
-    return images
 
 
 def test_a_bundle_has_the_documented_format_and_runs_without_a_compiler():
@@ -108,7 +80,6 @@ def test_a_compile_error_has_the_file_and_line():
             "recursive",
         ),
         ("kernel void k(read_only image2d_t i) {}", "images"),
-        ('kernel void k(void) { printf("x"); }', "printf"),
         ("extern constant int c; kernel void k(global int *o) { *o = c; }", "'c' is used but not"),
         ("typedef struct { int a[2000]; } big; kernel void k(big b) {}", "4096 bytes"),
         (STORE.encode("utf-16"), "UTF-8"),

@@ -12,6 +12,9 @@ from pathlib import Path
 import numpy as np
 from cases import mismatches, parse_argument, read_file
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+from bundles import read_images
+
 # piglit passes these, as it ignores what lies outside a buffer and accepts anything for NaN.
 FAULTY = {
     "amdgcn-f32-inline-immediates.cl": "expects a denormal to be flushed",
@@ -54,6 +57,16 @@ def reason_to_skip(settings, cases):
 
 def run(command):
     return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+
+
+def validate_spirv(bundle, folder):
+    """Gives spirv-val's complaint, or None."""
+    code = read_images(bundle).get("spirv")
+    if code is None:
+        return None
+    (folder / "k.spv").write_bytes(code)
+    done = run(["spirv-val", folder / "k.spv"])
+    return done.stderr if done.returncode else None
 
 
 class Runner:
@@ -124,9 +137,11 @@ class Runner:
         reason = FAULTY.get(path.name) or reason_to_skip(settings, cases)
         if reason:
             return "skipped", 0, [f"skipped {path.name}: it {reason}"]
-        cases = cases[-self.options.cases :] if self.options.cases else cases
+        cases = cases if self.options.cases is None else cases[::-1][: self.options.cases]
         with tempfile.TemporaryDirectory() as name:
             bundle, log = self.compile(path, settings, Path(name))
+            if log is None:
+                log = validate_spirv(bundle, Path(name))
             if log is not None:
                 return "failed", 0, [f"FAILED {path.name}: {log}"]
             faults = [(case, self.check(bundle, case, Path(name))) for case in cases]
@@ -147,7 +162,9 @@ def parse_options():
     parser.add_argument("--target", default="cpu", help="falx-cc's targets")
     parser.add_argument("--bundles", type=Path, help="keep bundles here, and use those found here")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth file")
-    parser.add_argument("--cases", type=int, help="take only a file's last N cases")
+    parser.add_argument(
+        "--cases", type=int, help="take only a file's last N cases; 0 just compiles"
+    )
     parser.add_argument("--match", default="", help="take only files with this in their name")
     return parser.parse_args()
 

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/half.h"
+#include "base/sha256.h"
 #include "base/words.h"
 #include "checks.h"
 
@@ -58,12 +59,34 @@ TEST(a_long_error_is_kept_whole_and_can_be_quoted)
     assert_string_equal(falx_status_name((falx_status)-1), "an unknown falx_status");
 }
 
+/* The lengths lie around those at which the padding takes another block. */
+TEST(sha256_agrees_with_sha256sum)
+{
+    static const struct {
+        size_t length;
+        const char *digest;
+    } cases[] = {
+        {0, "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"},
+        {55, "9f4390f8d30c2dd92ec9f095b65e2b9ae9b0a925a5258e241c9f1e910f734318"},
+        {56, "b35439a4ac6f0948b6d6f9e3c6af0f5f590ce20f1bde7090ef7970686ec6738a"},
+        {64, "ffe054fe7ae0cb6dc65c3af9b61d5209f439851db43d0ba5997337df154668eb"},
+        {1000, "41edece42d63e8d9bf515a9ba6932e1c20cbc9f5a5d134645adb5db1b9737ea3"},
+    };
+    char text[1000];
+    memset(text, 'a', sizeof text);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        fx_digest digest = fx_sha256(text, cases[i].length);
+        assert_string_equal(digest.hex, cases[i].digest);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_half_is_rounded_to_nearest_even),
         cmocka_unit_test(options_split_as_in_a_shell_without_expansion),
         cmocka_unit_test(a_long_error_is_kept_whole_and_can_be_quoted),
+        cmocka_unit_test(sha256_agrees_with_sha256sum),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,20 +21,24 @@ if(NOT (FALX_LLVM_INCLUDE AND FALX_LLVM_LIBRARY AND FALX_CLANG AND FALX_LLD AND 
     return()
 endif()
 
-set(shim "${CMAKE_CURRENT_BINARY_DIR}/shim.bc")
-add_custom_command(
-    OUTPUT "${shim}"
-    COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -cl-no-stdinc -target nvptx64-- -nogpulib -O2
-            -Xclang -cl-ext=+cl_khr_int64_base_atomics -Wall -Werror -emit-llvm -c shim.cl
-            -o "${shim}"
-    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    DEPENDS shim.cl placeholders.h VERBATIM)
-set_source_files_properties(builtins.c PROPERTIES OBJECT_DEPENDS "${shim}")
+function(embed_bitcode name target)
+    set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.bc")
+    add_custom_command(
+        OUTPUT "${output}"
+        COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target ${target} -nogpulib -O2 ${ARGN} -Wall
+                -Werror -emit-llvm -c ${name}.cl -o "${output}"
+        WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+        DEPENDS ${name}.cl half_stores.cl placeholders.h VERBATIM)
+    set_property(SOURCE builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
+endfunction()
+embed_bitcode(shim nvptx64-- -cl-no-stdinc -Xclang -cl-ext=+cl_khr_int64_base_atomics)
+embed_bitcode(maths nvptx64-- -ffp-contract=off -fno-slp-vectorize)
+embed_bitcode(spirv spirv64v1.2 -Xclang -disable-llvm-passes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(falx-cc ${sources})
 target_include_directories(falx-cc SYSTEM PRIVATE "${FALX_LLVM_INCLUDE}")
 target_compile_definitions(falx-cc PRIVATE CC_CLANG="${FALX_CLANG}" CC_LLD="${FALX_LLD}"
-                           CC_LIBCLC="${FALX_LIBCLC}" CC_SHIM="${shim}")
+                           CC_LIBCLC="${FALX_LIBCLC}" CC_EMBEDDED="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(falx-cc PRIVATE falx_base "${FALX_LLVM_LIBRARY}")
 set_target_properties(falx-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

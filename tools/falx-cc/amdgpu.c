@@ -68,6 +68,8 @@ static void build_fence(LLVMAtomicOrdering ordering, const char *scope)
 static void lower(LLVMValueRef instruction)
 {
     const char *callee = ir_callee_name(instruction);
+    if (strcmp(callee, CC_PRINT) == 0)
+        cc_reject("printf is not supported on AMD targets; write to a buffer");
     LLVMPositionBuilderBefore(ir_builder, instruction);
     if (strcmp(callee, CC_BARRIER) == 0) {
         build_fence(LLVMAtomicOrderingRelease, "workgroup");

@@ -1,15 +1,13 @@
-/* Links the built-in functions that a program uses: the shim's, then libclc's. */
+/* Links the built-in functions that a program uses: the shim's, the mended maths, then libclc's. */
 #include "ir.h"
 
 #include <llvm-c/BitReader.h>
+#include <stdlib.h>
 #include <string.h>
 
-__asm__(".pushsection .rodata\n"
-        ".balign 8\n"
-        "cc_shim_start: .incbin \"" CC_SHIM "\"\n"
-        "cc_shim_end:\n"
-        ".popsection");
-extern const char cc_shim_start[], cc_shim_end[];
+CC_EMBED(shim, "shim.bc");
+CC_EMBED(maths, "maths.bc");
+CC_EMBED(spirv, "spirv.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
 static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
@@ -22,8 +20,31 @@ static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
 
 static void link_shim(LLVMModuleRef module)
 {
-    size_t size = (uintptr_t)cc_shim_end - (uintptr_t)cc_shim_start;
-    link_as_needed(module, ir_read_bitcode(cc_shim_start, size, "the shim"));
+    link_as_needed(module, ir_read_bitcode(shim_start, CC_EMBEDDED_SIZE(shim), "the shim"));
+}
+
+/* Turns _Z4sinhd into _Z9falx_sinhd, and so on, where the bitcode has that. */
+static void link_mends(LLVMModuleRef module, const char *bitcode, size_t size)
+{
+    LLVMModuleRef mends;
+    if (LLVMGetBitcodeModuleInContext2(
+            ir_context, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false), &mends))
+        cc_die(CC_EXIT_FAILED, "internal: the mended functions are damaged");
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        char *name;
+        if (!LLVMIsDeclaration(at) || strncmp(ir_name(at), "_Z", 2) != 0)
+            continue;
+        size_t length = strtoul(ir_name(at) + 2, &name, 10);
+        const char *mended = CC_FORMAT("_Z%zufalx_%s", length + strlen("falx_"), name);
+        if (LLVMGetNamedFunction(mends, mended))
+            ir_rename(at, mended);
+    }
+    link_as_needed(module, mends);
+}
+
+void cc_link_spirv_mends(LLVMModuleRef module)
+{
+    link_mends(module, spirv_start, CC_EMBEDDED_SIZE(spirv));
 }
 
 /* Built-in functions are overloaded, so their names are mangled. */
@@ -41,6 +62,7 @@ void cc_link_builtins(LLVMModuleRef module)
     if (!lacks_builtins(module))
         return;
 
+    link_mends(module, maths_start, CC_EMBEDDED_SIZE(maths));
     LLVMMemoryBufferRef file;
     LLVMModuleRef libclc;
     char *message;

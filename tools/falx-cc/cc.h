@@ -6,6 +6,7 @@
 #include "image/image.h"
 
 #include <llvm-c/Core.h>
+#include <time.h>
 
 /* ---- support.c ---- */
 
@@ -39,6 +40,16 @@ typedef struct cc_tool {
 
 fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input, size_t input_size);
 
+/* Makes a file of the build folder part of the program, as the array name_start. */
+#define CC_EMBED(name, file)                                                                       \
+    __asm__(".pushsection .rodata\n.balign 8\n" #name "_start: .incbin \"" CC_EMBEDDED "/" file    \
+            "\"\n" #name "_end:\n.popsection");                                                    \
+    extern const char name##_start[], name##_end[]
+#define CC_EMBEDDED_SIZE(name) ((size_t)((uintptr_t)name##_end - (uintptr_t)name##_start))
+
+/* The path, for a tool, of a file in memory with these contents. */
+const char *cc_file_for_tool(const void *bytes, size_t size);
+
 /* ---- frontend.c ---- */
 
 typedef struct cc_words {
@@ -56,6 +67,9 @@ typedef struct cc_source {
     const char *path; /* may be "-" */
     fx_buffer text;
     cc_words options; /* for clang */
+    /* If its inputs are watched: where clang lists them, and when it began to read. */
+    const char *rule_path;
+    struct timespec read_from;
 } cc_source;
 
 void cc_read_source(cc_source *source);
@@ -63,6 +77,13 @@ void cc_read_source(cc_source *source);
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more);
 /* The module is unoptimised, and for no target in particular. */
 LLVMModuleRef cc_parse_source(const cc_source *source);
+
+/* ---- inputs.c ---- */
+
+/* Before and after the source is parsed. The second appends nothing if the result may not be kept.
+ */
+void cc_watch_inputs(cc_source *source);
+void cc_list_inputs(const cc_source *source, fx_buffer *output);
 
 /* ---- signatures.c ---- */
 
@@ -79,9 +100,11 @@ LLVMValueRef cc_kernel_body(LLVMModuleRef module, size_t index);
 /* ---- builtins.c ---- */
 
 void cc_link_builtins(LLVMModuleRef module);
+void cc_link_spirv_mends(LLVMModuleRef module);
 
-/* ---- flatten.c ---- */
+/* ---- printf.c and flatten.c ---- */
 
+void cc_rewrite_printf(const cc_program *program);
 /* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. */
 void cc_flatten(const cc_program *program);
 

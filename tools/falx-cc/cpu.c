@@ -40,6 +40,23 @@ static void tune_functions(LLVMModuleRef module, const char *tune)
             ir_add_text_attribute(at, "tune-cpu", tune);
 }
 
+/* As OpenCL requires, the text is out once the kernel has completed. */
+static void lower_print(LLVMModuleRef module)
+{
+    LLVMValueRef print = LLVMGetNamedFunction(module, CC_PRINT);
+    if (!print)
+        return;
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(ir_context, 0);
+    LLVMValueRef output = LLVMAddGlobal(module, pointer, "stdout");
+    ir_values calls = ir_users(print);
+    for (size_t i = 0; i < calls.count; i++) {
+        LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(calls.at[i]));
+        LLVMValueRef stream = LLVMBuildLoad2(ir_builder, pointer, output, "");
+        ir_call_named("fflush", ir_i32, &stream, 1);
+    }
+    ir_rename(print, "printf");
+}
+
 void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image)
 {
     LLVMInitializeX86TargetInfo();
@@ -50,6 +67,7 @@ void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image)
     LLVMTargetMachineRef machine =
         ir_target(module, "x86_64-unknown-linux-gnu", "x86-64", feature_list(image->cpu_features));
 
+    lower_print(module);
     size_t count = program->kernel_count;
     cpu_kernel *kernels = CC_NEW(count, cpu_kernel);
     for (size_t k = 0; k < count; k++) {

@@ -78,9 +78,6 @@ static void check_call(const fx_signature *kernel, LLVMValueRef callee)
     if (!LLVMIsDeclaration(callee))
         cc_reject("kernel '%s' calls '%s', which is recursive; OpenCL C forbids that", kernel->name,
                   source_name(symbol));
-    if (strcmp(symbol, "printf") == 0)
-        cc_reject("kernel '%s' calls printf, which is not supported yet; write to a buffer",
-                  kernel->name);
     cc_reject("kernel '%s' calls '%s', which is not defined", kernel->name, source_name(symbol));
 }
 
@@ -116,5 +113,6 @@ void cc_flatten(const cc_program *program)
     ir_run_passes(module, NULL,
                   "function(sroa,instsimplify),always-inline,globaldce,"
                   "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
+    cc_rewrite_printf(program);
     check_self_contained(program);
 }

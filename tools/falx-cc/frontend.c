@@ -120,15 +120,12 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
 
 LLVMModuleRef cc_parse_source(const cc_source *source)
 {
-    static const char *const to_bitcode[] = {"-target",
-                                             "nvptx64--",
-                                             "-nogpulib",
-                                             "-Xclang",
-                                             "-disable-llvm-passes",
-                                             "-cl-kernel-arg-info",
-                                             "-emit-llvm",
-                                             "-c",
-                                             NULL};
+    // clang-format off
+    const char *const to_bitcode[] = {
+        "-target", "nvptx64--", "-nogpulib", "-Xclang", "-disable-llvm-passes",
+        "-cl-kernel-arg-info", "-emit-llvm", "-c",
+        source->rule_path ? "-MMD" : NULL, "-MT", "x", "-MF", source->rule_path, NULL};
+    // clang-format on
     fx_buffer bitcode = cc_run_clang(source, to_bitcode);
     return ir_read_bitcode(bitcode.data, bitcode.size, "clang's output");
 }

@@ -43,6 +43,7 @@ typedef struct request {
     cc_source source;
     const char *output;
     cc_words targets;
+    bool lists_inputs; /* after the bundle, for the library */
 } request;
 
 #define BAD_USAGE(format, ...)                                                                     \
@@ -96,6 +97,8 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "--version") == 0) {
         fputs(word[2] == 'v' ? CC_FORMAT("falx-cc %s\n", falx_version()) : help, stdout);
         _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
+    } else if (strcmp(word, "--list-inputs") == 0) {
+        into->lists_inputs = true;
     } else if ((value = take_value(words, at, "-o"))) {
         into->output = value;
     } else if ((value = take_value(words, at, "--target"))) {
@@ -182,6 +185,8 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     request job = parse_command_line((const char *const *)argv, (size_t)argc);
     ir_start();
+    if (job.lists_inputs)
+        cc_watch_inputs(&job.source);
     cc_read_source(&job.source);
     cc_program program = cc_find_kernels(cc_parse_source(&job.source));
     cc_flatten(&program);
@@ -191,6 +196,8 @@ int main(int argc, char **argv)
         bundle.images[i] = compile_target(&job.source, &program, job.targets.words[i]);
     fx_buffer bytes = {0};
     cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
+    if (job.lists_inputs)
+        cc_list_inputs(&job.source, &bytes);
     cc_write_output(job.output, &bytes);
     /* LLVM's destructors would only take time. */
     _exit(0);

@@ -6,6 +6,8 @@
 #define CC_QUERY "falx.query"
 #define CC_BARRIER "falx.barrier"
 #define CC_FENCE "falx.fence"
+/* int print(format, ...), as in C */
+#define CC_PRINT "falx.print"
 
 enum cc_query_kind {
     CC_LOCAL_ID,

@@ -65,6 +65,27 @@ static void lower_native_function(LLVMValueRef call, size_t which)
     ir_replace(call, result);
 }
 
+/* The driver's vprintf takes the arguments as a struct. */
+static void lower_print(LLVMValueRef call)
+{
+    unsigned count = LLVMGetNumArgOperands(call) - 1;
+    LLVMValueRef kernel = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    if (count > 32)
+        cc_reject("CUDA prints at most 32 values in one printf; split it");
+    LLVMTypeRef *types = CC_NEW(count + 1, LLVMTypeRef);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(LLVMGetOperand(call, 1 + i));
+    LLVMTypeRef packed = LLVMStructTypeInContext(ir_context, types, count, false);
+    LLVMPositionBuilderBefore(ir_builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
+    LLVMValueRef args[] = {LLVMGetOperand(call, 0), LLVMBuildAlloca(ir_builder, packed, "")};
+    LLVMSetAlignment(args[1], sizeof(double));
+    LLVMPositionBuilderBefore(ir_builder, call);
+    for (unsigned i = 0; i < count; i++)
+        LLVMBuildStore(ir_builder, LLVMGetOperand(call, 1 + i),
+                       LLVMBuildStructGEP2(ir_builder, packed, args[1], i, ""));
+    ir_replace(call, ir_call_named("vprintf", ir_i32, args, FX_COUNT(args)));
+}
+
 static void lower_call(LLVMValueRef call)
 {
     const char *callee = ir_callee_name(call);
@@ -73,6 +94,10 @@ static void lower_call(LLVMValueRef call)
         LLVMValueRef first_barrier = ir_int(ir_i32, 0);
         ir_call_named("llvm.nvvm.barrier.cta.sync.aligned.all", ir_void, &first_barrier, 1);
         LLVMInstructionEraseFromParent(call);
+        return;
+    }
+    if (strcmp(callee, CC_PRINT) == 0) {
+        lower_print(call);
         return;
     }
     if (strcmp(callee, CC_FENCE) == 0) {

@@ -1,7 +1,9 @@
 #include "cc.h"
 
+#include "base/file.h"
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,4 +64,13 @@ fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input,
         _exit(tool->exit_status_on_failure);
     fx_buffer_free(&result.log);
     return result.output;
+}
+
+const char *cc_file_for_tool(const void *bytes, size_t size)
+{
+    int descriptor;
+    cc_check(fx_file_in_memory("falx-cc", bytes, size, &descriptor), CC_EXIT_FAILED);
+    /* The tool inherits it. */
+    fcntl(descriptor, F_SETFD, 0);
+    return CC_FORMAT("/proc/self/fd/%d", descriptor);
 }

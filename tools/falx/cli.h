@@ -16,6 +16,7 @@ enum {
 };
 
 /* Each returns the exit status. argv[0] is the subcommand. */
+int cli_cache(int argc, char **argv);
 int cli_ls(int argc, char **argv);
 int cli_run(int argc, char **argv);
 

@@ -10,6 +10,7 @@ static const char help[] =
     "\n"
     "  ls     list the devices\n"
     "  run    run a kernel on a device, and time it\n"
+    "  cache  show or empty the cache of compiled kernels\n"
     "\n"
     "`falx COMMAND --help` explains a command, and `falx --version` gives the "
     "version.\n"
@@ -23,12 +24,14 @@ static int dispatch(int argc, char **argv)
         return cli_ls(argc, argv);
     if (strcmp(argv[0], "run") == 0)
         return cli_run(argc, argv);
+    if (strcmp(argv[0], "cache") == 0)
+        return cli_cache(argc, argv);
     if (strcmp(argv[0], "--version") == 0)
         printf("falx %s\n", falx_version());
     else if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
         fputs(help, stdout);
     else
-        CLI_BAD_INPUT("unknown command '%s'; use ls or run, or see `falx --help`", argv[0]);
+        CLI_BAD_INPUT("unknown command '%s'; use ls, run or cache, or see `falx --help`", argv[0]);
     return 0;
 }
 

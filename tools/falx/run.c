@@ -1,7 +1,9 @@
 /* falx run. Everything that can be wrong with the input is found before the kernel runs. */
 #include "run.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     FILL_GROUP_SIZE = 256
@@ -102,6 +104,16 @@ static falx_kernel *open_kernel(const run_options *options, falx_device *device,
     return kernel;
 }
 
+/* Points standard output at that file, and gives a descriptor of where it pointed. */
+static int redirect_output(int file)
+{
+    cli_flush();
+    int before = dup(STDOUT_FILENO);
+    if (before < 0 || dup2(file, STDOUT_FILENO) < 0)
+        cli_die(CLI_EXIT_FAILED, "cannot redirect standard output: %s", strerror(errno));
+    return before;
+}
+
 int cli_run(int argc, char **argv)
 {
     run_options options = run_parse_options(argc, argv);
@@ -131,7 +143,11 @@ int cli_run(int argc, char **argv)
         .comparison_count = options.expects.count,
     };
 
+    /* What the kernel prints must not spoil the JSON. */
+    int output = options.json ? redirect_output(STDERR_FILENO) : -1;
     run_execute(queue, kernel, &report.range, &all, report.times_ns, report.repeat);
+    if (options.json)
+        redirect_output(output);
     bool matches = true;
     for (size_t i = 0; i < options.expects.count; i++) {
         run_compare(&comparisons[i], &options);

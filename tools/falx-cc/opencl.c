@@ -1,17 +1,7 @@
-/* The targets whose built-in functions come with the driver: SPIR-V, and OpenCL C itself. */
+/* The target opencl: the preprocessed source, for the driver's own compiler. */
 #include "cc.h"
 
 #include <string.h>
-
-void cc_compile_spirv(const cc_source *source, fx_image *image)
-{
-    /* Warnings have been given once. Every driver takes version 1.2. */
-    static const char *const to_spirv[] = {"-target", "spirv64v1.2", "-w", "-c", NULL};
-    fx_buffer code = cc_run_clang(source, to_spirv);
-    image->kind = FX_IMAGE_SPIRV;
-    image->code = code.data;
-    image->code_size = code.size;
-}
 
 void cc_compile_opencl(const cc_source *source, fx_image *image)
 {

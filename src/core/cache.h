@@ -1,0 +1,14 @@
+/* The disk cache of falx-cc's bundles. Whatever goes wrong in it costs only time: these functions
+ * report nothing, though they may set the last error. */
+#ifndef FX_CACHE_H
+#define FX_CACHE_H
+
+#include "base/buffer.h"
+#include "base/sha256.h"
+
+/* `built` is what falx-cc wrote: a bundle, and then the list of its inputs. False if there is no
+ * sound entry whose inputs are unchanged. */
+bool fx_cache_load(const fx_digest *key, fx_buffer *built);
+void fx_cache_store(const fx_digest *key, const fx_buffer *built);
+
+#endif

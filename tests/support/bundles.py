@@ -1,0 +1,32 @@
+"""Reads bundles for the tests."""
+
+import struct
+import zlib
+from pathlib import Path
+
+
+def read_images(path):
+    """Gives each target's code. Written from docs/bundle.md, not from falx's reader."""
+    data, at = Path(path).read_bytes(), 8
+
+    def numbers(layout):
+        nonlocal at
+        at += struct.calcsize("<" + layout)
+        return struct.unpack_from("<" + layout, data, at - struct.calcsize("<" + layout))
+
+    def text():
+        return numbers(f"{numbers('I')[0]}sx")[0]
+
+    assert data[:8] == b"\x89FALX\r\n\x1a"
+    assert numbers("IIQ") == (1, zlib.crc32(data[16:]), len(data))
+    images = {}
+    for _ in range(numbers("I")[0]):
+        numbers("I")
+        target = text().decode()
+        for _ in range(numbers("QI")[1]):
+            text(), text()
+            for _ in range(numbers("7I")[6]):
+                text(), text(), numbers("I4B")
+        images[target] = text()
+    assert at == len(data)
+    return images

@@ -1,0 +1,145 @@
+/* Mends the maths functions in which libclc 22 misses OpenCL's error limits. A program's calls of
+ * `name` go to `falx_name` where there is one for their types; in here they stay libclc's. */
+#include "half_stores.cl"
+
+#define BY_PARTS(DEFINE, type, name)                                                               \
+    DEFINE(type##2, name, lo, hi)                                                                  \
+    DEFINE(type##3, name, s01, s2)                                                                 \
+    DEFINE(type##4, name, lo, hi)                                                                  \
+    DEFINE(type##8, name, lo, hi)                                                                  \
+    DEFINE(type##16, name, lo, hi)
+#define OF_ONE(vector, name, first, rest)                                                          \
+    MENDED vector falx_##name(vector x)                                                            \
+    {                                                                                              \
+        return (vector)(falx_##name(x.first), falx_##name(x.rest));                                \
+    }
+#define OF_TWO(vector, name, first, rest)                                                          \
+    MENDED vector falx_##name(vector x, vector y)                                                  \
+    {                                                                                              \
+        return (vector)(falx_##name(x.first, y.first), falx_##name(x.rest, y.rest));               \
+    }
+
+/* libclc gives 0 for a denormal result, so there this squares a normal one. */
+#define EXPONENTIAL(name, least_normal)                                                            \
+    MENDED float falx_##name(float x)                                                              \
+    {                                                                                              \
+        bool is_tiny = x < least_normal;                                                           \
+        float result = name(is_tiny ? 0.5f * x : x);                                               \
+        return is_tiny ? result * result : result;                                                 \
+    }                                                                                              \
+    BY_PARTS(OF_ONE, float, name)
+
+EXPONENTIAL(exp, -86.0f)
+EXPONENTIAL(exp2, -125.0f)
+
+MENDED float falx_erfc(float x)
+{
+    return (float)erfc((double)x);
+}
+BY_PARTS(OF_ONE, float, erfc)
+
+/* These are exact in either precision. */
+#define THROUGH_DOUBLE(name)                                                                       \
+    MENDED float falx_##name(float x, float y)                                                     \
+    {                                                                                              \
+        return (float)name((double)x, (double)y);                                                  \
+    }                                                                                              \
+    BY_PARTS(OF_TWO, float, name)
+
+THROUGH_DOUBLE(fmod)
+THROUGH_DOUBLE(remainder)
+
+#define IN_DOUBLE(n)                                                                               \
+    MENDED float##n falx_ldexp(float##n x, int##n power)                                           \
+    {                                                                                              \
+        long##n exponent = convert_long##n(clamp(power, -400, 400) + 1023);                        \
+        return convert_float##n(convert_double##n(x) * as_double##n(exponent << 52));              \
+    }                                                                                              \
+    MENDED double##n falx_ldexp(double##n x, int##n power)                                         \
+    {                                                                                              \
+        return isnan(x) ? x : ldexp(x, power);                                                     \
+    }                                                                                              \
+    MENDED float##n falx_rootn(float##n x, int##n degree)                                          \
+    {                                                                                              \
+        return convert_float##n(rootn(convert_double##n(x), degree));                              \
+    }                                                                                              \
+    REMQUO(n, private)                                                                             \
+    REMQUO(n, local)                                                                               \
+    REMQUO(n, global)
+#define REMQUO(n, space)                                                                           \
+    MENDED float##n falx_remquo(float##n x, float##n y, space int##n *quotient)                    \
+    {                                                                                              \
+        return convert_float##n(remquo(convert_double##n(x), convert_double##n(y), quotient));     \
+    }
+#define ONE_POWER(type, n)                                                                         \
+    MENDED type##n falx_ldexp(type##n x, int power)                                                \
+    {                                                                                              \
+        return falx_ldexp(x, (int##n)power);                                                       \
+    }
+#define VECTORS(n) IN_DOUBLE(n) ONE_POWER(float, n) ONE_POWER(double, n)
+
+/* libclc's lose denormal floats, and its double ldexp loses a NaN. */
+IN_DOUBLE()
+VECTORS(2)
+VECTORS(3)
+VECTORS(4)
+VECTORS(8)
+VECTORS(16)
+
+/* libclc indexes a table by the argument. Both overflow from 710.5 on. */
+#define HYPERBOLIC(name)                                                                           \
+    MENDED double falx_##name(double x)                                                            \
+    {                                                                                              \
+        return isnan(x) ? x : name(fmax(fmin(x, 711.0), -711.0));                                  \
+    }                                                                                              \
+    BY_PARTS(OF_ONE, double, name)
+
+HYPERBOLIC(sinh)
+HYPERBOLIC(cosh)
+
+/* From this even exponent on, every base but 1 and -1 overflows or underflows. */
+#define POWER(name)                                                                                \
+    MENDED double falx_##name(double x, double y)                                                  \
+    {                                                                                              \
+        return name(x, isfinite(y) && fabs(y) > 1e20 ? copysign(1e20, y) : y);                     \
+    }                                                                                              \
+    BY_PARTS(OF_TWO, double, name)
+
+POWER(pow)
+POWER(powr)
+
+/* Gamma of x > 0 as a product of two factors, neither of which overflows before the quotient of the
+ * reflection formula has underflowed. */
+static double2 gamma_factors(double x)
+{
+    if (x < 12) {
+        /* Whole steps down are exact, and between 1 and 2 the logarithm is small. */
+        double product = x < 1 ? 1 / x : 1;
+        for (; x >= 2; x -= 1)
+            product *= x - 1;
+        return (double2)(exp(lgamma(x < 1 ? x + 1 : x)), product);
+    }
+    /* Stirling's series, whose terms are B(2k) / (2k (2k - 1)) over x^(2k - 1). */
+    x = fmin(x, 200.0);
+    double r = 1 / (x * x), root = pow(x, 0.5 * x - 0.25);
+    double series = 1.0 / 1188 + r * (-691.0 / 360360 + r * (1.0 / 156));
+    series = (1.0 / 12 + r * (-1.0 / 360 + r * (1.0 / 1260 + r * (-1.0 / 1680 + r * series)))) / x;
+    return (double2)(2.5066282746310005 * exp(series) * exp(-x) * root, root);
+}
+
+MENDED double falx_tgamma(double x)
+{
+    if (isnan(x) || (x < 0 && x == floor(x)))
+        return NAN;
+    if (fabs(x) < 0.5)
+        return exp(lgamma(x + 1)) / x;
+    double2 factors = gamma_factors(fabs(x));
+    return x > 0 ? factors.x * factors.y : -M_PI / (x * sinpi(x) * factors.x) / factors.y;
+}
+BY_PARTS(OF_ONE, double, tgamma)
+
+MENDED float falx_tgamma(float x)
+{
+    return (float)falx_tgamma((double)x);
+}
+BY_PARTS(OF_ONE, float, tgamma)
