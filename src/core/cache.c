@@ -96,6 +96,7 @@ typedef struct listed {
 
 typedef struct listing {
     DIR *folder;
+    int descriptor; /* the folder's */
     fx_buffer entries;
     size_t count;
     uint64_t bytes;
@@ -108,14 +109,15 @@ static falx_status list_entries(listing *all)
     *all = (listing){opendir(folder)};
     if (!all->folder && errno != ENOENT)
         return FX_FAIL(FALX_ERROR_IO, "cannot read the cache '%s': %s", folder, strerror(errno));
-    for (const struct dirent *at; all->folder && (at = readdir(all->folder));) {
+    all->descriptor = all->folder ? dirfd(all->folder) : -1;
+    for (const struct dirent *at; all->descriptor >= 0 && (at = readdir(all->folder));) {
         struct stat about;
         listed entry = {0};
         size_t length = strlen(at->d_name);
         if (strspn(at->d_name, "0123456789abcdef") != FX_DIGEST_DIGITS ||
             length >= sizeof entry.name ||
             strncmp(at->d_name + FX_DIGEST_DIGITS, SUFFIX, strlen(SUFFIX)) != 0 ||
-            fstatat(dirfd(all->folder), at->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
+            fstatat(all->descriptor, at->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         memcpy(entry.name, at->d_name, length);
         entry.used = about.st_mtim;
@@ -147,12 +149,12 @@ static falx_status shrink_to(uint64_t limit)
 {
     listing all;
     falx_status status = list_entries(&all);
-    if (status != FALX_OK || all.count == 0)
+    if (status != FALX_OK || all.descriptor < 0 || all.count == 0)
         return close_listing(&all, status);
-    listed *entries = (listed *)(void *)all.entries.data;
+    listed *entries = (void *)all.entries.data;
     qsort(entries, all.count, sizeof *entries, oldest_first);
     for (size_t i = 0; i < all.count && (all.bytes > limit || limit == 0); i++) {
-        if (unlinkat(dirfd(all.folder), entries[i].name, 0) != 0 && errno != ENOENT)
+        if (unlinkat(all.descriptor, entries[i].name, 0) != 0 && errno != ENOENT)
             status = FX_FAIL(FALX_ERROR_IO, "cannot remove '%s/%s': %s", falx_cache_folder(),
                              entries[i].name, strerror(errno));
         all.bytes -= entries[i].bytes;

@@ -69,10 +69,10 @@ static falx_status run(const char *compiler, const fx_source *source, const char
 /* Records the program that a bare name would start. */
 static void add_compiler(fx_arena *arena, const char *compiler, fx_buffer *key)
 {
-    const char *folders = strchr(compiler, '/') ? NULL : getenv("PATH");
-    for (size_t length; folders && *folders; folders += length + (folders[length] == ':')) {
-        length = strcspn(folders, ":");
-        const char *path = fx_arena_format(arena, "%.*s/%s", (int)length, folders, compiler);
+    const char *listed = strchr(compiler, '/') ? NULL : getenv("PATH");
+    char *folders = listed ? fx_arena_copy(arena, listed, strlen(listed)) : NULL;
+    for (const char *folder; (folder = strsep(&folders, ":"));) {
+        const char *path = fx_arena_format(arena, "%s/%s", *folder ? folder : ".", compiler);
         if (path && access(path, X_OK) == 0) {
             compiler = path;
             break;

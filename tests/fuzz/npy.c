@@ -12,6 +12,7 @@ static size_t block_count;
 static jmp_buf refused;
 static FILE *left_open;
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names.
 _Noreturn void __wrap_cli_die(int exit_status, const char *format, ...);
 void *__wrap_cli_allocate(size_t count, size_t size);
 FILE *__wrap_fopen(const char *path, const char *mode),
@@ -35,6 +36,7 @@ FILE *__wrap_fopen(const char *path, const char *mode)
 {
     return left_open = __real_fopen(path, mode);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
