@@ -105,11 +105,13 @@ def test_an_included_file_counts_by_its_contents(name):
     assert_refused(["run", "k.cl", "out=zeros:1"], "file not found")
 
 
-def test_a_new_header_that_comes_first_is_seen():
+@pytest.mark.parametrize("by_variable", [False, True])
+def test_a_new_header_that_comes_first_is_seen(by_variable, monkeypatch):
     os.remove("value.h")
     os.mkdir("first")
     value(3, "second/value.h")
-    options = ["--options", "-Ifirst -Isecond"]
+    options = [] if by_variable else ["--options", "-Ifirst -Isecond"]
+    monkeypatch.setenv("CPATH", "first:second" if by_variable else "")
     assert [run(*options), run(*options)] == [(3, True), (3, False)]
     value(2, "first/value.h")
     assert run(*options) == (2, True)
