@@ -57,6 +57,8 @@
 #define FX_WAYPOINT_COUNT 64
 #define FX_ANCHOR_TRIES 6
 #define FX_ANCHOR_PATIENCE_NS (5 * FX_MILLISECOND)
+/* For an anchor without which a stamp would be out of reach. */
+#define FX_ANCHOR_NEEDED_PATIENCE_NS (50 * FX_MILLISECOND)
 /* A wider bracket says too little about the host's clock to steer by. */
 #define FX_ANCHOR_TIGHT_NS (30 * FX_MICROSECOND)
 #define FX_ANCHORS_TO_LEARN_DRIFT 4

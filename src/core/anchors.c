@@ -38,11 +38,10 @@ static falx_status make_tools(fx_anchors *anchors, fx_port *port)
 }
 
 /* Records markers between two readings of the host's clock, and keeps the narrowest in `best`. */
-static falx_status bracket(fx_anchors *anchors, const fx_backend *backend, uint64_t *seen_ns,
-                           uint64_t *width)
+static falx_status bracket(fx_anchors *anchors, const fx_backend *backend, uint64_t give_up,
+                           uint64_t *seen_ns, uint64_t *width)
 {
     const fx_command nothing = {.kind = FX_COMMAND_NONE};
-    uint64_t give_up = fx_deadline(FX_ANCHOR_PATIENCE_NS);
     *width = UINT64_MAX;
     for (int i = 0; i < FX_ANCHOR_TRIES; i++) {
         /* Without a first anchor no stamp can be placed at all. */
@@ -84,11 +83,12 @@ static double steer(const fx_anchors *anchors, double error_ns)
     return 1 + slew;
 }
 
-falx_status fx_anchors_take(fx_anchors *anchors, fx_port *port)
+falx_status fx_anchors_take(fx_anchors *anchors, fx_port *port, uint64_t patience_ns)
 {
     uint64_t seen_ns = 0, width;
     FX_TRY(make_tools(anchors, port));
-    FX_TRY(bracket(anchors, port->backend, &seen_ns, &width));
+    FX_TRY(bracket(anchors, port->backend, fx_deadline(patience_ns), &seen_ns, &width));
+    anchors->retry_at = 0;
     /* A wide bracket means that the marker was held up, so it ran near the end. */
     bool is_tight = width <= FX_ANCHOR_TIGHT_NS;
     int64_t measured = (int64_t)(seen_ns - fx_min(width, FX_ANCHOR_TIGHT_NS) / 2);
@@ -163,7 +163,9 @@ static falx_status catch_up(fx_anchors *anchors, fx_port *port)
 {
     if (fx_now() < anchors->retry_at)
         return FALX_OK;
-    falx_status status = fx_anchors_take(anchors, port);
+    /* A loaded host can be slow once. A device that stays busy must not hold up every reader. */
+    falx_status status = fx_anchors_take(
+        anchors, port, anchors->retry_at ? FX_ANCHOR_PATIENCE_NS : FX_ANCHOR_NEEDED_PATIENCE_NS);
     if (status != FALX_ERROR_TIMEOUT)
         return status;
     anchors->retry_at = fx_deadline(FX_ANCHOR_PERIOD_NS);

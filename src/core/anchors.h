@@ -33,7 +33,7 @@ typedef struct fx_anchors {
 } fx_anchors;
 
 /* Takes an anchor now. FALX_ERROR_TIMEOUT, with no message, if the device is too busy. */
-falx_status fx_anchors_take(fx_anchors *anchors, fx_port *port);
+falx_status fx_anchors_take(fx_anchors *anchors, fx_port *port, uint64_t patience_ns);
 /* Places a completed marker of `point`. */
 falx_status fx_anchors_place(fx_anchors *anchors, fx_point *point, fx_marker *marker, uint64_t *ns);
 /* Called once every stamp from before the newest anchor has been placed. */

@@ -62,7 +62,7 @@ static bool tick(fx_port *port)
 {
     fx_timeline *timeline = &port->timeline;
     pthread_mutex_lock(&timeline->lock);
-    bool anchored = fx_anchors_take(&timeline->anchors, port) == FALX_OK;
+    bool anchored = fx_anchors_take(&timeline->anchors, port, FX_ANCHOR_PATIENCE_NS) == FALX_OK;
     pthread_mutex_unlock(&timeline->lock);
 
     bool pending = false;

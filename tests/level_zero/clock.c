@@ -20,7 +20,7 @@ static uint64_t check_span(bool reads_late)
     }
     if (reads_late) {
         sleep_ns(600 * MILLISECOND);
-        the.stand_in->step_clock(5 * WRAP_NS / 2);
+        the.stand_in->step_clock(2 * WRAP_NS + WRAP_NS / 3);
     }
     int64_t elapsed;
     OK(falx_event_elapsed_ns(tags[0], tags[1], &elapsed));
@@ -30,14 +30,26 @@ static uint64_t check_span(bool reads_late)
     return times_of(tags[1]).end_ns;
 }
 
+/* Only the device's clock can be stepped, so the host's cannot tell falx how far it went. Apart
+ * from whole wraps, each step is therefore well under half a wrap, and is followed by a span. */
+static void idle_until_just_before_a_wrap(uint64_t whole_wraps)
+{
+    uint64_t left = WRAP_NS - (the.stand_in->read_clock() + 20 * MILLISECOND) % WRAP_NS;
+    for (int third = 0; third < 2; third++) {
+        the.stand_in->step_clock(left / 3);
+        check_span(false);
+    }
+    left = WRAP_NS - (the.stand_in->read_clock() + 20 * MILLISECOND) % WRAP_NS;
+    the.stand_in->step_clock(left + whole_wraps * WRAP_NS);
+}
+
 TEST(a_span_is_right_however_the_counter_wraps)
 {
     assert_true(fabs(the.info->timer_resolution_ns - 1000.0 / 12) < 1e-9);
+    the.stand_in->step_clock(WRAP_NS - the.stand_in->read_clock() % WRAP_NS);
     uint64_t latest = check_span(false);
     for (uint64_t round = 0; round < 6; round++) {
-        /* Idle for some wraps, until 20 ms before the next. */
-        uint64_t left = WRAP_NS - (the.stand_in->read_clock() + 20 * MILLISECOND) % WRAP_NS;
-        the.stand_in->step_clock(left + round / 2 * 3 * WRAP_NS);
+        idle_until_just_before_a_wrap(round / 2 * 3);
         uint64_t stamp = check_span(round % 2);
         ASSERT_ORDERED(latest, stamp);
         ASSERT_ORDERED(stamp, now_ns() + SECOND);

@@ -20,11 +20,6 @@ void fx_ze_marker_clear(fx_marker *marker)
     marker->record = NULL;
 }
 
-falx_status fx_ze_marker_sync(fx_marker *marker, uint64_t deadline)
-{
-    return fx_ze_record_await(marker->record, deadline);
-}
-
 /* The host saw the signal pending, and later complete. Of the values that the counter's bits allow,
  * the right one is the nearest to the middle of those two times, as long as they are less than one
  * wrap apart. The timekeeper looks every 0.1 s. */
@@ -63,6 +58,15 @@ static uint64_t ticks_of(fx_ze_record *record)
         unwrap(record, &context->clock, context->device);
     fx_spin_unlock(&context->clock.lock);
     return record->ticks;
+}
+
+/* A stamp is unwrapped as soon as it is seen, so that it bounds those submitted afterwards. */
+falx_status fx_ze_marker_sync(fx_marker *marker, uint64_t deadline)
+{
+    FX_TRY(fx_ze_record_await(marker->record, deadline));
+    if (marker->timed)
+        ticks_of(marker->record);
+    return FALX_OK;
 }
 
 falx_status fx_ze_marker_elapsed(fx_marker *from, fx_marker *to, double *ns)
