@@ -1,12 +1,20 @@
 find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
-add_executable(build_time build_time.c pocl.c common.c)
-add_executable(saxpy_cpu saxpy_cpu.c saxpy.c pocl.c common.c)
-add_executable(saxpy_cuda saxpy_cuda.c saxpy.c common.c)
-foreach(name build_time saxpy_cpu)
-    target_link_libraries(${name} PRIVATE falx::falx OpenCL::OpenCL)
-endforeach()
-# For falx's declarations of the driver API, so that this too builds with no SDK.
-target_include_directories(saxpy_cuda PRIVATE ../src)
-target_link_libraries(saxpy_cuda PRIVATE falx::falx ${CMAKE_DL_LIBS})
+# run.py links this library into DPC++'s contestant too.
+add_library(serve STATIC serve.c)
+set_target_properties(serve PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                                       INTERPROCEDURAL_OPTIMIZATION OFF)
+
+add_executable(through_falx through_falx.c under_load.c ../tools/falx/operations.c)
+target_include_directories(through_falx PRIVATE ../tools/falx)
+target_link_libraries(through_falx PRIVATE serve falx::falx Threads::Threads)
+
+add_executable(direct_opencl direct_opencl.c)
+target_link_libraries(direct_opencl PRIVATE serve OpenCL::OpenCL)
+
+# With falx's declarations of the driver API, this too builds with no SDK.
+add_executable(direct_cuda direct_cuda.c)
+target_include_directories(direct_cuda PRIVATE ../src)
+target_link_libraries(direct_cuda PRIVATE serve ${CMAKE_DL_LIBS})

@@ -10,20 +10,27 @@ set(FALX_TEST_TIMEOUT 900 CACHE STRING "Seconds that one test program may take")
 
 # The programs find their bundle beside themselves, so the build tree runs on another machine too.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+# The stand-ins run only kernels of this file, so it gets those of the commands too.
+set(kernel_sources "${PROJECT_SOURCE_DIR}/tools/falx/builtin.cl" "${CMAKE_CURRENT_SOURCE_DIR}/support/kernels.cl")
+add_custom_command(OUTPUT kernels.cl COMMAND "${CMAKE_COMMAND}" -E cat ${kernel_sources} > kernels.cl
+                   DEPENDS ${kernel_sources})
+add_custom_target(test_kernels_source DEPENDS kernels.cl)
+foreach(source few_kernels.cl printing.cl)
+    configure_file(support/${source} ${source} COPYONLY)
+endforeach()
 function(test_bundle name source targets)
     add_custom_command(
         OUTPUT ${name}.falx
-        COMMAND falx-cc "${CMAKE_CURRENT_SOURCE_DIR}/support/${source}" -Werror --target ${targets}
-                -o ${name}.falx
-        DEPENDS falx-cc support/${source} VERBATIM)
+        COMMAND falx-cc ${source} -Werror --target ${targets} -o ${name}.falx
+        DEPENDS falx-cc "${CMAKE_CURRENT_BINARY_DIR}/${source}" VERBATIM)
     add_custom_target(test_${name} ALL DEPENDS ${name}.falx)
+    add_dependencies(test_${name} test_kernels_source)
 endfunction()
 test_bundle(kernels kernels.cl x86-64,x86-64-v3,x86-64-v4,ptx,gfx942,gfx1100,spirv,opencl)
 test_bundle(spirv_kernels kernels.cl spirv)
 test_bundle(few_kernels few_kernels.cl x86-64,ptx,gfx942,spirv,opencl)
 test_bundle(printing printing.cl x86-64,ptx)
 test_bundle(small few_kernels.cl opencl,spirv)
-configure_file(support/kernels.cl kernels.cl COPYONLY)
 
 add_library(test_checks STATIC support/checks.c)
 target_include_directories(test_checks PUBLIC support ../include)

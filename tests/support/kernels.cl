@@ -1,10 +1,6 @@
 /* The kernels of the C tests. They are compiled ahead of time, so that the tests also run where
  * there is no compiler. */
 
-kernel void nothing(void)
-{
-}
-
 kernel void store(global int *out, int value)
 {
     out[get_global_id(0)] = value;

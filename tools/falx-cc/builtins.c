@@ -7,6 +7,7 @@
 
 CC_EMBED(shim, "shim.bc");
 CC_EMBED(maths, "maths.bc");
+CC_EMBED(cpu_maths, "cpu_maths.bc");
 CC_EMBED(spirv, "spirv.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
@@ -23,8 +24,8 @@ static void link_shim(LLVMModuleRef module)
     link_as_needed(module, ir_read_bitcode(shim_start, CC_EMBEDDED_SIZE(shim), "the shim"));
 }
 
-/* Turns _Z4sinhd into _Z9falx_sinhd, and so on, where the bitcode has that. */
-static void link_mends(LLVMModuleRef module, const char *bitcode, size_t size)
+/* Turns _Z4sinhd into _Z9falx_sinhd for the prefix falx_, and so on, where the bitcode has that. */
+static void link_mends(LLVMModuleRef module, const char *prefix, const char *bitcode, size_t size)
 {
     LLVMModuleRef mends;
     if (LLVMGetBitcodeModuleInContext2(
@@ -35,7 +36,7 @@ static void link_mends(LLVMModuleRef module, const char *bitcode, size_t size)
         if (!LLVMIsDeclaration(at) || strncmp(ir_name(at), "_Z", 2) != 0)
             continue;
         size_t length = strtoul(ir_name(at) + 2, &name, 10);
-        const char *mended = CC_FORMAT("_Z%zufalx_%s", length + strlen("falx_"), name);
+        const char *mended = CC_FORMAT("_Z%zu%s%s", length + strlen(prefix), prefix, name);
         if (LLVMGetNamedFunction(mends, mended))
             ir_rename(at, mended);
     }
@@ -44,7 +45,7 @@ static void link_mends(LLVMModuleRef module, const char *bitcode, size_t size)
 
 void cc_link_spirv_mends(LLVMModuleRef module)
 {
-    link_mends(module, spirv_start, CC_EMBEDDED_SIZE(spirv));
+    link_mends(module, "falx_", spirv_start, CC_EMBEDDED_SIZE(spirv));
 }
 
 /* Built-in functions are overloaded, so their names are mangled. */
@@ -56,13 +57,15 @@ static bool lacks_builtins(LLVMModuleRef module)
     return false;
 }
 
-void cc_link_builtins(LLVMModuleRef module)
+void cc_link_builtins(LLVMModuleRef module, bool for_cpu)
 {
     link_shim(module);
     if (!lacks_builtins(module))
         return;
 
-    link_mends(module, maths_start, CC_EMBEDDED_SIZE(maths));
+    if (for_cpu)
+        link_mends(module, "cpu_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
+    link_mends(module, "falx_", maths_start, CC_EMBEDDED_SIZE(maths));
     LLVMMemoryBufferRef file;
     LLVMModuleRef libclc;
     char *message;

@@ -99,14 +99,14 @@ LLVMValueRef cc_kernel_body(LLVMModuleRef module, size_t index);
 
 /* ---- builtins.c ---- */
 
-void cc_link_builtins(LLVMModuleRef module);
+void cc_link_builtins(LLVMModuleRef module, bool for_cpu);
 void cc_link_spirv_mends(LLVMModuleRef module);
 
 /* ---- printf.c and flatten.c ---- */
 
 void cc_rewrite_printf(const cc_program *program);
 /* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. */
-void cc_flatten(const cc_program *program);
+void cc_flatten(const cc_program *program, bool for_cpu);
 
 /* ---- Targets: each fills in the image. ---- */
 
@@ -117,8 +117,21 @@ void cc_compile_opencl(const cc_source *source, fx_image *image);
 /* These work on a copy of the flattened program. */
 void cc_compile_amdgpu(cc_program *program, fx_image *image);
 void cc_compile_ptx(cc_program *program, fx_image *image);
-/* `tune` is LLVM's name for a processor. The image has its cpu_features already. */
-void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image);
+
+typedef enum cc_vectorise {
+    CC_VECTORISE_AUTO,
+    CC_VECTORISE_ALWAYS,
+    CC_VECTORISE_NEVER
+} cc_vectorise;
+
+typedef struct cc_cpu_options {
+    const char *tune; /* LLVM's name for a processor */
+    cc_vectorise vectorise;
+    bool explains;
+} cc_cpu_options;
+
+/* The image has its target and cpu_features already. */
+void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image);
 
 /* False for a name that LLVM does not know as an AMD GPU that HIP supports. */
 bool cc_is_amd_target(const char *name);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 
 static const char *feature_list(uint64_t features)
 {
@@ -57,45 +58,132 @@ static void lower_print(LLVMModuleRef module)
     ir_rename(print, "printf");
 }
 
-void cc_compile_cpu(cc_program *program, const char *tune, fx_image *image)
+static void name_libm_functions(LLVMModuleRef module)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        if (strncmp(ir_name(at), CC_LIBM, strlen(CC_LIBM)) != 0)
+            continue;
+        const char *name = CC_FORMAT("%s", ir_name(at) + strlen(CC_LIBM));
+        LLVMValueRef declared = LLVMGetNamedFunction(module, name);
+        if (declared)
+            LLVMReplaceAllUsesWith(at, declared);
+        else
+            ir_rename(at, name);
+    }
+}
+
+/* A group runs on one thread, so its local memory needs no locked instructions. */
+static void unlock_local_atomic(LLVMValueRef atomic)
+{
+    static const struct {
+        LLVMOpcode opcode;
+        const char *intrinsic;
+    } operations[LLVMAtomicRMWBinOpUMin + 1] = {
+        [LLVMAtomicRMWBinOpAdd] = {LLVMAdd},
+        [LLVMAtomicRMWBinOpSub] = {LLVMSub},
+        [LLVMAtomicRMWBinOpAnd] = {LLVMAnd},
+        [LLVMAtomicRMWBinOpOr] = {LLVMOr},
+        [LLVMAtomicRMWBinOpXor] = {LLVMXor},
+        [LLVMAtomicRMWBinOpMax] = {.intrinsic = "llvm.smax"},
+        [LLVMAtomicRMWBinOpMin] = {.intrinsic = "llvm.smin"},
+        [LLVMAtomicRMWBinOpUMax] = {.intrinsic = "llvm.umax"},
+        [LLVMAtomicRMWBinOpUMin] = {.intrinsic = "llvm.umin"},
+    };
+    LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(atomic);
+    LLVMValueRef address = ir_address(atomic), value = LLVMGetOperand(atomic, 1);
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)) != IR_LOCAL_SPACE ||
+        kind >= FX_COUNT(operations) || kind == LLVMAtomicRMWBinOpNand)
+        return;
+    LLVMTypeRef type = LLVMTypeOf(atomic);
+    LLVMPositionBuilderBefore(ir_builder, atomic);
+    LLVMValueRef old = LLVMBuildLoad2(ir_builder, type, address, "");
+    if (operations[kind].intrinsic)
+        value = ir_call_intrinsic(operations[kind].intrinsic, &type, 1,
+                                  (LLVMValueRef[]){old, value}, 2);
+    else if (kind != LLVMAtomicRMWBinOpXchg)
+        value = LLVMBuildBinOp(ir_builder, operations[kind].opcode, old, value, "");
+    LLVMBuildStore(ir_builder, value, address);
+    ir_replace(atomic, old);
+}
+
+/* Only after widening, which must keep the lanes of an atomic operation apart. */
+static void finish_functions(LLVMModuleRef module)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        ir_values all = ir_instructions(at);
+        for (size_t i = 0; i < all.count; i++)
+            if (LLVMIsAAtomicRMWInst(all.at[i]))
+                unlock_local_atomic(all.at[i]);
+        if (all.count > 0 &&
+            strncmp(ir_name(at), CPU_VERSION_PREFIX, strlen(CPU_VERSION_PREFIX)) == 0)
+            ir_mark_for_inlining(at);
+    }
+}
+
+static cpu_target describe_target(LLVMModuleRef module, uint64_t features, cc_cpu_options options)
 {
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    uint64_t v3 = fx_cpu_features_of_level(3), v4 = fx_cpu_features_of_level(4);
+    bool has_avx2 = (features & v3) == v3, has_avx512 = (features & v4) == v4;
+    bool is_amd = strncmp(options.tune, "znver", strlen("znver")) == 0;
+    /* Without this hint LLVM gives each lane of a masked gather a branch. */
+    const char *list = CC_FORMAT("%s%s", feature_list(features), has_avx2 ? ",+fast-gather" : "");
+    return (cpu_target){ir_target(module, "x86_64-unknown-linux-gnu", "x86-64", list),
+                        {has_avx512 ? 512
+                         : has_avx2 ? 256
+                                    : 128,
+                         has_avx2, has_avx2, has_avx512 && !is_amd, has_avx512},
+                        options};
+}
+
+void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
+{
     LLVMModuleRef module = program->module;
-    LLVMTargetMachineRef machine =
-        ir_target(module, "x86_64-unknown-linux-gnu", "x86-64", feature_list(image->cpu_features));
+    const cpu_target target = describe_target(module, image->cpu_features, options);
+    LLVMTargetMachineRef machine = target.machine;
 
     lower_print(module);
     size_t count = program->kernel_count;
     cpu_kernel *kernels = CC_NEW(count, cpu_kernel);
     for (size_t k = 0; k < count; k++) {
-        kernels[k].signature = &program->kernels[k];
+        kernels[k] = (cpu_kernel){&program->kernels[k], k};
         /* No library function has such a name. */
         program->kernels[k].symbol = CC_FORMAT("falx.kernel.%s", program->kernels[k].name);
-        cpu_create_step(&kernels[k], cc_kernel_body(module, k), k);
+        cpu_create_step(&kernels[k], cc_kernel_body(module, k));
     }
     ir_run_passes(module, machine, "always-inline");
     for (size_t k = 0; k < count; k++)
         cpu_bind_step(&kernels[k]);
     /* Simplified first, so that few values cross barriers. This pipeline does not vectorise. */
-    tune_functions(module, tune);
+    tune_functions(module, options.tune);
     ir_run_passes(module, machine, "thinlto-pre-link<O3>");
+
+    for (size_t k = 0; k < count; k++) {
+        cpu_split_at_barriers(&kernels[k], &target);
+        cpu_clear_step_attributes(&kernels[k]);
+        ir_run_function_passes(kernels[k].step, machine, "sroa");
+        cpu_declare_versions(&kernels[k]);
+    }
+    tune_functions(module, options.tune);
+    ir_run_passes(module, machine, "always-inline");
 
     fx_buffer entries = {0};
     for (size_t k = 0; k < count; k++) {
-        cpu_split_at_barriers(&kernels[k]);
-        cpu_clear_step_attributes(&kernels[k]);
-        cpu_write_entry(&kernels[k], k, &entries);
+        cpu_widen_versions(&kernels[k], &target);
+        cpu_write_entry(&kernels[k], &entries);
     }
     cpu_write_shared_text(&entries);
     ir_link(module, ir_parse_text(&entries));
     for (size_t k = 0; k < count; k++)
-        ir_mark_for_inlining(kernels[k].step);
-    tune_functions(module, tune);
-    ir_run_passes(module, machine, "function(sroa),always-inline,default<O3>");
+        LLVMSetLinkage(kernels[k].step, LLVMInternalLinkage);
+    finish_functions(module);
+    tune_functions(module, options.tune);
+    ir_run_passes(module, machine, "globaldce,function(sroa),always-inline,default<O3>");
 
+    name_libm_functions(module);
     fx_buffer library = ir_emit_shared_object(module, machine, list_libraries());
     image->kind = FX_IMAGE_X86_64;
     image->code = library.data;

@@ -134,7 +134,7 @@ void cpu_place_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
         }
     }
     bool has_barriers = kernel->region_count > 1;
-    kernel->shares_private_memory = count > 0 && !has_barriers;
+    kernel->shares_private_memory = total > MAX_STACK_BYTES && !has_barriers;
 
     size_t *shared_bytes = &kernel->signature->shared_private_bytes;
     LLVMPositionBuilderAtEnd(ir_builder, prologue);
@@ -143,7 +143,7 @@ void cpu_place_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
         size_t bytes = bytes_of(kernel, array), alignment = LLVMGetAlignment(array);
         if (has_barriers) {
             move_off_stack(array, cpu_reserve_item_memory(kernel, bytes, alignment));
-        } else if (total > MAX_STACK_BYTES) {
+        } else if (kernel->shares_private_memory) {
             size_t offset = reserve(kernel, shared_bytes, bytes, alignment);
             move_off_stack(array, ir_offset(LLVMGetParam(kernel->step, CPU_PRIVATE_MEMORY),
                                             ir_int(ir_i64, offset)));

@@ -1,7 +1,8 @@
 /* Makes the step return at each barrier and resume after it. A value that lives across a barrier
- * is computed again if that is cheap, and otherwise kept in the work-item's memory. */
+ * is computed again if that is cheap. Otherwise it is kept, once for the group if it is uniform. */
 #include "cpu.h"
-#include "flow.h"
+
+#include "base/tuning.h"
 
 enum {
     MAX_RECOMPUTED_INSTRUCTIONS = 24
@@ -18,6 +19,9 @@ typedef struct splitter {
     barrier *barriers;          /* [0] stands for the kernel's start */
     flow_graph graph;
     bool *ends_region, *live, *reached; /* for each block */
+    /* The step before it was split. */
+    bool is_analysed;
+    lanes group, row;
 } splitter;
 
 static bool is_always_at_hand(const splitter *in, LLVMValueRef value)
@@ -27,10 +31,8 @@ static bool is_always_at_hand(const splitter *in, LLVMValueRef value)
 
 static bool is_repeatable(LLVMValueRef instruction)
 {
-    static const char invariant[] = "invariant.load";
     if (LLVMIsALoadInst(instruction))
-        return LLVMGetMetadata(
-            instruction, LLVMGetMDKindIDInContext(ir_context, invariant, sizeof invariant - 1));
+        return LLVMGetMetadata(instruction, ir_metadata_kind("invariant.load"));
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     bool is_cheap_arithmetic = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
                                (opcode >= LLVMShl && opcode <= LLVMXor);
@@ -77,16 +79,39 @@ static void recompute_after_barriers(const splitter *in, LLVMValueRef value, LLV
     }
 }
 
+/* Where a kept value is written and read. */
+typedef struct slot {
+    LLVMValueRef to, from;
+    unsigned alignment;
+    shape in_row;
+} slot;
+
+static slot reserve_slot(const splitter *in, LLVMValueRef value, LLVMTypeRef type)
+{
+    cpu_kernel *kernel = in->kernel;
+    LLVMModuleRef module = LLVMGetGlobalParent(kernel->step);
+    size_t bytes = ir_size_of(module, type);
+    size_t alignment =
+        fx_min(LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), type), FX_MAX_ALIGNMENT);
+    LLVMPositionBuilderAtEnd(ir_builder, in->prologue);
+    if (kernel->stays_together && shape_is_uniform(lanes_shape(&in->group, value))) {
+        LLVMValueRef offset = ir_int(ir_i64, fx_align_up(kernel->kept_bytes, alignment));
+        kernel->kept_bytes = fx_align_up(kernel->kept_bytes, alignment) + bytes;
+        return (slot){ir_offset(LLVMGetParam(kernel->step, CPU_KEPT_AFTER), offset),
+                      ir_offset(LLVMGetParam(kernel->step, CPU_KEPT_BEFORE), offset),
+                      (unsigned)alignment, SHAPE_OF_VARYING};
+    }
+    LLVMValueRef address = cpu_reserve_item_memory(kernel, bytes, alignment);
+    return (slot){address, address, (unsigned)alignment,
+                  in->is_analysed ? lanes_shape(&in->row, value) : SHAPE_OF_VARYING};
+}
+
 static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMValueRef variable)
 {
-    LLVMModuleRef module = LLVMGetGlobalParent(in->kernel->step);
     LLVMTypeRef type = LLVMTypeOf(value);
-    /* Arrays of single bits do not vectorise. */
-    LLVMTypeRef stored = type == LLVMInt1TypeInContext(ir_context) ? ir_i8 : type;
-    LLVMPositionBuilderAtEnd(ir_builder, in->prologue);
-    LLVMValueRef slot =
-        cpu_reserve_item_memory(in->kernel, ir_size_of(module, stored),
-                                LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), stored));
+    /* Vectors of single bits are packed. */
+    LLVMTypeRef stored = type == ir_i1 ? ir_i8 : type;
+    slot place = reserve_slot(in, value, stored);
 
     flow_reach(&in->graph, LLVMGetInstructionParent(value), in->ends_region, in->reached);
     for (size_t region = 1; region < in->kernel->region_count; region++) {
@@ -97,11 +122,14 @@ static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMVal
         if (in->reached[flow_number(&in->graph, at->before)]) {
             LLVMPositionBuilderBefore(ir_builder, LLVMGetBasicBlockTerminator(at->before));
             LLVMValueRef current = LLVMBuildLoad2(ir_builder, type, variable, "");
-            LLVMBuildStore(ir_builder, LLVMBuildZExtOrBitCast(ir_builder, current, stored, ""),
-                           slot);
+            current = LLVMBuildZExtOrBitCast(ir_builder, current, stored, "");
+            LLVMSetAlignment(LLVMBuildStore(ir_builder, current, place.to), place.alignment);
         }
         LLVMPositionBuilderAtEnd(ir_builder, at->restore);
-        LLVMValueRef kept = LLVMBuildLoad2(ir_builder, stored, slot, "");
+        LLVMValueRef kept = LLVMBuildLoad2(ir_builder, stored, place.from, "");
+        LLVMSetAlignment(kept, place.alignment);
+        if (place.in_row.kind != SHAPE_VARYING)
+            lanes_add_hint(kept, place.in_row.stride);
         LLVMBuildStore(ir_builder, LLVMBuildTruncOrBitCast(ir_builder, kept, type, ""), variable);
     }
 }
@@ -195,8 +223,26 @@ static void find_region_ends(const splitter *in)
     }
 }
 
+static void note_barrier(const cpu_kernel *kernel, size_t number)
+{
+    LLVMValueRef address = LLVMGetParam(kernel->step, CPU_KEPT_AFTER);
+    if (!kernel->stays_together)
+        address = LLVMBuildInBoundsGEP2(
+            ir_builder, ir_i32, LLVMGetParam(kernel->step, CPU_BARRIERS_REACHED),
+            (LLVMValueRef[]){LLVMGetParam(kernel->step, CPU_ITEM)}, 1, "");
+    LLVMBuildStore(ir_builder, ir_int(ir_i32, number), address);
+}
+
 static void connect_regions(const splitter *in)
 {
+    /* Where all stay together, the entry point presets the number to 0. */
+    for (size_t i = 0; i < in->graph.count && !in->kernel->stays_together; i++) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(in->graph.blocks[i]);
+        if (end && LLVMIsAReturnInst(end)) {
+            LLVMPositionBuilderBefore(ir_builder, end);
+            note_barrier(in->kernel, 0);
+        }
+    }
     LLVMPositionBuilderAtEnd(ir_builder, in->prologue);
     LLVMValueRef dispatch = LLVMBuildSwitch(ir_builder, LLVMGetParam(in->kernel->step, CPU_REGION),
                                             in->barriers[0].after, 0);
@@ -207,16 +253,41 @@ static void connect_regions(const splitter *in)
         LLVMBuildBr(ir_builder, at->after);
         LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(at->before));
         LLVMPositionBuilderAtEnd(ir_builder, at->before);
-        LLVMBuildRet(ir_builder, ir_int(ir_i32, region));
+        note_barrier(in->kernel, region);
+        LLVMBuildRetVoid(ir_builder);
     }
 }
 
-void cpu_split_at_barriers(cpu_kernel *kernel)
+static void analyse(splitter *in, const cpu_target *target)
+{
+    cpu_kernel *kernel = in->kernel;
+    shape across_group[CPU_STEP_PARAMS], in_row[CPU_STEP_PARAMS];
+    cpu_shape_params(true, across_group);
+    cpu_shape_params(false, in_row);
+    unsigned width = target->vectors.vector_bits / 32;
+    ir_run_function_passes(kernel->step, target->machine, LANES_PREPARATION);
+    in->is_analysed = target->options.vectorise != CC_VECTORISE_NEVER &&
+                      lanes_analyse(&in->group, kernel->step, across_group, width, false) &&
+                      lanes_analyse(&in->row, kernel->step, in_row, width, false);
+    kernel->stays_together = in->is_analysed;
+    ir_values calls = ir_calls_to(kernel->step, CC_BARRIER);
+    for (size_t i = 0; i < calls.count && kernel->stays_together; i++) {
+        size_t block = flow_position(&in->group.order, LLVMGetInstructionParent(calls.at[i]));
+        kernel->stays_together = lanes_first_waiting(&in->group, block) == LANES_NOWHERE;
+    }
+}
+
+void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target)
 {
     LLVMValueRef step = kernel->step;
+    splitter in = {.kernel = kernel};
+    kernel->stays_together = true;
+    kernel->kept_bytes = sizeof(int32_t);
+    if (ir_calls_to(step, CC_BARRIER).count > 0)
+        analyse(&in, target);
     ir_values calls = ir_calls_to(step, CC_BARRIER);
     kernel->region_count = calls.count + 1;
-    splitter in = {.kernel = kernel, .barriers = CC_NEW(kernel->region_count, barrier)};
+    in.barriers = CC_NEW(kernel->region_count, barrier);
     for (size_t i = 0; i < calls.count; i++)
         in.barriers[i + 1].before = flow_split_before(calls.at[i]);
     for (size_t i = 0; i < calls.count; i++) {

@@ -13,11 +13,10 @@ enum {
 
 static LLVMValueRef load_invariant(LLVMTypeRef type, LLVMValueRef base, size_t offset)
 {
-    static const char invariant[] = "invariant.load";
     LLVMValueRef value =
         LLVMBuildLoad2(ir_builder, type, ir_offset(base, ir_int(ir_i64, offset)), "");
     LLVMSetAlignment(value, (unsigned)fx_min(LLVMGetAlignment(value), TRUSTED_ALIGNMENT));
-    LLVMSetMetadata(value, LLVMGetMDKindIDInContext(ir_context, invariant, sizeof invariant - 1),
+    LLVMSetMetadata(value, ir_metadata_kind("invariant.load"),
                     LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
     return value;
 }
@@ -46,7 +45,6 @@ static LLVMValueRef load_argument(const cpu_kernel *kernel, LLVMValueRef body, u
                      LLVMBuildZExt(ir_builder, offset, ir_i64, ""));
 }
 
-/* Even `noalias` goes: inlining it leaves a call in the loop that hides its independence. */
 void cpu_clear_step_attributes(const cpu_kernel *kernel)
 {
     ir_clear_attributes(kernel->step, LLVMAttributeFunctionIndex);
@@ -55,15 +53,26 @@ void cpu_clear_step_attributes(const cpu_kernel *kernel)
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "nounwind");
 }
 
-void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body, size_t index)
+void cpu_shape_params(bool across_group, shape params[CPU_STEP_PARAMS])
+{
+    for (size_t i = 0; i < CPU_STEP_PARAMS; i++)
+        params[i] = SHAPE_OF_UNIFORM;
+    params[CPU_ITEM] = params[CPU_LANE] = params[CPU_LOCAL_ID] =
+        across_group ? SHAPE_OF_VARYING : (shape){SHAPE_LINEAR, 1};
+    if (across_group)
+        params[CPU_LOCAL_ID + 1] = params[CPU_LOCAL_ID + 2] = SHAPE_OF_VARYING;
+}
+
+void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body)
 {
     LLVMTypeRef types[CPU_STEP_PARAMS];
     for (size_t i = 0; i < CPU_STEP_PARAMS; i++)
         types[i] = i < CPU_REGION ? LLVMPointerTypeInContext(ir_context, 0) : ir_i64;
     types[CPU_LOCAL_MEMORY] = LLVMPointerTypeInContext(ir_context, IR_LOCAL_SPACE);
     types[CPU_REGION] = ir_i32;
-    kernel->step = LLVMAddFunction(LLVMGetGlobalParent(body), CC_FORMAT("falx.step.%zu", index),
-                                   LLVMFunctionType(ir_i32, types, CPU_STEP_PARAMS, false));
+    kernel->step =
+        LLVMAddFunction(LLVMGetGlobalParent(body), CC_FORMAT("falx.step.%zu", kernel->index),
+                        LLVMFunctionType(ir_void, types, CPU_STEP_PARAMS, false));
     ir_add_attribute(kernel->step, CPU_ARGS + 1, "noalias");
     ir_add_attribute(kernel->step, CPU_ARGS + 1, "readonly");
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "nounwind");
@@ -75,7 +84,7 @@ void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body, size_t index)
     for (unsigned i = 0; i < count; i++)
         args[i] = load_argument(kernel, body, i);
     ir_call(body, args, count);
-    LLVMBuildRet(ir_builder, ir_int(ir_i32, 0));
+    LLVMBuildRetVoid(ir_builder);
     ir_mark_for_inlining(body);
 }
 
@@ -92,8 +101,7 @@ static LLVMValueRef build_query(LLVMValueRef step, enum cc_query_kind kind, unsi
 /* malloc and NumPy align arrays to less than float8 asks for, and x86 would fault. */
 static void relax_alignment(LLVMValueRef access)
 {
-    LLVMValueRef pointer = LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != 0 &&
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access))) != 0 &&
         LLVMGetAlignment(access) > TRUSTED_ALIGNMENT)
         LLVMSetAlignment(access, TRUSTED_ALIGNMENT);
 }

@@ -10,24 +10,26 @@ static LLVMValueRef equals(LLVMValueRef value, LLVMValueRef constant)
 }
 
 /* In OpenCL, dividing by zero or overflowing gives some value. In LLVM it is undefined, and x86
- * traps. So such a divisor becomes 1. */
+ * traps. So 0 and -1 become 1, and the quotient is negated for the latter. The divisor does not
+ * come to depend on the dividend, and so stays the same for all work-items if it was. */
 static void guard_division(LLVMValueRef division, bool is_signed)
 {
     LLVMTypeRef type = LLVMTypeOf(division);
     LLVMPositionBuilderBefore(ir_builder, division);
-    LLVMValueRef zero = LLVMConstNull(type), minus_one = LLVMConstAllOnes(type);
-    LLVMValueRef one = LLVMConstNeg(minus_one);
+    LLVMValueRef minus_one = LLVMConstAllOnes(type), one = LLVMConstNeg(minus_one);
     LLVMValueRef divisor = LLVMBuildFreeze(ir_builder, LLVMGetOperand(division, 1), "");
-    LLVMValueRef traps = equals(divisor, zero);
-    if (is_signed) {
-        LLVMValueRef dividend = LLVMBuildFreeze(ir_builder, LLVMGetOperand(division, 0), "");
-        LLVMValueRef least = LLVMConstNot(LLVMBuildLShr(ir_builder, minus_one, one, ""));
-        LLVMValueRef overflows =
-            LLVMBuildAnd(ir_builder, equals(divisor, minus_one), equals(dividend, least), "");
-        traps = LLVMBuildOr(ir_builder, traps, overflows, "");
-        LLVMSetOperand(division, 0, dividend);
-    }
-    LLVMSetOperand(division, 1, LLVMBuildSelect(ir_builder, traps, one, divisor, ""));
+    LLVMValueRef traps = equals(divisor, LLVMConstNull(type));
+    LLVMValueRef negates = equals(divisor, minus_one);
+    if (is_signed)
+        traps = LLVMBuildOr(ir_builder, traps, negates, "");
+    LLVMValueRef dividend = LLVMGetOperand(division, 0);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
+    LLVMValueRef result = LLVMBuildBinOp(ir_builder, opcode, dividend,
+                                         LLVMBuildSelect(ir_builder, traps, one, divisor, ""), "");
+    if (opcode == LLVMSDiv)
+        result = LLVMBuildSelect(ir_builder, negates, LLVMBuildNeg(ir_builder, dividend, ""),
+                                 result, "");
+    ir_replace(division, result);
 }
 
 static void guard_divisions(LLVMValueRef function)
@@ -94,12 +96,12 @@ static void check_self_contained(const cc_program *program)
             cc_reject("'%s' is used but not defined", ir_name(at));
 }
 
-void cc_flatten(const cc_program *program)
+void cc_flatten(const cc_program *program, bool for_cpu)
 {
     LLVMModuleRef module = program->module;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         guard_divisions(at);
-    cc_link_builtins(module);
+    cc_link_builtins(module, for_cpu);
 
     bool has_barriers = LLVMGetNamedFunction(module, CC_BARRIER) != NULL;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))

@@ -24,7 +24,7 @@ LLVMValueRef ir_int(LLVMTypeRef type, uint64_t value)
     return LLVMConstInt(type, value, false);
 }
 
-static void add(ir_values *list, LLVMValueRef value)
+void ir_values_add(ir_values *list, LLVMValueRef value)
 {
     if (list->count == 0 || fx_is_power_of_two(list->count)) {
         LLVMValueRef *larger = CC_NEW(fx_max(2 * list->count, 1), LLVMValueRef);
@@ -42,7 +42,7 @@ ir_values ir_calls_to(LLVMValueRef function, const char *callee)
          block = LLVMGetNextBasicBlock(block))
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
             if (!callee || strcmp(ir_callee_name(at), callee) == 0)
-                add(&list, at);
+                ir_values_add(&list, at);
     return list;
 }
 
@@ -55,13 +55,50 @@ ir_values ir_users(LLVMValueRef value)
 {
     ir_values list = {0};
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
-        add(&list, LLVMGetUser(use));
+        ir_values_add(&list, LLVMGetUser(use));
     return list;
 }
 
 const char *ir_callee_name(LLVMValueRef instruction)
 {
     return LLVMIsACallInst(instruction) ? ir_name(LLVMGetCalledValue(instruction)) : "";
+}
+
+bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name)
+{
+    LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMGetCalledValue(instruction) : NULL;
+    return callee && LLVMGetIntrinsicID(callee) != 0 &&
+           LLVMGetIntrinsicID(callee) == LLVMLookupIntrinsicID(name, strlen(name));
+}
+
+unsigned ir_operand_count(LLVMValueRef instruction)
+{
+    return (unsigned)LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
+}
+
+LLVMValueRef ir_address(LLVMValueRef access)
+{
+    return LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);
+}
+
+bool ir_is_vector(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+}
+
+LLVMTypeRef ir_element(LLVMTypeRef type)
+{
+    return ir_is_vector(type) ? LLVMGetElementType(type) : type;
+}
+
+unsigned ir_element_count(LLVMTypeRef type)
+{
+    return ir_is_vector(type) ? LLVMGetVectorSize(type) : 1;
+}
+
+unsigned ir_metadata_kind(const char *name)
+{
+    return LLVMGetMDKindIDInContext(ir_context, name, (unsigned)strlen(name));
 }
 
 void ir_replace(LLVMValueRef instruction, LLVMValueRef with)
@@ -142,10 +179,22 @@ LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *args, size_t count)
                           (unsigned)count, "");
 }
 
+static LLVMModuleRef module_being_built(void)
+{
+    return LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir_builder)));
+}
+
+LLVMValueRef ir_call_intrinsic(const char *name, LLVMTypeRef *types, size_t type_count,
+                               LLVMValueRef *args, size_t count)
+{
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    return ir_call(LLVMGetIntrinsicDeclaration(module_being_built(), id, types, type_count), args,
+                   count);
+}
+
 LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *args, size_t count)
 {
-    LLVMModuleRef module =
-        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir_builder)));
+    LLVMModuleRef module = module_being_built();
     LLVMValueRef function = LLVMGetNamedFunction(module, name);
     if (!function) {
         LLVMTypeRef *types = CC_NEW(count, LLVMTypeRef);

@@ -15,7 +15,7 @@ enum {
 
 extern LLVMContextRef ir_context;
 extern LLVMBuilderRef ir_builder;
-extern LLVMTypeRef ir_void, ir_i8, ir_i32, ir_i64;
+extern LLVMTypeRef ir_void, ir_i1, ir_i8, ir_i32, ir_i64;
 
 typedef struct ir_values {
     LLVMValueRef *at;
@@ -40,6 +40,10 @@ LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
 fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                 cc_words libraries);
 
+/* For one function of a module that is known to be valid otherwise. */
+void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine,
+                            const char *passes);
+
 /* ---- Values ---- */
 
 const char *ir_name(LLVMValueRef value);
@@ -47,6 +51,7 @@ void ir_rename(LLVMValueRef value, const char *name);
 size_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
 LLVMValueRef ir_int(LLVMTypeRef type, uint64_t value);
 
+void ir_values_add(ir_values *list, LLVMValueRef value);
 /* Lists are copies, so the function may be changed while they are walked. */
 ir_values ir_instructions(LLVMValueRef function);
 ir_values ir_calls_to(LLVMValueRef function, const char *callee);
@@ -54,7 +59,17 @@ ir_values ir_calls_to(LLVMValueRef function, const char *callee);
 ir_values ir_users(LLVMValueRef value);
 /* "" for anything but a direct call. */
 const char *ir_callee_name(LLVMValueRef instruction);
+bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef with);
+/* Without a call's callee. */
+unsigned ir_operand_count(LLVMValueRef instruction);
+/* Of a load, store or atomic operation. */
+LLVMValueRef ir_address(LLVMValueRef access);
+bool ir_is_vector(LLVMTypeRef type);
+/* A scalar type is its own element, once. */
+LLVMTypeRef ir_element(LLVMTypeRef type);
+unsigned ir_element_count(LLVMTypeRef type);
+unsigned ir_metadata_kind(const char *name);
 
 /* ---- Attributes; `index` is LLVMAttributeFunctionIndex, or a parameter's number plus 1 ---- */
 
@@ -75,6 +90,9 @@ LLVMBasicBlockRef ir_start_block(LLVMValueRef function);
 LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *args, size_t count);
 /* Declares the function as needed. */
 LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *args, size_t count);
+/* `types` are those in which the intrinsic is overloaded. */
+LLVMValueRef ir_call_intrinsic(const char *name, LLVMTypeRef *types, size_t type_count,
+                               LLVMValueRef *args, size_t count);
 LLVMValueRef ir_offset(LLVMValueRef pointer, LLVMValueRef bytes);
 
 /* ---- Placeholders ---- */

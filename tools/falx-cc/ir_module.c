@@ -10,7 +10,7 @@
 
 LLVMContextRef ir_context;
 LLVMBuilderRef ir_builder;
-LLVMTypeRef ir_void, ir_i8, ir_i32, ir_i64;
+LLVMTypeRef ir_void, ir_i1, ir_i8, ir_i32, ir_i64;
 
 static _Noreturn void fail(const char *reason)
 {
@@ -31,6 +31,7 @@ void ir_start(void)
     LLVMContextSetDiagnosticHandler(ir_context, on_diagnostic, NULL);
     ir_builder = LLVMCreateBuilderInContext(ir_context);
     ir_void = LLVMVoidTypeInContext(ir_context);
+    ir_i1 = LLVMInt1TypeInContext(ir_context);
     ir_i8 = LLVMInt8TypeInContext(ir_context);
     ir_i32 = LLVMInt32TypeInContext(ir_context);
     ir_i64 = LLVMInt64TypeInContext(ir_context);
@@ -90,6 +91,17 @@ void ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const cha
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetSLPVectorization(options, true);
     LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (error)
+        fail(LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine, const char *passes)
+{
+    if (LLVMVerifyFunction(function, LLVMPrintMessageAction))
+        fail("falx-cc made an invalid function");
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, machine, options);
     if (error)
         fail(LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);

@@ -31,6 +31,8 @@ static const char help[] =
     "  -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-..., -w, -W...\n"
     "                      OpenCL's build options\n"
     "  --options \"...\"     build options as one text\n"
+    "  --vectorise WHEN    across work-items, on the CPU: auto (where it pays), always or never\n"
+    "  --explain           says what was vectorised, and why the rest was not\n"
     "  --help, --version\n"
     "\n"
     "Example:\n"
@@ -43,6 +45,7 @@ typedef struct request {
     cc_source source;
     const char *output;
     cc_words targets;
+    cc_cpu_options cpu;
     bool lists_inputs; /* after the bundle, for the library */
 } request;
 
@@ -77,6 +80,17 @@ static void parse_option_text(const char *text, cc_words *for_clang)
                    words[at]);
 }
 
+static cc_vectorise parse_vectorise(const char *text)
+{
+    static const char *const names[] = {[CC_VECTORISE_AUTO] = "auto",
+                                        [CC_VECTORISE_ALWAYS] = "always",
+                                        [CC_VECTORISE_NEVER] = "never"};
+    for (size_t i = 0; i < FX_COUNT(names); i++)
+        if (strcmp(text, names[i]) == 0)
+            return (cc_vectorise)i;
+    BAD_USAGE("--vectorise takes auto, always or never, not '%s'", text);
+}
+
 /* The value of "--name VALUE" or "--name=VALUE" at words[*at], or NULL for any other word. Like
  * argv, `words` ends in NULL. */
 static const char *take_value(const char *const *words, size_t *at, const char *name)
@@ -99,6 +113,10 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
         _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
     } else if (strcmp(word, "--list-inputs") == 0) {
         into->lists_inputs = true;
+    } else if (strcmp(word, "--explain") == 0) {
+        into->cpu.explains = true;
+    } else if ((value = take_value(words, at, "--vectorise"))) {
+        into->cpu.vectorise = parse_vectorise(value);
     } else if ((value = take_value(words, at, "-o"))) {
         into->output = value;
     } else if ((value = take_value(words, at, "--target"))) {
@@ -141,7 +159,7 @@ static request parse_command_line(const char *const *words, size_t count)
     return parsed;
 }
 
-static void compile_cpu(cc_program *program, fx_image *image)
+static void compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
 {
     int level = 0;
     while (strcmp(image->target, cpu_levels[level]) != 0)
@@ -151,11 +169,11 @@ static void compile_cpu(cc_program *program, fx_image *image)
         cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
 #endif
     image->cpu_features = level ? fx_cpu_features_of_level(level) : fx_cpu_features_of_host();
-    cc_compile_cpu(program, level ? "generic" : LLVMGetHostCPUName(), image);
+    options.tune = level ? "generic" : LLVMGetHostCPUName();
+    cc_compile_cpu(program, options, image);
 }
 
-static fx_image compile_target(const cc_source *source, const cc_program *flattened,
-                               const char *target)
+static fx_image compile_target(const request *job, const cc_program *flattened, const char *target)
 {
     cc_program program = {LLVMCloneModule(flattened->module),
                           CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count};
@@ -168,11 +186,11 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
     if (strcmp(target, "ptx") == 0)
         cc_compile_ptx(&program, &image);
     else if (strcmp(target, "spirv") == 0)
-        cc_compile_spirv(source, &image);
+        cc_compile_spirv(&job->source, &image);
     else if (strcmp(target, "opencl") == 0)
-        cc_compile_opencl(source, &image);
+        cc_compile_opencl(&job->source, &image);
     else if (cc_is_listed(target, cpu_levels))
-        compile_cpu(&program, &image);
+        compile_cpu(&program, job->cpu, &image);
     else
         cc_compile_amdgpu(&program, &image);
     return image;
@@ -189,11 +207,19 @@ int main(int argc, char **argv)
         cc_watch_inputs(&job.source);
     cc_read_source(&job.source);
     cc_program program = cc_find_kernels(cc_parse_source(&job.source));
-    cc_flatten(&program);
 
     fx_bundle bundle = {CC_NEW(job.targets.count, fx_image), job.targets.count};
-    for (size_t i = 0; i < job.targets.count; i++)
-        bundle.images[i] = compile_target(&job.source, &program, job.targets.words[i]);
+    /* The CPU has some maths functions of its own. */
+    cc_program flattened[2] = {0};
+    for (size_t i = 0; i < job.targets.count; i++) {
+        bool for_cpu = cc_is_listed(job.targets.words[i], cpu_levels);
+        if (!flattened[for_cpu].module) {
+            flattened[for_cpu] = program;
+            flattened[for_cpu].module = LLVMCloneModule(program.module);
+            cc_flatten(&flattened[for_cpu], for_cpu);
+        }
+        bundle.images[i] = compile_target(&job, &flattened[for_cpu], job.targets.words[i]);
+    }
     fx_buffer bytes = {0};
     cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)

@@ -1,23 +1,7 @@
 /* Mends the maths functions in which libclc 22 misses OpenCL's error limits. A program's calls of
  * `name` go to `falx_name` where there is one for their types; in here they stay libclc's. */
 #include "half_stores.cl"
-
-#define BY_PARTS(DEFINE, type, name)                                                               \
-    DEFINE(type##2, name, lo, hi)                                                                  \
-    DEFINE(type##3, name, s01, s2)                                                                 \
-    DEFINE(type##4, name, lo, hi)                                                                  \
-    DEFINE(type##8, name, lo, hi)                                                                  \
-    DEFINE(type##16, name, lo, hi)
-#define OF_ONE(vector, name, first, rest)                                                          \
-    MENDED vector falx_##name(vector x)                                                            \
-    {                                                                                              \
-        return (vector)(falx_##name(x.first), falx_##name(x.rest));                                \
-    }
-#define OF_TWO(vector, name, first, rest)                                                          \
-    MENDED vector falx_##name(vector x, vector y)                                                  \
-    {                                                                                              \
-        return (vector)(falx_##name(x.first, y.first), falx_##name(x.rest, y.rest));               \
-    }
+#include "vector_forms.cl"
 
 /* libclc gives 0 for a denormal result, so there this squares a normal one. */
 #define EXPONENTIAL(name, least_normal)                                                            \
@@ -27,7 +11,7 @@
         float result = name(is_tiny ? 0.5f * x : x);                                               \
         return is_tiny ? result * result : result;                                                 \
     }                                                                                              \
-    BY_PARTS(OF_ONE, float, name)
+    BY_PARTS(OF_ONE, float, falx_##name)
 
 EXPONENTIAL(exp, -86.0f)
 EXPONENTIAL(exp2, -125.0f)
@@ -36,7 +20,7 @@ MENDED float falx_erfc(float x)
 {
     return (float)erfc((double)x);
 }
-BY_PARTS(OF_ONE, float, erfc)
+BY_PARTS(OF_ONE, float, falx_erfc)
 
 /* These are exact in either precision. */
 #define THROUGH_DOUBLE(name)                                                                       \
@@ -44,7 +28,7 @@ BY_PARTS(OF_ONE, float, erfc)
     {                                                                                              \
         return (float)name((double)x, (double)y);                                                  \
     }                                                                                              \
-    BY_PARTS(OF_TWO, float, name)
+    BY_PARTS(OF_TWO, float, falx_##name)
 
 THROUGH_DOUBLE(fmod)
 THROUGH_DOUBLE(remainder)
@@ -92,7 +76,7 @@ VECTORS(16)
     {                                                                                              \
         return isnan(x) ? x : name(fmax(fmin(x, 711.0), -711.0));                                  \
     }                                                                                              \
-    BY_PARTS(OF_ONE, double, name)
+    BY_PARTS(OF_ONE, double, falx_##name)
 
 HYPERBOLIC(sinh)
 HYPERBOLIC(cosh)
@@ -103,7 +87,7 @@ HYPERBOLIC(cosh)
     {                                                                                              \
         return name(x, isfinite(y) && fabs(y) > 1e20 ? copysign(1e20, y) : y);                     \
     }                                                                                              \
-    BY_PARTS(OF_TWO, double, name)
+    BY_PARTS(OF_TWO, double, falx_##name)
 
 POWER(pow)
 POWER(powr)
@@ -136,10 +120,10 @@ MENDED double falx_tgamma(double x)
     double2 factors = gamma_factors(fabs(x));
     return x > 0 ? factors.x * factors.y : -M_PI / (x * sinpi(x) * factors.x) / factors.y;
 }
-BY_PARTS(OF_ONE, double, tgamma)
+BY_PARTS(OF_ONE, double, falx_tgamma)
 
 MENDED float falx_tgamma(float x)
 {
     return (float)falx_tgamma((double)x);
 }
-BY_PARTS(OF_ONE, float, tgamma)
+BY_PARTS(OF_ONE, float, falx_tgamma)

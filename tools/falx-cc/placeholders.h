@@ -8,6 +8,9 @@
 #define CC_FENCE "falx.fence"
 /* int print(format, ...), as in C */
 #define CC_PRINT "falx.print"
+/* Followed by the name of a function of the C library, which LLVM must not recognise: it would
+ * call it for every lane ahead of the branch that makes it rare. */
+#define CC_LIBM "falx.libm."
 
 enum cc_query_kind {
     CC_LOCAL_ID,

@@ -10,10 +10,9 @@
 
 void cli_die(int exit_status, const char *format, ...)
 {
-    const char *no_colour = getenv("NO_COLOR");
-    bool in_colour = isatty(STDERR_FILENO) && !(no_colour && *no_colour);
+    cli_progress_end();
     fflush(stdout);
-    fputs(in_colour ? "\033[1;31mfalx:\033[0m " : "falx: ", stderr);
+    fputs(cli_may_colour(STDERR_FILENO) ? "\033[1;31mfalx:\033[0m " : "falx: ", stderr);
     va_list args;
     va_start(args, format);
     vfprintf(stderr, format, args);

@@ -16,6 +16,7 @@ enum {
 };
 
 /* Each returns the exit status. argv[0] is the subcommand. */
+int cli_bench(int argc, char **argv);
 int cli_cache(int argc, char **argv);
 int cli_ls(int argc, char **argv);
 int cli_run(int argc, char **argv);
@@ -49,5 +50,29 @@ void cli_print_json(json_t *object);
 
 /* "132 SMs" */
 const char *cli_compute_units(const falx_device_info *device);
+
+/* ---- terminal.c ---- */
+
+bool cli_may_colour(int file);
+bool cli_speaks_utf8(void);
+/* One line on standard error, if that is a terminal, which each call replaces. */
+void cli_progress(const char *format, ...) CLI_PRINTF(1);
+void cli_progress_end(void);
+const char *cli_bar(double share, size_t width);
+/* In the unit that suits `typical_ns`, so that a column of times compares at a glance. */
+const char *cli_time_text(double ns, double typical_ns, int width);
+
+/* ---- survey.c and builtin.c ---- */
+
+typedef struct cli_survey {
+    falx_device **devices;
+    size_t count;
+    bool as_json;
+} cli_survey;
+
+/* Takes --device and --json. Without the first, it lists every visible device. */
+cli_survey cli_parse_survey(int argc, char **argv, const char *help);
+/* builtin.cl, in the device's default context. */
+falx_status cli_builtin_program(falx_device *device, falx_program **program);
 
 #endif

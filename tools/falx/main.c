@@ -10,6 +10,7 @@ static const char help[] =
     "\n"
     "  ls     list the devices\n"
     "  run    run a kernel on a device, and time it\n"
+    "  bench  measure what launches and events cost\n"
     "  cache  show or empty the cache of compiled kernels\n"
     "\n"
     "`falx COMMAND --help` explains a command, and `falx --version` gives the "
@@ -24,6 +25,8 @@ static int dispatch(int argc, char **argv)
         return cli_ls(argc, argv);
     if (strcmp(argv[0], "run") == 0)
         return cli_run(argc, argv);
+    if (strcmp(argv[0], "bench") == 0)
+        return cli_bench(argc, argv);
     if (strcmp(argv[0], "cache") == 0)
         return cli_cache(argc, argv);
     if (strcmp(argv[0], "--version") == 0)
@@ -31,7 +34,8 @@ static int dispatch(int argc, char **argv)
     else if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
         fputs(help, stdout);
     else
-        CLI_BAD_INPUT("unknown command '%s'; use ls, run or cache, or see `falx --help`", argv[0]);
+        CLI_BAD_INPUT("unknown command '%s'; use ls, run, bench or cache, or see `falx --help`",
+                      argv[0]);
     return 0;
 }
 

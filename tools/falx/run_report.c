@@ -1,8 +1,6 @@
 #include "run.h"
 
-#include <langinfo.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     HISTOGRAM_BINS = 10,
@@ -65,19 +63,9 @@ static const char *sizes_as_text(const size_t *sizes, uint32_t dims)
     return text;
 }
 
-static bool speaks_utf8(void)
-{
-    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-}
-
-/* In the unit that suits `typical`, so that a column of times compares at a glance. */
 static const char *time_as_text(uint64_t ns, uint64_t typical, int width)
 {
-    if (typical >= 1000000000)
-        return cli_format("%*.3f s", width, (double)ns / 1e9);
-    if (typical >= 1000000)
-        return cli_format("%*.3f ms", width, (double)ns / 1e6);
-    return cli_format("%*.2f %s", width, (double)ns / 1e3, speaks_utf8() ? "µs" : "us");
+    return cli_time_text((double)ns, (double)typical, width);
 }
 
 static void print_histogram(const run_report *report, summary time)
@@ -89,12 +77,10 @@ static void print_histogram(const run_report *report, summary time)
         size_t count = ++counts[(report->times_ns[i] - time.min) / step];
         fullest = count > fullest ? count : fullest;
     }
-    for (size_t bin = 0; bin < bins && time.min + bin * step <= time.max; bin++) {
-        printf("%s  ", time_as_text(time.min + bin * step, time.median, 14));
-        for (size_t i = 0; i * fullest < counts[bin] * HISTOGRAM_WIDTH; i++)
-            fputs(speaks_utf8() ? "█" : "#", stdout);
-        printf("%s%zu\n", counts[bin] > 0 ? " " : "", counts[bin]);
-    }
+    for (size_t bin = 0; bin < bins && time.min + bin * step <= time.max; bin++)
+        printf("%s  %s%s%zu\n", time_as_text(time.min + bin * step, time.median, 14),
+               cli_bar((double)counts[bin] / (double)fullest, HISTOGRAM_WIDTH),
+               counts[bin] > 0 ? " " : "", counts[bin]);
 }
 
 static void print_text(const run_report *report, summary time)

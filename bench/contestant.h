@@ -1,0 +1,56 @@
+/* A contestant is one runtime in a process of its own. serve.c answers run.py's requests with these
+ * functions, which each runtime's file defines. Any failure ends the process. */
+#ifndef BENCH_CONTESTANT_H
+#define BENCH_CONTESTANT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    MAX_ARGS = 8
+};
+
+/* A kernel argument: an array from runtime_upload, an int or a float. */
+typedef struct argument {
+    char kind; /* 'a', 'i' or 'f' */
+    union {
+        void *array;
+        int integer;
+        float real;
+    } as;
+} argument;
+
+typedef struct launch_plan {
+    const char *kernel;
+    size_t global[2], local[2];
+    argument args[MAX_ARGS];
+    size_t arg_count;
+} launch_plan;
+
+/* Gives the device's name. */
+const char *runtime_open(const char *device);
+/* Its kernels replace those of the last call. */
+void runtime_build(const char *source);
+/* Nanoseconds for each of `count`, as docs/performance.md defines it, or NOT_OFFERED. */
+double runtime_operation(const char *name, size_t count);
+#define NOT_OFFERED (-1.0)
+
+void *runtime_upload(const void *data, size_t bytes);
+void runtime_download(void *data, void *array, size_t bytes);
+void runtime_free(void *array);
+/* Launches it `count` times, and waits. */
+void runtime_launch(const launch_plan *plan, size_t count);
+
+/* serve.c */
+__attribute__((noreturn)) void die(const char *what, long code);
+double now_ns(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,122 @@
+/* DPC++ on the CPU, for the operations alone. run.py builds it, as it needs that compiler. */
+#include "contestant.h"
+
+#include <functional>
+#include <map>
+#include <string>
+#include <sycl/sycl.hpp>
+
+namespace {
+
+struct rig {
+    using in_order = sycl::property::queue::in_order;
+    sycl::queue first{sycl::cpu_selector_v, in_order{}};
+    sycl::queue second{first.get_context(), first.get_device(), in_order{}};
+    sycl::queue profiled{first.get_context(),
+                         first.get_device(),
+                         {in_order{}, sycl::property::queue::enable_profiling{}}};
+    sycl::event latest;
+};
+
+rig *the;
+
+struct nothing {
+    void operator()() const
+    {
+    }
+};
+
+/* The form that makes no event. */
+void launch_on(sycl::queue &queue)
+{
+    sycl::ext::oneapi::experimental::single_task(queue, nothing{});
+}
+
+sycl::event tag()
+{
+    return sycl::ext::oneapi::experimental::submit_profiling_tag(the->profiled);
+}
+
+void timed_kernel()
+{
+    sycl::event start = tag();
+    launch_on(the->profiled);
+    sycl::event end = tag();
+    end.wait();
+    for (const sycl::event &event : {start, end})
+        (void)event.get_profiling_info<sycl::info::event_profiling::command_end>();
+}
+
+void ping_pong()
+{
+    for (sycl::queue *queue : {&the->first, &the->second})
+        the->latest = queue->single_task(the->latest, nothing{});
+}
+
+void host_task()
+{
+    the->first.submit([](sycl::handler &handler) { handler.host_task([] {}); });
+    /* After a host task, the form without an event is far slower. */
+    the->first.single_task(nothing{});
+}
+
+[[noreturn]] void refuse()
+{
+    die("DPC++ takes no kernels from OpenCL C here", 0);
+}
+
+} // namespace
+
+const char *runtime_open(const char *)
+{
+    the = new rig;
+    static std::string version = std::to_string(__INTEL_LLVM_COMPILER);
+    return version.c_str();
+}
+
+double runtime_operation(const char *name, size_t count)
+{
+    static const std::map<std::string, std::function<void()>> operations = {
+        {"launch", [] { launch_on(the->first); }},
+        {"launch_event", [] { the->latest = the->first.single_task(nothing{}); }},
+        {"signal", [] { the->latest = the->first.ext_oneapi_submit_barrier(); }},
+        {"tag", [] { tag(); }},
+        {"round_trip", [] { launch_on(the->first), the->first.wait(); }},
+        {"timed_kernel", timed_kernel},
+        {"ping_pong", ping_pong},
+        {"host_task", host_task}};
+    auto found = operations.find(name);
+    if (found == operations.end())
+        return NOT_OFFERED;
+    double start = now_ns();
+    for (size_t i = 0; i < count; i++)
+        found->second();
+    for (sycl::queue *queue : {&the->first, &the->second, &the->profiled})
+        queue->wait();
+    return (now_ns() - start) / static_cast<double>(count);
+}
+
+/* Its empty kernel is compiled in. */
+void runtime_build(const char *)
+{
+}
+
+void *runtime_upload(const void *, size_t)
+{
+    refuse();
+}
+
+void runtime_download(void *, void *, size_t)
+{
+    refuse();
+}
+
+void runtime_free(void *)
+{
+    refuse();
+}
+
+void runtime_launch(const launch_plan *, size_t)
+{
+    refuse();
+}

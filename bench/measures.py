@@ -1,0 +1,180 @@
+"""What is measured. Each function gives a table in which falx's column comes first."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from contestants import (
+    HERE,
+    Runtime,
+    Samples,
+    check_result,
+    medians,
+    started,
+    take_turns,
+    write_plan,
+)
+from kernel_set import KERNELS
+from report import Table
+
+OPERATIONS = (
+    "launch",
+    "launch_event",
+    "signal",
+    "tag",
+    "round_trip",
+    "timed_kernel",
+    "ping_pong",
+    "host_task",
+)
+BATCH = 500
+
+
+@dataclass
+class Settings:
+    folder: Path
+    rounds: int
+    # Where a process's memory and threads land changes its times, so each is started anew.
+    processes: int
+    is_quick: bool
+    kernels: Sequence[str]
+
+
+def source_file(settings: Settings, name: str, text: str) -> Path:
+    path = settings.folder / name
+    path.write_text(text)
+    return path
+
+
+def empty_kernel(settings: Settings) -> Path:
+    return source_file(settings, "nothing.cl", "kernel void nothing(void) {}\n")
+
+
+def time_operations(
+    title: str, runtimes: Sequence[Runtime], settings: Settings, names: Sequence[str] = OPERATIONS
+) -> Table:
+    samples: dict[str, Samples] = {name: {} for name in names}
+    for _ in range(settings.processes):
+        with started(runtimes, empty_kernel(settings)) as contestants:
+            for name in names:
+                turns = {
+                    c.runtime.name: partial(c.ask, "operation", name, BATCH) for c in contestants
+                }
+                take_turns(turns, settings.rounds, samples[name])
+    return Table(title, "µs", {name: medians(taken) for name, taken in samples.items()})
+
+
+def time_kernels(
+    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool = False
+) -> Table:
+    table = Table(title, "ms", {}, has_mean=True)
+    with started([one for one in runtimes if one.runs_kernels], HERE / "kernels.cl") as contestants:
+        for kernel in settings.kernels:
+            make_job, sizes = KERNELS[kernel]
+            job = make_job(sizes[0 if settings.is_quick else 2 if on_gpu else 1])
+            plan = write_plan(kernel, job, settings.folder)
+            for contestant in contestants:
+                contestant.ask(*plan)
+                contestant.ask("launch", 1)
+                check_result(contestant, kernel, job, settings.folder)
+            samples: Samples = {}
+            launches = 10 if on_gpu else 1
+            turns = {c.runtime.name: partial(c.ask, "launch", launches) for c in contestants}
+            take_turns(turns, settings.rounds * settings.processes, samples)
+            table.rows[kernel] = medians(samples)
+    return table
+
+
+def time_growth(title: str, falx: Runtime, settings: Settings) -> Table:
+    """A launch's cost with ten times as many of something, against that with fewer."""
+    table = Table(title, "µs", {})
+    with started([falx], empty_kernel(settings)) as (contestant,):
+        for load, size in (("queues", 10), ("events", 100), ("backlog", 1000)):
+            samples: Samples = {}
+            turns = {
+                column: partial(contestant.ask, "operation", f"{load}={factor * size}", 20000)
+                for column, factor in (("ten times", 10), ("once", 1))
+            }
+            take_turns(turns, settings.rounds * settings.processes, samples)
+            table.rows[f"{size:,} {load}"] = medians(samples)
+    return table
+
+
+def time_threads(title: str, falx: Runtime, settings: Settings) -> Table:
+    samples: Samples = {}
+    with started([falx], empty_kernel(settings)) as (contestant,):
+        turns = {
+            column: partial(contestant.ask, "operation", f"threads={count}", 40000)
+            for column, count in (("8 threads", 8), ("1 thread", 1))
+        }
+        take_turns(turns, settings.rounds * settings.processes, samples)
+    return Table(title, "µs", {"launch": medians(samples)})
+
+
+def time_scaling(title: str, falx: Runtime, settings: Settings) -> Table:
+    cores = sorted(os.sched_getaffinity(0))
+    counts = sorted({len(cores)} | {2**i for i in range(len(cores).bit_length())}, reverse=True)
+    runtimes = [
+        replace(
+            falx,
+            name=f"{count} cores" if count > 1 else "1 core",
+            command=("taskset", "-c", ",".join(map(str, cores[:count])), *falx.command),
+        )
+        for count in counts
+    ]
+    some = replace(settings, kernels=("saxpy", "reduce", "tiled_gemm", "all_pairs", "mandelbrot"))
+    return replace(time_kernels(title, runtimes, some), has_mean=False, against="1 core")
+
+
+@contextmanager
+def every_core_busy() -> Iterator[None]:
+    spin = [sys.executable, "-c", "while True: pass"]
+    rivals = [subprocess.Popen(spin) for _ in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+
+
+def time_starts(runtimes: Sequence[Runtime], settings: Settings) -> list[Table]:
+    """New processes: first with an empty cache, and then with what that left."""
+    starts = Table("From the start of a process to a cached kernel's result", "ms", {})
+    memory = Table("Resident memory by then", "MB", {})
+    builds = Table("From source text to the first result, with the device open", "ms", {})
+    cache = settings.folder / "cache"
+    caches = {"FALX_CACHE_DIR": str(cache), "POCL_CACHE_DIR": str(cache)}
+    pieces = (HERE / "kernels.cl").read_text().split("\nkernel ")
+    for kernel in ("saxpy", "exp_sqrt", "reduce"):
+        text = next(piece for piece in pieces if piece.startswith(f"void {kernel}("))
+        source = source_file(settings, "one.cl", f"kernel {text}")
+        job = KERNELS[kernel][0](1024)
+        plan = write_plan(kernel, job, settings.folder)
+        taken: dict[str, Samples] = {"cold": {}, "cached": {}, "start": {}, "memory": {}}
+        for _ in range(settings.rounds):
+            shutil.rmtree(cache, ignore_errors=True)
+            for state, runtime in ((s, r) for s in ("cold", "cached") for r in runtimes):
+                began = time.perf_counter_ns()
+                fresh = replace(runtime, environment=runtime.environment | caches)
+                with started([fresh], None) as (contestant,):
+                    ns = contestant.build(source) + contestant.ask(*plan)
+                    found = {state: ns + contestant.ask("launch", 1)}
+                    if state == "cached":
+                        found["start"] = time.perf_counter_ns() - began
+                        found["memory"] = 1024 * contestant.ask("resident")
+                    check_result(contestant, kernel, job, settings.folder)
+                for what, value in found.items():
+                    taken[what].setdefault(runtime.name, []).append(value)
+        starts.rows[kernel] = medians(taken["start"])
+        memory.rows[kernel] = medians(taken["memory"])
+        for state in ("cold", "cached"):
+            builds.rows[f"{kernel}, {state}"] = medians(taken[state])
+    return [starts, memory, builds]

@@ -1,0 +1,144 @@
+"""Runs falx and its peers in turns, checks their results, and writes tables and a chart."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import measures
+import report
+from contestants import HERE, BenchmarkError, Runtime, started
+from kernel_set import KERNELS
+from measures import Settings
+from report import Table
+
+PARTS = ("operations", "kernels", "growth", "threads", "opencl", "starts", "scaling", "crowded")
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="a build folder with the benchmarks")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument(
+        "--conda", type=Path, help="a prefix with intel-opencl-rt, and perhaps DPC++"
+    )
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=list(KERNELS))
+    parser.add_argument("--rounds", type=int, default=7, help="samples in each of three processes")
+    parser.add_argument("--quick", action="store_true", help="small sizes, only to check results")
+    parser.add_argument("--out", type=Path, help="default: bench/results in the build folder")
+    return parser.parse_args()
+
+
+def opencl_driver(programs: Path, name: str, platform: str, settings: dict[str, str]) -> Runtime:
+    return Runtime(name, (programs / "direct_opencl", platform), settings)
+
+
+def cpu_peers(programs: Path, conda: Path | None) -> list[Runtime]:
+    peers = [opencl_driver(programs, "PoCL", "Portable Computing Language", {})]
+    if not conda:
+        print("Without --conda, Intel's runtime and DPC++ are left out.", file=sys.stderr)
+        return peers
+    intel = {"LD_LIBRARY_PATH": f"{conda}/lib", "OCL_ICD_VENDORS": f"{conda}/etc/OpenCL/vendors"}
+    peers.append(opencl_driver(programs, "Intel", "Intel", intel))
+    if (conda / "bin/icpx").exists():
+        program = programs / "direct_sycl"
+        if (
+            not program.exists()
+            or program.stat().st_mtime < (HERE / "direct_sycl.cpp").stat().st_mtime
+        ):
+            sources = [HERE / "direct_sycl.cpp", programs / "libserve.a"]
+            compiler: list[str | Path] = [conda / "bin/icpx", "-fsycl", "-O2", f"-I{conda}/include"]
+            subprocess.run([*compiler, *sources, "-o", program], env=os.environ | intel, check=True)
+        peers.append(Runtime("DPC++", (program, "cpu"), intel, runs_kernels=False))
+    return peers
+
+
+def through_falx(driver: Runtime, build: Path) -> Runtime:
+    """falx's opencl back end, on the device that the peer takes."""
+    environment = os.environ | driver.environment
+    listing = subprocess.check_output([build / "bin/falx", "ls", "--json"], env=environment)
+    for platform in json.loads(listing)["platforms"]:
+        if platform["backend"] == "opencl" and str(driver.command[1]) in platform["name"]:
+            command = (build / "bench/through_falx", platform["devices"][0]["selector"])
+            return Runtime("falx", command, driver.environment)
+    raise BenchmarkError(f"falx does not find {driver.name}'s OpenCL driver")
+
+
+def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
+    programs, on_gpu = options.build / "bench", options.device == "cuda"
+    place, backend = ("GPU", "cuda") if on_gpu else ("CPU", "native_cpu")
+    falx = Runtime(
+        "falx", (programs / "through_falx", backend), {"ONEAPI_DEVICE_SELECTOR": backend}
+    )
+    if on_gpu:
+        peers = [Runtime("CUDA", (programs / "direct_cuda", "0"), {}, (HERE / "cuda_names.cuh",))]
+        drivers = [opencl_driver(programs, "NVIDIA", "NVIDIA", {})]
+    else:
+        peers = cpu_peers(programs, options.conda)
+        drivers = [peer for peer in peers if peer.runs_kernels]
+    everyone, parts = [falx, *peers], options.parts
+    with started(everyone, None) as contestants:
+        print(
+            "; ".join(f"{one.runtime.name}: {one.description}" for one in contestants), end="\n\n"
+        )
+
+    if "operations" in parts:
+        yield measures.time_operations(f"Operations on the {place}", everyone, settings)
+    if "kernels" in parts:
+        yield measures.time_kernels(f"Kernels on the {place}", everyone, settings, on_gpu)
+    if "growth" in parts:
+        yield measures.time_growth("A launch among ten times as many", falx, settings)
+    if "threads" in parts:
+        yield measures.time_threads("Launches from threads with a queue each", falx, settings)
+    for driver in drivers if "opencl" in parts else []:
+        pair, title = [through_falx(driver, options.build), driver], f"opencl on {driver.name}"
+        yield measures.time_operations(title, pair, settings, ("launch", "round_trip"))
+    if "starts" in parts and not on_gpu:
+        yield from measures.time_starts(everyone[:2], settings)
+    if "scaling" in parts and not on_gpu:
+        yield measures.time_scaling("Kernels by the number of cores", falx, settings)
+    if "crowded" in parts and not on_gpu:
+        with measures.every_core_busy():
+            brief = replace(settings, rounds=min(settings.rounds, 3), kernels=("gemm", "reduce"))
+            names = ("launch", "round_trip", "ping_pong", "host_task")
+            yield measures.time_operations(
+                "Operations with every core busy", everyone, brief, names
+            )
+            yield measures.time_kernels("Kernels with every core busy", everyone, brief)
+
+
+def main() -> int:
+    options = parse_options()
+    options.build = options.build.resolve()
+    out = options.out or options.build / "bench/results"
+    out.mkdir(parents=True, exist_ok=True)
+    tables = []
+    # In memory if possible, so that no disk is timed.
+    memory = "/dev/shm" if not options.quick and options.device == "cpu" else None
+    with tempfile.TemporaryDirectory(prefix="falx-bench-", dir=memory) as folder:
+        rounds, processes = (1, 1) if options.quick else (options.rounds, 3)
+        settings = Settings(Path(folder), rounds, processes, options.quick, options.kernels)
+        try:
+            for table in measure(options, settings):
+                print(table.markdown(), flush=True)
+                tables.append(table)
+        except (BenchmarkError, OSError, subprocess.CalledProcessError) as error:
+            print(f"run.py: {error}", file=sys.stderr)
+            return 1
+    (out / f"{options.device}.md").write_text("\n".join(table.markdown() for table in tables))
+    (out / f"{options.device}.json").write_text(json.dumps([asdict(table) for table in tables]))
+    report.draw(
+        [t for t in tables if t.title.endswith("PU")] or tables, out / f"{options.device}.svg"
+    )
+    print(f"Tables and a chart are in {out}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

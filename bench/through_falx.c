@@ -1,0 +1,80 @@
+/* falx as a contestant. The device is a selector. */
+#include "through_falx.h"
+
+#include <string.h>
+
+static falx_device *device;
+static falx_queue *queue;
+static falx_program *program;
+static operations_rig rig;
+
+void check(falx_status status)
+{
+    if (status != FALX_OK)
+        die(falx_last_error(), status);
+}
+
+const char *runtime_open(const char *selector)
+{
+    check(falx_device_select(selector, &device));
+    check(falx_queue_create(NULL, device, 0, &queue));
+    return falx_device_get_info(device)->name;
+}
+
+void runtime_build(const char *source)
+{
+    check(falx_program_build(NULL, device, FALX_LANGUAGE_OPENCL_C, source, NULL, &program));
+}
+
+double runtime_operation(const char *name, size_t count)
+{
+    if (!rig.nothing)
+        check(operations_open(device, program, &rig));
+    for (const operation *at = operations; at->name; at++) {
+        if (strcmp(at->name, name) == 0) {
+            double ns;
+            check(operations_time(&rig, at, count, &ns));
+            return ns;
+        }
+    }
+    return time_under_load(&rig, name, count);
+}
+
+void *runtime_upload(const void *data, size_t bytes)
+{
+    void *array;
+    check(falx_malloc(falx_queue_context(queue), device, FALX_MEMORY_DEVICE, bytes, &array));
+    check(falx_enqueue_copy(queue, array, data, bytes, NULL));
+    check(falx_queue_wait(queue));
+    return array;
+}
+
+void runtime_download(void *data, void *array, size_t bytes)
+{
+    check(falx_enqueue_copy(queue, data, array, bytes, NULL));
+    check(falx_queue_wait(queue));
+}
+
+void runtime_free(void *array)
+{
+    check(falx_free(falx_queue_context(queue), array));
+}
+
+void runtime_launch(const launch_plan *plan, size_t count)
+{
+    const falx_range range = {.dims = plan->global[1] > 1 ? 2 : 1,
+                              .global = {plan->global[0], plan->global[1]},
+                              .local = {plan->local[0], plan->local[1]}};
+    falx_arg args[MAX_ARGS];
+    for (size_t i = 0; i < plan->arg_count; i++) {
+        const argument *arg = &plan->args[i];
+        args[i] = arg->kind == 'a'   ? falx_arg_pointer(arg->as.array)
+                  : arg->kind == 'i' ? falx_arg_int(arg->as.integer)
+                                     : falx_arg_float(arg->as.real);
+    }
+    falx_kernel *kernel;
+    check(falx_program_get_kernel(program, plan->kernel, &kernel));
+    for (size_t i = 0; i < count; i++)
+        check(falx_enqueue_kernel(queue, kernel, &range, args, plan->arg_count, NULL));
+    check(falx_queue_wait(queue));
+}

@@ -1,0 +1,12 @@
+/* What falx's two files share. */
+#ifndef BENCH_THROUGH_FALX_H
+#define BENCH_THROUGH_FALX_H
+
+#include "contestant.h"
+#include "operations.h"
+
+void check(falx_status status);
+/* under_load.c: the operations that only falx is asked for, named as in "queues=100". */
+double time_under_load(const operations_rig *rig, const char *name, size_t count);
+
+#endif
