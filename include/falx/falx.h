@@ -145,6 +145,9 @@ falx_status falx_platform_device_at_index(const falx_platform *platform, size_t 
  * M of a partition into N. NULL picks the default device. Only the back ends that are needed to
  * decide are loaded. */
 falx_status falx_device_select(const char *selector, falx_device **device);
+/* Like falx_device_select, but spreads the processes of an MPI, Slurm or torchrun job on this
+ * host over the matching devices of the best device's platform and kind. */
+falx_status falx_device_select_for_local_rank(const char *selector, falx_device **device);
 const falx_device_info *falx_device_get_info(const falx_device *device);
 bool falx_device_has(const falx_device *device, falx_aspect aspect);
 /* The inverse of falx_platform_device_at_index. FALX_ERROR_INVALID for a sub-device. */
@@ -442,6 +445,14 @@ falx_status falx_enqueue_host_task(falx_queue *queue, int (*task)(void *data, fa
 falx_status falx_enqueue_parallel_for(falx_queue *queue, size_t count,
                                       void (*body)(void *data, size_t begin, size_t end),
                                       void *data, const falx_order *order);
+
+/* ---- Tracing ---- */
+
+/* Records every command of every queue into a file that Perfetto opens. In the path, %r becomes the
+ * rank and %p the process id. FALX_TRACE=PATH does the same for a whole run. */
+falx_status falx_trace_start(const char *path);
+/* Waits up to two seconds for unfinished commands. FALX_ERROR_IO if the file ends early. */
+falx_status falx_trace_stop(void);
 
 #pragma GCC visibility pop
 

@@ -36,11 +36,16 @@ void fx_buffer_append(fx_buffer *buffer, const void *bytes, size_t size)
 
 void fx_buffer_format(fx_buffer *buffer, const char *format, ...)
 {
+    char usual[256];
     va_list args;
     va_start(args, format);
-    int length = vsnprintf(NULL, 0, format, args);
+    int length = vsnprintf(usual, sizeof usual, format, args);
     va_end(args);
     buffer->failed |= length < 0;
+    if ((size_t)length < sizeof usual) {
+        fx_buffer_append(buffer, usual, (size_t)length);
+        return;
+    }
     char *added = extend(buffer, (size_t)length);
     if (added) {
         va_start(args, format);

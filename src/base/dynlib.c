@@ -1,15 +1,26 @@
 #include "base/dynlib.h"
 
 #include "base/error.h"
+#include "base/log.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <string.h>
 
 /* dlerror gives only text. A missing dependency is reported under its own name. */
 static bool says_absent(const char *reason, const char *name)
 {
     return strncmp(reason, name, strlen(name)) == 0 && strstr(reason, strerror(ENOENT));
+}
+
+static void log_attempt(const char *name, void *library, const char *reason)
+{
+    struct link_map *map;
+    if (!library)
+        fx_log("library %s: %s", name, reason ? reason : "not loaded");
+    else if (fx_logs() && dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0)
+        fx_log("library %s is %s", name, map->l_name);
 }
 
 falx_status fx_dynlib_open(const char *const *names, void **library)
@@ -20,6 +31,7 @@ falx_status fx_dynlib_open(const char *const *names, void **library)
     for (size_t i = 0; names[i] && status != FALX_OK; i++) {
         *library = dlopen(names[i], RTLD_NOW | RTLD_LOCAL);
         const char *reason = *library ? NULL : dlerror();
+        log_attempt(names[i], *library, reason);
         if (*library)
             status = FALX_OK;
         else if (reason && status == FALX_ERROR_NOT_FOUND && !says_absent(reason, names[i]))

@@ -13,6 +13,7 @@ bool fx_forked;
 
 static atomic_bool exiting;
 static atomic_uint threads_in_drivers;
+static _Atomic(void (*)(void)) last_act;
 
 /* "" for the main program. */
 static const char *loaded_name(void)
@@ -53,10 +54,18 @@ falx_status fx_lifecycle_begin(void)
     return FALX_OK;
 }
 
+static void run_last_act(void)
+{
+    void (*act)(void) = atomic_exchange(&last_act, NULL);
+    if (act && !fx_forked && !atomic_load(&exiting))
+        act();
+}
+
 static void lock_threads_out(void)
 {
     if (fx_forked)
         return;
+    run_last_act();
     atomic_store(&exiting, true);
     fx_backoff backoff = fx_backoff_begin(fx_deadline(FX_EXIT_GRACE_NS));
     while (atomic_load(&threads_in_drivers) != 0 && fx_backoff_pause(&backoff))
@@ -66,6 +75,12 @@ static void lock_threads_out(void)
 void fx_guard_driver_at_exit(void)
 {
     atexit(lock_threads_out);
+}
+
+void fx_before_drivers_end(void (*act)(void))
+{
+    if (!atomic_exchange(&last_act, act))
+        atexit(run_last_act);
 }
 
 falx_status fx_driver_enter(void)

@@ -28,6 +28,8 @@ char *fx_library_path(void);
 /* Called once a driver is initialised. From then on exit first locks library threads out of the
  * drivers, and only then runs the driver's own exit handlers. */
 void fx_guard_driver_at_exit(void);
+/* Has exit call this once, while every driver still works. There is room for one. */
+void fx_before_drivers_end(void (*act)(void));
 /* Bracket a driver call. Entering fails only on a library thread of an exiting process. */
 falx_status fx_driver_enter(void);
 void fx_driver_leave(void);

@@ -66,6 +66,15 @@
 /* Under the 0.01% by which an interval may differ from the driver's. */
 #define FX_MAX_SLEW 90e-6
 
+/* ---- Tracing ---- */
+
+#define FX_TRACE_PERIOD_NS (20 * FX_MILLISECOND)
+/* With this many new records, the submitter writes them itself. */
+#define FX_TRACE_BATCH 8192
+#define FX_TRACE_WRITE_BYTES (256 * FX_KIB)
+/* How long falx_trace_stop waits for unfinished commands. */
+#define FX_TRACE_STOP_NS (2 * FX_SECOND)
+
 /* ---- level_zero ---- */
 
 #define FX_ZE_EVENTS_PER_POOL 64
@@ -78,6 +87,9 @@
 #define FX_CPU_MAX_GROUP_SIZE 1024
 #define FX_CPU_LOCAL_BYTES FX_MIB
 #define FX_CPU_CHUNKS_PER_THREAD 8
+/* How often an idle worker looks for work. If it took each command as it came, every one would move
+ * between two cores; this way they gather, or a thread that waits runs them itself. */
+#define FX_CPU_LOOK_NS (2 * FX_MICROSECOND)
 #define FX_CPU_COPY_PIECE_BYTES (256 * FX_KIB)
 #define FX_CPU_BLOCK_BYTES (32 * FX_KIB)
 /* A stream keeps this many blocks of commands; beyond them a fast submitter is slowed down. */

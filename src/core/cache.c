@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/inputs.h"
 #include "base/lifecycle.h"
+#include "base/log.h"
 #include "base/tuning.h"
 #include "image/bundle.h"
 
@@ -76,9 +77,12 @@ bool fx_cache_load(const fx_digest *key, fx_buffer *built)
     char path[PATH_MAX];
     int file =
         entry_path(key, path) ? open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK) : -1;
-    if (file < 0)
+    if (file < 0) {
+        fx_log("cache miss: %s", key->hex);
         return false;
+    }
     bool is_sound = read_entry(file, key, built);
+    fx_log(is_sound ? "cache hit: %s" : "cache entry outdated or unusable: %s", path);
     /* The least recently used go first. */
     if (is_sound)
         futimens(file, NULL);
@@ -191,6 +195,8 @@ void fx_cache_store(const fx_digest *key, const fx_buffer *built)
                     fx_file_write_descriptor(file, path, built->data, built->size) == FALX_OK;
     if (close(file) != 0 || !is_whole || rename(temporary, path) != 0)
         unlink(temporary);
+    else
+        fx_log("cache entry stored: %s", path);
     shrink_to(size_limit());
 }
 

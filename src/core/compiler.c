@@ -1,5 +1,6 @@
 /* Finds falx-cc and runs it, unless the cache has its result. */
 #include "base/inputs.h"
+#include "base/log.h"
 #include "base/process.h"
 #include "core/cache.h"
 #include "core/program.h"
@@ -53,6 +54,7 @@ static falx_status run(const char *compiler, const fx_source *source, const char
 {
     const char *const argv[] = {compiler,    "--target",      target, "-o",  "-", "--list-inputs",
                                 "--options", source->options, "--",   input, NULL};
+    fx_log("running %s for the target %s on '%s'", compiler, target, input);
     fx_process_result result;
     falx_status status =
         fx_process_run(argv, source->text, source->path ? 0 : strlen(source->text), &result);

@@ -124,7 +124,7 @@ static falx_status check_timed(const fx_point *point)
 {
     if (!point)
         return FX_INVALID("the event has no timestamps, as it was never signalled");
-    if (!point->timed)
+    if (!point->shows_times)
         return FX_INVALID("the event has no timestamps; create it with FALX_EVENT_PROFILING, or "
                           "signal it on a queue with FALX_QUEUE_PROFILING");
     return FALX_OK;

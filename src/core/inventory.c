@@ -1,5 +1,6 @@
 #include "core/inventory.h"
 
+#include "base/log.h"
 #include "core/context.h"
 #include "core/selector.h"
 
@@ -200,6 +201,17 @@ static falx_status fill(slot *into, falx_backend backend)
     return status;
 }
 
+static void log_inventory(falx_backend backend, const fx_inventory *inventory)
+{
+    if (inventory->failure.message)
+        fx_log("back end %s: %s", falx_backend_name(backend), inventory->failure.message);
+    for (size_t i = 0; i < inventory->device_count; i++) {
+        const falx_device *device = inventory->devices[i];
+        fx_log("device %s: %s, driver %s%s", device->info.selector, device->info.name,
+               device->info.driver_version, device->visible ? "" : " (hidden)");
+    }
+}
+
 falx_status fx_inventory_with_hidden(falx_backend backend, const fx_inventory **inventory)
 {
     FX_TRY(read_filter());
@@ -208,6 +220,8 @@ falx_status fx_inventory_with_hidden(falx_backend backend, const fx_inventory **
     fx_message saved;
     fx_error_save(&saved);
     falx_status status = fx_error_restore(&saved, of->listed ? FALX_OK : fill(of, backend));
+    if (!of->listed && status == FALX_OK)
+        log_inventory(backend, &of->inventory);
     of->listed = status == FALX_OK;
     pthread_mutex_unlock(&of->lock);
     *inventory = &of->inventory;

@@ -1,3 +1,4 @@
+#include "base/guess.h"
 #include "core/program.h"
 #include "core/queue.h"
 
@@ -7,13 +8,17 @@
 static falx_status fail_to_find(const falx_program *program, const char *name)
 {
     fx_buffer names = {0};
-    for (size_t i = 0; i < program->kernel_count; i++)
+    fx_guess guess = {name ? name : ""};
+    for (size_t i = 0; i < program->kernel_count; i++) {
         fx_buffer_list(&names, program->kernels[i].info.name);
+        fx_guess_offer(&guess, program->kernels[i].info.name);
+    }
     falx_status status = FALX_ERROR_NOT_FOUND;
     if (program->kernel_count == 0)
         fx_set_error("the program has no kernels");
     else if (name)
-        fx_set_error("the program has no kernel '%s'; it has %s", name, fx_buffer_text(&names));
+        fx_set_error("the program has no kernel '%s'%s; it has %s", name, guess.hint,
+                     fx_buffer_text(&names));
     else
         status = FX_INVALID("the program has %zu kernels, so name one: %s", program->kernel_count,
                             fx_buffer_text(&names));
@@ -112,7 +117,9 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
     FX_TRY(check_queue(kernel, queue));
 
     alignas(max_align_t) char block[FX_MAX_ARG_BYTES];
-    fx_work work = {.program = kernel->program, .arg_bytes = kernel->signature->arg_bytes};
+    fx_work work = {.name = kernel->info.name,
+                    .program = kernel->program,
+                    .arg_bytes = kernel->signature->arg_bytes};
     fx_launch *launch = &work.command.launch;
     FX_TRY(fx_range_resolve(kernel, range, launch));
     FX_TRY(fx_args_pack(kernel, args, arg_count, block, &launch->local_bytes));

@@ -33,6 +33,8 @@ struct fx_point {
 
     /* Fixed before the state that needs them is published. */
     bool has_start;
+    bool shows_times;         /* it is not timed for a trace alone */
+    unsigned trace;           /* that has its record, or 0 */
     const falx_queue *behind; /* if HELD: it follows all earlier commands of this queue */
     uint64_t lane, position;  /* if ISSUED */
     fx_failure failure;       /* if FAILED */
@@ -40,6 +42,9 @@ struct fx_point {
     /* The last two are 0 until known. */
     uint64_t submit_ns;
     _Atomic uint64_t start_ns, end_ns;
+
+    /* Where the trace's writer drew it; the row is 0 until then. */
+    uint64_t trace_row, trace_end_ns;
 
     /* watch.c's, under its lock. */
     struct fx_waiter *waiters;

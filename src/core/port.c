@@ -1,4 +1,5 @@
 #include "core/port.h"
+#include "core/trace.h"
 
 #include <stdlib.h>
 
@@ -70,6 +71,7 @@ void fx_port_leave(fx_port *port)
     pthread_mutex_lock(&port->device->ports_lock);
     /* Another thread may have adopted a stream of it since. */
     if (atomic_load(&port->foreign_context.refs) == 0) {
+        fx_trace_leave(port);
         fx_timeline_leave(port);
         if (port->backend->context_leave) {
             fx_point_pool_clear(port);

@@ -1,6 +1,8 @@
 #include "core/queue.h"
 
+#include "base/log.h"
 #include "core/host_task.h"
+#include "core/trace.h"
 
 #include <stdlib.h>
 
@@ -20,6 +22,8 @@ static falx_status create(falx_context *context, fx_port *port, uint32_t flags,
                           void *const *adopted, falx_queue **created)
 {
     static _Atomic uint64_t lanes_so_far;
+    FX_TRY(fx_trace_from_environment());
+    fx_log("%s a queue on %s", adopted ? "adopting" : "creating", port->device->info.selector);
     falx_queue *queue = malloc(sizeof *queue);
     if (!queue)
         return FX_NO_MEMORY("a queue");
@@ -169,6 +173,7 @@ void falx_queue_release(falx_queue *queue)
     fx_point_release(queue->barrier);
     fx_failure_clear(&queue->unreported);
     fx_failure_clear(&queue->poison);
+    fx_track_release(queue->track);
     falx_context_release(queue->context);
     pthread_cond_destroy(&queue->backlog_shrank);
     pthread_mutex_destroy(&queue->lock);

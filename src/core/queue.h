@@ -34,6 +34,7 @@ struct falx_queue {
     fx_point *barrier; /* out of order: what every new command waits for */
     fx_point **captured;
     size_t captured_capacity;
+    struct fx_track *track; /* once a command has been traced */
 
     struct fx_held *oldest, *newest; /* the backlog */
     uint64_t held_so_far, first_awaited;
@@ -51,6 +52,7 @@ typedef enum fx_role {
 typedef struct fx_work {
     fx_role role;
     fx_command command;
+    const char *name; /* of a kernel, for a trace */
     /* Of a launch: what a held copy must keep. */
     falx_program *program;
     size_t arg_bytes;

@@ -1,5 +1,7 @@
 /* Picks the best device that a selector matches. */
 #include "base/buffer.h"
+#include "base/log.h"
+#include "base/rank.h"
 #include "core/inventory.h"
 #include "core/selector.h"
 
@@ -32,37 +34,54 @@ static standing hope_of(falx_backend backend)
     return standing_of(backend, has_gpus ? FALX_DEVICE_GPU : FALX_DEVICE_CPU, false);
 }
 
-/* Sets *found to the device, or to one of its tiles, if the selector matches that. */
-static falx_status try_device(const fx_selector *selector, falx_device *device, falx_device **found)
+/* Counts the matches of one standing in one platform, which the first of them decides. */
+typedef struct search {
+    const fx_selector *selector;
+    size_t wanted, count;
+    bool stops_at_first;
+    falx_device *found; /* the match with the wanted number, or else the first */
+} search;
+
+static bool is_over(const search *in)
+{
+    return in->stops_at_first && in->found;
+}
+
+static bool offer(search *in, falx_device *device, fx_candidate candidate)
+{
+    bool matches = fx_selector_matches(in->selector, candidate);
+    if (matches && (in->count++ == in->wanted || !in->found))
+        in->found = device;
+    return matches;
+}
+
+/* Offers the device, or else its tiles. */
+static falx_status try_device(search *in, falx_device *device)
 {
     fx_candidate candidate = {device->info.platform->info.backend, device->info.type,
                               (int64_t)device->number, device->tile, device->tile >= 0};
-    if (fx_selector_matches(selector, candidate))
-        *found = device;
-    if (*found || candidate.is_listed || device->has_root_tiles ||
-        !fx_selector_wants_tiles(selector, candidate))
+    if (offer(in, device, candidate) || candidate.is_listed || device->has_root_tiles ||
+        !fx_selector_wants_tiles(in->selector, candidate))
         return FALX_OK;
     falx_device *tiles;
     size_t count;
     FX_TRY(fx_device_tiles(device, &tiles, &count));
-    for (size_t i = 0; i < count && !*found; i++) {
+    for (size_t i = 0; i < count; i++) {
         candidate.sub_device = (int64_t)i;
-        if (fx_selector_matches(selector, candidate))
-            *found = &tiles[i];
+        offer(in, &tiles[i], candidate);
     }
     return FALX_OK;
 }
 
-static falx_status try_backend(const fx_selector *selector, falx_backend backend, standing wanted,
-                               falx_device **found)
+static falx_status try_backend(search *in, falx_backend backend, standing wanted)
 {
     const fx_inventory *inventory;
     FX_TRY(fx_inventory_of(backend, &inventory));
-    for (size_t i = 0; i < inventory->device_count && !*found; i++) {
+    for (size_t i = 0; i < inventory->device_count && !is_over(in); i++) {
         falx_device *device = inventory->devices[i];
-        if (device->visible &&
+        if (device->visible && (!in->found || in->found->info.platform == device->info.platform) &&
             standing_of(backend, device->info.type, device->desc->is_integrated) == wanted)
-            FX_TRY(try_device(selector, device, found));
+            FX_TRY(try_device(in, device));
     }
     return FALX_OK;
 }
@@ -104,17 +123,29 @@ static falx_status fail_to_match(const fx_selector *selector, const char *text)
     return FALX_ERROR_NOT_FOUND;
 }
 
-static falx_status find_best(const fx_selector *selector, const char *text, falx_device **best)
+static falx_status run_search(search *in)
 {
-    *best = NULL;
     for (standing wanted = DISCRETE_NATIVE_GPU; wanted <= ANYTHING_ELSE; wanted++) {
-        for (size_t i = 0; i < FX_BACKEND_COUNT && !*best; i++) {
+        for (size_t i = 0; i < FX_BACKEND_COUNT && !in->found; i++) {
             falx_backend backend = fx_backends_best_first[i];
-            if (hope_of(backend) <= wanted && fx_selector_may_match(selector, backend))
-                FX_TRY(try_backend(selector, backend, wanted, best));
+            if (hope_of(backend) <= wanted && fx_selector_may_match(in->selector, backend))
+                FX_TRY(try_backend(in, backend, wanted));
         }
     }
-    return *best ? FALX_OK : fail_to_match(selector, text);
+    return FALX_OK;
+}
+
+static falx_status find_for_rank(const fx_selector *selector, const char *text, size_t rank,
+                                 falx_device **found)
+{
+    search in = {selector, rank, .stops_at_first = rank == 0};
+    FX_TRY(run_search(&in));
+    if (in.count > 0 && rank >= in.count) {
+        in = (search){selector, rank % in.count};
+        FX_TRY(run_search(&in));
+    }
+    *found = in.found;
+    return in.found ? FALX_OK : fail_to_match(selector, text);
 }
 
 /* Follows one ".M/N" down from *device, and moves past it. */
@@ -140,7 +171,8 @@ static falx_status take_part(fx_arena *arena, const char *text, const char **res
     return FALX_OK;
 }
 
-static falx_status select_device(fx_arena *arena, const char *text, falx_device **device)
+static falx_status select_device(fx_arena *arena, const char *text, size_t rank,
+                                 falx_device **device)
 {
     const char *slash = strchr(text, '/');
     const char *parts = slash ? memrchr(text, '.', (size_t)(slash - text)) : NULL;
@@ -150,19 +182,34 @@ static falx_status select_device(fx_arena *arena, const char *text, falx_device 
     fx_selector parsed;
     falx_device *found;
     FX_TRY(fx_selector_parse(arena, "device selector", whole, &parsed));
-    FX_TRY(find_best(&parsed, text, &found));
+    FX_TRY(find_for_rank(&parsed, text, rank, &found));
     while (parts && parts[strspn(parts, " \t\r\n")])
         FX_TRY(take_part(arena, text, &parts, &found));
+    fx_log("the selector '%s' picks %s", text, found->info.selector);
     *device = found;
     return FALX_OK;
+}
+
+static falx_status select_for_rank(const char *selector, size_t rank, falx_device **device)
+{
+    fx_arena arena = {0};
+    falx_status status = select_device(&arena, selector ? selector : "*", rank, device);
+    fx_arena_free(&arena);
+    return status;
 }
 
 falx_status falx_device_select(const char *selector, falx_device **device)
 {
     FX_ENTER();
     FX_REQUIRE(device);
-    fx_arena arena = {0};
-    falx_status status = select_device(&arena, selector ? selector : "*", device);
-    fx_arena_free(&arena);
-    return status;
+    return select_for_rank(selector, 0, device);
+}
+
+falx_status falx_device_select_for_local_rank(const char *selector, falx_device **device)
+{
+    FX_ENTER();
+    FX_REQUIRE(device);
+    size_t rank;
+    FX_TRY(fx_local_rank(&rank));
+    return select_for_rank(selector, rank, device);
 }

@@ -1,5 +1,7 @@
 #include "core/selector.h"
 
+#include "base/guess.h"
+
 #include "core/device.h"
 
 #include <ctype.h>
@@ -63,19 +65,16 @@ static int64_t parse_number(const char *word, size_t length)
     return number <= INT32_MAX ? number : NO_MATCH;
 }
 
-static falx_status unknown_backend(char *word)
+/* A word that stands alone may also have meant a type. */
+static falx_status unknown_backend(const char *word)
 {
-    char *dash = strchr(word, '-');
-    if (dash) {
-        *dash = '_';
-        int meant = parse_backend(word);
-        *dash = '-';
-        if (meant >= 0)
-            return FX_INVALID("'%s' is not a back end; did you mean %s?", word,
-                              falx_backend_name((falx_backend)meant));
-    }
-    return FX_INVALID("'%s' is not a back end; use native_cpu, cuda, opencl, level_zero, hip or *",
-                      word);
+    fx_guess guess = {word};
+    for (int backend = 0; backend < FX_BACKEND_COUNT; backend++)
+        fx_guess_offer(&guess, falx_backend_name((falx_backend)backend));
+    fx_guess_offer_all(&guess, (const char *const[]){"gpu", "cpu", NULL});
+    return FX_INVALID(
+        "'%s' is not a back end%s; use native_cpu, cuda, opencl, level_zero, hip or *", word,
+        guess.distance > 0 ? guess.hint : "");
 }
 
 static falx_status parse_device(const char *word, fx_selector_item *item)

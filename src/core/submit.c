@@ -3,6 +3,7 @@
 #include "core/event.h"
 #include "core/host_task.h"
 #include "core/queue.h"
+#include "core/trace.h"
 
 #include <stdlib.h>
 
@@ -98,15 +99,21 @@ static falx_status issue_now(falx_queue *queue, const fx_work *work, fx_dependen
     return FALX_OK;
 }
 
+/* `record` is NULL unless a trace is being written. On success the trace has taken it over. */
 static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependencies after,
-                            falx_event *signal)
+                            falx_event *signal, fx_trace_record *record)
 {
     bool is_barrier = !queue->in_order && work->role != FX_ROLE_COMMAND;
     fx_point *point = NULL;
-    if (signal || is_barrier) {
-        bool timed = signal && (signal->profiling || queue->profiling);
+    if (signal || is_barrier || record) {
+        bool shows_times = signal && (signal->profiling || queue->profiling);
+        bool timed = shows_times || (record && falx_device_has(queue->port->device,
+                                                               FALX_ASPECT_PER_EVENT_PROFILING));
         bool is_command = work->command.kind != FX_COMMAND_NONE;
         FX_TRY(fx_point_acquire(queue->port, timed, is_command, &point));
+        point->shows_times = shows_times;
+        point->trace = record ? record->trace : 0;
+        point->trace_row = 0;
         if (timed && (is_command || work->task))
             point->submit_ns = fx_now();
     }
@@ -117,6 +124,8 @@ static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependenc
         fx_point_release(queue->barrier);
         queue->barrier = fx_point_retain(point);
     }
+    if (status == FALX_OK && record)
+        fx_trace_add(record, fx_point_retain(point));
     if (status == FALX_OK && signal)
         fx_event_replace(signal, point);
     else
@@ -127,15 +136,29 @@ static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependenc
     return status;
 }
 
-static falx_status submit_locked(falx_queue *queue, const fx_work *work, const falx_order *order)
+static falx_status dispatch_traced(falx_queue *queue, const fx_work *work, fx_dependencies after,
+                                   const falx_order *order, unsigned trace)
+{
+    fx_trace_record *record;
+    FX_TRY(fx_trace_record_create(queue, work, order, trace, &record));
+    falx_status status = dispatch(queue, work, after, order->signal, record);
+    if (status != FALX_OK)
+        fx_trace_record_free(record);
+    return status;
+}
+
+static falx_status submit_locked(falx_queue *queue, const fx_work *work, const falx_order *order,
+                                 unsigned trace)
 {
     fx_dependencies after;
     FX_TRY(capture(queue, order, &after));
-    bool waits_for_nothing_new =
-        work->role == FX_ROLE_WAIT &&
+    /* A trace shows even such a wait, unless that would hold up independent commands. */
+    bool is_needless =
+        work->role == FX_ROLE_WAIT && !(trace && queue->in_order) &&
         (after.count == 0 || (after.count == 1 && after.points[0] == queue->barrier));
-    falx_status status =
-        waits_for_nothing_new ? FALX_OK : dispatch(queue, work, after, order->signal);
+    falx_status status = is_needless ? FALX_OK
+                         : trace     ? dispatch_traced(queue, work, after, order, trace)
+                                     : dispatch(queue, work, after, order->signal, NULL);
     for (size_t i = 0; i < after.count; i++)
         fx_point_release(after.points[i]);
     /* The owner's next call must find this command in the stream. */
@@ -152,8 +175,11 @@ falx_status fx_queue_submit(falx_queue *queue, const fx_work *work, const falx_o
     if (queue->adopted)
         FX_TRY(fx_host_task_may_wait_for_queue(queue));
     FX_TRY(fx_queue_check_stream(queue));
+    unsigned trace = atomic_load_explicit(&fx_tracing, memory_order_relaxed);
+    if (trace)
+        fx_trace_keep_up();
     pthread_mutex_lock(&queue->lock);
-    falx_status status = submit_locked(queue, work, order ? order : &unordered);
+    falx_status status = submit_locked(queue, work, order ? order : &unordered, trace);
     pthread_mutex_unlock(&queue->lock);
     return status;
 }

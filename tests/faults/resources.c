@@ -35,6 +35,38 @@ TEST(launches_without_an_event_make_none)
     ASSERT_ORDERED(allocation_count - allocations, on_host() ? 1 : 0);
 }
 
+static void run_direct_operations(falx_queue *other, falx_event *const *events, int *memory)
+{
+    int64_t ns;
+    OK(falx_enqueue_signal_event(the.queue, events[0]));
+    OK(falx_enqueue_kernel(the.queue, kernel("store"), ITEMS(1), ARGS(PTR(memory), INT(1)),
+                           SIGNAL(events[2])));
+    OK(falx_enqueue_wait_event(other, events[2]));
+    OK(falx_enqueue_fill(other, memory, &(int){2}, sizeof(int), 1, NULL));
+    OK(falx_enqueue_copy(other, memory + 1, memory, sizeof(int), NULL));
+    OK(falx_enqueue_signal_event(other, events[1]));
+    OK(falx_event_elapsed_ns(events[0], events[1], &ns));
+    OK(falx_queue_wait(other));
+}
+
+/* Pools grow with the moments at which the timekeeper looks, so "warm" is when they have stopped.
+ */
+TEST(the_warm_direct_path_allocates_nothing_and_starts_no_thread)
+{
+    falx_queue *other = new_queue(0);
+    falx_event *events[] = {new_event(FALX_EVENT_PROFILING), new_event(FALX_EVENT_PROFILING),
+                            new_event(0)};
+    int *memory = DEVICE_ARRAY(int, 2);
+    for (int attempt = 0; attempt < 20; attempt++) {
+        long before = allocation_count + thread_count;
+        for (int i = 0; i < 1000; i++)
+            run_direct_operations(other, events, memory);
+        if (allocation_count + thread_count == before)
+            return;
+    }
+    fail_at(__FILE__, __LINE__, "each thousand rounds allocated memory or started a thread");
+}
+
 /* Scenario E1. */
 TEST(reused_signals_take_no_more_as_they_go_on)
 {
@@ -118,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(launches_without_an_event_make_none),
+        CASE(the_warm_direct_path_allocates_nothing_and_starts_no_thread),
         CASE(reused_signals_take_no_more_as_they_go_on),
         CASE(a_backlog_takes_memory_only_while_it_holds_commands),
         CASE(an_idle_process_has_no_thread_awake),

@@ -18,7 +18,8 @@ endfunction()
 
 fuzz_target(bundle src/image/bundle_read.c src/image/bundle_write.c src/image/signature.c)
 fuzz_target(selector src/core/selector.c)
-fuzz_target(npy tools/falx/npy.c tools/falx/array.c tools/falx/cli.c)
+fuzz_target(npy tools/falx/npy.c tools/falx/array.c tools/falx/cli.c tools/falx/output.c
+            tools/falx/terminal.c)
 foreach(wrapped cli_die cli_allocate fopen)
     target_link_options(fuzz_npy PRIVATE LINKER:--wrap=${wrapped})
 endforeach()

@@ -1,4 +1,6 @@
 #include "cc.h"
+
+#include "base/guess.h"
 #include "ir.h"
 
 #include "base/words.h"
@@ -59,10 +61,14 @@ static void parse_targets(const char *text, cc_words *targets)
     for (const char *name; (name = strsep(&rest, ","));) {
         name += strspn(name, " ");
         if (!cc_is_listed(name, cpu_levels) && !cc_is_listed(name, others) &&
-            !cc_is_amd_target(name))
-            BAD_USAGE("'%s' is not a target; use cpu, x86-64, x86-64-v2 to -v4, ptx, spirv, opencl "
-                      "or an AMD GPU such as gfx90a",
-                      name);
+            !cc_is_amd_target(name)) {
+            fx_guess guess = {name};
+            fx_guess_offer_all(&guess, cpu_levels);
+            fx_guess_offer_all(&guess, others);
+            BAD_USAGE("'%s' is not a target%s; use cpu, x86-64, x86-64-v2 to -v4, ptx, spirv, "
+                      "opencl or an AMD GPU such as gfx90a",
+                      name, guess.hint);
+        }
         if (targets->count == 0 || !cc_is_listed(name, targets->words))
             cc_words_add(targets, name);
     }
@@ -124,7 +130,10 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
     } else if ((value = take_value(words, at, "--options"))) {
         parse_option_text(value, &into->source.options);
     } else if (!cc_take_build_option(words, count, at, &into->source.options)) {
-        BAD_USAGE("unknown option '%s'", word);
+        fx_guess guess = {CC_FORMAT("%.*s", (int)strcspn(word, "="), word)};
+        fx_guess_offer_all(&guess, (const char *const[]){"--target", "--options", "--vectorise",
+                                                         "--explain", "--help", "--version", NULL});
+        BAD_USAGE("unknown option '%s'%s", word, guess.hint);
     }
 }
 

@@ -38,7 +38,7 @@ int cli_cache(int argc, char **argv)
     for (int option; (option = cli_next_option(argc, argv, options, help)) != CLI_END;) {
         if (option != CLI_OPERAND)
             as_json = true;
-        else if (action || (strcmp(optarg, "info") != 0 && strcmp(optarg, "clear") != 0))
+        else if (action)
             CLI_BAD_INPUT("unexpected '%s'; see `falx cache --help`", optarg);
         else
             action = optarg;
@@ -46,9 +46,15 @@ int cli_cache(int argc, char **argv)
     if (!action)
         CLI_BAD_INPUT("say info or clear; see `falx cache --help`");
 
+    bool clears = strcmp(action, "clear") == 0;
+    if (!clears && strcmp(action, "info") != 0) {
+        fx_guess guess = {action};
+        fx_guess_offer_all(&guess, (const char *const[]){"info", "clear", NULL});
+        CLI_BAD_INPUT("unexpected '%s'%s; say info or clear", action, guess.hint);
+    }
+
     size_t entries;
     uint64_t bytes, limit;
-    bool clears = strcmp(action, "clear") == 0;
     if (falx_cache_measure(&entries, &bytes, &limit) != FALX_OK ||
         (clears && falx_cache_clear() != FALX_OK))
         cli_die(CLI_EXIT_FAILED, "%s", falx_last_error());

@@ -6,18 +6,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-void cli_die(int exit_status, const char *format, ...)
+static void say(const char *colour, const char *format, va_list args)
 {
     cli_progress_end();
     fflush(stdout);
-    fputs(cli_may_colour(STDERR_FILENO) ? "\033[1;31mfalx:\033[0m " : "falx: ", stderr);
+    fprintf(stderr, cli_may_colour(STDERR_FILENO) ? "\033[1;%smfalx:\033[0m " : "falx: ", colour);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+}
+
+void cli_warn(const char *format, ...)
+{
     va_list args;
     va_start(args, format);
-    vfprintf(stderr, format, args);
+    say("33", format, args);
     va_end(args);
-    fputc('\n', stderr);
+}
+
+void cli_die(int exit_status, const char *format, ...)
+{
+    cli_outputs_discard();
+    va_list args;
+    va_start(args, format);
+    say("31", format, args);
+    va_end(args);
     /* Not exit: a driver's handlers may wait for a kernel that never ends. */
     _exit(exit_status);
 }
@@ -78,6 +93,23 @@ const char *cli_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+double cli_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static _Noreturn void refuse_option(const char *word, const struct option *options,
+                                    const char *command)
+{
+    const char *name = word + strspn(word, "-");
+    fx_guess guess = {cli_format("--%.*s", (int)strcspn(name, "="), name)};
+    for (; options->name; options++)
+        fx_guess_offer(&guess, cli_format("--%s", options->name));
+    CLI_BAD_INPUT("unknown option '%s'%s; see `falx %s --help`", word, guess.hint, command);
+}
+
 int cli_next_option(int argc, char **argv, const struct option *options, const char *help)
 {
     static bool options_ended;
@@ -88,10 +120,10 @@ int cli_next_option(int argc, char **argv, const struct option *options, const c
         cli_flush();
         exit(0);
     }
-    if (option == ':' || option == '?')
-        CLI_BAD_INPUT(option == ':' ? "%s needs a value; see `falx %s --help`"
-                                    : "unknown option '%s'; see `falx %s --help`",
-                      word, argv[0]);
+    if (option == ':')
+        CLI_BAD_INPUT("%s needs a value; see `falx %s --help`", word, argv[0]);
+    if (option == '?')
+        refuse_option(word, options, argv[0]);
     if (option != CLI_END || optind == argc)
         return option;
     options_ended = true;

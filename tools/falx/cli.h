@@ -2,10 +2,13 @@
 #ifndef CLI_H
 #define CLI_H
 
+#include "base/guess.h"
+
 #include <falx/falx.h>
 
 #include <getopt.h>
 #include <jansson.h>
+#include <stdio.h>
 
 #define CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -18,9 +21,12 @@ enum {
 /* Each returns the exit status. argv[0] is the subcommand. */
 int cli_bench(int argc, char **argv);
 int cli_cache(int argc, char **argv);
+int cli_check_devices(int argc, char **argv);
 int cli_ls(int argc, char **argv);
 int cli_run(int argc, char **argv);
+int cli_trace(int argc, char **argv);
 
+void cli_warn(const char *format, ...) CLI_PRINTF(1);
 _Noreturn void cli_die(int exit_status, const char *format, ...) CLI_PRINTF(2);
 #define CLI_BAD_INPUT(...) cli_die(CLI_EXIT_BAD_INPUT, __VA_ARGS__)
 /* Dies with the library's message, and the exit status that suits it, unless it is FALX_OK. */
@@ -32,6 +38,8 @@ void cli_flush(void);
 void *cli_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 char *cli_format(const char *format, ...) CLI_PRINTF(1) __attribute__((returns_nonnull));
 const char *cli_plural(size_t count);
+/* On CLOCK_MONOTONIC. */
+double cli_now_ns(void);
 
 enum {
     CLI_OPERAND = 1,
@@ -58,9 +66,21 @@ bool cli_speaks_utf8(void);
 /* One line on standard error, if that is a terminal, which each call replaces. */
 void cli_progress(const char *format, ...) CLI_PRINTF(1);
 void cli_progress_end(void);
+/* For a loop: true ten times a second, once the command has taken half a second. */
+bool cli_progress_is_due(void);
+/* Control characters, which would steer the terminal, become spaces. */
+const char *cli_printable(const char *text);
 const char *cli_bar(double share, size_t width);
 /* In the unit that suits `typical_ns`, so that a column of times compares at a glance. */
 const char *cli_time_text(double ns, double typical_ns, int width);
+
+/* ---- output.c; these die if a file cannot be written ---- */
+
+FILE *cli_output_open(const char *path);
+void cli_output_close(FILE *file, const char *path);
+/* Until this, no output has replaced or made a file. */
+void cli_outputs_keep(void);
+void cli_outputs_discard(void);
 
 /* ---- survey.c and builtin.c ---- */
 

@@ -5,44 +5,56 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char help[] =
-    "Usage: falx COMMAND [options]\n"
-    "\n"
-    "  ls     list the devices\n"
-    "  run    run a kernel on a device, and time it\n"
-    "  bench  measure what launches and events cost\n"
-    "  cache  show or empty the cache of compiled kernels\n"
-    "\n"
-    "`falx COMMAND --help` explains a command, and `falx --version` gives the "
-    "version.\n"
-    "\n"
-    "Example:\n"
-    "  falx run saxpy.cl a=2 x=random:1000000 y=zeros:1000000\n";
+static const struct {
+    const char *name, *job;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"ls", "list the devices", cli_ls},
+    {"run", "run a kernel on a device, and time it", cli_run},
+    {"check", "test falx on this machine's devices", cli_check_devices},
+    {"bench", "measure what launches and events cost", cli_bench},
+    {"trace", "summarise or merge traces", cli_trace},
+    {"cache", "show or empty the cache of compiled kernels", cli_cache},
+};
+
+static void print_help(FILE *file)
+{
+    fputs("Usage: falx COMMAND [options]\n\n", file);
+    for (size_t i = 0; i < CLI_COUNT(commands); i++)
+        fprintf(file, "  %-5s  %s\n", commands[i].name, commands[i].job);
+    fputs("\n"
+          "`falx COMMAND --help` explains a command, and `falx --version` gives the version.\n"
+          "\n"
+          "Example:\n"
+          "  falx run saxpy.cl a=2 x=random:1000000 y=zeros:1000000\n",
+          file);
+}
 
 static int dispatch(int argc, char **argv)
 {
-    if (strcmp(argv[0], "ls") == 0)
-        return cli_ls(argc, argv);
-    if (strcmp(argv[0], "run") == 0)
-        return cli_run(argc, argv);
-    if (strcmp(argv[0], "bench") == 0)
-        return cli_bench(argc, argv);
-    if (strcmp(argv[0], "cache") == 0)
-        return cli_cache(argc, argv);
+    fx_guess guess = {argv[0]};
+    const char *names = "";
+    for (size_t i = 0; i < CLI_COUNT(commands); i++) {
+        if (strcmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+        fx_guess_offer(&guess, commands[i].name);
+        names = cli_format("%s%s, ", names, commands[i].name);
+    }
+    fx_guess_offer_all(&guess, (const char *const[]){"--version", "--help", NULL});
     if (strcmp(argv[0], "--version") == 0)
         printf("falx %s\n", falx_version());
     else if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
-        fputs(help, stdout);
+        print_help(stdout);
     else
-        CLI_BAD_INPUT("unknown command '%s'; use ls, run, bench or cache, or see `falx --help`",
-                      argv[0]);
+        CLI_BAD_INPUT("unknown command '%s'%s; use %sor see `falx --help`", argv[0], guess.hint,
+                      names);
     return 0;
 }
 
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        fputs(help, stderr);
+        print_help(stderr);
         return CLI_EXIT_BAD_INPUT;
     }
     /* Only the character set: numbers are read and written the same way everywhere. */

@@ -9,15 +9,20 @@ enum {
     FILL_GROUP_SIZE = 256
 };
 
+static void make_room_for_result(binding *one)
+{
+    if (!one->result.data) {
+        one->result = one->input;
+        one->result.data = cli_allocate(one->input.count, one->input.type.bytes);
+    }
+}
+
 static void want_result(const bindings *all, const char *option, const char *name)
 {
     binding *one = run_find(all, name);
     if (!one->is_array)
         CLI_BAD_INPUT("%s %s: %s is not an array", option, name, one->label);
-    if (!one->result.data) {
-        one->result = one->input;
-        one->result.data = cli_allocate(one->input.count, one->input.type.bytes);
-    }
+    make_room_for_result(one);
 }
 
 static size_t elements_of_first_array(const bindings *all)
@@ -93,8 +98,10 @@ static falx_kernel *open_kernel(const run_options *options, falx_device *device,
                                 falx_program **program)
 {
     falx_kernel *kernel;
+    cli_progress("building %s", options->file);
     falx_status status =
         falx_program_open(NULL, device, options->file, options->build_options, program);
+    cli_progress_end();
     if (status == FALX_ERROR_IO)
         CLI_BAD_INPUT("%s", falx_last_error());
     cli_check(status);
@@ -112,6 +119,36 @@ static int redirect_output(int file)
     if (before < 0 || dup2(file, STDOUT_FILENO) < 0)
         cli_die(CLI_EXIT_FAILED, "cannot redirect standard output: %s", strerror(errno));
     return before;
+}
+
+static void execute(const run_options *options, falx_queue *queue, falx_kernel *kernel,
+                    const bindings *all, run_report *report)
+{
+    /* What the kernel prints must not spoil the JSON. */
+    int output = options->json ? redirect_output(STDERR_FILENO) : -1;
+    runner *on_device = run_upload(queue, kernel, all);
+    if (options->tune) {
+        for (size_t i = 0; i < all->kernel->param_count; i++)
+            if (all->at[i].is_array && !all->at[i].param->read_only)
+                make_room_for_result(&all->at[i]);
+        report->tuning = run_tune(on_device, kernel, all, options, &report->range);
+        report->range = report->tuning.best->range;
+    }
+    run_within_arrays(on_device, &report->range);
+    run_for_times(on_device, &report->range, report->times_ns, report->repeat);
+    run_release(on_device);
+    if (options->json)
+        redirect_output(output);
+}
+
+static void save(const bindings *all, const assignments *saves)
+{
+    for (const assignment *one = saves->at; one < saves->at + saves->count; one++) {
+        FILE *file = cli_output_open(one->value);
+        npy_write(file, &run_find(all, one->name)->result);
+        cli_output_close(file, one->value);
+    }
+    cli_outputs_keep();
 }
 
 int cli_run(int argc, char **argv)
@@ -143,17 +180,13 @@ int cli_run(int argc, char **argv)
         .comparison_count = options.expects.count,
     };
 
-    /* What the kernel prints must not spoil the JSON. */
-    int output = options.json ? redirect_output(STDERR_FILENO) : -1;
-    run_execute(queue, kernel, &report.range, &all, report.times_ns, report.repeat);
-    if (options.json)
-        redirect_output(output);
+    execute(&options, queue, kernel, &all, &report);
     bool matches = true;
     for (size_t i = 0; i < options.expects.count; i++) {
         run_compare(&comparisons[i], &options);
         matches &= comparisons[i].mismatches == 0;
     }
-    run_save(&all, &options.saves);
+    save(&all, &options.saves);
     run_print(&report, options.json);
     falx_queue_release(queue);
     falx_program_release(program);

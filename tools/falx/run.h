@@ -18,7 +18,7 @@ typedef struct run_options {
     const char *file, *kernel, *device, *build_options;
     size_t global[3], global_dims, local[3], local_dims, local_bytes;
     size_t repeat;
-    bool fill, json;
+    bool fill, tune, json;
     double rtol, atol;
     bool has_tolerance; /* otherwise integers must be equal */
     assignments values, saves, expects;
@@ -58,16 +58,40 @@ binding *run_find(const bindings *all, const char *name);
 /* run_numbers.c: false if the text is not a number or a list of them. */
 bool run_bind_numbers(binding *into, const char *text);
 
-/* run_device.c: runs once for the results, and then once for each of the times. */
-void run_execute(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
-                 const bindings *all, uint64_t *times_ns, size_t repeat);
+/* run_device.c. Every run starts from the given inputs. */
+typedef struct runner runner;
+runner *run_upload(falx_queue *queue, falx_kernel *kernel, const bindings *all);
+/* Gives NULL, or says where the kernel wrote outside an array. */
+const char *run_for_results(runner *with, const falx_range *range);
+/* The same, but it dies of that. */
+void run_within_arrays(runner *with, const falx_range *range);
+void run_for_times(runner *with, const falx_range *range, uint64_t *times_ns, size_t repeat);
+void run_release(runner *with);
 
-/* run_compare.c. Comparing shows mismatches on standard error. */
+/* run_compare.c. Comparing shows mismatches on standard error; matching does not. */
 comparison run_read_expected(const binding *of, const char *path);
 void run_compare(comparison *with, const run_options *options);
+bool run_matches(const comparison *with, const run_options *options);
 
-/* run_save.c: writes all of the files or none. */
-void run_save(const bindings *all, const assignments *saves);
+/* run_tune.c: every array that the kernel may write must have room for a result. */
+typedef struct time_summary {
+    uint64_t min, median, max;
+} time_summary;
+
+typedef struct trial {
+    falx_range range;
+    bool was_run, is_right;
+    time_summary time; /* if it is right */
+} trial;
+
+typedef struct tuning {
+    trial *at;
+    size_t count;
+    const trial *best;
+} tuning;
+
+tuning run_tune(runner *on_device, const falx_kernel *kernel, const bindings *all,
+                const run_options *options, const falx_range *given);
 
 /* run_report.c */
 typedef struct run_report {
@@ -76,10 +100,15 @@ typedef struct run_report {
     falx_range range;
     uint64_t *times_ns;
     size_t repeat;
+    tuning tuning;
     const comparison *comparisons;
     size_t comparison_count;
 } run_report;
 
+/* Sorts the times. */
+time_summary run_summarise(uint64_t *times_ns, size_t count);
+/* "32,8" */
+const char *run_sizes_text(const size_t *sizes, uint32_t dims);
 void run_print(const run_report *report, bool as_json);
 
 #endif

@@ -56,30 +56,60 @@ static void show_mismatch(const comparison *with, size_t part, long double got,
             digits, got, digits, expected);
 }
 
-void run_compare(comparison *with, const run_options *options)
+typedef struct tolerance {
+    double rtol, atol;
+} tolerance;
+
+static tolerance tolerance_for(const comparison *with, const run_options *options)
+{
+    bool is_exact =
+        element_type_of_parts(with->expected.type).kind != 'f' && !options->has_tolerance;
+    return is_exact ? (tolerance){0, 0} : (tolerance){options->rtol, options->atol};
+}
+
+typedef struct mismatch {
+    size_t part; /* of the array, with two for a complex number */
+    long double got, expected;
+} mismatch;
+
+/* Looks from found->part on. */
+static bool find_mismatch(const comparison *with, tolerance allowed, mismatch *found)
 {
     const array *result = &with->of->result;
     element_type type = element_type_of_parts(result->type);
-    bool is_exact = type.kind != 'f' && !options->has_tolerance;
-    double rtol = is_exact ? 0 : options->rtol, atol = is_exact ? 0 : options->atol;
-    size_t parts = array_bytes(result) / type.bytes;
-    long double largest = 0;
-    for (size_t i = 0; i < parts; i++) {
-        const char *got_at = result->data + i * type.bytes;
-        const char *expected_at = with->expected.data + i * type.bytes;
+    for (size_t parts = array_bytes(result) / type.bytes; found->part < parts; found->part++) {
+        const char *got_at = result->data + found->part * type.bytes;
+        const char *expected_at = with->expected.data + found->part * type.bytes;
         if (memcmp(got_at, expected_at, type.bytes) == 0)
             continue;
-        long double got = element_read(type, got_at), expected = element_read(type, expected_at);
-        if (is_close(got, expected, rtol, atol))
-            continue;
+        found->got = element_read(type, got_at);
+        found->expected = element_read(type, expected_at);
+        if (!is_close(found->got, found->expected, allowed.rtol, allowed.atol))
+            return true;
+    }
+    return false;
+}
+
+bool run_matches(const comparison *with, const run_options *options)
+{
+    return !find_mismatch(with, tolerance_for(with, options), &(mismatch){0});
+}
+
+void run_compare(comparison *with, const run_options *options)
+{
+    tolerance allowed = tolerance_for(with, options);
+    long double largest = 0;
+    mismatch found = {0};
+    for (; find_mismatch(with, allowed, &found); found.part++) {
+        long double difference = fabsl(found.got - found.expected);
         if (with->mismatches++ < MISMATCHES_SHOWN)
-            show_mismatch(with, i, got, expected);
-        if (isnan(got - expected) || fabsl(got - expected) > largest)
-            largest = fabsl(got - expected);
+            show_mismatch(with, found.part, found.got, found.expected);
+        if (isnan(difference) || difference > largest)
+            largest = difference;
     }
     if (with->mismatches > 0)
-        fprintf(stderr,
-                "falx: %s does not match '%s': %zu of %zu numbers differ, by up to %Lg (rtol %g, "
-                "atol %g)\n",
-                with->of->name, with->path, with->mismatches, parts, largest, rtol, atol);
+        cli_warn(
+            "%s does not match '%s': %zu of %zu numbers differ, by up to %Lg (rtol %g, atol %g)",
+            with->of->name, with->path, with->mismatches, found.part, largest, allowed.rtol,
+            allowed.atol);
 }

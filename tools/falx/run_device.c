@@ -15,12 +15,16 @@ typedef struct device_array {
     char *input_backup; /* NULL if the host's input serves */
 } device_array;
 
-typedef struct runner {
+struct runner {
     falx_queue *queue;
+    falx_kernel *kernel;
+    falx_event *event;
     const bindings *all;
     device_array *arrays;
     falx_arg *args;
-} runner;
+    bool has_run;
+    const char *overrun; /* of the last run for results */
+};
 
 static void report_fault(int signal_number)
 {
@@ -39,23 +43,28 @@ static void on_faults(void (*handler)(int))
         signal(faults[i], handler);
 }
 
-static void upload(const runner *with, size_t index)
+static void upload(runner *with, size_t index)
 {
     const binding *one = &with->all->at[index];
-    device_array *on_device = &with->arrays[index];
-    falx_device *device = falx_queue_device(with->queue);
-    size_t bytes = array_bytes(&one->input), guarded = bytes + 2 * (size_t)GUARD_BYTES;
     const unsigned char guard = GUARD_VALUE;
-    cli_check(falx_malloc(NULL, device, FALX_MEMORY_DEVICE, guarded, (void **)&on_device->memory));
-    char *data = on_device->memory + GUARD_BYTES;
-    cli_check(falx_enqueue_fill(with->queue, on_device->memory, &guard, 1, GUARD_BYTES, NULL));
+    size_t bytes = array_bytes(&one->input);
+    char *data = with->arrays[index].memory + GUARD_BYTES;
+    cli_check(falx_enqueue_fill(with->queue, data - GUARD_BYTES, &guard, 1, GUARD_BYTES, NULL));
     cli_check(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, GUARD_BYTES, NULL));
     cli_check(falx_enqueue_copy(with->queue, data, one->input.data, bytes, NULL));
-    with->args[index] = falx_arg_pointer(data);
+}
+
+static void allocate(runner *with, size_t index)
+{
+    char **memory = &with->arrays[index].memory;
+    size_t guarded = array_bytes(&with->all->at[index].input) + 2 * (size_t)GUARD_BYTES;
+    cli_check(falx_malloc(NULL, falx_queue_device(with->queue), FALX_MEMORY_DEVICE, guarded,
+                          (void **)memory));
+    with->args[index] = falx_arg_pointer(*memory + GUARD_BYTES);
 }
 
 /* Restoring from the host would leave a GPU idle for long before each run. */
-static void back_up(const runner *with, size_t index)
+static void back_up(runner *with, size_t index)
 {
     const binding *one = &with->all->at[index];
     device_array *on_device = &with->arrays[index];
@@ -68,7 +77,7 @@ static void back_up(const runner *with, size_t index)
                                     on_device->memory + GUARD_BYTES, bytes, NULL));
 }
 
-static void restore(const runner *with, size_t index)
+static void restore(runner *with, size_t index)
 {
     const array *input = &with->all->at[index].input;
     const device_array *on_device = &with->arrays[index];
@@ -77,20 +86,19 @@ static void restore(const runner *with, size_t index)
                                 array_bytes(input), NULL));
 }
 
-static void check_guard(const runner *with, const binding *one, const char *guard, const char *side)
+static void check_guard(runner *with, const binding *one, const char *guard, const char *side)
 {
     unsigned char seen[GUARD_BYTES];
     cli_check(falx_enqueue_copy(with->queue, seen, guard, sizeof seen, NULL));
     cli_check(falx_queue_wait(with->queue));
-    for (size_t i = 0; i < sizeof seen; i++)
+    for (size_t i = 0; i < sizeof seen && !with->overrun; i++)
         if (seen[i] != GUARD_VALUE)
-            cli_die(CLI_EXIT_FAILED,
-                    "%s: the kernel wrote %s of the array, which has the shape %s; check --global "
-                    "against it",
-                    one->label, side, array_shape_text(&one->input));
+            with->overrun = cli_format("%s: the kernel wrote %s of the array, which has the shape "
+                                       "%s; check --global against it",
+                                       one->label, side, array_shape_text(&one->input));
 }
 
-static void download(const runner *with, size_t index)
+static void download(runner *with, size_t index)
 {
     const binding *one = &with->all->at[index];
     const char *memory = with->arrays[index].memory;
@@ -102,7 +110,7 @@ static void download(const runner *with, size_t index)
     check_guard(with, one, memory, "before the start");
 }
 
-static void free_array(const runner *with, size_t index)
+static void free_array(runner *with, size_t index)
 {
     cli_check(falx_free(falx_queue_context(with->queue), with->arrays[index].memory));
     cli_check(falx_free(falx_queue_context(with->queue), with->arrays[index].input_backup));
@@ -113,7 +121,7 @@ typedef enum selection {
     WRITABLE_ARRAYS
 } selection;
 
-static void for_each(const runner *with, selection which, void (*act)(const runner *, size_t))
+static void for_each(runner *with, selection which, void (*act)(runner *, size_t))
 {
     for (size_t i = 0; i < with->all->kernel->param_count; i++) {
         const binding *one = &with->all->at[i];
@@ -122,33 +130,69 @@ static void for_each(const runner *with, selection which, void (*act)(const runn
     }
 }
 
-void run_execute(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
-                 const bindings *all, uint64_t *times_ns, size_t repeat)
+runner *run_upload(falx_queue *queue, falx_kernel *kernel, const bindings *all)
 {
     size_t count = all->kernel->param_count;
-    runner with = {queue, all, cli_allocate(count, sizeof(device_array)),
-                   cli_allocate(count, sizeof(falx_arg))};
+    runner *with = cli_allocate(1, sizeof *with);
+    *with = (runner){queue,
+                     kernel,
+                     NULL,
+                     all,
+                     cli_allocate(count, sizeof(device_array)),
+                     cli_allocate(count, sizeof(falx_arg))};
     for (size_t i = 0; i < count; i++)
-        with.args[i] = all->at[i].arg;
-    for_each(&with, ALL_ARRAYS, upload);
-    for_each(&with, WRITABLE_ARRAYS, back_up);
-
-    falx_event *event;
-    cli_check(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &event));
+        with->args[i] = all->at[i].arg;
+    for_each(with, ALL_ARRAYS, allocate);
+    for_each(with, ALL_ARRAYS, upload);
+    for_each(with, WRITABLE_ARRAYS, back_up);
+    cli_check(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &with->event));
     on_faults(report_fault);
-    for (size_t run = 0; run <= repeat; run++) {
-        falx_times times;
-        if (run > 0)
-            for_each(&with, WRITABLE_ARRAYS, restore);
-        cli_check(falx_enqueue_kernel(queue, kernel, range, with.args, count,
-                                      &(falx_order){.signal = event}));
-        cli_check(falx_event_get_times(event, &times));
-        if (run == 0)
-            for_each(&with, ALL_ARRAYS, download);
-        else
-            times_ns[run - 1] = times.end_ns - times.start_ns;
+    return with;
+}
+
+static uint64_t run_once(runner *with, const falx_range *range)
+{
+    falx_times times;
+    if (with->overrun)
+        for_each(with, ALL_ARRAYS, upload);
+    else if (with->has_run)
+        for_each(with, WRITABLE_ARRAYS, restore);
+    with->overrun = NULL;
+    with->has_run = true;
+    cli_check(falx_enqueue_kernel(with->queue, with->kernel, range, with->args,
+                                  with->all->kernel->param_count,
+                                  &(falx_order){.signal = with->event}));
+    cli_check(falx_event_get_times(with->event, &times));
+    return times.end_ns - times.start_ns;
+}
+
+const char *run_for_results(runner *with, const falx_range *range)
+{
+    run_once(with, range);
+    for_each(with, ALL_ARRAYS, download);
+    return with->overrun;
+}
+
+void run_within_arrays(runner *with, const falx_range *range)
+{
+    if (run_for_results(with, range))
+        cli_die(CLI_EXIT_FAILED, "%s", with->overrun);
+}
+
+void run_for_times(runner *with, const falx_range *range, uint64_t *times_ns, size_t repeat)
+{
+    for (size_t run = 0; run < repeat; run++) {
+        if (cli_progress_is_due())
+            cli_progress("groups of %s: run %zu of %zu", run_sizes_text(range->local, range->dims),
+                         run + 1, repeat);
+        times_ns[run] = run_once(with, range);
     }
+    cli_progress_end();
+}
+
+void run_release(runner *with)
+{
     on_faults(SIG_DFL);
-    falx_event_release(event);
-    for_each(&with, ALL_ARRAYS, free_array);
+    falx_event_release(with->event);
+    for_each(with, ALL_ARRAYS, free_array);
 }

@@ -23,6 +23,7 @@ static const char help[] =
     "                          the first array\n"
     "  --fill                  instead: as many groups as the compute units hold at once\n"
     "  --local N[,N[,N]]       the work-group's shape\n"
+    "  --tune                  try other shapes, and keep the fastest with the same results\n"
     "  --local-bytes N         a CUDA kernel's dynamic shared memory\n"
     "  --options \"...\"         build options\n"
     "  --repeat N              timed runs after a warm-up, each on the given inputs; default: 1\n"
@@ -95,6 +96,7 @@ static void apply(run_options *into, int option, const char *value)
     case 'l': into->local_dims = parse_sizes("--local", value, into->local); break;
     case 'b': into->local_bytes = parse_count("--local-bytes", value, 0, INT32_MAX); break;
     case 'f': into->fill = true; break;
+    case 't': into->tune = true; break;
     case 'o':
         into->build_options =
             into->build_options ? cli_format("%s %s", into->build_options, value) : value;
@@ -123,6 +125,7 @@ run_options run_parse_options(int argc, char **argv)
         {"local", required_argument, NULL, 'l'},
         {"local-bytes", required_argument, NULL, 'b'},
         {"fill", no_argument, NULL, 'f'},
+        {"tune", no_argument, NULL, 't'},
         {"options", required_argument, NULL, 'o'},
         {"repeat", required_argument, NULL, 'n'},
         {"save", required_argument, NULL, 's'},
@@ -147,5 +150,7 @@ run_options run_parse_options(int argc, char **argv)
         CLI_BAD_INPUT("the kernel's file is missing; see `falx run --help`");
     if (options.fill && options.global_dims > 0)
         CLI_BAD_INPUT("--fill chooses the global size, so leave out --global");
+    if (options.fill && options.tune)
+        CLI_BAD_INPUT("--tune keeps the global size, which --fill would change; give --global");
     return options;
 }

@@ -7,20 +7,17 @@ enum {
     HISTOGRAM_WIDTH = 40
 };
 
-typedef struct summary {
-    uint64_t min, median, max;
-} summary;
-
 static int by_time(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);
 }
 
-static summary summarise(uint64_t *times, size_t count)
+time_summary run_summarise(uint64_t *times_ns, size_t count)
 {
-    qsort(times, count, sizeof *times, by_time);
-    return (summary){times[0], (times[(count - 1) / 2] + times[count / 2]) / 2, times[count - 1]};
+    qsort(times_ns, count, sizeof *times_ns, by_time);
+    return (time_summary){times_ns[0], (times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2,
+                          times_ns[count - 1]};
 }
 
 static json_t *sizes_as_json(const size_t *sizes, uint32_t dims)
@@ -31,7 +28,28 @@ static json_t *sizes_as_json(const size_t *sizes, uint32_t dims)
     return list;
 }
 
-static void print_json(const run_report *report, summary time)
+static json_t *time_as_json(time_summary time)
+{
+    return json_pack("{sI sI sI}", "min", (json_int_t)time.min, "median", (json_int_t)time.median,
+                     "max", (json_int_t)time.max);
+}
+
+static json_t *tuning_as_json(const tuning *tried)
+{
+    json_t *trials = tried->best ? json_array() : NULL;
+    for (size_t i = 0; i < tried->count; i++) {
+        const trial *one = &tried->at[i];
+        if (one->was_run)
+            json_array_append_new(trials,
+                                  json_pack("{so sb so*}", "local",
+                                            sizes_as_json(one->range.local, one->range.dims),
+                                            "same_results", one->is_right, "time_ns",
+                                            one->is_right ? time_as_json(one->time) : NULL));
+    }
+    return trials;
+}
+
+static void print_json(const run_report *report, time_summary time)
 {
     json_t *expects = json_array();
     for (size_t i = 0; i < report->comparison_count; i++) {
@@ -42,20 +60,19 @@ static void print_json(const run_report *report, summary time)
                                         (json_int_t)with->mismatches));
     }
     // clang-format off
-    cli_print_json(json_pack("{ss so so so sI s{sI sI sI} so}",
+    cli_print_json(json_pack("{ss so so so sI so so so*}",
                              "device", report->device->selector,
                              "kernel", cli_json_text(report->kernel),
                              "global", sizes_as_json(report->range.global, report->range.dims),
                              "local", sizes_as_json(report->range.local, report->range.dims),
                              "repeat", (json_int_t)report->repeat,
-                             "time_ns", "min", (json_int_t)time.min,
-                                        "median", (json_int_t)time.median,
-                                        "max", (json_int_t)time.max,
-                             "expect", expects));
+                             "time_ns", time_as_json(time),
+                             "expect", expects,
+                             "tune", tuning_as_json(&report->tuning)));
     // clang-format on
 }
 
-static const char *sizes_as_text(const size_t *sizes, uint32_t dims)
+const char *run_sizes_text(const size_t *sizes, uint32_t dims)
 {
     const char *text = "";
     for (uint32_t d = 0; d < dims; d++)
@@ -68,7 +85,7 @@ static const char *time_as_text(uint64_t ns, uint64_t typical, int width)
     return cli_time_text((double)ns, (double)typical, width);
 }
 
-static void print_histogram(const run_report *report, summary time)
+static void print_histogram(const run_report *report, time_summary time)
 {
     size_t counts[HISTOGRAM_BINS] = {0}, fullest = 1;
     size_t bins = report->repeat < HISTOGRAM_BINS ? report->repeat : HISTOGRAM_BINS;
@@ -83,13 +100,33 @@ static void print_histogram(const run_report *report, summary time)
                counts[bin] > 0 ? " " : "", counts[bin]);
 }
 
-static void print_text(const run_report *report, summary time)
+static void print_tuning(const tuning *tried)
+{
+    uint64_t slowest = 1;
+    for (size_t i = 0; i < tried->count; i++)
+        slowest = tried->at[i].time.median > slowest ? tried->at[i].time.median : slowest;
+    for (size_t i = 0; i < tried->count; i++) {
+        const trial *one = &tried->at[i];
+        if (one->was_run)
+            printf("%-8s%9s", i == 0 || !one[-1].was_run ? "tune" : "",
+                   run_sizes_text(one->range.local, one->range.dims));
+        if (one->is_right)
+            printf("%s  %s%s\n", time_as_text(one->time.median, tried->best->time.median, 11),
+                   cli_bar((double)one->time.median / (double)slowest, HISTOGRAM_WIDTH),
+                   one == tried->best ? " best" : "");
+        else if (one->was_run)
+            puts("   gives other results");
+    }
+}
+
+static void print_text(const run_report *report, time_summary time)
 {
     const falx_range *range = &report->range;
     printf("device  %s: %s, %s\n", report->device->selector, report->device->name,
            cli_compute_units(report->device));
+    print_tuning(&report->tuning);
     printf("kernel  %s, %s work-items in groups of %s\n", report->kernel,
-           sizes_as_text(range->global, range->dims), sizes_as_text(range->local, range->dims));
+           run_sizes_text(range->global, range->dims), run_sizes_text(range->local, range->dims));
     for (size_t i = 0; i < report->comparison_count; i++) {
         const comparison *with = &report->comparisons[i];
         printf("expect  %s %s %s\n", with->of->name,
@@ -107,5 +144,5 @@ static void print_text(const run_report *report, summary time)
 
 void run_print(const run_report *report, bool as_json)
 {
-    (as_json ? print_json : print_text)(report, summarise(report->times_ns, report->repeat));
+    (as_json ? print_json : print_text)(report, run_summarise(report->times_ns, report->repeat));
 }

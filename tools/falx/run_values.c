@@ -27,11 +27,14 @@ binding *run_find(const bindings *all, const char *name)
     size_t position;
     const char *rest = name;
     bool is_position = cli_read_size(&rest, &position) && *rest == '\0';
-    for (size_t i = 0; i < all->kernel->param_count; i++)
+    fx_guess guess = {name};
+    for (size_t i = 0; i < all->kernel->param_count; i++) {
         if (is_position ? i == position : strcmp(name, all->at[i].name) == 0)
             return &all->at[i];
-    CLI_BAD_INPUT("kernel '%s' has no argument '%s'; it takes %s", all->kernel->name, name,
-                  list_params(all));
+        fx_guess_offer(&guess, all->at[i].param->name);
+    }
+    CLI_BAD_INPUT("kernel '%s' has no argument '%s'%s; it takes %s", all->kernel->name, name,
+                  guess.hint, list_params(all));
 }
 
 static element_type parse_type(const binding *into, const char *name)

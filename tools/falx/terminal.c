@@ -47,6 +47,28 @@ void cli_progress_end(void)
     shows_progress = false;
 }
 
+bool cli_progress_is_due(void)
+{
+    static double due_ns;
+    double now = cli_now_ns();
+    bool is_due = due_ns > 0 && now >= due_ns;
+    if (is_due || due_ns == 0)
+        due_ns = now + (is_due ? 1e8 : 5e8);
+    return is_due;
+}
+
+const char *cli_printable(const char *text)
+{
+    unsigned char *copy = (unsigned char *)cli_format("%s", text);
+    for (unsigned char *at = copy; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
+            *++at = 0xa0;
+        else if (*at < ' ' || *at == 0x7f)
+            *at = ' ';
+    }
+    return (const char *)copy;
+}
+
 const char *cli_bar(double share, size_t width)
 {
     const char *block = cli_speaks_utf8() ? "█" : "#", *bar = "";
@@ -58,7 +80,7 @@ const char *cli_bar(double share, size_t width)
 const char *cli_time_text(double ns, double typical_ns, int width)
 {
     if (typical_ns >= 1e9)
-        return cli_format("%*.3f s", width, ns / 1e9);
+        return cli_format("%*.3f s", width > 0 ? width + 1 : 0, ns / 1e9);
     if (typical_ns >= 1e6)
         return cli_format("%*.3f ms", width, ns / 1e6);
     return cli_format("%*.2f %s", width, ns / 1e3, cli_speaks_utf8() ? "µs" : "us");

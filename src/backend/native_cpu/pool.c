@@ -115,11 +115,13 @@ bool fx_cpu_pool_leave(fx_stream *stream)
     return is_last;
 }
 
-static void spin_for_offers(fx_cpu_pool *pool, uint64_t until)
+static void spin_for_offers(fx_cpu_pool *pool, uint64_t now, uint64_t until)
 {
     unlock(pool);
-    while (!atomic_load_explicit(&pool->has_offers, memory_order_relaxed) && fx_now() < until)
-        fx_cpu_relax();
+    do {
+        for (uint64_t next_look = now + FX_CPU_LOOK_NS; now < next_look; now = fx_now())
+            fx_cpu_relax();
+    } while (!atomic_load_explicit(&pool->has_offers, memory_order_relaxed) && now < until);
     lock(pool);
 }
 
@@ -145,7 +147,7 @@ fx_cpu_seat fx_cpu_pool_next_seat(fx_cpu_pool *pool)
             until = now + FX_SPIN_NS;
         /* One core is left to the thread that submits. */
         if (now < until && pool->searching < pool->size) {
-            spin_for_offers(pool, until);
+            spin_for_offers(pool, now, until);
         } else {
             sleep_until_wanted(pool);
             until = 0;

@@ -18,6 +18,15 @@ extern stand_in_counts counts;
 /* Set once the kernel `fault` has run. */
 extern bool is_lost;
 
+/* STAND_IN_FAULTS is a sum of these, which `falx check` must find. The first two are CUDA's only.
+ */
+enum {
+    IGNORES_WAITS = 1,
+    STAMPS_AT_SUBMISSION = 2,
+    SKIPS_LAST_GROUP = 4
+};
+extern long planted_faults;
+
 _Noreturn void violation(const char *function, const char *rule);
 #define REQUIRE(rule)                                                                              \
     do {                                                                                           \

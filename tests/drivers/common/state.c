@@ -9,6 +9,7 @@
 pthread_mutex_t driver_lock = PTHREAD_MUTEX_INITIALIZER;
 stand_in_counts counts;
 bool is_lost;
+long planted_faults;
 
 static bool shut_down;
 static long failing_call;
@@ -39,6 +40,7 @@ void start_driver(void)
     if (started_ns != 0)
         return;
     drift = 1e-6 * (double)setting("STAND_IN_DRIFT_PPM", 12);
+    planted_faults = setting("STAND_IN_FAULTS", 0);
     started_ns = fx_now();
     atexit(shut_down_at_exit);
 }

@@ -102,7 +102,8 @@ static void run_launch(operation *base)
             pthread_join(shares[i].thread, NULL);
         free(shares);
     } else {
-        run_share(&(share){.of = own, .end = own->groups});
+        run_share(
+            &(share){.of = own, .end = own->groups - (planted_faults & SKIPS_LAST_GROUP ? 1 : 0)});
     }
 }
 

@@ -161,7 +161,7 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
     ENTER();
     REQUIRE(flags == 0 && event->stream);
     stream = usable_stream(stream);
-    if (!is_complete(event))
+    if (!is_complete(event) && !(planted_faults & IGNORES_WAITS))
         enqueue_step(stream, (operation){.is_ready = is_over}, event);
     return FX_CUDA_SUCCESS;
 }
@@ -190,7 +190,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
     stream = usable_stream(stream);
     REQUIRE(!event->destroyed && event->context == stream->context);
     event->generation++;
-    if (event->timed && stream->lane.first)
+    if (event->timed && stream->lane.first && !(planted_faults & STAMPS_AT_SUBMISSION))
         enqueue_step(stream, (operation){.finish = stamp}, event);
     else
         event->time_ns = device_time();

@@ -1,0 +1,73 @@
+/* What a trace keeps of a command until it is written. */
+#include "core/trace.h"
+
+#include "base/clock.h"
+#include "core/event.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *category_of(const fx_work *work)
+{
+    switch (work->command.kind) {
+    case FX_COMMAND_LAUNCH: return "kernel";
+    case FX_COMMAND_COPY: return "copy";
+    case FX_COMMAND_FILL: return "fill";
+    case FX_COMMAND_LOOP: return "parallel_for";
+    case FX_COMMAND_NONE: break;
+    }
+    return work->task                     ? "host_task"
+           : work->role == FX_ROLE_SIGNAL ? "signal"
+           : work->role == FX_ROLE_WAIT   ? "wait"
+                                          : "empty";
+}
+
+falx_status fx_trace_record_create(falx_queue *queue, const fx_work *work, const falx_order *order,
+                                   unsigned trace, fx_trace_record **created)
+{
+    if (!queue->track && (queue->track = malloc(sizeof *queue->track)))
+        *queue->track = (fx_track){1, queue->port->device, queue->in_order};
+    const char *category = category_of(work), *name = work->name ? work->name : category;
+    size_t name_bytes = strlen(name) + 1;
+    fx_trace_record *record =
+        queue->track ? malloc(sizeof *record + order->after_count * sizeof(fx_point *) + name_bytes)
+                     : NULL;
+    if (!record)
+        return FX_NO_MEMORY("tracing a command");
+    fx_point **sources = (fx_point **)(record + 1);
+    *record = (fx_trace_record){
+        .trace = trace,
+        .track = queue->track,
+        .submit_ns = fx_now(),
+        .category = category,
+        .name = memcpy((void *)(sources + order->after_count), name, name_bytes),
+        .command = work->command,
+        .sources = {sources, 0},
+    };
+    fx_refs_add(&queue->track->refs);
+    /* Unlike the command's dependencies, these include the signals that have completed. */
+    for (size_t i = 0; i < order->after_count; i++) {
+        fx_point *source = fx_event_capture(order->after[i]);
+        if (source && source->trace == trace)
+            sources[record->sources.count++] = source;
+        else
+            fx_point_release(source);
+    }
+    *created = record;
+    return FALX_OK;
+}
+
+void fx_trace_record_free(fx_trace_record *record)
+{
+    for (size_t i = 0; i < record->sources.count; i++)
+        fx_point_release(record->sources.points[i]);
+    fx_point_release(record->point);
+    fx_track_release(record->track);
+    free(record);
+}
+
+void fx_track_release(fx_track *track)
+{
+    if (track && fx_refs_drop(&track->refs))
+        free(track);
+}
