@@ -8,7 +8,12 @@ project(falx VERSION ${version} LANGUAGES C
 
 # AUTO builds a part if its dependencies are there, and says so if they are not.
 set(FALX_BUILD_COMPILER AUTO CACHE STRING "Build falx-cc (needs LLVM 22): ON, OFF or AUTO")
-set(FALX_BUILD_CLI AUTO CACHE STRING "Build the falx command (needs Jansson): ON, OFF or AUTO")
+if(PROJECT_IS_TOP_LEVEL)
+    set(wants_cli AUTO)
+else()
+    set(wants_cli OFF)
+endif()
+set(FALX_BUILD_CLI ${wants_cli} CACHE STRING "Build the falx command (needs Jansson): ON, OFF or AUTO")
 option(FALX_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(FALX_BUILD_TESTS "Build the tests (needs cmocka, falx-cc and the falx command)" OFF)
 option(FALX_BUILD_BENCHMARKS "Build the benchmarks (needs OpenCL's headers and falx-cc)" OFF)
@@ -17,6 +22,7 @@ set(FALX_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
 include(GNUInstallDirs)
 include(cmake/settings.cmake)
+include(cmake/falxKernels.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/falx-cc)
@@ -32,3 +38,9 @@ if(FALX_BUILD_BENCHMARKS)
     add_subdirectory(bench)
 endif()
 include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+elseif(TARGET falx-cc)
+    # Whatever a client builds, its kernels then compile from source with nothing installed.
+    add_dependencies(falx falx-cc)
+endif()

@@ -17,7 +17,7 @@ from kernel_set import KERNELS
 from measures import Settings
 from report import Table
 
-PARTS = ("operations", "kernels", "growth", "threads", "opencl", "starts", "scaling", "crowded")
+PARTS = ("operations", "kernels", "growth", "threads", "tracing", "opencl", "starts", "scaling", "crowded")
 
 
 def parse_options() -> argparse.Namespace:
@@ -96,6 +96,10 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         yield measures.time_growth("A launch among ten times as many", falx, settings)
     if "threads" in parts:
         yield measures.time_threads("Launches from threads with a queue each", falx, settings)
+    if "tracing" in parts:
+        tracing = falx.environment | {"FALX_TRACE": str(settings.folder / "trace.json")}
+        pair = [replace(falx, name="traced", environment=tracing), falx]
+        yield measures.time_operations("With a trace", pair, settings, ("launch", "ping_pong"))
     for driver in drivers if "opencl" in parts else []:
         pair, title = [through_falx(driver, options.build), driver], f"opencl on {driver.name}"
         yield measures.time_operations(title, pair, settings, ("launch", "round_trip"))

@@ -1,22 +1,39 @@
+# Each component is a package of its own in packages.cmake.
 include(CMakePackageConfigHelpers)
 
-set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/falx")
-install(TARGETS falx falx_static EXPORT falx)
-install(DIRECTORY include/falx TYPE INCLUDE)
+install(TARGETS falx falx_static EXPORT falx
+        LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
+        ARCHIVE COMPONENT development)
+install(FILES LICENSE TYPE DOC COMPONENT runtime)
+install(DIRECTORY include/falx TYPE INCLUDE COMPONENT development)
+install(FILES README.md TYPE DOC COMPONENT development)
+install(DIRECTORY docs TYPE DOC COMPONENT development)
+
+function(falx_install_command target name component)
+    install(TARGETS ${target} COMPONENT ${component})
+    install(FILES man/${name}.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT ${component})
+    install(FILES completions/falx.bash RENAME ${name} COMPONENT ${component}
+            DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+endfunction()
 if(TARGET falx-cc)
-    install(TARGETS falx-cc)
+    falx_install_command(falx-cc falx-cc compiler)
 endif()
 if(TARGET falx_cli)
     set_target_properties(falx_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}")
-    install(TARGETS falx_cli)
+    falx_install_command(falx_cli falx command)
 endif()
-install(FILES LICENSE TYPE DOC)
 
-install(EXPORT falx NAMESPACE falx:: FILE falxConfig.cmake DESTINATION "${package_dir}")
-write_basic_package_version_file(falxConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES "${PROJECT_BINARY_DIR}/falxConfigVersion.cmake" DESTINATION "${package_dir}")
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/falx")
+install(EXPORT falx NAMESPACE falx:: FILE falxTargets.cmake DESTINATION "${package_dir}"
+        COMPONENT development)
+configure_file(cmake/falxConfig.cmake.in package/falxConfig.cmake @ONLY)
+write_basic_package_version_file(package/falxConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/package/falxConfig.cmake" cmake/falxKernels.cmake
+              "${PROJECT_BINARY_DIR}/package/falxConfigVersion.cmake"
+        DESTINATION "${package_dir}" COMPONENT development)
 
 file(RELATIVE_PATH includedir_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}"
      "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-configure_file(cmake/falx.pc.in falx.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/falx.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+configure_file(cmake/falx.pc.in package/falx.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/package/falx.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig"
+        COMPONENT development)

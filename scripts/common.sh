@@ -6,7 +6,7 @@ build_packages=(gcc libc6-dev cmake ninja-build clang-22 lld-22 llvm-22-dev libc
 # What the test programs are built with, and the drivers that they run on.
 # shellcheck disable=SC2034
 test_packages=(libcmocka-dev ocl-icd-opencl-dev libze-dev libamdhip64-dev libhwloc-dev
-    pocl-opencl-icd oclgrind)
+    pocl-opencl-icd oclgrind libopenmpi-dev)
 
 has_command() {
     command -v "$1" >/dev/null
@@ -26,6 +26,11 @@ is_present() {
     gcc) has_command cc ;;
     g++) has_command c++ ;;
     binutils) has_command objdump ;;
+    abigail-tools) has_command abidiff ;;
+    dpkg-dev) has_command dpkg-shlibdeps ;;
+    groff-base) has_command groff ;;
+    openmpi-bin) has_command mpirun ;;
+    libopenmpi-dev) has_command mpicc && mpicc -E -include mpi.h - </dev/null >/dev/null 2>&1 ;;
     ninja-build) has_command ninja ;;
     lld-22) has_command ld.lld-22 ;;
     libc6-dev) has_header stdio.h ;;

@@ -107,6 +107,9 @@ run_in(${program} hip-gpus)
 
 test_program(devices/contexts.c test_fixture falx::falx)
 run_in(${program} eight-gpus)
+test_program(devices/ranks.c test_fixture falx::falx)
+run_test(${program} COMMAND ${program}
+         ENVIRONMENT ${setup_all-stand-ins} STAND_IN_CUDA_DEVICES=2 STAND_IN_ZE_DEVICES=2 STAND_IN_ZE_TILES=2)
 test_program(devices/lost.c test_fixture falx::falx)
 foreach(backend cuda hip opencl level_zero)
     run_test(${program}.${backend} COMMAND ${program} ${backend}:0 ENVIRONMENT ${setup_all-stand-ins})
@@ -114,6 +117,10 @@ endforeach()
 run_test(${program}.own COMMAND ${program} cuda:0)
 test_program(devices/partition.c test_fixture falx::falx)
 run_in(${program} own intel opencl level-zero-gpus two-nodes)
+
+test_program(trace/record.c test_fixture falx::falx "${FALX_JANSSON_LIBRARY}")
+target_include_directories(${program} SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")
+run_in(${program} own cuda hip opencl-gpu level-zero)
 
 # It is enough that these compile.
 set(declarations declarations/hip.c declarations/hwloc.c declarations/level_zero.c
@@ -151,6 +158,8 @@ endforeach()
 
 test_program(model/random_programs.c test_fixture falx::falx)
 run_in(${program} ${main_setups} all-stand-ins cuda-gpus ARGUMENTS 500)
+run_test(${program}.traced COMMAND ${program} 200
+         ENVIRONMENT ${setup_all-stand-ins} FALX_TRACE=random_programs.json)
 test_program(model/planted_bug.c test_internals)
 target_sources(${program} PRIVATE model/random_programs.c)
 target_link_options(${program} PRIVATE LINKER:--wrap=fx_lanes_issue)
@@ -170,6 +179,9 @@ foreach(backend cuda hip opencl level_zero)
     run_test(lifecycle.${backend} COMMAND ${repeat} ${backend} $<TARGET_FILE:falx> kernels.falx
              ENVIRONMENT ${setup_all-stand-ins})
 endforeach()
+
+run_test(lifecycle.traced COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat" 10 1 $<TARGET_FILE:${program}>
+         cuda $<TARGET_FILE:falx> kernels.falx ENVIRONMENT ${setup_cuda} FALX_TRACE=ending.json)
 
 if(FALX_BUILD_EXAMPLES)
     foreach(example cross_queue timed_library split_job)
@@ -200,5 +212,12 @@ else()
     run_test(piglit.compile COMMAND ${piglit} --cases 0 --every 5 --target spirv,gfx90a,gfx942,gfx1100)
     run_test(maths COMMAND maths_accuracy native_cpu "${CMAKE_CURRENT_SOURCE_DIR}/maths/maths.cl")
     # A client would have to be sanitised too.
-    run_test(install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/check" "${PROJECT_BINARY_DIR}")
+    foreach(check installed packages fetched abi)
+        run_test(install_${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/${check}" "${PROJECT_BINARY_DIR}")
+    endforeach()
+    if(FALX_BUILD_BENCHMARKS)
+        run_test(bench COMMAND ${python} "${PROJECT_SOURCE_DIR}/bench/run.py" "${PROJECT_BINARY_DIR}" --quick)
+        # One part keeps every core busy.
+        set_tests_properties(bench PROPERTIES RUN_SERIAL ON)
+    endif()
 endif()

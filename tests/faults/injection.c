@@ -27,7 +27,7 @@ enum {
 static falx_backend backend;
 static const stand_in_control *stand_in;
 static fault injected;
-static bool result_is_unsure;
+static bool is_traced, result_is_unsure;
 
 static _Noreturn void give_up(int line, const char *what)
 {
@@ -166,7 +166,15 @@ static int run_job(const char *selector, long number)
     if (failed_cleanly(status, __LINE__))
         RETRY(falx_device_select(selector, &own.device));
     prepare(&own);
+    char trace[64];
+    snprintf(trace, sizeof trace, "faults-%d.json", (int)getpid());
+    if (is_traced) {
+        RETRY(falx_trace_start(trace));
+        unlink(trace);
+    }
     run(&own);
+    if (is_traced)
+        AWAIT(falx_trace_stop());
     clean_up(&own);
     long reached = injected == DRIVER_CALL  ? stand_in->count().calls
                    : injected == ALLOCATION ? allocation_count
@@ -213,6 +221,15 @@ TEST(every_driver_call_may_fail)
     fail_each(DRIVER_CALL, 50);
 }
 
+TEST(a_trace_survives_the_same)
+{
+    if (backend != FALX_BACKEND_CUDA)
+        SKIP("tracing is the same for every back end");
+    is_traced = true;
+    fail_each(ALLOCATION, 50);
+    fail_each(DRIVER_CALL, 50);
+}
+
 int main(int argc, char **argv)
 {
     while (argc == 2 && falx_backend_name(backend) &&
@@ -222,6 +239,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(every_thread_start_may_fail),
         cmocka_unit_test(every_driver_call_may_fail),
+        cmocka_unit_test(a_trace_survives_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MEBIBYTE = 1 << 20
@@ -93,6 +94,28 @@ TEST(reused_signals_take_no_more_as_they_go_on)
     ASSERT_ORDERED(native_events() - events_before, reuses ? 3 : 10000);
 }
 
+/* FALX_TEST_TRACED=10000000 runs longer; each command takes 130 bytes of disk. */
+TEST(a_trace_takes_no_more_as_it_goes_on)
+{
+    const char *asked = getenv("FALX_TEST_TRACED");
+    long count = asked ? strtol(asked, NULL, 10) : the.stand_in ? 30000 : 400000;
+    falx_kernel *nothing = kernel("nothing");
+    falx_event *event = new_event(0);
+    char path[64];
+    snprintf(path, sizeof path, "long-%d.json", (int)getpid());
+    OK(falx_trace_start(path));
+    unlink(path);
+    long bytes_before = peak_bytes = live_bytes;
+    for (long i = 0; i < count; i++)
+        OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0,
+                               i % 100 ? NULL : AFTER(event, event)));
+    OK(falx_queue_wait(the.queue));
+    OK(falx_trace_stop());
+    print_message("%ld commands took %ld bytes at most\n", count, peak_bytes - bytes_before);
+    /* Keeping each would take 400 bytes. */
+    ASSERT_ORDERED(peak_bytes - bytes_before, 32 * MEBIBYTE);
+}
+
 TEST(a_backlog_takes_memory_only_while_it_holds_commands)
 {
     falx_kernel *nothing = kernel("nothing");
@@ -150,10 +173,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(launches_without_an_event_make_none),
-        CASE(the_warm_direct_path_allocates_nothing_and_starts_no_thread),
         CASE(reused_signals_take_no_more_as_they_go_on),
         CASE(a_backlog_takes_memory_only_while_it_holds_commands),
         CASE(an_idle_process_has_no_thread_awake),
+        /* Last, as they wake the timekeeper, whose events the others would count. */
+        CASE(the_warm_direct_path_allocates_nothing_and_starts_no_thread),
+        CASE(a_trace_takes_no_more_as_it_goes_on),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

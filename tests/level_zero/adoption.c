@@ -48,6 +48,8 @@ TEST(a_guest_keeps_order_and_leaves_nothing)
     int *cell = NULL;
     ze_result_t (*get_drivers)(uint32_t *, ze_driver_handle_t *, void *);
     *(void **)&get_drivers = dlsym(loader, "zeInitDrivers");
+    if (is_recent && !get_drivers)
+        SKIP("this loader is older than the driver that it stands before");
     if (is_recent)
         assert_int_equal(get_drivers(&one, &driver, &(ze_context_desc_t){0x20021, NULL, 1}), 0);
     else

@@ -84,6 +84,7 @@ LLVMModuleRef cc_parse_source(const cc_source *source);
  */
 void cc_watch_inputs(cc_source *source);
 void cc_list_inputs(const cc_source *source, fx_buffer *output);
+void cc_write_rule(const cc_source *source, const char *target, const char *path);
 
 /* ---- signatures.c ---- */
 
@@ -140,5 +141,10 @@ bool cc_is_amd_target(const char *name);
 
 /* Writes the file whole or not at all. "-" is standard output. */
 void cc_write_output(const char *path, const fx_buffer *bytes);
+
+/* ---- embed.c ---- */
+
+bool cc_is_identifier(const char *name);
+fx_buffer cc_embed(const char *name, const fx_buffer *bundle);
 
 #endif

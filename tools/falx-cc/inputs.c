@@ -1,4 +1,4 @@
-/* Lists what a build depended on, for the library's cache. */
+/* Lists what a build depended on, for the library's cache and for build tools. */
 #include "cc.h"
 
 #include "base/file.h"
@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 /* clang writes a Makefile rule: "x: a.cl a\ b.h \" and so on. */
 static cc_words read_rule(const char *path)
@@ -30,6 +31,30 @@ static cc_words read_rule(const char *path)
         }
     }
     return files;
+}
+
+static void add_to_rule(fx_buffer *rule, const char *path)
+{
+    for (; *path; path++)
+        fx_buffer_format(rule, *path == '$' ? "$%c" : strchr(" #", *path) ? "\\%c" : "%c", *path);
+}
+
+/* The paths are absolute, as a build tool reads the rule from another folder. */
+void cc_write_rule(const cc_source *source, const char *target, const char *path)
+{
+    fx_buffer rule = {0};
+    cc_words files = read_rule(source->rule_path);
+    const char *folder = cc_allocated(getcwd(NULL, 0));
+    add_to_rule(&rule, target);
+    fx_buffer_format(&rule, ":");
+    for (size_t i = 0; i < files.count; i++) {
+        fx_buffer_format(&rule, " \\\n  ");
+        add_to_rule(&rule, *files.words[i] == '/' ? "" : CC_FORMAT("%s/", folder));
+        add_to_rule(&rule, files.words[i]);
+    }
+    fx_buffer_format(&rule, "\n");
+    cc_allocated(rule.failed ? NULL : rule.data);
+    cc_write_output(path, &rule);
 }
 
 /* With these the result depends on more than the files that were read. */

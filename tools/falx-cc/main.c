@@ -1,8 +1,7 @@
 #include "cc.h"
-
-#include "base/guess.h"
 #include "ir.h"
 
+#include "base/guess.h"
 #include "base/words.h"
 #include "image/bundle.h"
 #include "image/cpu_features.h"
@@ -35,6 +34,8 @@ static const char help[] =
     "  --options \"...\"     build options as one text\n"
     "  --vectorise WHEN    across work-items, on the CPU: auto (where it pays), always or never\n"
     "  --explain           says what was vectorised, and why the rest was not\n"
+    "  --embed NAME        write a C header that has the bundle as the array NAME\n"
+    "  --depfile FILE      also write a Makefile rule with the files that were read\n"
     "  --help, --version\n"
     "\n"
     "Example:\n"
@@ -45,7 +46,7 @@ static const char *const cpu_levels[] = {"cpu",       "x86-64",    "x86-64-v2",
 
 typedef struct request {
     cc_source source;
-    const char *output;
+    const char *output, *array_name, *depfile;
     cc_words targets;
     cc_cpu_options cpu;
     bool lists_inputs; /* after the bundle, for the library */
@@ -125,6 +126,10 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
         into->cpu.vectorise = parse_vectorise(value);
     } else if ((value = take_value(words, at, "-o"))) {
         into->output = value;
+    } else if ((value = take_value(words, at, "--embed"))) {
+        into->array_name = value;
+    } else if ((value = take_value(words, at, "--depfile"))) {
+        into->depfile = value;
     } else if ((value = take_value(words, at, "--target"))) {
         parse_targets(value, &into->targets);
     } else if ((value = take_value(words, at, "--options"))) {
@@ -132,7 +137,8 @@ static void parse_option(const char *const *words, size_t count, size_t *at, req
     } else if (!cc_take_build_option(words, count, at, &into->source.options)) {
         fx_guess guess = {CC_FORMAT("%.*s", (int)strcspn(word, "="), word)};
         fx_guess_offer_all(&guess, (const char *const[]){"--target", "--options", "--vectorise",
-                                                         "--explain", "--help", "--version", NULL});
+                                                         "--explain", "--embed", "--depfile",
+                                                         "--help", "--version", NULL});
         BAD_USAGE("unknown option '%s'%s", word, guess.hint);
     }
 }
@@ -161,8 +167,11 @@ static request parse_command_line(const char *const *words, size_t count)
     }
     if (!parsed.source.path || !parsed.output)
         BAD_USAGE("%s is missing", parsed.source.path ? "-o FILE.falx" : "the source file");
-    if (is_same_file(parsed.source.path, parsed.output))
-        BAD_USAGE("the bundle would overwrite its source '%s'", parsed.source.path);
+    if (is_same_file(parsed.source.path, parsed.output) ||
+        (parsed.depfile && is_same_file(parsed.source.path, parsed.depfile)))
+        BAD_USAGE("the output would overwrite its source '%s'", parsed.source.path);
+    if (parsed.array_name && !cc_is_identifier(parsed.array_name))
+        BAD_USAGE("--embed '%s': give a name for a C array", parsed.array_name);
     if (parsed.targets.count == 0)
         parse_targets("cpu,ptx", &parsed.targets);
     return parsed;
@@ -212,7 +221,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     request job = parse_command_line((const char *const *)argv, (size_t)argc);
     ir_start();
-    if (job.lists_inputs)
+    if (job.lists_inputs || job.depfile)
         cc_watch_inputs(&job.source);
     cc_read_source(&job.source);
     cc_program program = cc_find_kernels(cc_parse_source(&job.source));
@@ -233,6 +242,10 @@ int main(int argc, char **argv)
     cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)
         cc_list_inputs(&job.source, &bytes);
+    if (job.array_name)
+        bytes = cc_embed(job.array_name, &bytes);
+    if (job.depfile)
+        cc_write_rule(&job.source, job.output, job.depfile);
     cc_write_output(job.output, &bytes);
     /* LLVM's destructors would only take time. */
     _exit(0);

@@ -114,7 +114,11 @@ int cli_next_option(int argc, char **argv, const struct option *options, const c
 {
     static bool options_ended;
     const char *word = optind < argc ? argv[optind] : "";
-    int option = options_ended ? CLI_END : getopt_long(argc, argv, "-:h", options, NULL);
+    int found = -1;
+    int option = options_ended ? CLI_END : getopt_long(argc, argv, "-:h", options, &found);
+    /* getopt takes abbreviations, which a new option could make ambiguous in a user's script. */
+    if (found >= 0 && strcspn(word + 2, "=") != strlen(options[found].name))
+        option = '?';
     if (option == 'h') {
         fputs(help, stdout);
         cli_flush();

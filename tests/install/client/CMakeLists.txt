@@ -1,7 +1,19 @@
+# The checks copy this folder, and put the example cross_queue.c beside it.
 cmake_minimum_required(VERSION 3.21)
 project(client C)
-find_package(falx 0.1 REQUIRED)
-add_executable(shared "${EXAMPLE}")
+if(FALX_URL)
+    include(FetchContent)
+    FetchContent_Declare(falx GIT_REPOSITORY "${FALX_URL}" GIT_TAG main)
+    FetchContent_MakeAvailable(falx)
+else()
+    find_package(falx 0.1 REQUIRED)
+endif()
+
+add_executable(shared ../cross_queue.c)
 target_link_libraries(shared PRIVATE falx::falx)
-add_executable(static "${EXAMPLE}")
+add_executable(static ../cross_queue.c)
 target_link_libraries(static PRIVATE falx::falx_static)
+
+add_executable(embedded embedded.c)
+target_link_libraries(embedded PRIVATE falx::falx)
+falx_add_kernels(embedded scale.cl OPTIONS -DOFFSET=1 "-Iwith spaces")

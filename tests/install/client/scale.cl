@@ -1,0 +1,6 @@
+#include "factor.h"
+
+kernel void scale(global int *out, int value)
+{
+    *out = FACTOR * value + OFFSET;
+}

@@ -1,0 +1,55 @@
+# What the checks of clients share. Each takes a build folder, and works in a scratch folder.
+# shellcheck shell=bash
+set -euo pipefail
+source=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck disable=SC2034 # the checks use it
+build=$(cd "$1" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+chmod 755 "$scratch"
+mkdir "$scratch/home"
+cd "$scratch/home"
+cp -r "$source/tests/install/client" "$source/examples/common.h" "$source/examples/cross_queue.c" .
+unset FALX_CC FALX_CACHE_DIR XDG_CACHE_HOME POCL_CACHE_DIR
+export HOME=$PWD
+
+fail() {
+    echo "FAILED: $1" >&2
+    exit 1
+}
+
+skip() {
+    echo "skipped: $1"
+    exit 77
+}
+
+# Runs a command as someone who is not root, and who owns only the home folder.
+as_user() {
+    if [ "$(id -u)" -ne 0 ]; then
+        "$@"
+    else
+        chown -R 65534:65534 "$HOME"
+        setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+    fi
+}
+
+quietly() {
+    local output
+    output=$("$@" 2>&1) || fail "$*"$'\n'"$output"
+}
+
+# Usage: build_client CMAKE_OPTION...
+build_client() {
+    quietly as_user cmake -S client -B built "$@"
+    quietly as_user cmake --build built -j 2
+}
+
+# Usage: run_readme LIBDIR. It builds the README's program, so that it stays true.
+run_readme() {
+    local flags
+    # shellcheck disable=SC2016 # the backticks are Markdown's
+    sed -n '/^```c$/,/^```$/{/^```/!p}' "$source/README.md" >readme.c
+    read -ra flags < <(PKG_CONFIG_PATH="$1/pkgconfig" pkg-config --cflags --libs falx)
+    as_user cc -std=c11 -Wall -Wextra -pedantic -Werror readme.c "${flags[@]}" -o readme
+    LD_LIBRARY_PATH=$1 as_user ./readme
+}
