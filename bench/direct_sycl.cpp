@@ -6,7 +6,8 @@
 #include <string>
 #include <sycl/sycl.hpp>
 
-namespace {
+namespace
+{
 
 struct rig {
     using in_order = sycl::property::queue::in_order;

@@ -28,10 +28,8 @@ class Job:
 
     @property
     def global_size(self) -> tuple[int, int]:
-        across, down = (*self.shape, 1)[:2]
-        return -(-across // self.local[0]) * self.local[0], -(-down // self.local[1]) * self.local[
-            1
-        ]
+        (across, down), (wide, high) = (*self.shape, 1)[:2], self.local
+        return math.ceil(across / wide) * wide, math.ceil(down / high) * high
 
     def is_right(self, result: Array) -> bool:
         picked = result if self.pick is None else result[self.pick]

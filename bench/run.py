@@ -17,7 +17,17 @@ from kernel_set import KERNELS
 from measures import Settings
 from report import Table
 
-PARTS = ("operations", "kernels", "growth", "threads", "tracing", "opencl", "starts", "scaling", "crowded")
+PARTS = (
+    "operations",
+    "kernels",
+    "growth",
+    "threads",
+    "tracing",
+    "opencl",
+    "starts",
+    "scaling",
+    "crowded",
+)
 
 
 def parse_options() -> argparse.Namespace:

@@ -13,7 +13,9 @@ from conftest import (
 )
 
 NO_COMPILER = {"FALX_CC": "/none", "FALX_CACHE_MIB": "0"}
-INTEL_CARD = STAND_IN_OPENCL | STAND_IN_LEVEL_ZERO | {"STAND_IN_CL_GPUS": "1", "STAND_IN_CL_UNITS": "96"}
+INTEL_CARD = (
+    STAND_IN_OPENCL | STAND_IN_LEVEL_ZERO | {"STAND_IN_CL_GPUS": "1", "STAND_IN_CL_UNITS": "96"}
+)
 
 
 def results(report):

@@ -5,14 +5,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import KERNELS, STAND_IN, STAND_IN_HIP, STAND_IN_LEVEL_ZERO, assert_refused, devices, falx_json, saved
+from conftest import (
+    KERNELS,
+    STAND_IN,
+    STAND_IN_HIP,
+    STAND_IN_LEVEL_ZERO,
+    assert_refused,
+    devices,
+    falx_json,
+    saved,
+)
 
 BUNDLES = sorted((Path(__file__).resolve().parents[1] / "formats").glob("bundle-*.falx"))
 
 
 def test_each_version_up_to_the_current_one_is_kept():
-
-
     versions = [struct.unpack_from("<I", path.read_bytes(), 8)[0] for path in [*BUNDLES, KERNELS]]
     assert versions[:-1] == list(range(1, versions[-1] + 1))
 
@@ -32,7 +39,8 @@ def test_it_runs_on_every_device_here(bundle):
 
 @pytest.mark.parametrize("bundle", BUNDLES)
 @pytest.mark.parametrize(
-    ("device", "env"), [("cuda", STAND_IN), ("hip", STAND_IN_HIP), ("level_zero", STAND_IN_LEVEL_ZERO)]
+    ("device", "env"),
+    [("cuda", STAND_IN), ("hip", STAND_IN_HIP), ("level_zero", STAND_IN_LEVEL_ZERO)],
 )
 def test_a_stand_in_loads_it_and_knows_its_parameters(bundle, device, env):
     assert_refused(["run", bundle, "--device", device, "x=1"], "offsets (int2)", env=env)

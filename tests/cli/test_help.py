@@ -60,7 +60,9 @@ def test_progress_shows_on_a_terminal_alone_and_is_wiped():
     assert falx(*words).stderr == ""
     ours, theirs = pty.openpty()
     env = os.environ | {"TERM": "xterm"}
-    subprocess.run([BIN / "falx", *words], stderr=theirs, stdout=subprocess.PIPE, env=env, check=True)
+    subprocess.run(
+        [BIN / "falx", *words], stderr=theirs, stdout=subprocess.PIPE, env=env, check=True
+    )
     os.write(theirs, b"end")
     shown = b""
     while not shown.endswith(b"end"):
@@ -75,7 +77,9 @@ def test_the_log_names_libraries_devices_and_cache_entries():
     env = {"FALX_LOG": "debug", "FALX_CACHE_DIR": str(Path("cache").resolve())}
     cold, warm = (falx(*words, env=env).stderr for _ in range(2))
     (entry,) = Path("cache").resolve().iterdir()
-    assert all(part in cold for part in ("cache miss", "falx-cc for the target", f"stored: {entry}"))
+    assert all(
+        part in cold for part in ("cache miss", "falx-cc for the target", f"stored: {entry}")
+    )
     assert all(part in warm for part in (f"cache hit: {entry}", "picks native_cpu:0"))
     listing = falx("ls", env=STAND_IN | env).stderr
     assert f"is {STAND_IN['LD_LIBRARY_PATH']}/libcuda.so.1" in listing

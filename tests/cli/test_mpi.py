@@ -8,7 +8,15 @@ import pytest
 from conftest import BIN, call, falx, falx_json
 
 HEAT = BIN.parent / "examples/heat"
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-H", "localhost"]
+MPIRUN = [
+    "mpirun",
+    "--allow-run-as-root",
+    "--oversubscribe",
+    "--bind-to",
+    "none",
+    "-H",
+    "localhost",
+]
 ON_THIS_HOST = {
     "OMPI_MCA_pml": "ob1",
     "OMPI_MCA_btl": "self,tcp",
@@ -29,7 +37,7 @@ def test_any_number_of_ranks_gives_the_serial_field_and_one_trace(ranks, selecto
     assert "the field is exactly that of a serial solver" in done.stdout
     assert sorted(os.listdir()) == [f"rank{rank}.json" for rank in range(ranks)]
 
-    falx("trace", "merge", "all.json", *reversed(sorted(os.listdir())))
+    falx("trace", "merge", "all.json", *sorted(os.listdir(), reverse=True))
     summary = falx_json("trace", "summary", "all.json")
     kernels = [row for row in summary["commands"] if row["name"] == "diffuse"]
     assert sum(row["count"] for row in kernels) == 2 * STEPS * ranks
@@ -44,4 +52,6 @@ def test_any_number_of_ranks_gives_the_serial_field_and_one_trace(ranks, selecto
     for pid in range(1, ranks):
         for one, other in ((pid, pid + 1), (pid + 1, pid)):
             for needed, later in zip(edges[one], edges[other][1:], strict=False):
-                assert needed["ts"] + needed["dur"] < later["ts"] + (5000 if selector != "*" else 50)
+                assert needed["ts"] + needed["dur"] < later["ts"] + (
+                    5000 if selector != "*" else 50
+                )

@@ -24,7 +24,15 @@ def named(path, name):
 
 
 def command(name, ts, dur, **more):
-    return {"ph": "X", "cat": "kernel", "name": name, "pid": 7, "tid": 1, "ts": ts, "dur": dur} | more
+    return {
+        "ph": "X",
+        "cat": "kernel",
+        "name": name,
+        "pid": 7,
+        "tid": 1,
+        "ts": ts,
+        "dur": dur,
+    } | more
 
 
 def trace(path, events, **header):
@@ -84,7 +92,13 @@ def test_a_full_disk_ends_the_trace_and_not_the_program():
 def test_the_summary_adds_up_each_kernel_and_draws_each_track():
     events = [
         {"ph": "M", "name": "process_name", "pid": 7, "tid": 0, "args": {"name": "app"}},
-        {"ph": "M", "name": "thread_name", "pid": 7, "tid": 1, "args": {"name": "q", "device": "d"}},
+        {
+            "ph": "M",
+            "name": "thread_name",
+            "pid": 7,
+            "tid": 1,
+            "args": {"name": "q", "device": "d"},
+        },
         command("late", 9e9 + 4500, 1500),
         command("a", 9e9, 1000.001),
         command("a", 9e9 + 1001, 499),
@@ -150,7 +164,10 @@ def test_a_trace_of_version_1_opens_however_it_was_saved_again():
     expected = falx_json("trace", "summary", FORMATS / "trace-1.json")
     assert counts(FORMATS / "trace-1.json") == {"saxpy": 10, "fill": 1, "copy": 1}
     header_last = {"version": 2.5, "traceEvents": stored["traceEvents"]} | stored
-    for text in ("\ufeff" + json.dumps(stored, indent=1).replace("\n", "\r\n"), json.dumps(header_last)):
+    for text in (
+        "\ufeff" + json.dumps(stored, indent=1).replace("\n", "\r\n"),
+        json.dumps(header_last),
+    ):
         assert falx_json("trace", "summary", write("t.json", text)) == expected
         assert falx("trace", "merge", "m.json", "t.json").stderr == ""
         assert falx_json("trace", "summary", "m.json") == expected

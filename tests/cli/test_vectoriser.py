@@ -59,8 +59,7 @@ def test_a_failed_check_repeats_no_effect_and_reads_the_right_places():
         "out[i] += 5; out[count + i] = in[(uchar)(x + 250)];",
         "atomic_inc(out); if (x < n) out[1 + i] = in[min(x, 20)];",
         "for (int k = 0; k < n; k++) out[i] += in[(uchar)(x + 7 * k)];",
-        "for (int k = 0; k < n; k++) {"
-        "if (in[k] & 1) v0 += in[(uchar)(x + 7 * k)]; out[i] += v0; }",
+        "for (int k = 0; k < n; k++) {if (in[k] & 1) v0 += in[(uchar)(x + 7 * k)]; out[i] += v0; }",
         "int at = (x + 40) % m; barrier(CLK_LOCAL_MEM_FENCE); out[i] = in[at];",
         "int at = (x + n) / m; barrier(CLK_LOCAL_MEM_FENCE); out[i] = in[at] + at;",
         "global const uint *p = in + (char)(x + 120) + 128;"
