@@ -32,7 +32,7 @@ typedef struct launch_plan {
 } launch_plan;
 
 /* Gives the device's name. */
-const char *runtime_open(const char *device);
+const char *runtime_open(const char *wanted);
 /* Its kernels replace those of the last call. */
 void runtime_build(const char *source);
 /* Nanoseconds for each of `count`, as docs/performance.md defines it, or NOT_OFFERED. */

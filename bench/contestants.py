@@ -4,7 +4,7 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -77,7 +77,7 @@ def started(runtimes: Sequence[Runtime], source: Path | None) -> Iterator[list[C
 Samples = dict[str, list[float]]
 
 
-def take_turns(turns: dict[str, Callable[[], float]], rounds: int, into: Samples) -> None:
+def take_turns(turns: Mapping[str, Callable[[], float]], rounds: int, into: Samples) -> None:
     """Each sample follows a warm-up. The order turns round, so that no place favours anyone."""
     names = list(turns)
     for number in range(rounds):

@@ -32,7 +32,7 @@ static void must(int result, const char *call)
 #define CU(function, ...) must(api.function(__VA_ARGS__), #function)
 #define FIND(required, name, parameters) *(void **)&api.name = dlsym(library, #name);
 
-const char *runtime_open(const char *ordinal)
+const char *runtime_open(const char *wanted)
 {
     static char name[256];
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
@@ -42,7 +42,7 @@ const char *runtime_open(const char *ordinal)
     MORE_FUNCTIONS(FIND)
     CUcontext context;
     CU(cuInit, 0);
-    CU(cuDeviceGet, &device, (int)strtol(ordinal, NULL, 10));
+    CU(cuDeviceGet, &device, (int)strtol(wanted, NULL, 10));
     CU(cuDevicePrimaryCtxRetain, &context, device);
     CU(cuCtxPushCurrent_v2, context);
     for (size_t i = 0; i < 2; i++) {

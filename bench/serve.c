@@ -42,7 +42,7 @@ static char *read_file(const char *path, char *start, size_t *size)
         die(path, length);
     fclose(file);
     *size += (size_t)length;
-    all[*size] = '\0';
+    all[*size] = '\0'; // NOLINT(clang-analyzer-security.ArrayBound): allocated above.
     return all;
 }
 

@@ -14,9 +14,9 @@ void check(falx_status status)
         die(falx_last_error(), status);
 }
 
-const char *runtime_open(const char *selector)
+const char *runtime_open(const char *wanted)
 {
-    check(falx_device_select(selector, &device));
+    check(falx_device_select(wanted, &device));
     check(falx_queue_create(NULL, device, 0, &queue));
     return falx_device_get_info(device)->name;
 }

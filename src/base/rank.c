@@ -28,12 +28,12 @@ static falx_status read_rank(bool is_local, size_t *rank)
         const char *name = is_local ? launchers[i].local : launchers[i].global;
         const char *value = getenv(name);
         const char *digits = value ? value + strspn(value, spaces) : "";
-        if (!*digits)
+        if (strlen(digits) == 0)
             continue;
         const char *rest = digits + strspn(digits, "0123456789");
         errno = 0;
         *rank = strtoul(digits, NULL, 10);
-        if (rest == digits || rest[strspn(rest, spaces)] || errno != 0)
+        if (rest == digits || strspn(rest, spaces) < strlen(rest) || errno != 0)
             return FX_INVALID("%s is '%s', which is not a rank; set it to a whole number from 0, "
                               "or unset it",
                               name, value);

@@ -135,8 +135,8 @@ static falx_status run_search(search *in)
     return FALX_OK;
 }
 
-static falx_status find_for_rank(const fx_selector *selector, const char *text, size_t rank,
-                                 falx_device **found)
+/* Gives NULL if nothing matches. */
+static falx_status find_for_rank(const fx_selector *selector, size_t rank, falx_device **found)
 {
     search in = {selector, rank, .stops_at_first = rank == 0};
     FX_TRY(run_search(&in));
@@ -145,7 +145,7 @@ static falx_status find_for_rank(const fx_selector *selector, const char *text, 
         FX_TRY(run_search(&in));
     }
     *found = in.found;
-    return in.found ? FALX_OK : fail_to_match(selector, text);
+    return FALX_OK;
 }
 
 /* Follows one ".M/N" down from *device, and moves past it. */
@@ -182,7 +182,9 @@ static falx_status select_device(fx_arena *arena, const char *text, size_t rank,
     fx_selector parsed;
     falx_device *found;
     FX_TRY(fx_selector_parse(arena, "device selector", whole, &parsed));
-    FX_TRY(find_for_rank(&parsed, text, rank, &found));
+    FX_TRY(find_for_rank(&parsed, rank, &found));
+    if (!found)
+        return fail_to_match(&parsed, text);
     while (parts && parts[strspn(parts, " \t\r\n")])
         FX_TRY(take_part(arena, text, &parts, &found));
     fx_log("the selector '%s' picks %s", text, found->info.selector);

@@ -41,7 +41,7 @@ typedef struct fx_trace_record {
 
 /* With the queue's lock held. */
 falx_status fx_trace_record_create(falx_queue *queue, const fx_work *work, const falx_order *order,
-                                   unsigned trace, fx_trace_record **record);
+                                   unsigned trace, fx_trace_record **created);
 void fx_trace_record_free(fx_trace_record *record);
 void fx_track_release(fx_track *track);
 

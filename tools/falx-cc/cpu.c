@@ -75,33 +75,27 @@ static void name_libm_functions(LLVMModuleRef module)
 /* A group runs on one thread, so its local memory needs no locked instructions. */
 static void unlock_local_atomic(LLVMValueRef atomic)
 {
-    static const struct {
-        LLVMOpcode opcode;
-        const char *intrinsic;
-    } operations[LLVMAtomicRMWBinOpUMin + 1] = {
-        [LLVMAtomicRMWBinOpAdd] = {LLVMAdd},
-        [LLVMAtomicRMWBinOpSub] = {LLVMSub},
-        [LLVMAtomicRMWBinOpAnd] = {LLVMAnd},
-        [LLVMAtomicRMWBinOpOr] = {LLVMOr},
-        [LLVMAtomicRMWBinOpXor] = {LLVMXor},
-        [LLVMAtomicRMWBinOpMax] = {.intrinsic = "llvm.smax"},
-        [LLVMAtomicRMWBinOpMin] = {.intrinsic = "llvm.smin"},
-        [LLVMAtomicRMWBinOpUMax] = {.intrinsic = "llvm.umax"},
-        [LLVMAtomicRMWBinOpUMin] = {.intrinsic = "llvm.umin"},
-    };
+    static const int opcodes[] = {[LLVMAtomicRMWBinOpAdd] = LLVMAdd,
+                                  [LLVMAtomicRMWBinOpSub] = LLVMSub,
+                                  [LLVMAtomicRMWBinOpAnd] = LLVMAnd,
+                                  [LLVMAtomicRMWBinOpOr] = LLVMOr,
+                                  [LLVMAtomicRMWBinOpXor] = LLVMXor};
+    static const char *const intrinsics[] = {[LLVMAtomicRMWBinOpMax] = "llvm.smax",
+                                             [LLVMAtomicRMWBinOpMin] = "llvm.smin",
+                                             [LLVMAtomicRMWBinOpUMax] = "llvm.umax",
+                                             [LLVMAtomicRMWBinOpUMin] = "llvm.umin"};
     LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(atomic);
     LLVMValueRef address = ir_address(atomic), value = LLVMGetOperand(atomic, 1);
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)) != IR_LOCAL_SPACE ||
-        kind >= FX_COUNT(operations) || kind == LLVMAtomicRMWBinOpNand)
+        kind >= FX_COUNT(intrinsics) || kind == LLVMAtomicRMWBinOpNand)
         return;
     LLVMTypeRef type = LLVMTypeOf(atomic);
     LLVMPositionBuilderBefore(ir_builder, atomic);
     LLVMValueRef old = LLVMBuildLoad2(ir_builder, type, address, "");
-    if (operations[kind].intrinsic)
-        value = ir_call_intrinsic(operations[kind].intrinsic, &type, 1,
-                                  (LLVMValueRef[]){old, value}, 2);
+    if (intrinsics[kind])
+        value = ir_call_intrinsic(intrinsics[kind], &type, 1, (LLVMValueRef[]){old, value}, 2);
     else if (kind != LLVMAtomicRMWBinOpXchg)
-        value = LLVMBuildBinOp(ir_builder, operations[kind].opcode, old, value, "");
+        value = LLVMBuildBinOp(ir_builder, (LLVMOpcode)opcodes[kind], old, value, "");
     LLVMBuildStore(ir_builder, value, address);
     ir_replace(atomic, old);
 }

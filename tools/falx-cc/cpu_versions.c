@@ -78,7 +78,7 @@ static unsigned choose_quick_width(const cpu_kernel *kernel, widen_estimate esti
         factor = estimate.operations <= MAX_DOUBLED_CODE ? 2
                  : estimate.operations <= MAX_QUICK_CODE ? 1
                                                          : 0;
-    size_t width = fx_min(factor * native, most);
+    size_t width = fx_min((size_t)factor * native, most);
     return (unsigned)(kernel->ignores_groups ? width : fx_min(width, USUAL_ROW));
 }
 

@@ -93,9 +93,9 @@ static cc_words list_rivals(const cc_source *source, const cc_words *files)
         if (strncmp(source->options.words[i], "-I", 2) == 0)
             add_once(&folders, CC_FORMAT("%s/", source->options.words[i] + 2));
     /* clang searches these too. An empty entry is the current folder. */
-    for (const char *at = getenv("CPATH"); at && *at; at += strcspn(at, ":"), at += *at == ':')
-        if (*at != ':')
-            add_once(&folders, CC_FORMAT("%.*s/", (int)strcspn(at, ":"), at));
+    char *path = CC_FORMAT("%s", getenv("CPATH") ? getenv("CPATH") : "");
+    for (const char *folder; (folder = strtok_r(path, ":", &path));)
+        add_once(&folders, CC_FORMAT("%s/", folder));
     for (size_t i = 0; i < files->count; i++) {
         const char *slash = strrchr(files->words[i], '/');
         if (slash)

@@ -30,7 +30,7 @@ static size_t divisor_up_to(size_t number, size_t most)
 /* The nearest to `row` work-items in the first dimension and `items` in all that fits the range. */
 static falx_range shape_near(falx_range range, size_t items, size_t row)
 {
-    for (uint32_t d = 0; d < range.dims; d++) {
+    for (uint32_t d = 0; d < range.dims && d < CLI_COUNT(range.local); d++) {
         size_t wanted = d + 1 == range.dims ? items : d == 0 ? row : (size_t)sqrt((double)items);
         range.local[d] = divisor_up_to(range.global[d], wanted);
         items /= range.local[d];

@@ -1,7 +1,6 @@
 /* Reads the frame of a trace, and leaves each value in it to Jansson. */
 #include "trace.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -28,10 +27,12 @@ static _Noreturn void refuse(const trace_reader *reader, const char *why)
 
 static int peek(const trace_reader *reader)
 {
-    int next;
-    while (isspace(next = getc(reader->file)))
-        continue;
-    return ungetc(next, reader->file);
+    while (!feof(reader->file) && !ferror(reader->file)) {
+        int next = getc(reader->file);
+        if (next != EOF && next != ' ' && next != '\n' && next != '\r' && next != '\t')
+            return ungetc(next, reader->file);
+    }
+    return EOF;
 }
 
 static bool take(const trace_reader *reader, int mark)
@@ -53,7 +54,8 @@ static json_t *read_value(const trace_reader *reader, json_error_t *error)
 static json_t *end_early(trace_reader *reader, const char *why)
 {
     char rest[CLOSING_BYTES + 1];
-    if (fread(rest, 1, sizeof rest, reader->file) == sizeof rest || ferror(reader->file))
+    bool has_more = peek(reader) != EOF && fread(rest, 1, sizeof rest, reader->file) == sizeof rest;
+    if (has_more || ferror(reader->file))
         refuse(reader, why);
     reader->is_cut_short = true;
     return NULL;
