@@ -22,7 +22,8 @@ falx_package(DEVELOPMENT libfalx-dev libdevel "${runtime}"
              "The headers, the static library, the manual, and files for CMake and pkg-config.")
 falx_package(COMMAND falx utils "${runtime}"
              "The falx command, which lists and tests devices, runs kernels and reads traces.")
-falx_package(COMPILER falx-cc devel "clang-22, lld-22, libclc-22"
+# dpkg-shlibdeps misses LLVM when it reaches it through the link that llvm-22-dev owns.
+falx_package(COMPILER falx-cc devel "clang-22, lld-22, libclc-22, libllvm22"
              "The compiler for OpenCL C, which the library runs to build kernels from source.")
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "falx-cc, libhwloc15, ocl-icd-libopencl1")
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SUGGESTS falx-cc)
