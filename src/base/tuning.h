@@ -56,8 +56,11 @@
 #define FX_ANCHOR_COUNT 8
 #define FX_WAYPOINT_COUNT 64
 #define FX_ANCHOR_TRIES 6
+/* A loaded host can miss a marker's end by a whole time slice, several times in a row. */
+#define FX_ANCHOR_ROUGH_NS FX_MILLISECOND
+#define FX_ANCHOR_TRIES_WHILE_ROUGH 32
 #define FX_ANCHOR_PATIENCE_NS (5 * FX_MILLISECOND)
-/* For an anchor without which a stamp would be out of reach. */
+/* For the first anchor, and one without which a stamp would be out of reach. */
 #define FX_ANCHOR_NEEDED_PATIENCE_NS (50 * FX_MILLISECOND)
 /* A wider bracket says too little about the host's clock to steer by. */
 #define FX_ANCHOR_TIGHT_NS (30 * FX_MICROSECOND)

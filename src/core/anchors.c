@@ -43,7 +43,8 @@ static falx_status bracket(fx_anchors *anchors, const fx_backend *backend, uint6
 {
     const fx_command nothing = {.kind = FX_COMMAND_NONE};
     *width = UINT64_MAX;
-    for (int i = 0; i < FX_ANCHOR_TRIES; i++) {
+    for (int i = 0;
+         i < (*width > FX_ANCHOR_ROUGH_NS ? FX_ANCHOR_TRIES_WHILE_ROUGH : FX_ANCHOR_TRIES); i++) {
         /* Without a first anchor no stamp can be placed at all. */
         bool must_finish = anchors->count == 0 && i == 0;
         uint64_t before = fx_now();
@@ -86,6 +87,9 @@ static double steer(const fx_anchors *anchors, double error_ns)
 falx_status fx_anchors_take(fx_anchors *anchors, fx_port *port, uint64_t patience_ns)
 {
     uint64_t seen_ns = 0, width;
+    /* The first one's error is worked off only slowly. */
+    if (anchors->count == 0)
+        patience_ns = fx_max(patience_ns, FX_ANCHOR_NEEDED_PATIENCE_NS);
     FX_TRY(make_tools(anchors, port));
     FX_TRY(bracket(anchors, port->backend, fx_deadline(patience_ns), &seen_ns, &width));
     anchors->retry_at = 0;

@@ -83,7 +83,8 @@ TEST(reused_signals_take_no_more_as_they_go_on)
         OK(falx_enqueue_wait_event(queues[i % 2], events[1 - i % 2]));
         if (i % 101 == 0 && i < with_kernels)
             OK(falx_enqueue_kernel(queues[i % 2], nothing, ITEMS(1), NULL, 0, NULL));
-        if (i == with_kernels)
+        /* Nothing else bounds how many are pending at once. */
+        if (i == with_kernels || (!reuses && i % 4000 == 0))
             OK(falx_queue_wait(queues[i % 2]));
         OK(falx_enqueue_signal_event(queues[i % 2], events[i % 2]));
     }
