@@ -140,10 +140,9 @@ static void clean_up(job *own)
             break;
         falx_queue *queue = NULL;
         void *memory = NULL;
-        falx_queue_create(NULL, own->device, 0, &queue);
-        falx_malloc(NULL, own->device, FALX_MEMORY_DEVICE, 1, &memory);
-        if (queue)
-            RETRY(falx_free(falx_queue_context(queue), memory));
+        RETRY(falx_queue_create(NULL, own->device, 0, &queue));
+        RETRY(falx_malloc(NULL, own->device, FALX_MEMORY_DEVICE, 1, &memory));
+        RETRY(falx_free(falx_queue_context(queue), memory));
         falx_queue_release(queue);
     }
 }
