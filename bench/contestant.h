@@ -49,6 +49,15 @@ void runtime_launch(const launch_plan *plan, size_t count);
 __attribute__((noreturn)) void die(const char *what, long code);
 double now_ns(void);
 
+typedef struct peer_operation {
+    const char *name;
+    void (*run)(void);
+} peer_operation;
+
+/* A peer's runtime_operation. `offered` ends with an entry that has no name. */
+double time_peer(const peer_operation *offered, void (*drain)(void), const char *name,
+                 size_t count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -149,28 +149,26 @@ static void host_task(void)
     launch();
 }
 
+static void drain(void)
+{
+    for (size_t i = 0; i < 2; i++)
+        CU(cuStreamSynchronize, streams[i]);
+}
+
 double runtime_operation(const char *name, size_t count)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } operations[] = {{"launch", launch},         {"launch_event", launch_event},
-                      {"signal", signal_untimed}, {"tag", tag},
-                      {"round_trip", round_trip}, {"timed_kernel", timed_kernel},
-                      {"ping_pong", ping_pong},   {"host_task", host_task}};
+    static const peer_operation operations[] = {{"launch", launch},
+                                                {"launch_event", launch_event},
+                                                {"signal", signal_untimed},
+                                                {"tag", tag},
+                                                {"round_trip", round_trip},
+                                                {"timed_kernel", timed_kernel},
+                                                {"ping_pong", ping_pong},
+                                                {"host_task", host_task},
+                                                {0}};
     if (!nothing)
         CU(cuModuleGetFunction, &nothing, module, "nothing");
-    for (size_t kind = 0; kind < sizeof operations / sizeof operations[0]; kind++) {
-        if (strcmp(name, operations[kind].name) != 0)
-            continue;
-        double start = now_ns();
-        for (size_t i = 0; i < count; i++)
-            operations[kind].run();
-        for (size_t i = 0; i < 2; i++)
-            CU(cuStreamSynchronize, streams[i]);
-        return (now_ns() - start) / (double)count;
-    }
-    return NOT_OFFERED;
+    return time_peer(operations, drain, name, count);
 }
 
 static void copy(const void *to, const void *from, size_t bytes)

@@ -123,28 +123,22 @@ static void ping_pong(void)
     }
 }
 
+static void drain(void)
+{
+    for (size_t i = 0; i < 3; i++)
+        CL(clFinish, i < 2 ? queues[i] : profiled);
+}
+
 double runtime_operation(const char *name, size_t count)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } operations[] = {{"launch", launch},         {"launch_event", launch_event},
-                      {"signal", signal_untimed}, {"tag", tag},
-                      {"round_trip", round_trip}, {"timed_kernel", timed_kernel},
-                      {"ping_pong", ping_pong}};
+    static const peer_operation operations[] = {
+        {"launch", launch},         {"launch_event", launch_event},
+        {"signal", signal_untimed}, {"tag", tag},
+        {"round_trip", round_trip}, {"timed_kernel", timed_kernel},
+        {"ping_pong", ping_pong},   {0}};
     if (!nothing)
         CREATE(nothing, clCreateKernel, program, "nothing");
-    for (size_t kind = 0; kind < sizeof operations / sizeof operations[0]; kind++) {
-        if (strcmp(name, operations[kind].name) != 0)
-            continue;
-        double start = now_ns();
-        for (size_t i = 0; i < count; i++)
-            operations[kind].run();
-        for (size_t i = 0; i < 3; i++)
-            CL(clFinish, i < 2 ? queues[i] : profiled);
-        return (now_ns() - start) / (double)count;
-    }
-    return NOT_OFFERED;
+    return time_peer(operations, drain, name, count);
 }
 
 void *runtime_upload(const void *data, size_t bytes)

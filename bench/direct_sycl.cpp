@@ -1,8 +1,6 @@
 /* DPC++ on the CPU, for the operations alone. run.py builds it, as it needs that compiler. */
 #include "contestant.h"
 
-#include <functional>
-#include <map>
 #include <string>
 #include <sycl/sycl.hpp>
 
@@ -61,6 +59,12 @@ void host_task()
     the->first.single_task(nothing{});
 }
 
+void drain()
+{
+    for (sycl::queue *queue : {&the->first, &the->second, &the->profiled})
+        queue->wait();
+}
+
 [[noreturn]] void refuse()
 {
     die("DPC++ takes no kernels from OpenCL C here", 0);
@@ -77,7 +81,7 @@ const char *runtime_open(const char *)
 
 double runtime_operation(const char *name, size_t count)
 {
-    static const std::map<std::string, std::function<void()>> operations = {
+    static const peer_operation operations[] = {
         {"launch", [] { launch_on(the->first); }},
         {"launch_event", [] { the->latest = the->first.single_task(nothing{}); }},
         {"signal", [] { the->latest = the->first.ext_oneapi_submit_barrier(); }},
@@ -85,16 +89,9 @@ double runtime_operation(const char *name, size_t count)
         {"round_trip", [] { launch_on(the->first), the->first.wait(); }},
         {"timed_kernel", timed_kernel},
         {"ping_pong", ping_pong},
-        {"host_task", host_task}};
-    auto found = operations.find(name);
-    if (found == operations.end())
-        return NOT_OFFERED;
-    double start = now_ns();
-    for (size_t i = 0; i < count; i++)
-        found->second();
-    for (sycl::queue *queue : {&the->first, &the->second, &the->profiled})
-        queue->wait();
-    return (now_ns() - start) / static_cast<double>(count);
+        {"host_task", host_task},
+        {}};
+    return time_peer(operations, drain, name, count);
 }
 
 /* Its empty kernel is compiled in. */

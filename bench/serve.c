@@ -31,6 +31,19 @@ double now_ns(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+double time_peer(const peer_operation *offered, void (*drain)(void), const char *name, size_t count)
+{
+    while (offered->name && strcmp(name, offered->name) != 0)
+        offered++;
+    if (!offered->name)
+        return NOT_OFFERED;
+    double start = now_ns();
+    for (size_t i = 0; i < count; i++)
+        offered->run();
+    drain();
+    return (now_ns() - start) / (double)count;
+}
+
 /* The bytes come after the `*size` that `start` has, and are followed by a NUL. */
 static char *read_file(const char *path, char *start, size_t *size)
 {

@@ -22,10 +22,9 @@ static bool is_zero_fill(LLVMValueRef user)
 
 static bool note_access(private_array *array, LLVMValueRef access, LLVMValueRef pointer)
 {
-    LLVMValueRef value = LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access;
-    size_t bytes = ir_size_of(array->module, LLVMTypeOf(value));
-    bool fits = value != pointer && LLVMGetAlignment(access) >= bytes &&
-                fx_is_power_of_two(bytes) &&
+    bool escapes = LLVMIsAStoreInst(access) && LLVMGetOperand(access, 0) == pointer;
+    size_t bytes = ir_size_of(array->module, ir_accessed_type(access));
+    bool fits = !escapes && LLVMGetAlignment(access) >= bytes && fx_is_power_of_two(bytes) &&
                 (array->element_bytes == 0 || array->element_bytes == bytes);
     array->element_bytes = bytes;
     ir_values_add(&array->accesses, access);
@@ -45,8 +44,7 @@ static bool find_accesses(private_array *array, LLVMValueRef start)
                 ir_values_add(&pointers, user);
             else if (is_zero_fill(user) && next == 0)
                 ir_values_add(&array->fills, user);
-            else if (!(LLVMIsALoadInst(user) || LLVMIsAStoreInst(user)) ||
-                     !note_access(array, user, pointers.at[next]))
+            else if (!ir_is_access(user) || !note_access(array, user, pointers.at[next]))
                 return false;
         }
     }

@@ -130,7 +130,7 @@ void cpu_bind_step(cpu_kernel *kernel)
 
     ir_values all = ir_instructions(step);
     for (size_t i = 0; i < all.count; i++) {
-        if (LLVMIsALoadInst(all.at[i]) || LLVMIsAStoreInst(all.at[i])) {
+        if (ir_is_access(all.at[i])) {
             relax_alignment(all.at[i]);
         } else if (strcmp(ir_callee_name(all.at[i]), CC_FENCE) == 0) {
             LLVMPositionBuilderBefore(ir_builder, all.at[i]);

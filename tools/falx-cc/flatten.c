@@ -12,7 +12,7 @@ static LLVMValueRef equals(LLVMValueRef value, LLVMValueRef constant)
 /* In OpenCL, dividing by zero or overflowing gives some value. In LLVM it is undefined, and x86
  * traps. So 0 and -1 become 1, and the quotient is negated for the latter. The divisor does not
  * come to depend on the dividend, and so stays the same for all work-items if it was. */
-static void guard_division(LLVMValueRef division, bool is_signed)
+static void guard_division(LLVMValueRef division)
 {
     LLVMTypeRef type = LLVMTypeOf(division);
     LLVMPositionBuilderBefore(ir_builder, division);
@@ -20,10 +20,10 @@ static void guard_division(LLVMValueRef division, bool is_signed)
     LLVMValueRef divisor = LLVMBuildFreeze(ir_builder, LLVMGetOperand(division, 1), "");
     LLVMValueRef traps = equals(divisor, LLVMConstNull(type));
     LLVMValueRef negates = equals(divisor, minus_one);
-    if (is_signed)
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
+    if (opcode == LLVMSDiv || opcode == LLVMSRem)
         traps = LLVMBuildOr(ir_builder, traps, negates, "");
     LLVMValueRef dividend = LLVMGetOperand(division, 0);
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
     LLVMValueRef result = LLVMBuildBinOp(ir_builder, opcode, dividend,
                                          LLVMBuildSelect(ir_builder, traps, one, divisor, ""), "");
     if (opcode == LLVMSDiv)
@@ -36,13 +36,11 @@ static void guard_divisions(LLVMValueRef function)
 {
     ir_values all = ir_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
-        LLVMOpcode opcode = LLVMGetInstructionOpcode(all.at[i]);
-        bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-        if (!is_signed && opcode != LLVMUDiv && opcode != LLVMURem)
+        if (!ir_is_division(all.at[i]))
             continue;
         LLVMValueRef divisor = LLVMGetOperand(all.at[i], 1);
         if (!LLVMIsAConstantInt(divisor) || LLVMConstIntGetSExtValue(divisor) <= 0)
-            guard_division(all.at[i], is_signed);
+            guard_division(all.at[i]);
     }
 }
 

@@ -76,6 +76,22 @@ unsigned ir_operand_count(LLVMValueRef instruction)
     return (unsigned)LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);
 }
 
+bool ir_is_division(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+bool ir_is_access(LLVMValueRef instruction)
+{
+    return LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction);
+}
+
+LLVMTypeRef ir_accessed_type(LLVMValueRef access)
+{
+    return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
+}
+
 LLVMValueRef ir_address(LLVMValueRef access)
 {
     return LLVMGetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0);

@@ -63,6 +63,11 @@ bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef with);
 /* Without a call's callee. */
 unsigned ir_operand_count(LLVMValueRef instruction);
+/* Of integers, for the quotient or the remainder. */
+bool ir_is_division(LLVMValueRef instruction);
+/* A load or a store. */
+bool ir_is_access(LLVMValueRef instruction);
+LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 /* Of a load, store or atomic operation. */
 LLVMValueRef ir_address(LLVMValueRef access);
 bool ir_is_vector(LLVMTypeRef type);

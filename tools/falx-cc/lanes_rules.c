@@ -29,7 +29,7 @@ unsigned lanes_bits(LLVMTypeRef type)
 
 bool lanes_must_repeat(LLVMValueRef instruction)
 {
-    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+    if (ir_is_access(instruction))
         return LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction);
     if (!LLVMIsACallInst(instruction))
         return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
@@ -171,9 +171,7 @@ static shape derive_from_two(derivation *from)
         return with_stride(from, left + right);
     if (opcode == LLVMSub)
         return with_stride(from, left - right);
-    bool can_trap =
-        opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
-    if (left == 0 && right == 0 && !can_trap) {
+    if (left == 0 && right == 0 && !ir_is_division(from->instruction)) {
         from->rule = RULE_SAME;
         return with_stride(from, 0);
     }

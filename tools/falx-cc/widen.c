@@ -146,7 +146,7 @@ static void widen_instruction(const widener *in, LLVMValueRef instruction)
         read_phi(in, instruction);
     else if (lanes_shape(in->of, instruction).kind != SHAPE_VARYING)
         widen_linear(in, instruction);
-    else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+    else if (ir_is_access(instruction))
         *result = widen_access(in, instruction);
     else if (widen_has_vector_form(instruction))
         *result = widen_operation(in, instruction);

@@ -109,7 +109,7 @@ static double vector_cost(const lanes *of, const widen_target *target, LLVMValue
         return 0;
     if (LLVMIsATerminatorInst(instruction) || lanes_shape(of, instruction).kind != SHAPE_VARYING)
         return 1;
-    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
+    if (ir_is_access(instruction))
         return access_cost(of, target, instruction);
     /* The C library is only for rare arguments. */
     if (strncmp(ir_callee_name(instruction), CC_LIBM, strlen(CC_LIBM)) == 0)
@@ -124,7 +124,7 @@ static double vector_cost(const lanes *of, const widen_target *target, LLVMValue
 
 static bool scatters(const lanes *of, LLVMValueRef instruction)
 {
-    return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+    return ir_is_access(instruction) &&
            LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_GLOBAL_SPACE &&
            widen_access_kind(of, instruction) == ACCESS_SCATTERED;
 }

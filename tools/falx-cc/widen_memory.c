@@ -7,19 +7,14 @@ enum {
     PREFETCHED_ROUNDS = 6
 };
 
-static LLVMTypeRef accessed_type(LLVMValueRef access)
-{
-    return LLVMTypeOf(LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : access);
-}
-
 static int element_bytes(const lanes *of, LLVMValueRef access)
 {
-    return (int)ir_size_of(LLVMGetGlobalParent(of->function), ir_element(accessed_type(access)));
+    return (int)ir_size_of(LLVMGetGlobalParent(of->function), ir_element(ir_accessed_type(access)));
 }
 
 access_kind widen_access_kind(const lanes *of, LLVMValueRef access)
 {
-    LLVMTypeRef type = accessed_type(access);
+    LLVMTypeRef type = ir_accessed_type(access);
     int64_t bytes = element_bytes(of, access), count = ir_element_count(type);
     unsigned bits = lanes_bits(ir_element(type));
     if (lanes_must_repeat(access) || (bits != 0 && bits != 8 * bytes))
@@ -42,8 +37,8 @@ access_kind widen_access_kind(const lanes *of, LLVMValueRef access)
 static LLVMValueRef call_masked(const widener *in, LLVMValueRef access, LLVMValueRef address)
 {
     bool is_load = LLVMIsALoadInst(access), is_scattered = ir_is_vector(LLVMTypeOf(address));
-    LLVMTypeRef types[] = {widen_type(in, accessed_type(access)), LLVMTypeOf(address)};
-    LLVMValueRef mask = widen_spread(in, in->mask, accessed_type(access)), call;
+    LLVMTypeRef types[] = {widen_type(in, ir_accessed_type(access)), LLVMTypeOf(address)};
+    LLVMValueRef mask = widen_spread(in, in->mask, ir_accessed_type(access)), call;
     if (is_load)
         call = ir_call_intrinsic(is_scattered ? "llvm.masked.gather" : "llvm.masked.load", types, 2,
                                  (LLVMValueRef[]){address, mask, LLVMConstNull(types[0])}, 3);
@@ -77,7 +72,7 @@ static LLVMValueRef access_unrolled(const widener *in, LLVMValueRef access, bool
 static LLVMValueRef access_apart(const widener *in, LLVMValueRef access, bool is_rare)
 {
     const widen_target *target = in->target;
-    bool has_instruction = !ir_is_vector(accessed_type(access)) &&
+    bool has_instruction = !ir_is_vector(ir_accessed_type(access)) &&
                            element_bytes(in->of, access) >= 4 &&
                            (LLVMIsALoadInst(access) ? target->gathers : target->has_mask_registers);
     if (widen_is_full(in) && !is_rare && !(has_instruction && target->gathers_quickly))
@@ -89,7 +84,7 @@ static LLVMValueRef access_apart(const widener *in, LLVMValueRef access, bool is
 /* With no mask, from the lowest lane's first element to the highest lane's last. */
 static LLVMValueRef access_whole(const widener *in, LLVMValueRef access)
 {
-    LLVMTypeRef type = accessed_type(access);
+    LLVMTypeRef type = ir_accessed_type(access);
     int bytes = element_bytes(in->of, access);
     int step = (int)lanes_shape(in->of, ir_address(access)).stride / bytes;
     int span = step * (int)(in->width - 1), below = step < 0 ? -span : 0;
@@ -201,7 +196,7 @@ static LLVMValueRef access_together(const widener *in, LLVMValueRef access, acce
 
 bool widen_strides_through_array(const lanes *of, LLVMValueRef access, size_t block)
 {
-    return (LLVMIsALoadInst(access) || LLVMIsAStoreInst(access)) &&
+    return ir_is_access(access) &&
            LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access))) == IR_GLOBAL_SPACE &&
            lanes_in_divergent_loop(of, block) && widen_access_kind(of, access) == ACCESS_ADJACENT;
 }

@@ -136,8 +136,7 @@ static LLVMValueRef divide(const widener *in, LLVMValueRef division, LLVMValueRe
 
 static bool needs_real_division(LLVMValueRef instruction)
 {
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    if (opcode != LLVMUDiv && opcode != LLVMSDiv && opcode != LLVMURem && opcode != LLVMSRem)
+    if (!ir_is_division(instruction))
         return false;
     LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
     return !LLVMIsAConstantInt(divisor) || LLVMIsNull(divisor) ||

@@ -2,8 +2,8 @@
 #include "cli.h"
 #include "operations.h"
 
+#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static const char help[] =
     "Usage: falx bench [--device SELECTOR] [--json]\n"
@@ -24,37 +24,25 @@ enum {
 /* Keeps a slow device from taking minutes. */
 #define BATCH_NS 5e6
 
-static int by_value(const void *left, const void *right)
+static time_summary measure(const operations_rig *rig, const operation *which, size_t *batch)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static json_t *measure(const operations_rig *rig, const operation *which)
-{
-    double ns[BATCHES];
+    double ns;
+    uint64_t times_ns[BATCHES];
     for (int warming = 0; warming < 2; warming++)
-        cli_check(operations_time(rig, which, LEAST_BATCH, &ns[0]));
-    size_t batch = ns[0] * MOST_BATCH < BATCH_NS ? MOST_BATCH : (size_t)(BATCH_NS / ns[0]);
-    batch = batch < LEAST_BATCH ? LEAST_BATCH : batch;
-    for (size_t i = 0; i < BATCHES; i++)
-        cli_check(operations_time(rig, which, batch, &ns[i]));
-    qsort(ns, BATCHES, sizeof *ns, by_value);
-    return json_pack("{ss sI s{sI sI sI}}", "name", which->name, "batch", (json_int_t)batch,
-                     "time_ns", "min", (json_int_t)(ns[0] + 0.5), "median",
-                     (json_int_t)(ns[BATCHES / 2] + 0.5), "max",
-                     (json_int_t)(ns[BATCHES - 1] + 0.5));
+        cli_check(operations_time(rig, which, LEAST_BATCH, &ns));
+    *batch = ns * MOST_BATCH < BATCH_NS ? MOST_BATCH : (size_t)(BATCH_NS / ns);
+    *batch = *batch < LEAST_BATCH ? LEAST_BATCH : *batch;
+    for (size_t i = 0; i < BATCHES; i++) {
+        cli_check(operations_time(rig, which, *batch, &ns));
+        times_ns[i] = (uint64_t)llround(ns);
+    }
+    return cli_summarise(times_ns, BATCHES);
 }
 
-static void print_row(const operation *which, const json_t *measured)
+static void print_row(const operation *which, time_summary time)
 {
-    static const char *const keys[] = {"min", "median", "max"};
-    printf("  %-14s", which->name);
-    for (size_t i = 0; i < CLI_COUNT(keys); i++)
-        printf("%9.2f",
-               json_number_value(json_object_get(json_object_get(measured, "time_ns"), keys[i])) /
-                   1e3);
-    printf("  %s\n", which->meaning);
+    printf("  %-14s%9.2f%9.2f%9.2f  %s\n", which->name, (double)time.min / 1e3,
+           (double)time.median / 1e3, (double)time.max / 1e3, which->meaning);
     cli_flush();
 }
 
@@ -73,11 +61,14 @@ static json_t *measure_device(falx_device *device, bool prints)
     json_t *rows = json_array();
     for (const operation *at = operations; at->name; at++) {
         cli_progress("%s: %s", info->selector, at->name);
-        json_t *measured = measure(&rig, at);
+        size_t batch;
+        time_summary time = measure(&rig, at, &batch);
         cli_progress_end();
         if (prints)
-            print_row(at, measured);
-        json_array_append_new(rows, measured);
+            print_row(at, time);
+        json_array_append_new(rows,
+                              json_pack("{ss sI so}", "name", at->name, "batch", (json_int_t)batch,
+                                        "time_ns", cli_summary_json(time)));
     }
     operations_close(&rig);
     falx_program_release(program);

@@ -74,6 +74,16 @@ const char *cli_bar(double share, size_t width);
 /* In the unit that suits `typical_ns`, so that a column of times compares at a glance. */
 const char *cli_time_text(double ns, double typical_ns, int width);
 
+/* ---- times.c ---- */
+
+typedef struct time_summary {
+    uint64_t min, median, max;
+} time_summary;
+
+/* Sorts the times. */
+time_summary cli_summarise(uint64_t *times_ns, size_t count);
+json_t *cli_summary_json(time_summary time);
+
 /* ---- output.c; these die if a file cannot be written ---- */
 
 FILE *cli_output_open(const char *path);

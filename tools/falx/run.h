@@ -74,10 +74,6 @@ void run_compare(comparison *with, const run_options *options);
 bool run_matches(const comparison *with, const run_options *options);
 
 /* run_tune.c: every array that the kernel may write must have room for a result. */
-typedef struct time_summary {
-    uint64_t min, median, max;
-} time_summary;
-
 typedef struct trial {
     falx_range range;
     bool was_run, is_right;
@@ -105,8 +101,6 @@ typedef struct run_report {
     size_t comparison_count;
 } run_report;
 
-/* Sorts the times. */
-time_summary run_summarise(uint64_t *times_ns, size_t count);
 /* "32,8" */
 const char *run_sizes_text(const size_t *sizes, uint32_t dims);
 void run_print(const run_report *report, bool as_json);

@@ -1,24 +1,9 @@
 #include "run.h"
 
-#include <stdlib.h>
-
 enum {
     HISTOGRAM_BINS = 10,
     HISTOGRAM_WIDTH = 40
 };
-
-static int by_time(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-time_summary run_summarise(uint64_t *times_ns, size_t count)
-{
-    qsort(times_ns, count, sizeof *times_ns, by_time);
-    return (time_summary){times_ns[0], (times_ns[(count - 1) / 2] + times_ns[count / 2]) / 2,
-                          times_ns[count - 1]};
-}
 
 static json_t *sizes_as_json(const size_t *sizes, uint32_t dims)
 {
@@ -26,12 +11,6 @@ static json_t *sizes_as_json(const size_t *sizes, uint32_t dims)
     for (uint32_t d = 0; d < dims; d++)
         json_array_append_new(list, json_integer((json_int_t)sizes[d]));
     return list;
-}
-
-static json_t *time_as_json(time_summary time)
-{
-    return json_pack("{sI sI sI}", "min", (json_int_t)time.min, "median", (json_int_t)time.median,
-                     "max", (json_int_t)time.max);
 }
 
 static json_t *tuning_as_json(const tuning *tried)
@@ -44,7 +23,7 @@ static json_t *tuning_as_json(const tuning *tried)
                                   json_pack("{so sb so*}", "local",
                                             sizes_as_json(one->range.local, one->range.dims),
                                             "same_results", one->is_right, "time_ns",
-                                            one->is_right ? time_as_json(one->time) : NULL));
+                                            one->is_right ? cli_summary_json(one->time) : NULL));
     }
     return trials;
 }
@@ -66,7 +45,7 @@ static void print_json(const run_report *report, time_summary time)
                              "global", sizes_as_json(report->range.global, report->range.dims),
                              "local", sizes_as_json(report->range.local, report->range.dims),
                              "repeat", (json_int_t)report->repeat,
-                             "time_ns", time_as_json(time),
+                             "time_ns", cli_summary_json(time),
                              "expect", expects,
                              "tune", tuning_as_json(&report->tuning)));
     // clang-format on
@@ -144,5 +123,5 @@ static void print_text(const run_report *report, time_summary time)
 
 void run_print(const run_report *report, bool as_json)
 {
-    (as_json ? print_json : print_text)(report, run_summarise(report->times_ns, report->repeat));
+    (as_json ? print_json : print_text)(report, cli_summarise(report->times_ns, report->repeat));
 }

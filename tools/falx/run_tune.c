@@ -106,7 +106,7 @@ static void run_trial(const tuner *with, trial *one)
     if (!one->is_right)
         return;
     run_for_times(with->runner, &one->range, with->times_ns, with->repeat);
-    one->time = run_summarise(with->times_ns, with->repeat);
+    one->time = cli_summarise(with->times_ns, with->repeat);
 }
 
 /* A kernel that depends on its groups' size goes further outside its arrays with each step away
