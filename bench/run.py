@@ -28,6 +28,8 @@ PARTS = (
     "scaling",
     "crowded",
 )
+# These compare falx with itself, and so run where no peer is installed.
+PARTS_ALONE = {"growth", "threads", "tracing", "scaling"}
 
 
 def parse_options() -> argparse.Namespace:
@@ -93,7 +95,7 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         peers = cpu_peers(programs, options.conda)
         drivers = [peer for peer in peers if peer.runs_kernels]
     everyone, parts = [falx, *peers], options.parts
-    with started(everyone, None) as contestants:
+    with started([falx] if set(parts) <= PARTS_ALONE else everyone, None) as contestants:
         print(
             "; ".join(f"{one.runtime.name}: {one.description}" for one in contestants), end="\n\n"
         )

@@ -28,12 +28,14 @@ function(embed_bitcode name target)
         COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target ${target} -nogpulib -O2 ${ARGN} -Wall
                 -Werror -emit-llvm -c ${name}.cl -o "${output}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-        DEPENDS ${name}.cl cpu_reals.cl half_stores.cl vector_forms.cl placeholders.h VERBATIM)
+        DEPENDS ${name}.cl cpu_reals.cl half_stores.cl series.cl vector_forms.cl placeholders.h
+        VERBATIM)
     set_property(SOURCE builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
 endfunction()
 embed_bitcode(shim nvptx64-- -cl-no-stdinc -Xclang -cl-ext=+cl_khr_int64_base_atomics)
 embed_bitcode(maths nvptx64-- -ffp-contract=off -fno-slp-vectorize)
 embed_bitcode(cpu_maths nvptx64-- -ffp-contract=on -fno-slp-vectorize)
+embed_bitcode(ptx_maths nvptx64-- -ffp-contract=on -fno-slp-vectorize)
 embed_bitcode(spirv spirv64v1.2 -Xclang -disable-llvm-passes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)

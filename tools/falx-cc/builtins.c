@@ -8,6 +8,7 @@
 CC_EMBED(shim, "shim.bc");
 CC_EMBED(maths, "maths.bc");
 CC_EMBED(cpu_maths, "cpu_maths.bc");
+CC_EMBED(ptx_maths, "ptx_maths.bc");
 CC_EMBED(spirv, "spirv.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
@@ -57,14 +58,16 @@ static bool lacks_builtins(LLVMModuleRef module)
     return false;
 }
 
-void cc_link_builtins(LLVMModuleRef module, bool for_cpu)
+void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
 {
     link_shim(module);
     if (!lacks_builtins(module))
         return;
 
-    if (for_cpu)
+    if (own_maths == CC_MATHS_CPU)
         link_mends(module, "cpu_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
+    if (own_maths == CC_MATHS_PTX)
+        link_mends(module, "ptx_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
     link_mends(module, "falx_", maths_start, CC_EMBEDDED_SIZE(maths));
     LLVMMemoryBufferRef file;
     LLVMModuleRef libclc;

@@ -100,14 +100,22 @@ LLVMValueRef cc_kernel_body(LLVMModuleRef module, size_t index);
 
 /* ---- builtins.c ---- */
 
-void cc_link_builtins(LLVMModuleRef module, bool for_cpu);
+/* Some targets have maths functions of their own. */
+typedef enum cc_maths {
+    CC_MATHS_COMMON,
+    CC_MATHS_CPU,
+    CC_MATHS_PTX,
+    CC_MATHS_COUNT
+} cc_maths;
+
+void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
 void cc_link_spirv_mends(LLVMModuleRef module);
 
 /* ---- printf.c and flatten.c ---- */
 
 void cc_rewrite_printf(const cc_program *program);
 /* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. */
-void cc_flatten(const cc_program *program, bool for_cpu);
+void cc_flatten(const cc_program *program, cc_maths own_maths);
 
 /* ---- Targets: each fills in the image. ---- */
 

@@ -4,21 +4,13 @@
  * Each series is a Chebyshev interpolant, highest power first. A constant's high part is short, so
  * that its products are exact with or without fused multiplication. */
 #include "placeholders.h"
+#include "series.cl"
 #include "vector_forms.cl"
 
 #define OWN static MENDED
 #define LIBM(result, name, parameters)                                                             \
     __attribute__((overloadable, const)) result libm_##name parameters                             \
         __asm__(CC_LIBM #name LIBM_SUFFIX)
-
-#define SERIES(type, x, ...)                                                                       \
-    ({                                                                                             \
-        const type terms[] = {__VA_ARGS__}, at = (x);                                              \
-        type sum = terms[0];                                                                       \
-        _Pragma("unroll") for (int i = 1; i < (int)(sizeof terms / sizeof sum); i++)               \
-            sum = sum * at + terms[i];                                                             \
-        sum;                                                                                       \
-    })
 
 #define POW_LOG_SERIES 0.3407329932424559, 0.41167268734376855, 0.5770835830070087,                \
     0.9617966733682309, 2.885390081790048
@@ -46,8 +38,7 @@ OWN double less_half_turns(double x, double shift, bool is_for_double)
 #define ERFC_MOST 10.25f
 #define EXP_SERIES 0.00139262504f, 0.00836323295f, 0.0416665524f, 0.166665763f, 0.5f
 #define LOG_SERIES 0.295809865f, 0.399887592f, 0.666666865f
-#define SIN_SERIES -2.40800002e-08f, 2.7536455e-06f, -0.000198410868f, 0.00833333284f,             \
-    -0.166666672f
+#define SIN_SERIES FLOAT_SIN_SERIES
 #define ERF_SERIES 0.00471908273f, -0.026757732f, 0.112828314f, -0.376126081f, 1.12837911f
 #define ERFC_SERIES -7.07219151e-05f, -0.000560407585f, -0.000706716964f, 0.00307460222f,          \
     0.00643022824f, -0.0215130653f, -0.0364354067f, 0.279472589f, -0.687160969f, 1.02158272f

@@ -94,12 +94,12 @@ static void check_self_contained(const cc_program *program)
             cc_reject("'%s' is used but not defined", ir_name(at));
 }
 
-void cc_flatten(const cc_program *program, bool for_cpu)
+void cc_flatten(const cc_program *program, cc_maths own_maths)
 {
     LLVMModuleRef module = program->module;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         guard_divisions(at);
-    cc_link_builtins(module, for_cpu);
+    cc_link_builtins(module, own_maths);
 
     bool has_barriers = LLVMGetNamedFunction(module, CC_BARRIER) != NULL;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))

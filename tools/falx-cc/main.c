@@ -227,16 +227,18 @@ int main(int argc, char **argv)
     cc_program program = cc_find_kernels(cc_parse_source(&job.source));
 
     fx_bundle bundle = {CC_NEW(job.targets.count, fx_image), job.targets.count};
-    /* The CPU has some maths functions of its own. */
-    cc_program flattened[2] = {0};
+    cc_program flattened[CC_MATHS_COUNT] = {0};
     for (size_t i = 0; i < job.targets.count; i++) {
-        bool for_cpu = cc_is_listed(job.targets.words[i], cpu_levels);
-        if (!flattened[for_cpu].module) {
-            flattened[for_cpu] = program;
-            flattened[for_cpu].module = LLVMCloneModule(program.module);
-            cc_flatten(&flattened[for_cpu], for_cpu);
+        const char *target = job.targets.words[i];
+        cc_maths maths = cc_is_listed(target, cpu_levels) ? CC_MATHS_CPU
+                         : strcmp(target, "ptx") == 0     ? CC_MATHS_PTX
+                                                          : CC_MATHS_COMMON;
+        if (!flattened[maths].module) {
+            flattened[maths] = program;
+            flattened[maths].module = LLVMCloneModule(program.module);
+            cc_flatten(&flattened[maths], maths);
         }
-        bundle.images[i] = compile_target(&job, &flattened[for_cpu], job.targets.words[i]);
+        bundle.images[i] = compile_target(&job, &flattened[maths], target);
     }
     fx_buffer bytes = {0};
     cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
