@@ -21,22 +21,24 @@ if(NOT (FALX_LLVM_INCLUDE AND FALX_LLVM_LIBRARY AND FALX_CLANG AND FALX_LLD AND 
     return()
 endif()
 
-function(embed_bitcode name target)
+file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS *.cl)
+function(embed_bitcode name source target)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.bc")
     add_custom_command(
         OUTPUT "${output}"
         COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target ${target} -nogpulib -O2 ${ARGN} -Wall
-                -Werror -emit-llvm -c ${name}.cl -o "${output}"
+                -Werror -emit-llvm -c ${source} -o "${output}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-        DEPENDS ${name}.cl cpu_reals.cl half_stores.cl series.cl vector_forms.cl placeholders.h
-        VERBATIM)
+        DEPENDS ${opencl_sources} placeholders.h VERBATIM)
     set_property(SOURCE builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
 endfunction()
-embed_bitcode(shim nvptx64-- -cl-no-stdinc -Xclang -cl-ext=+cl_khr_int64_base_atomics)
-embed_bitcode(maths nvptx64-- -ffp-contract=off -fno-slp-vectorize)
-embed_bitcode(cpu_maths nvptx64-- -ffp-contract=on -fno-slp-vectorize)
-embed_bitcode(ptx_maths nvptx64-- -ffp-contract=on -fno-slp-vectorize)
-embed_bitcode(spirv spirv64v1.2 -Xclang -disable-llvm-passes)
+embed_bitcode(shim shim.cl nvptx64-- -cl-no-stdinc -Xclang -cl-ext=+cl_khr_int64_base_atomics)
+embed_bitcode(maths maths/mends.cl nvptx64-- -ffp-contract=off -fno-slp-vectorize)
+embed_bitcode(cpu_maths maths/cpu.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize)
+# LLVM unrolls no loop of unknown length around a call that is marked convergent.
+embed_bitcode(ptx_maths maths/ptx.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize
+              -fno-convergent-functions)
+embed_bitcode(spirv spirv.cl spirv64v1.2 -Xclang -disable-llvm-passes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(falx-cc ${sources})

@@ -65,9 +65,9 @@ void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
         return;
 
     if (own_maths == CC_MATHS_CPU)
-        link_mends(module, "cpu_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
+        link_mends(module, "own_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
     if (own_maths == CC_MATHS_PTX)
-        link_mends(module, "ptx_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
+        link_mends(module, "own_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
     link_mends(module, "falx_", maths_start, CC_EMBEDDED_SIZE(maths));
     LLVMMemoryBufferRef file;
     LLVMModuleRef libclc;

@@ -104,8 +104,7 @@ LLVMValueRef cc_kernel_body(LLVMModuleRef module, size_t index);
 typedef enum cc_maths {
     CC_MATHS_COMMON,
     CC_MATHS_CPU,
-    CC_MATHS_PTX,
-    CC_MATHS_COUNT
+    CC_MATHS_PTX
 } cc_maths;
 
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
@@ -125,6 +124,7 @@ void cc_compile_opencl(const cc_source *source, fx_image *image);
 
 /* These work on a copy of the flattened program. */
 void cc_compile_amdgpu(cc_program *program, fx_image *image);
+/* Changes settings of LLVM that cannot be changed back, so it comes after all other targets. */
 void cc_compile_ptx(cc_program *program, fx_image *image);
 
 typedef enum cc_vectorise {

@@ -1,6 +1,7 @@
 /* vstore_half and its kin, for every target: libclc rounds the smallest halves wrongly, and the
  * SPIR-V back end cannot store through a pointer that was cast. */
-#define MENDED __attribute__((overloadable, always_inline))
+#include "maths/vector_forms.cl"
+
 #define WIDTHS(DEFINE, ...)                                                                        \
     DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__)                           \
     DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)

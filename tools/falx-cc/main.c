@@ -214,6 +214,30 @@ static fx_image compile_target(const request *job, const cc_program *flattened, 
     return image;
 }
 
+static cc_maths maths_of(const char *target)
+{
+    return cc_is_listed(target, cpu_levels) ? CC_MATHS_CPU
+           : strcmp(target, "ptx") == 0     ? CC_MATHS_PTX
+                                            : CC_MATHS_COMMON;
+}
+
+/* Targets with the same maths share a flattened program. That of PTX is the last. */
+static void compile_targets(const request *job, const cc_program *program, fx_image *images)
+{
+    for (cc_maths maths = CC_MATHS_COMMON; maths <= CC_MATHS_PTX; maths++) {
+        cc_program flattened = *program;
+        for (size_t i = 0; i < job->targets.count; i++) {
+            if (maths_of(job->targets.words[i]) != maths)
+                continue;
+            if (flattened.module == program->module) {
+                flattened.module = LLVMCloneModule(program->module);
+                cc_flatten(&flattened, maths);
+            }
+            images[i] = compile_target(job, &flattened, job->targets.words[i]);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     /* The tools' exit statuses are needed, and a full disk must not leave a temporary file. */
@@ -227,19 +251,7 @@ int main(int argc, char **argv)
     cc_program program = cc_find_kernels(cc_parse_source(&job.source));
 
     fx_bundle bundle = {CC_NEW(job.targets.count, fx_image), job.targets.count};
-    cc_program flattened[CC_MATHS_COUNT] = {0};
-    for (size_t i = 0; i < job.targets.count; i++) {
-        const char *target = job.targets.words[i];
-        cc_maths maths = cc_is_listed(target, cpu_levels) ? CC_MATHS_CPU
-                         : strcmp(target, "ptx") == 0     ? CC_MATHS_PTX
-                                                          : CC_MATHS_COMMON;
-        if (!flattened[maths].module) {
-            flattened[maths] = program;
-            flattened[maths].module = LLVMCloneModule(program.module);
-            cc_flatten(&flattened[maths], maths);
-        }
-        bundle.images[i] = compile_target(&job, &flattened[maths], target);
-    }
+    compile_targets(&job, &program, bundle.images);
     fx_buffer bytes = {0};
     cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)

@@ -1,6 +1,7 @@
 /* The PTX target. */
 #include "gpu.h"
 
+#include <llvm-c/Support.h>
 #include <string.h>
 
 static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
@@ -145,6 +146,11 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
                                       .build_query = build_query,
                                       .lower = lower_call};
     gpu_make_kernels(program, module, machine, &target);
+    /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there.
+     */
+    static const char *const unrolling[] = {"falx-cc", "-unroll-max-count=4", "-unroll-remainder",
+                                            "-unroll-partial-threshold=300"};
+    LLVMParseCommandLineOptions(FX_COUNT(unrolling), unrolling, "");
     ir_run_passes(module, machine, "default<O3>");
 
     LLVMMemoryBufferRef text = ir_emit(module, machine, LLVMAssemblyFile);

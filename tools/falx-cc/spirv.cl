@@ -1,4 +1,4 @@
-/* Replaces the built-in functions that LLVM 22's SPIR-V back end gets wrong. As in maths.cl, a
+/* Replaces the built-in functions that LLVM 22's SPIR-V back end gets wrong. As in mends.cl, a
  * program's calls of `name` go to `falx_name` where there is one for their types. */
 #include "half_stores.cl"
 

@@ -1,21 +1,10 @@
-/* The functions of cpu_maths.cl that are alike in both precisions. Included once for each. */
-
-/* Adding this rounds to a whole number, which is then in the sum's lowest bits. */
-#define ROUNDER ((real)1.5 * ((word)1 << FRACTION_BITS))
-#define AS_REAL(value) __builtin_astype((word)(value), real)
-#define AS_WORD(value) __builtin_astype((real)(value), word)
+/* Powers, logarithms and sines by arithmetic alone, for one precision. */
 
 /* Unlike clamp, it keeps a NaN. */
 OWN real within(real x, real least, real most)
 {
     x = x < least ? least : x;
     return x > most ? most : x;
-}
-
-/* Short enough for the product of two to be exact. */
-OWN real upper_half(real x)
-{
-    return AS_REAL(AS_WORD(x) & (word)-1 << (FRACTION_BITS / 2 + 1));
 }
 
 /* e^r 2^n, where `rounded` is n + ROUNDER. Two factors reach both denormals and infinity. */
@@ -35,21 +24,21 @@ OWN real exp_of_sum(real high, real low)
 #define LEAST_POWER ((real)-(BIAS + FRACTION_BITS + 3))
 #define MOST_POWER ((real)(BIAS + 2))
 
-MENDED real cpu_exp(real x)
+MENDED real own_exp(real x)
 {
     x = within(x, LEAST_POWER * LN2_HIGH, MOST_POWER * LN2_HIGH);
     real rounded = x * (real)M_LOG2E + ROUNDER, n = rounded - ROUNDER;
     return scaled_exp(x - n * LN2_HIGH - n * LN2_LOW, rounded);
 }
 
-MENDED real cpu_exp2(real x)
+MENDED real own_exp2(real x)
 {
     x = within(x, LEAST_POWER, MOST_POWER);
     real rounded = x + ROUNDER;
     return scaled_exp((x - (rounded - ROUNDER)) * (real)M_LN2, rounded);
 }
 
-MENDED real cpu_exp10(real x)
+MENDED real own_exp10(real x)
 {
     x = within(x, LEAST_POWER * LG2_HIGH, MOST_POWER * LG2_HIGH);
     real rounded = x * (real)(M_LN10 * M_LOG2E) + ROUNDER, n = rounded - ROUNDER;
@@ -77,11 +66,10 @@ OWN real log_near_one(real f)
 }
 
 #define LOGARITHM(name, value)                                                                     \
-    LIBM(real, name, (real));                                                                      \
-    MENDED real cpu_##name(real x)                                                                 \
+    MENDED real own_##name(real x)                                                                 \
     {                                                                                              \
         real n, near = log_near_one(split_power(x, &n));                                           \
-        return is_positive_normal(x) ? (value) : libm_##name(x);                                   \
+        return is_positive_normal(x) ? (value) : RARE(name)(x);                                    \
     }
 
 LOGARITHM(log, n * LN2_HIGH + (n * LN2_LOW + near))
@@ -95,45 +83,19 @@ OWN real shifted_sine(real x, double shift)
     return __builtin_elementwise_copysign(r * z * SERIES(real, z, SIN_SERIES) + r, r);
 }
 
-LIBM(real, sin, (real));
-LIBM(real, cos, (real));
-
-MENDED real cpu_sin(real x)
+MENDED real own_sin(real x)
 {
-    return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0) : libm_sin(x);
+    return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0) : RARE(sin)(x);
 }
 
-MENDED real cpu_cos(real x)
+MENDED real own_cos(real x)
 {
-    return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0.5) : libm_cos(x);
+    return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0.5) : RARE(cos)(x);
 }
 
-MENDED real cpu_sincos(real x, private real *cosine)
+OWN real inverse_of(real x)
 {
-    *cosine = cpu_cos(x);
-    return cpu_sin(x);
-}
-
-/* The series is that of (a + ERFC_CENTRE) e^(a^2) erfc(a), which is nearly constant. */
-OWN real erfc_of_size(real a)
-{
-    a = a > ERFC_MOST ? ERFC_MOST : a;
-    real inverse = 1 / (a + ERFC_CENTRE), high = upper_half(a);
-    return inverse * SERIES(real, (a - ERFC_CENTRE) * inverse, ERFC_SERIES) *
-           exp_of_sum(-high * high, (high - a) * (high + a));
-}
-
-MENDED real cpu_erfc(real x)
-{
-    real tail = erfc_of_size(fabs(x));
-    return x < 0 ? 2 - tail : tail;
-}
-
-/* The bound keeps the tail from being a slow denormal where it no longer counts. */
-MENDED real cpu_erf(real x)
-{
-    real a = fabs(x), far = 1 - erfc_of_size(a > 6 ? 6 : a);
-    return a < (real)0.5 ? x * SERIES(real, x * x, ERF_SERIES) : __builtin_elementwise_copysign(far, x);
+    return 1 / x;
 }
 
 /* From the size of x to the power y. */
@@ -143,20 +105,3 @@ OWN real with_sign_of_power(real size, real x, real y)
     bool is_odd = is_whole & (__builtin_elementwise_trunc(y / 2) != y / 2);
     return x < 0 && !is_whole ? NAN : is_odd ? __builtin_elementwise_copysign(size, x) : size;
 }
-
-#undef real
-#undef word
-#undef FRACTION_BITS
-#undef BIAS
-#undef LIBM_SUFFIX
-#undef EXP_SERIES
-#undef LOG_SERIES
-#undef SIN_SERIES
-#undef ERF_SERIES
-#undef ERFC_SERIES
-#undef ERFC_CENTRE
-#undef ERFC_MOST
-#undef LN2_HIGH
-#undef LN2_LOW
-#undef LG2_HIGH
-#undef LG2_LOW

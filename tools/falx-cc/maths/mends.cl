@@ -1,7 +1,6 @@
 /* Mends the maths functions in which libclc 22 misses OpenCL's error limits. A program's calls of
  * `name` go to `falx_name` where there is one for their types; in here they stay libclc's. */
-#include "half_stores.cl"
-#include "vector_forms.cl"
+#include "../half_stores.cl"
 
 /* libclc gives 0 for a denormal result, so there this squares a normal one. */
 #define EXPONENTIAL(name, least_normal)                                                            \
