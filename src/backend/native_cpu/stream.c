@@ -99,9 +99,11 @@ static falx_status append_launch(fx_stream *stream, const fx_launch *from, size_
         fx_align_up(launch.grid.private_offset + signature->shared_private_bytes +
                         signature->item_bytes * slots,
                     FX_MAX_ALIGNMENT);
+    size_t seats = fx_min(groups, stream->pool->size);
+    if (seats > 1 && launch.scratch_stride > 0)
+        launch.scratch_stride += FX_CPU_SCRATCH_GAP;
 
-    size_t needed =
-        fx_max(launch.scratch_stride * fx_min(groups, stream->pool->size), FX_MAX_ALIGNMENT);
+    size_t needed = fx_max(launch.scratch_stride * seats, FX_MAX_ALIGNMENT);
     bool grows = needed > stream->scratch_bytes;
     if (grows && !(launch.scratch = aligned_alloc(FX_MAX_ALIGNMENT, needed)))
         return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
