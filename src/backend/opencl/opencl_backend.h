@@ -32,6 +32,7 @@ typedef struct fx_cl_platform {
     bool is_oclgrind;
     pthread_mutex_t lock;
     bool ignores_line_directives; /* in its messages */
+    bool starts_unflushed;        /* kernels start by themselves, and a flush costs a microsecond */
 } fx_cl_platform;
 
 /* What falx_malloc's pointers are, from worst to best. */

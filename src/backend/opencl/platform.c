@@ -77,8 +77,9 @@ static falx_status describe_platform(cl_platform_id id, fx_platform_desc *desc, 
     *platform = (fx_cl_platform){.id = id,
                                  .is_oclgrind = strcmp(info->name, "Oclgrind") == 0,
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
-    platform->ignores_line_directives =
-        platform->is_oclgrind || strcmp(info->name, "NVIDIA CUDA") == 0;
+    bool is_nvidia = strcmp(info->name, "NVIDIA CUDA") == 0;
+    platform->ignores_line_directives = platform->is_oclgrind || is_nvidia;
+    platform->starts_unflushed = is_nvidia;
     /* An older driver lacks even the function that gives others. */
     if (strncmp(info->version, "OpenCL 1.2", strlen("OpenCL 1.2")) >= 0)
         bind_usm(platform);

@@ -141,9 +141,10 @@ static falx_status enqueue(fx_stream *stream, const fx_command *command, const f
 }
 
 /* Takes over the event, which may be NULL. A failed flush leaves the command to the next. */
-static void conclude(fx_stream *stream, cl_event event)
+static void conclude(fx_stream *stream, cl_event event, bool is_launch)
 {
-    fx_cl.clFlush(stream->handle);
+    if (event || !is_launch || !stream->context->device->platform->starts_unflushed)
+        fx_cl.clFlush(stream->handle);
     stream->has_commands = true;
     cl_event unwanted = stream->keeps_newest ? stream->newest : event;
     if (stream->keeps_newest)
@@ -167,7 +168,7 @@ falx_status fx_cl_stream_submit(fx_stream *stream, const fx_command *command, fx
         fx_cl_marker_set(end, ended, FX_CL_PROFILING_COMMAND_END);
     if (began)
         fx_cl.clReleaseEvent(began);
-    conclude(stream, ended);
+    conclude(stream, ended, command->kind == FX_COMMAND_LAUNCH);
     return fx_cl_leave(stream->context, status);
 }
 
@@ -177,7 +178,7 @@ falx_status fx_cl_stream_wait(fx_stream *stream, fx_marker *marker)
     FX_TRY(fx_cl_enter(stream->context));
     falx_status status = FX_CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &marker->event,
                                stream->keeps_newest ? &passed : NULL);
-    conclude(stream, passed);
+    conclude(stream, passed, false);
     return fx_cl_leave(stream->context, status);
 }
 
