@@ -34,7 +34,6 @@ OPERATIONS = (
     "ping_pong",
     "host_task",
 )
-BATCH = 500
 
 
 @dataclass
@@ -58,14 +57,18 @@ def empty_kernel(settings: Settings) -> Path:
 
 
 def time_operations(
-    title: str, runtimes: Sequence[Runtime], settings: Settings, names: Sequence[str] = OPERATIONS
+    title: str,
+    runtimes: Sequence[Runtime],
+    settings: Settings,
+    names: Sequence[str] = OPERATIONS,
+    batch: int = 500,
 ) -> Table:
     samples: dict[str, Samples] = {name: {} for name in names}
     for _ in range(settings.processes):
         with started(runtimes, empty_kernel(settings)) as contestants:
             for name in names:
                 turns = {
-                    c.runtime.name: partial(c.ask, "operation", name, BATCH) for c in contestants
+                    c.runtime.name: partial(c.ask, "operation", name, batch) for c in contestants
                 }
                 take_turns(turns, settings.rounds, samples[name])
     return Table(title, "µs", {name: medians(taken) for name, taken in samples.items()})

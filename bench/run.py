@@ -41,7 +41,8 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=list(KERNELS))
-    parser.add_argument("--rounds", type=int, default=7, help="samples in each of three processes")
+    parser.add_argument("--processes", type=int, default=3, help="of each runtime, one by one")
+    parser.add_argument("--rounds", type=int, default=7, help="samples in each process")
     parser.add_argument("--quick", action="store_true", help="small sizes, only to check results")
     parser.add_argument("--out", type=Path, help="default: bench/results in the build folder")
     return parser.parse_args()
@@ -111,7 +112,11 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
     if "tracing" in parts:
         tracing = falx.environment | {"FALX_TRACE": str(settings.folder / "trace.json")}
         pair = [replace(falx, name="traced", environment=tracing), falx]
-        yield measures.time_operations("With a trace", pair, settings, ("launch", "ping_pong"))
+        # Long enough for the trace's writer to run many times in each sample.
+        batch = 500 if options.quick else 10000
+        yield measures.time_operations(
+            "With a trace", pair, settings, ("launch", "ping_pong"), batch
+        )
     for driver in drivers if "opencl" in parts else []:
         pair, title = [through_falx(driver, options.build), driver], f"opencl on {driver.name}"
         yield measures.time_operations(title, pair, settings, ("launch", "round_trip"))
@@ -138,7 +143,7 @@ def main() -> int:
     # In memory if possible, so that no disk is timed.
     memory = "/dev/shm" if not options.quick and options.device == "cpu" else None
     with tempfile.TemporaryDirectory(prefix="falx-bench-", dir=memory) as folder:
-        rounds, processes = (1, 1) if options.quick else (options.rounds, 3)
+        rounds, processes = (1, 1) if options.quick else (options.rounds, options.processes)
         settings = Settings(Path(folder), rounds, processes, options.quick, options.kernels)
         try:
             for table in measure(options, settings):

@@ -100,6 +100,7 @@ typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */
     bool waits_across_contexts; /* stream_wait takes markers of its other native contexts */
     bool takes_buffer_handles;
+    bool stamps_are_commands; /* so each costs the device and the host about a microsecond */
 
     /* Called once. Opens the driver and describes its devices, without opening any. */
     falx_status (*load)(const fx_platform_desc **platforms, size_t *count);

@@ -17,6 +17,22 @@ void fx_spin_lock_contended(fx_spinlock *lock)
         fx_backoff_pause(&backoff);
 }
 
+void fx_lock_contended(fx_mutex *mutex)
+{
+    for (int i = 0; i < FX_LOCK_SPINS && atomic_load(&mutex->is_held); i++)
+        fx_cpu_relax();
+    while (atomic_exchange_explicit(&mutex->is_held, 1, memory_order_acquire)) {
+        atomic_fetch_add(&mutex->sleepers, 1);
+        fx_futex_wait(&mutex->is_held, 1, fx_deadline(FX_LOCK_LOOK_NS));
+        atomic_fetch_sub(&mutex->sleepers, 1);
+    }
+}
+
+void fx_wake_one_locker(fx_mutex *mutex)
+{
+    syscall(SYS_futex, &mutex->is_held, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
 bool fx_futex_wait(atomic_uint *word, unsigned value, uint64_t deadline)
 {
     if (deadline == FX_NO_WAIT)

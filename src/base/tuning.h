@@ -31,6 +31,8 @@
 #define FX_POLL_SPIN_NS (200 * FX_MICROSECOND)
 #define FX_POLL_SLEEP_FRACTION 32
 #define FX_POLL_MAX_SLEEP_NS FX_MILLISECOND
+#define FX_LOCK_SPINS 50
+#define FX_LOCK_LOOK_NS FX_MILLISECOND
 #define FX_WORKER_IDLE_NS (2 * FX_SECOND)
 /* How long exit lets library threads finish a driver call. */
 #define FX_EXIT_GRACE_NS (500 * FX_MILLISECOND)
@@ -72,8 +74,11 @@
 /* ---- Tracing ---- */
 
 #define FX_TRACE_PERIOD_NS (20 * FX_MILLISECOND)
+/* A command that follows another within this time shares a stamp with it. */
+#define FX_TRACE_CLOSE_NS FX_MICROSECOND
 /* With this many new records, the submitter writes them itself. */
 #define FX_TRACE_BATCH 8192
+#define FX_TRACE_LOOK_AHEAD 64
 #define FX_TRACE_WRITE_BYTES (256 * FX_KIB)
 /* How long falx_trace_stop waits for unfinished commands. */
 #define FX_TRACE_STOP_NS (2 * FX_SECOND)
@@ -94,6 +99,9 @@
  * between two cores; this way they gather, or a thread that waits runs them itself. */
 #define FX_CPU_LOOK_NS (2 * FX_MICROSECOND)
 #define FX_CPU_COPY_PIECE_BYTES (256 * FX_KIB)
+/* Between two threads' scratch memory. Prefetchers run up to a page ahead, and would take away the
+ * other thread's lines. */
+#define FX_CPU_SCRATCH_GAP (8 * FX_KIB)
 #define FX_CPU_BLOCK_BYTES (32 * FX_KIB)
 /* A stream keeps this many blocks of commands; beyond them a fast submitter is slowed down. */
 #define FX_CPU_KEPT_BLOCKS 16

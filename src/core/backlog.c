@@ -40,9 +40,9 @@ static void inherit_failure(fx_held *held, fx_failure *failure)
 {
     falx_queue *queue = held->queue;
     if (fx_work_follows_all(queue, &held->work)) {
-        pthread_mutex_lock(&queue->lock);
+        fx_lock(&queue->lock);
         fx_failure_keep(failure, fx_failure_raise(&queue->poison));
-        pthread_mutex_unlock(&queue->lock);
+        fx_unlock(&queue->lock);
     }
     for (size_t i = 0; i < held->after.count; i++) {
         fx_point *point = held->after.points[i];
@@ -70,10 +70,10 @@ static falx_status issue(fx_held *held)
     falx_queue *queue = held->queue;
     bool locks = !queue->in_order;
     if (locks)
-        pthread_mutex_lock(&queue->lock);
+        fx_lock(&queue->lock);
     falx_status status = fx_lanes_issue(queue, &held->work, held->after, held->point);
     if (locks)
-        pthread_mutex_unlock(&queue->lock);
+        fx_unlock(&queue->lock);
     return status;
 }
 
@@ -95,7 +95,7 @@ static void publish(fx_held *held, const fx_failure *failure)
 static void leave(fx_held *held, const fx_failure *failure)
 {
     falx_queue *queue = held->queue;
-    pthread_mutex_lock(&queue->lock);
+    fx_lock(&queue->lock);
     fx_failure_keep(&queue->unreported, fx_failure_raise(failure));
     if (fx_failure_spreads(failure->status))
         fx_failure_keep(&queue->poison, failure->status);
@@ -105,11 +105,14 @@ static void leave(fx_held *held, const fx_failure *failure)
     fx_held *next = held->older ? NULL : held->newer;
     if (next && fx_work_follows_all(queue, &next->work))
         advance(next);
-    if (queue->first_awaited < (queue->oldest ? queue->oldest->serial : UINT64_MAX)) {
+    bool was_awaited = queue->first_awaited < (queue->oldest ? queue->oldest->serial : UINT64_MAX);
+    if (was_awaited) {
         queue->first_awaited = UINT64_MAX;
-        pthread_cond_broadcast(&queue->backlog_shrank);
+        atomic_fetch_add(&queue->awaited_passes, 1);
     }
-    pthread_mutex_unlock(&queue->lock);
+    fx_unlock(&queue->lock);
+    if (was_awaited)
+        fx_futex_wake(&queue->awaited_passes);
 }
 
 static void run(fx_job *job)
@@ -184,6 +187,9 @@ void fx_backlog_drain(falx_queue *queue)
     uint64_t serial = queue->held_so_far;
     while (queue->oldest && queue->oldest->serial <= serial) {
         queue->first_awaited = fx_min(queue->first_awaited, serial);
-        pthread_cond_wait(&queue->backlog_shrank, &queue->lock);
+        unsigned passes = atomic_load(&queue->awaited_passes);
+        fx_unlock(&queue->lock);
+        fx_futex_wait(&queue->awaited_passes, passes, FX_FOREVER);
+        fx_lock(&queue->lock);
     }
 }

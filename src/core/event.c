@@ -152,8 +152,8 @@ static falx_status read_elapsed(fx_point *from, fx_point *to, int64_t *ns)
 {
     falx_times from_times, to_times;
     FX_TRY(check_timed(from));
-    /* The later one first: as a rule, the other then needs no wait. */
     FX_TRY(read_times(to, &to_times));
+    fx_point_infer_done(from, to);
     FX_TRY(read_times(from, &from_times));
     *ns = (int64_t)to_times.end_ns - (int64_t)from_times.end_ns;
     return FALX_OK;

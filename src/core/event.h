@@ -20,14 +20,14 @@ static inline fx_point *fx_event_capture(falx_event *event)
     return point;
 }
 
-/* Takes over the caller's reference to `point`. */
-static inline void fx_event_replace(falx_event *event, fx_point *point)
+/* Takes over the caller's reference to `point`, and gives it that to the earlier one, or NULL. */
+static inline fx_point *fx_event_exchange(falx_event *event, fx_point *point)
 {
     fx_spin_lock(&event->lock);
     fx_point *old = event->point;
     event->point = point;
     fx_spin_unlock(&event->lock);
-    fx_point_release(old);
+    return old;
 }
 
 #endif

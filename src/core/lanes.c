@@ -44,16 +44,16 @@ static falx_status wait_natively(const falx_queue *queue, fx_lane *lane, fx_poin
     return FALX_OK;
 }
 
-static falx_status join(const falx_queue *queue, fx_lane *into, const fx_lane *other)
+static falx_status join(falx_queue *queue, fx_lane *into, const fx_lane *other)
 {
     const fx_command nothing = {.kind = FX_COMMAND_NONE};
     const fx_backend *backend = queue->port->backend;
     fx_point *point;
-    FX_TRY(fx_point_acquire(queue->port, false, false, &point));
+    FX_TRY(fx_point_acquire(queue->port, &queue->spares, false, false, &point));
     falx_status status = backend->stream_submit(other->stream, &nothing, NULL, point->end);
     if (status == FALX_OK)
         status = backend->stream_wait(into->stream, point->end);
-    fx_point_release(point);
+    fx_point_release_to(point, queue->port, &queue->spares);
     return status;
 }
 

@@ -27,14 +27,21 @@ static falx_status create(fx_port *port, bool timed, fx_point **created)
     return FALX_OK;
 }
 
-falx_status fx_point_acquire(fx_port *port, bool timed, bool with_start, fx_point **acquired)
+static fx_point *take_from_pool(fx_point_pool *pool, bool timed)
 {
-    fx_point_pool *pool = &port->points;
     fx_spin_lock(&pool->lock);
     fx_point *point = pool->free[timed];
     if (point)
         pool->free[timed] = point->next_free;
     fx_spin_unlock(&pool->lock);
+    return point;
+}
+
+falx_status fx_point_acquire(fx_port *port, fx_spare_points *spares, bool timed, bool with_start,
+                             fx_point **acquired)
+{
+    fx_point *point = spares->of[timed] ? spares->of[timed] : take_from_pool(&port->points, timed);
+    spares->of[timed] = NULL;
     if (!point)
         FX_TRY(create(port, timed, &point));
 
@@ -47,6 +54,7 @@ falx_status fx_point_acquire(fx_port *port, bool timed, bool with_start, fx_poin
         }
     }
     point->behind = NULL;
+    point->lane = 0;
     point->watched = false;
     atomic_store_explicit(&point->state, FX_POINT_HELD, memory_order_relaxed);
     atomic_store_explicit(&point->has_sleepers, false, memory_order_relaxed);
@@ -66,6 +74,25 @@ void fx_point_recycle(fx_point *point)
     point->next_free = pool->free[point->timed];
     pool->free[point->timed] = point;
     fx_spin_unlock(&pool->lock);
+}
+
+void fx_point_release_to(fx_point *point, const fx_port *port, fx_spare_points *spares)
+{
+    /* Only a timed point can gain a reference from one who holds none. */
+    bool is_last = !point->timed && atomic_load_explicit(&point->refs, memory_order_acquire) == 1;
+    if (!is_last && !fx_refs_drop(&point->refs))
+        return;
+    if (point->port == port && !spares->of[point->timed] && point->failure.status == FALX_OK)
+        spares->of[point->timed] = point;
+    else
+        fx_point_recycle(point);
+}
+
+void fx_point_return_spares(fx_spare_points *spares)
+{
+    for (size_t timed = 0; timed < FX_COUNT(spares->of); timed++)
+        if (spares->of[timed])
+            fx_point_recycle(spares->of[timed]);
 }
 
 void fx_point_pool_clear(fx_port *port)
@@ -111,6 +138,14 @@ static bool wait_until_issued(fx_point *point, uint64_t deadline)
         }
     }
     return true;
+}
+
+void fx_point_infer_done(fx_point *point, const fx_point *done)
+{
+    unsigned state = FX_POINT_ISSUED;
+    if (fx_point_get_state(point) == FX_POINT_ISSUED && point->lane == done->lane &&
+        point->position <= done->position)
+        atomic_compare_exchange_strong(&point->state, &state, FX_POINT_DONE);
 }
 
 falx_status fx_point_wait(fx_point *point, uint64_t deadline)

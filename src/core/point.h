@@ -36,13 +36,14 @@ struct fx_point {
     bool shows_times;         /* it is not timed for a trace alone */
     unsigned trace;           /* that has its record, or 0 */
     const falx_queue *behind; /* if HELD: it follows all earlier commands of this queue */
-    uint64_t lane, position;  /* if ISSUED */
+    uint64_t lane, position;  /* once ISSUED; a host task has lane 0 */
     fx_failure failure;       /* if FAILED */
 
     /* The last two are 0 until known. */
     uint64_t submit_ns;
     _Atomic uint64_t start_ns, end_ns;
 
+    uint64_t trace_issued_ns; /* the host's time, or 0 */
     /* Where the trace's writer drew it; the row is 0 until then. */
     uint64_t trace_row, trace_end_ns;
 
@@ -62,9 +63,18 @@ typedef struct fx_point_pool {
     _Atomic(fx_point *) timed;
 } fx_point_pool;
 
+/* What a queue keeps under its own lock, so that reusing an event never takes the pool's. */
+typedef struct fx_spare_points {
+    fx_point *of[2]; /* untimed, timed */
+} fx_spare_points;
+
 /* A HELD point with one reference. `with_start` asks a timed one for a second marker. */
-falx_status fx_point_acquire(fx_port *port, bool timed, bool with_start, fx_point **acquired);
+falx_status fx_point_acquire(fx_port *port, fx_spare_points *spares, bool timed, bool with_start,
+                             fx_point **acquired);
 void fx_point_recycle(fx_point *point);
+/* Like fx_point_release, but a point of `port` may become a spare. */
+void fx_point_release_to(fx_point *point, const fx_port *port, fx_spare_points *spares);
+void fx_point_return_spares(fx_spare_points *spares);
 /* Clears the markers of the port's pooled points. */
 void fx_point_pool_clear(fx_port *port);
 /* False if the point is in the pool. */
@@ -94,6 +104,8 @@ static inline bool fx_failure_spreads(falx_status status)
     return status != FALX_OK && status != FALX_ERROR_HOST_TASK;
 }
 
+/* Saves a call of the driver: what lies before a DONE point in its stream is done too. */
+void fx_point_infer_done(fx_point *point, const fx_point *done);
 /* Returns the point's failure, or FALX_ERROR_TIMEOUT without a message. */
 falx_status fx_point_wait(fx_point *point, uint64_t deadline);
 

@@ -35,9 +35,7 @@ static falx_status create(falx_context *context, fx_port *port, uint32_t flags,
         .profiling = flags & FALX_QUEUE_PROFILING,
         .adopted = adopted != NULL,
         .exposed = adopted != NULL,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
         .first_awaited = UINT64_MAX,
-        .backlog_shrank = PTHREAD_COND_INITIALIZER,
     };
     falx_context_retain(context);
 
@@ -104,9 +102,9 @@ falx_status falx_queue_get_native(falx_queue *queue, void **native)
         return FX_INVALID("an out-of-order queue is several streams, so it has no native handle");
     FX_TRY(check_has_handles(queue->port->device));
     FX_TRY(fx_host_task_may_wait_for_queue(queue));
-    pthread_mutex_lock(&queue->lock);
+    fx_lock(&queue->lock);
     fx_backlog_drain(queue);
-    pthread_mutex_unlock(&queue->lock);
+    fx_unlock(&queue->lock);
     atomic_store(&queue->exposed, true);
     *native = queue->port->backend->stream_handle(queue->lanes[0].stream);
     return FALX_OK;
@@ -144,17 +142,17 @@ falx_status falx_queue_wait(falx_queue *queue)
     FX_TRY(fx_host_task_may_wait_for_queue(queue));
     FX_TRY(fx_queue_check_stream(queue));
 
-    pthread_mutex_lock(&queue->lock);
+    fx_lock(&queue->lock);
     fx_backlog_drain(queue);
     bool has_failure = queue->unreported.status != FALX_OK;
-    pthread_mutex_unlock(&queue->lock);
+    fx_unlock(&queue->lock);
     falx_status synced = fx_lanes_sync(queue);
     if (!has_failure)
         return synced;
 
-    pthread_mutex_lock(&queue->lock);
+    fx_lock(&queue->lock);
     falx_status reported = report(queue);
-    pthread_mutex_unlock(&queue->lock);
+    fx_unlock(&queue->lock);
     return reported != FALX_OK ? reported : synced;
 }
 
@@ -171,12 +169,11 @@ void falx_queue_release(falx_queue *queue)
     for (size_t i = 0; i < queue->lane_count; i++)
         queue->port->backend->stream_destroy(queue->lanes[i].stream);
     fx_point_release(queue->barrier);
+    fx_point_return_spares(&queue->spares);
     fx_failure_clear(&queue->unreported);
     fx_failure_clear(&queue->poison);
     fx_track_release(queue->track);
     falx_context_release(queue->context);
-    pthread_cond_destroy(&queue->backlog_shrank);
-    pthread_mutex_destroy(&queue->lock);
     free((void *)queue->captured);
     free(queue);
 }

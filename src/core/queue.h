@@ -28,17 +28,18 @@ struct falx_queue {
 
     /* Guards all that follows. While an in-order queue has a backlog, its lane is instead used by
      * the oldest held command alone. */
-    pthread_mutex_t lock;
+    fx_mutex lock;
     fx_lane lanes[FX_OUT_OF_ORDER_LANES];
     size_t lane_count, newest_lane;
     fx_point *barrier; /* out of order: what every new command waits for */
+    fx_spare_points spares;
     fx_point **captured;
     size_t captured_capacity;
     struct fx_track *track; /* once a command has been traced */
 
     struct fx_held *oldest, *newest; /* the backlog */
     uint64_t held_so_far, first_awaited;
-    pthread_cond_t backlog_shrank;
+    atomic_uint awaited_passes; /* counts how often `first_awaited` has left */
     fx_failure unreported;
     fx_failure poison; /* fails whatever follows all earlier commands, until it is reported */
 };

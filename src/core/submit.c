@@ -99,45 +99,58 @@ static falx_status issue_now(falx_queue *queue, const fx_work *work, fx_dependen
     return FALX_OK;
 }
 
+static falx_status make_point(falx_queue *queue, const fx_work *work, const falx_event *signal,
+                              const fx_trace_record *record, fx_point **made)
+{
+    bool shows_times = signal && (signal->profiling || queue->profiling);
+    bool timed = shows_times ||
+                 (record && falx_device_has(queue->port->device, FALX_ASPECT_PER_EVENT_PROFILING));
+    bool is_command = work->command.kind != FX_COMMAND_NONE;
+    bool with_start = is_command && (shows_times || !record || !record->starts_at_previous_end);
+    FX_TRY(fx_point_acquire(queue->port, &queue->spares, timed, with_start, made));
+    fx_point *point = *made;
+    point->shows_times = shows_times;
+    point->trace = record ? record->trace : 0;
+    point->trace_row = point->trace_issued_ns = 0;
+    if (timed && (is_command || work->task))
+        point->submit_ns = fx_now();
+    return FALX_OK;
+}
+
 /* `record` is NULL unless a trace is being written. On success the trace has taken it over. */
 static falx_status dispatch(falx_queue *queue, const fx_work *work, fx_dependencies after,
                             falx_event *signal, fx_trace_record *record)
 {
     bool is_barrier = !queue->in_order && work->role != FX_ROLE_COMMAND;
-    fx_point *point = NULL;
-    if (signal || is_barrier || record) {
-        bool shows_times = signal && (signal->profiling || queue->profiling);
-        bool timed = shows_times || (record && falx_device_has(queue->port->device,
-                                                               FALX_ASPECT_PER_EVENT_PROFILING));
-        bool is_command = work->command.kind != FX_COMMAND_NONE;
-        FX_TRY(fx_point_acquire(queue->port, timed, is_command, &point));
-        point->shows_times = shows_times;
-        point->trace = record ? record->trace : 0;
-        point->trace_row = 0;
-        if (timed && (is_command || work->task))
-            point->submit_ns = fx_now();
-    }
     bool is_direct = can_issue_now(queue, work, after);
+    if (record && is_direct)
+        fx_trace_record_find_start(record, queue, after);
+    fx_point *point = NULL;
+    if (signal || is_barrier || record)
+        FX_TRY(make_point(queue, work, signal, record, &point));
     falx_status status = is_direct ? issue_now(queue, work, after, point)
                                    : fx_backlog_hold(queue, work, after, point);
     if (status == FALX_OK && is_barrier) {
         fx_point_release(queue->barrier);
         queue->barrier = fx_point_retain(point);
     }
+    if (status == FALX_OK && record && is_direct)
+        fx_trace_record_note_issue(record, queue, point);
     if (status == FALX_OK && record)
         fx_trace_add(record, fx_point_retain(point));
-    if (status == FALX_OK && signal)
-        fx_event_replace(signal, point);
-    else
-        fx_point_release(point);
+    fx_point *unwanted = status == FALX_OK && signal ? fx_event_exchange(signal, point) : point;
+    if (unwanted)
+        fx_point_release_to(unwanted, queue->port, &queue->spares);
     /* Only now, so that a host task finds its own signal in its event. */
     if (status == FALX_OK && !is_direct)
         fx_backlog_start_newest(queue);
     return status;
 }
 
-static falx_status dispatch_traced(falx_queue *queue, const fx_work *work, fx_dependencies after,
-                                   const falx_order *order, unsigned trace)
+__attribute__((noinline)) static falx_status dispatch_traced(falx_queue *queue, const fx_work *work,
+                                                             fx_dependencies after,
+                                                             const falx_order *order,
+                                                             unsigned trace)
 {
     fx_trace_record *record;
     FX_TRY(fx_trace_record_create(queue, work, order, trace, &record));
@@ -178,13 +191,14 @@ falx_status fx_queue_submit(falx_queue *queue, const fx_work *work, const falx_o
     unsigned trace = atomic_load_explicit(&fx_tracing, memory_order_relaxed);
     if (trace)
         fx_trace_keep_up();
-    pthread_mutex_lock(&queue->lock);
+    fx_lock(&queue->lock);
     falx_status status = submit_locked(queue, work, order ? order : &unordered, trace);
-    pthread_mutex_unlock(&queue->lock);
+    fx_unlock(&queue->lock);
     return status;
 }
 
-falx_status falx_enqueue_signal_event(falx_queue *queue, falx_event *event)
+/* Flattened, as most of the path then folds away, and a driver signals in 150 ns. */
+__attribute__((flatten)) falx_status falx_enqueue_signal_event(falx_queue *queue, falx_event *event)
 {
     static const fx_work signal = {.role = FX_ROLE_SIGNAL};
     FX_ENTER();

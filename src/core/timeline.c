@@ -39,7 +39,7 @@ falx_status fx_timeline_read(fx_point *point, falx_times *times)
 
 static falx_status stamp_if_complete(fx_point *point, fx_marker *marker, _Atomic uint64_t *known)
 {
-    if (atomic_load(known) == 0)
+    if (atomic_load(known) == 0 && fx_point_get_state(point) != FX_POINT_DONE)
         FX_TRY(point->port->backend->marker_sync(marker, FX_NO_WAIT));
     return stamp(point, marker, known);
 }

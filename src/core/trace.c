@@ -71,6 +71,35 @@ static bool must_wait_for_others(const fx_trace_record *record)
     return record->track->stalled_round == writing.round;
 }
 
+/* Asking CUDA about a marker takes over a microsecond, and holds up the submitters. So this asks
+ * about one further along the stream, and if that has completed, so have those on the way. */
+static void look_ahead(fx_trace_record *record)
+{
+    fx_point *farthest = record->point;
+    if (fx_point_get_state(farthest) != FX_POINT_ISSUED ||
+        record->track->busy_round == writing.round)
+        return;
+    fx_trace_record *end = record;
+    for (size_t i = 0; end && i < FX_TRACE_LOOK_AHEAD; i++, end = end->next)
+        if (fx_point_get_state(end->point) == FX_POINT_ISSUED && end->point->lane == farthest->lane)
+            farthest = end->point;
+    if (fx_point_wait(farthest, FX_NO_WAIT) != FALX_OK) {
+        record->track->busy_round = writing.round;
+        return;
+    }
+    for (; record != end; record = record->next)
+        fx_point_infer_done(record->point, farthest);
+}
+
+/* UINT64_MAX if that is unknown. */
+static uint64_t end_of_predecessors(const fx_trace_record *record)
+{
+    uint64_t end_ns = record->track->previous_end_ns ? record->track->previous_end_ns : UINT64_MAX;
+    for (size_t i = 0; i < record->sources.count; i++)
+        end_ns = fx_max(end_ns, atomic_load(&record->sources.points[i]->end_ns));
+    return end_ns;
+}
+
 /* Waits until `deadline` for the command. One that is not complete by then is left for later,
  * unless this is its last chance. */
 static bool write_record(fx_trace_record *record, uint64_t deadline, bool is_last_chance)
@@ -78,6 +107,7 @@ static bool write_record(fx_trace_record *record, uint64_t deadline, bool is_las
     fx_point *point = record->point;
     if (!is_last_chance && must_wait_for_others(record))
         return false;
+    look_ahead(record);
     falx_status status = fx_point_wait(point, deadline);
     if (status == FALX_ERROR_TIMEOUT && !is_last_chance)
         return false;
@@ -89,6 +119,9 @@ static bool write_record(fx_trace_record *record, uint64_t deadline, bool is_las
     falx_times times;
     if (has_times && fx_timeline_read(point, &times) != FALX_OK)
         has_times = false;
+    if (has_times && !point->has_start && record->starts_at_previous_end)
+        times.start_ns = fx_min(end_of_predecessors(record), times.end_ns);
+    record->track->previous_end_ns = has_times ? times.end_ns : 0;
     if (!has_times && !problem)
         problem = "the device gave no timestamps";
     fx_trace_file_add(&writing.file, record, has_times ? &times : NULL, problem);

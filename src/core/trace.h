@@ -18,9 +18,15 @@ typedef struct fx_track {
     fx_refs refs;
     const falx_device *device;
     bool in_order;
+    /* Of the newest command that went straight to the driver; under the queue's lock. */
+    struct {
+        unsigned trace;
+        uint64_t position, ns;
+    } issued;
     /* The writer's. */
     unsigned trace;
-    uint64_t number, stalled_round;
+    uint64_t number, stalled_round, busy_round;
+    uint64_t previous_end_ns; /* as stamped, or 0 */
     size_t row_count;
     uint64_t row_ends[FX_TRACK_ROWS];
 } fx_track;
@@ -32,6 +38,7 @@ typedef struct fx_trace_record {
     fx_track *track;
     fx_point *point;
     uint64_t submit_ns;
+    bool starts_at_previous_end;
     const char *category, *name;
     fx_command command;      /* its pointers are stale */
     fx_dependencies sources; /* of its arrows */
@@ -42,6 +49,13 @@ typedef struct fx_trace_record {
 /* With the queue's lock held. */
 falx_status fx_trace_record_create(falx_queue *queue, const fx_work *work, const falx_order *order,
                                    unsigned trace, fx_trace_record **created);
+/* Both for a command on the direct path, before and after it is issued. One that closely follows
+ * something that it waits for needs no stamp for its start: it starts when all of those have ended.
+ */
+void fx_trace_record_find_start(fx_trace_record *record, const falx_queue *queue,
+                                fx_dependencies after);
+void fx_trace_record_note_issue(const fx_trace_record *record, const falx_queue *queue,
+                                fx_point *point);
 void fx_trace_record_free(fx_trace_record *record);
 void fx_track_release(fx_track *track);
 

@@ -57,6 +57,38 @@ falx_status fx_trace_record_create(falx_queue *queue, const fx_work *work, const
     return FALX_OK;
 }
 
+static bool may_share_stamps(const falx_queue *queue)
+{
+    return queue->port->backend->stamps_are_commands && queue->in_order &&
+           !atomic_load_explicit(&queue->exposed, memory_order_relaxed);
+}
+
+void fx_trace_record_find_start(fx_trace_record *record, const falx_queue *queue,
+                                fx_dependencies after)
+{
+    const fx_track *track = record->track;
+    if (!may_share_stamps(queue) || record->command.kind == FX_COMMAND_NONE ||
+        track->issued.trace != record->trace || track->issued.position != queue->lanes[0].position)
+        return;
+    uint64_t latest_ns = track->issued.ns;
+    for (size_t i = 0; i < after.count; i++) {
+        if (after.points[i]->trace != record->trace || after.points[i]->port != queue->port)
+            return;
+        latest_ns = fx_max(latest_ns, after.points[i]->trace_issued_ns);
+    }
+    record->starts_at_previous_end = record->submit_ns < latest_ns + FX_TRACE_CLOSE_NS;
+}
+
+void fx_trace_record_note_issue(const fx_trace_record *record, const falx_queue *queue,
+                                fx_point *point)
+{
+    if (!may_share_stamps(queue))
+        return;
+    record->track->issued.trace = record->trace;
+    record->track->issued.position = queue->lanes[0].position;
+    record->track->issued.ns = point->trace_issued_ns = fx_now();
+}
+
 void fx_trace_record_free(fx_trace_record *record)
 {
     for (size_t i = 0; i < record->sources.count; i++)

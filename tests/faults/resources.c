@@ -92,7 +92,8 @@ TEST(reused_signals_take_no_more_as_they_go_on)
     print_message("grew by %ld bytes at most\n", peak_bytes - bytes_before);
     /* Keeping every command would take 380 MiB. */
     ASSERT_ORDERED(peak_bytes - bytes_before, 16 * MEBIBYTE);
-    ASSERT_ORDERED(native_events() - events_before, reuses ? 3 : 10000);
+    /* One for each event, and a spare for each queue. */
+    ASSERT_ORDERED(native_events() - events_before, reuses ? 4 : 10000);
 }
 
 /* FALX_TEST_TRACED=10000000 runs longer; each command takes 130 bytes of disk. */

@@ -131,6 +131,45 @@ TEST(commands_have_their_names_sizes_and_device_times)
     assert_int_equal(integer(track, "tid"), integer(launch, "tid"));
 }
 
+TEST(commands_in_a_burst_keep_their_own_lengths_and_a_pause_is_not_counted)
+{
+    int *cell = DEVICE_ARRAY(int, 1);
+    falx_kernel *store = kernel("slow_store");
+    const falx_arg quick[] = {PTR(cell), INT(1), INT(0)}, slow[] = {PTR(cell), INT(1), SLOW};
+    for (int i = 0; i < 40; i++)
+        OK(falx_enqueue_kernel(the.queue, store, ITEMS(1), i % 8 == 7 ? slow : quick, 3, NULL));
+    OK(falx_queue_wait(the.queue));
+    usleep(300000);
+    OK(falx_enqueue_kernel(the.queue, store, ITEMS(1), quick, 3, NULL));
+    stop_and_read();
+
+    for (size_t i = 7; i < 40; i += 8)
+        ASSERT_ORDERED(MILLISECOND / 5, nanoseconds(find("cat", "kernel", i), "dur"));
+    ASSERT_ORDERED(nanoseconds(find("cat", "kernel", 40), "dur"), 250 * MILLISECOND);
+}
+
+TEST(the_wait_for_another_queue_is_not_counted)
+{
+    int *cell = DEVICE_ARRAY(int, 1);
+    falx_queue *other = new_queue(0);
+    falx_event *stored = new_event(0);
+    falx_kernel *store = kernel("slow_store"), *nothing = kernel("nothing");
+    const falx_arg slow[] = {PTR(cell), INT(1), SLOW};
+    for (int i = 0; i < 8; i++) {
+        OK(falx_enqueue_kernel(other, store, ITEMS(1), slow, 3, SIGNAL(stored)));
+        OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, AFTER(stored, NULL)));
+    }
+    OK(falx_queue_wait(the.queue));
+    stop_and_read();
+
+    int counted = 0;
+    for (size_t i = 0; i < 8; i++)
+        counted += nanoseconds(find("name", "nothing", i), "dur") >
+                   nanoseconds(find("name", "slow_store", i), "dur") / 2;
+    /* A loaded host can stretch a few. */
+    ASSERT_ORDERED(counted, 4);
+}
+
 TEST(each_wait_has_an_arrow_from_the_signal_that_it_waited_for)
 {
     falx_queue *other = new_queue(0);
@@ -236,6 +275,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TRACED(commands_have_their_names_sizes_and_device_times),
+        TRACED(commands_in_a_burst_keep_their_own_lengths_and_a_pause_is_not_counted),
+        TRACED(the_wait_for_another_queue_is_not_counted),
         TRACED(each_wait_has_an_arrow_from_the_signal_that_it_waited_for),
         TRACED(tracing_gives_no_event_timestamps_that_it_would_not_have),
         TRACED(commands_that_overlap_get_rows_of_their_own),

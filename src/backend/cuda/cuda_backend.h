@@ -15,6 +15,7 @@ typedef struct fx_cuda_driver {
 } fx_cuda_driver;
 
 extern fx_cuda_driver fx_cuda;
+extern int fx_cuda_version; /* 13000 for 13.0 */
 
 struct fx_native_context {
     CUcontext handle;
@@ -42,6 +43,7 @@ struct fx_stream {
     fx_native_context *context;
     CUstream handle;
     bool owned;
+    bool brings_context; /* its launches, records and waits work whatever context is current */
 };
 
 struct fx_marker {
@@ -51,7 +53,7 @@ struct fx_marker {
 
 /* ---- driver.c ---- */
 
-falx_status fx_cuda_open_driver(int *version);
+falx_status fx_cuda_open_driver(void);
 /* Sets the last error for a call that failed, and returns the status for it. */
 falx_status fx_cuda_fail(CUresult result, const char *call) __attribute__((cold));
 

@@ -77,11 +77,11 @@ static falx_status describe_device(int ordinal, const char *version, fx_device_d
 
 static falx_status describe_platform(fx_platform_desc *platform)
 {
-    int version, count;
-    FX_TRY(fx_cuda_open_driver(&version));
+    int count;
+    FX_TRY(fx_cuda_open_driver());
     FX_TRY(FX_CUDA(cuDeviceGetCount, &count));
-    const char *version_text =
-        fx_arena_format(&descriptions, "CUDA %d.%d", version / 1000, version % 1000 / 10);
+    const char *version_text = fx_arena_format(&descriptions, "CUDA %d.%d", fx_cuda_version / 1000,
+                                               fx_cuda_version % 1000 / 10);
     fx_device_desc *devices = fx_arena_array(&descriptions, (size_t)count, sizeof *devices);
     if (!version_text || !devices)
         return FX_NO_MEMORY("the list of devices");

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 fx_cuda_driver fx_cuda;
+int fx_cuda_version;
 
 static falx_status bind_driver(void)
 {
@@ -28,7 +29,7 @@ static falx_status bind_driver(void)
     return FALX_OK;
 }
 
-falx_status fx_cuda_open_driver(int *version)
+falx_status fx_cuda_open_driver(void)
 {
     FX_TRY(bind_driver());
     CUresult result = fx_cuda.cuInit(0);
@@ -45,7 +46,7 @@ falx_status fx_cuda_open_driver(int *version)
     if (fx_cuda_check(result, "cuInit") != FALX_OK)
         return FALX_ERROR_DRIVER;
     fx_guard_driver_at_exit();
-    return FX_CUDA(cuDriverGetVersion, version);
+    return FX_CUDA(cuDriverGetVersion, &fx_cuda_version);
 }
 
 static falx_status status_of(CUresult result)

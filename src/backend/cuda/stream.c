@@ -29,6 +29,8 @@ falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **create
         return status;
     }
     stream->owned = true;
+    /* Earlier drivers may be no different, but have not been tried. */
+    stream->brings_context = fx_cuda_version >= 13000;
     *created = stream;
     return FALX_OK;
 }
@@ -81,9 +83,18 @@ static falx_status submit(CUstream stream, const fx_command *command, const fx_m
     return end ? FX_CUDA(cuEventRecord, end->handle, stream) : FALX_OK;
 }
 
+/* Pushing and popping a context costs a third as much as recording an event. */
+static bool needs_scope(const fx_stream *stream)
+{
+    return !stream->brings_context || fx_on_library_thread;
+}
+
 falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
                                   fx_marker *end)
 {
+    if (!needs_scope(stream) && (command->kind == FX_COMMAND_NONE ||
+                                 (command->kind == FX_COMMAND_LAUNCH && !command->launch.resident)))
+        return submit(stream->handle, command, start, end);
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
     return fx_cuda_leave(&scope, submit(stream->handle, command, start, end));
@@ -91,6 +102,8 @@ falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, 
 
 falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker)
 {
+    if (!needs_scope(stream))
+        return FX_CUDA(cuStreamWaitEvent, stream->handle, marker->handle, 0);
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
     return fx_cuda_leave(&scope, FX_CUDA(cuStreamWaitEvent, stream->handle, marker->handle, 0));

@@ -2,6 +2,7 @@
 
 const fx_backend fx_hip_backend = {
     .waits_across_contexts = true,
+    .stamps_are_commands = true,
     .load = fx_hip_load,
     .context_open = fx_hip_context_open,
     .allocate = fx_hip_allocate,

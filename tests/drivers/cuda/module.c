@@ -90,7 +90,7 @@ static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_co
                                unsigned dynamic_bytes, CUstream stream, void **args)
 {
     ENTER();
-    stream = usable_stream(stream);
+    stream = is_cooperative ? usable_stream(stream) : usable_in_any_context(stream);
     const fx_signature *declared = function->declared, *expected = function->twin.signature;
     REQUIRE(!function->module->unloaded && function->module->context == stream->context);
     REQUIRE(expected && declared->param_count == expected->param_count + 1);

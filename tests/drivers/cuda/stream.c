@@ -27,10 +27,14 @@ CUstream new_stream(CUcontext context)
     return stream;
 }
 
-static CUstream resolve(CUstream stream)
+static bool is_default(CUstream stream)
 {
-    CUcontext context = current_context();
-    if (!stream || (uintptr_t)stream == FX_CUDA_LEGACY_STREAM) {
+    return !stream || (uintptr_t)stream == FX_CUDA_LEGACY_STREAM;
+}
+
+static CUstream resolve_in(CUstream stream, CUcontext context)
+{
+    if (is_default(stream)) {
         if (!context->default_stream)
             context->default_stream = new_stream(context);
         stream = context->default_stream;
@@ -39,9 +43,19 @@ static CUstream resolve(CUstream stream)
     return stream;
 }
 
+static CUstream resolve(CUstream stream)
+{
+    return resolve_in(stream, current_context());
+}
+
 CUstream usable_stream(CUstream stream)
 {
-    stream = resolve(stream);
+    return usable_in_any_context(resolve(stream));
+}
+
+CUstream usable_in_any_context(CUstream stream)
+{
+    stream = resolve_in(stream, is_default(stream) ? current_context() : stream->context);
     REQUIRE(!stream->capturing);
     if (stream->lane.submitted - stream->lane.completed >= QUEUE_DEPTH)
         await_stream(stream, stream->lane.submitted - QUEUE_DEPTH / 2);
@@ -160,7 +174,7 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     ENTER();
     REQUIRE(flags == 0 && event->stream);
-    stream = usable_stream(stream);
+    stream = usable_in_any_context(stream);
     if (!is_complete(event) && !(planted_faults & IGNORES_WAITS))
         enqueue_step(stream, (operation){.is_ready = is_over}, event);
     return FX_CUDA_SUCCESS;
@@ -187,7 +201,7 @@ CUresult cuEventDestroy_v2(CUevent event)
 CUresult cuEventRecord(CUevent event, CUstream stream)
 {
     ENTER();
-    stream = usable_stream(stream);
+    stream = usable_in_any_context(stream);
     REQUIRE(!event->destroyed && event->context == stream->context);
     event->generation++;
     if (event->timed && stream->lane.first && !(planted_faults & STAMPS_AT_SUBMISSION))
