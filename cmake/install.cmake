@@ -1,7 +1,7 @@
 # Each component is a package of its own in packages.cmake.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS falx falx_static EXPORT falx
+install(TARGETS falx falx_static falx_sycl EXPORT falx
         LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
         ARCHIVE COMPONENT development)
 install(FILES LICENSE TYPE DOC COMPONENT runtime)
@@ -34,6 +34,8 @@ install(FILES "${PROJECT_BINARY_DIR}/package/falxConfig.cmake" cmake/falxKernels
 
 file(RELATIVE_PATH includedir_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}"
      "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
-configure_file(cmake/falx.pc.in package/falx.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/package/falx.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig"
-        COMPONENT development)
+foreach(name falx falx-sycl)
+    configure_file(cmake/${name}.pc.in package/${name}.pc @ONLY)
+    install(FILES "${PROJECT_BINARY_DIR}/package/${name}.pc"
+            DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig" COMPONENT development)
+endforeach()

@@ -32,3 +32,13 @@ set_target_properties(falx_static PROPERTIES OUTPUT_NAME falx)
 set_target_properties(falx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_options(falx PRIVATE LINKER:--as-needed
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# The C++ layer is in every target's <falx/sycl.hpp>. Only this one adds <sycl/sycl.hpp>.
+add_library(falx_sycl INTERFACE)
+add_library(falx::sycl ALIAS falx_sycl)
+set_target_properties(falx_sycl PROPERTIES EXPORT_NAME sycl)
+target_include_directories(falx_sycl INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/falx/opt-in>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/falx/opt-in>)
+target_compile_features(falx_sycl INTERFACE cxx_std_17)
+target_link_libraries(falx_sycl INTERFACE falx)

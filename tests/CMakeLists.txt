@@ -201,6 +201,7 @@ if(DEFINED setup_intel)
 endif()
 
 add_subdirectory(fuzz)
+add_subdirectory(sycl)
 
 test_program(maths/accuracy.c test_checks falx::falx)
 

@@ -1,0 +1,120 @@
+/* What the layer's classes share. Nothing in sycl::detail is part of the interface. */
+#ifndef FALX_SYCL_COMMON_HPP
+#define FALX_SYCL_COMMON_HPP
+
+#include "../falx.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+/* For what must exist once in a process, also among libraries built with -fvisibility=hidden. */
+#define FALX_SYCL_ONE_PER_PROCESS __attribute__((visibility("default")))
+
+namespace sycl
+{
+
+using std::size_t;
+
+class context;
+class device;
+class handler;
+class platform;
+class queue;
+
+/* The numbers are those of falx_backend. */
+enum class backend {
+    ext_oneapi_native_cpu = FALX_BACKEND_NATIVE_CPU,
+    ext_oneapi_cuda = FALX_BACKEND_CUDA,
+    opencl = FALX_BACKEND_OPENCL,
+    ext_oneapi_level_zero = FALX_BACKEND_LEVEL_ZERO,
+    ext_oneapi_hip = FALX_BACKEND_HIP
+};
+
+template <typename Stream>
+auto operator<<(Stream &out, backend which) -> decltype(out.put('c'))
+{
+    bool is_extension = which != backend::opencl;
+    return out << (is_extension ? "ext_oneapi_" : "")
+               << falx_backend_name(static_cast<falx_backend>(which));
+}
+
+namespace detail
+{
+
+/* The one friend of the public classes, which so show only SYCL's members. */
+struct access {
+    template <typename T, typename... Args>
+    static T make(Args &&...args)
+    {
+        return T(std::forward<Args>(args)...);
+    }
+
+    template <typename T>
+    static auto handle(const T &object) -> decltype(object.handle())
+    {
+        return object.handle();
+    }
+
+    template <typename T>
+    static auto &state(const T &object)
+    {
+        return *object.state_;
+    }
+
+    template <typename T>
+    static const void *identity(const T &object) noexcept
+    {
+        return object.identity();
+    }
+};
+
+/* SYCL's common reference semantics: copies are equal, and hash alike. */
+template <typename T>
+class reference
+{
+    friend T;
+    reference() = default;
+
+    friend bool operator==(const T &a, const T &b) noexcept
+    {
+        return access::identity(a) == access::identity(b);
+    }
+    friend bool operator!=(const T &a, const T &b) noexcept { return !(a == b); }
+};
+
+template <typename T>
+struct reference_hash {
+    size_t operator()(const T &object) const noexcept
+    {
+        return std::hash<const void *>{}(access::identity(object));
+    }
+};
+
+template <auto Release>
+struct releaser {
+    template <typename T>
+    void operator()(T *handle) const noexcept
+    {
+        Release(handle);
+    }
+};
+
+/* One reference to a counted object of the C interface. */
+template <typename T, auto Release>
+using owned = std::unique_ptr<T, releaser<Release>>;
+
+template <bool Condition>
+using when = std::enable_if_t<Condition, int>;
+
+/* For a static_assert that fails only where its template is used. */
+template <typename>
+inline constexpr bool never = false;
+
+} // namespace detail
+} // namespace sycl
+
+#endif

@@ -1,0 +1,222 @@
+/* Events, and lists of them for a command to wait for. */
+#ifndef FALX_SYCL_EVENT_HPP
+#define FALX_SYCL_EVENT_HPP
+
+#include "async_errors.hpp"
+#include "context.hpp"
+
+#include <atomic>
+#include <initializer_list>
+#include <sched.h>
+
+namespace sycl
+{
+
+namespace info
+{
+enum class event_command_status {
+    submitted = FALX_EVENT_SUBMITTED,
+    running = FALX_EVENT_RUNNING,
+    complete = FALX_EVENT_COMPLETE
+};
+} // namespace info
+
+namespace detail
+{
+
+using owned_event = owned<falx_event, falx_event_release>;
+
+inline owned_event create_event(falx_context *where, bool profiling)
+{
+    falx_event *created = nullptr;
+    check(falx_event_create(where, profiling ? uint32_t{FALX_EVENT_PROFILING} : 0, &created));
+    return owned_event(created);
+}
+
+/* What the copies of an event share. */
+class event_state
+{
+public:
+    event_state() = default;
+    event_state(falx_context *where, bool profiling)
+        : handle_(create_event(where, profiling).release()), profiling_(profiling)
+    {
+    }
+    ~event_state() { falx_event_release(handle_if_made()); }
+
+    /* A default event gets its handle only when it needs one, so declaring it loads no driver.
+     * Until then it is complete, and nothing has to wait for it. */
+    falx_event *handle_if_made() const { return handle_.load(std::memory_order_acquire); }
+
+    falx_event *handle()
+    {
+        falx_event *made = handle_if_made();
+        return made ? made : make_default_handle();
+    }
+
+    bool is_profiling() const { return profiling_; }
+
+    /* Notes whose errors wait_and_throw delivers: those of the queue that signalled it last. */
+    void report_to(const std::shared_ptr<async_errors> &errors) noexcept
+    {
+        if (errors_seen_.load(std::memory_order_relaxed) == errors.get())
+            return;
+        std::shared_ptr<async_errors> other = errors;
+        lock();
+        errors_.swap(other);
+        errors_seen_.store(errors.get(), std::memory_order_relaxed);
+        unlock();
+    }
+
+    std::shared_ptr<async_errors> errors() noexcept
+    {
+        lock();
+        std::shared_ptr<async_errors> current = errors_;
+        unlock();
+        return current;
+    }
+
+private:
+    [[gnu::cold]] falx_event *make_default_handle()
+    {
+        owned_event mine = create_event(default_context_of(platform()), false);
+        falx_event *theirs = nullptr;
+        return handle_.compare_exchange_strong(theirs, mine.get()) ? mine.release() : theirs;
+    }
+
+    /* A mutex would double what the layer adds to a signal. */
+    void lock() noexcept
+    {
+        while (locked_.exchange(true, std::memory_order_acquire))
+            sched_yield();
+    }
+    void unlock() noexcept { locked_.store(false, std::memory_order_release); }
+
+    std::atomic<falx_event *> handle_{nullptr};
+    const bool profiling_ = false;
+    std::atomic<bool> locked_{false};
+    std::shared_ptr<async_errors> errors_;
+    std::atomic<const async_errors *> errors_seen_{nullptr}; /* errors_, to read without the lock */
+};
+
+} // namespace detail
+
+class event : public detail::reference<event>
+{
+public:
+    event() : state_(std::make_shared<detail::event_state>()) {}
+
+    backend get_backend() const
+    {
+        falx_device *first = falx_context_device_at(falx_event_context(handle()), 0);
+        return detail::access::make<device>(first).get_backend();
+    }
+
+    void wait() const
+    {
+        if (falx_event *made = state_->handle_if_made())
+            detail::check(falx_event_wait(made));
+    }
+
+    void wait_and_throw() const
+    {
+        if (const auto errors = state_->errors())
+            errors->wait_and_deliver([this] { wait(); });
+        else
+            wait();
+    }
+
+    static void wait(const std::vector<event> &events)
+    {
+        for (const event &each : events)
+            each.wait();
+    }
+
+    static void wait_and_throw(const std::vector<event> &events)
+    {
+        /* A handler may throw, and must not leave the caller with some commands still running. A
+         * failure that is ignored here shows again below. */
+        for (const event &each : events)
+            if (falx_event *made = each.state_->handle_if_made())
+                falx_event_wait(made);
+        for (const event &each : events)
+            each.wait_and_throw();
+    }
+
+    template <typename Param>
+    typename Param::return_type get_info() const
+    {
+        return Param::query(*this);
+    }
+
+    template <typename Param>
+    typename Param::return_type get_profiling_info() const
+    {
+        return times().*Param::field;
+    }
+
+private:
+    friend detail::access;
+    event(falx_context *where, bool profiling)
+        : state_(std::make_shared<detail::event_state>(where, profiling))
+    {
+    }
+    falx_event *handle() const { return state_->handle(); }
+    const void *identity() const noexcept { return state_.get(); }
+
+    falx_times times() const
+    {
+        falx_times read{};
+        const falx_status status = falx_event_get_times(handle(), &read);
+        if (status == FALX_ERROR_INVALID)
+            detail::fail(errc::invalid, std::string(falx_last_error()) +
+                                            " (in SYCL, timestamps come from a queue or a "
+                                            "make_event with the property enable_profiling)");
+        detail::check(status);
+        return read;
+    }
+
+    std::shared_ptr<detail::event_state> state_;
+};
+
+namespace detail
+{
+
+/* A parameter that takes an event, a vector of them or a braced list. It borrows their handles. */
+class dependencies
+{
+public:
+    dependencies() = default;
+    dependencies(const event &one) { add(&one, 1); }
+    dependencies(const std::vector<event> &events) { add(events.data(), events.size()); }
+    dependencies(std::initializer_list<event> events) { add(events.begin(), events.size()); }
+
+    falx_order order(falx_event *signal) const
+    {
+        return {many_.empty() ? few_ : many_.data(), count_, signal, nullptr};
+    }
+
+private:
+    void add(const event *events, size_t count)
+    {
+        if (count > std::size(few_))
+            many_.resize(count);
+        falx_event **handles = many_.empty() ? few_ : many_.data();
+        for (size_t i = 0; i < count; i++)
+            if (falx_event *made = access::state(events[i]).handle_if_made())
+                handles[count_++] = made;
+    }
+
+    falx_event *few_[8] = {};
+    std::vector<falx_event *> many_;
+    size_t count_ = 0;
+};
+
+} // namespace detail
+} // namespace sycl
+
+template <>
+struct std::hash<sycl::event> : sycl::detail::reference_hash<sycl::event> {
+};
+
+#endif

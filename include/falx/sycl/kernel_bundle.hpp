@@ -1,0 +1,170 @@
+/* sycl_ext_oneapi_kernel_compiler, for OpenCL C. */
+#ifndef FALX_SYCL_KERNEL_BUNDLE_HPP
+#define FALX_SYCL_KERNEL_BUNDLE_HPP
+
+#include "kernel.hpp"
+
+namespace sycl
+{
+
+enum class bundle_state {
+    executable,
+    ext_oneapi_source
+};
+
+template <bundle_state State>
+class kernel_bundle;
+
+template <>
+class kernel_bundle<bundle_state::ext_oneapi_source>
+    : public detail::reference<kernel_bundle<bundle_state::ext_oneapi_source>>
+{
+public:
+    kernel_bundle() = delete;
+
+    backend get_backend() const noexcept { return state_->where.get_backend(); }
+    context get_context() const { return state_->where; }
+    std::vector<device> get_devices() const { return state_->where.get_devices(); }
+
+private:
+    friend detail::access;
+    struct source {
+        context where;
+        falx_language language;
+        std::string text;
+    };
+
+    kernel_bundle(const context &where, falx_language language, const std::string &text)
+        : state_(std::make_shared<const source>(source{where, language, text}))
+    {
+    }
+    const void *identity() const noexcept { return state_.get(); }
+
+    std::shared_ptr<const source> state_;
+};
+
+template <>
+class kernel_bundle<bundle_state::executable>
+    : public detail::reference<kernel_bundle<bundle_state::executable>>
+{
+public:
+    kernel_bundle() = delete;
+
+    backend get_backend() const noexcept { return state_->get_context().get_backend(); }
+    context get_context() const { return state_->get_context(); }
+    std::vector<device> get_devices() const { return state_->get_devices(); }
+
+    bool ext_oneapi_has_kernel(const std::string &name) const
+    {
+        falx_kernel *found = nullptr;
+        return falx_program_get_kernel(state_->first(), name.c_str(), &found) == FALX_OK;
+    }
+
+    kernel ext_oneapi_get_kernel(const std::string &name) const
+    {
+        falx_kernel *found = nullptr;
+        if (falx_program_get_kernel(state_->first(), name.c_str(), &found) != FALX_OK)
+            throw exception(state_->get_context(), errc::invalid, falx_last_error());
+        return detail::access::make<kernel>(state_, found);
+    }
+
+private:
+    friend detail::access;
+    kernel_bundle(const context &where, const std::vector<device> &devices,
+                  detail::program_set::maker make)
+        : state_(std::make_shared<detail::program_set>(where, devices, std::move(make)))
+    {
+    }
+    const void *identity() const noexcept { return state_.get(); }
+
+    std::shared_ptr<detail::program_set> state_;
+};
+
+namespace detail
+{
+
+using source_bundle = kernel_bundle<bundle_state::ext_oneapi_source>;
+using executable_bundle = kernel_bundle<bundle_state::executable>;
+
+inline program_set::maker builder(const source_bundle &source,
+                                  const std::vector<std::string> &options)
+{
+    std::string joined;
+    for (const std::string &option : options)
+        joined.append(joined.empty() ? "" : " ").append(option);
+    return [source, joined](falx_context *where, falx_device *which, falx_program **built) {
+        const auto &from = access::state(source);
+        return falx_program_build(where, which, from.language, from.text.c_str(), joined.c_str(),
+                                  built);
+    };
+}
+
+/* Devices that the program names get their programs now. */
+inline executable_bundle bundle_for(const context &where, const std::vector<device> &devices,
+                                    program_set::maker make)
+{
+    auto made = access::make<executable_bundle>(where, devices, std::move(make));
+    for (const device &each : devices)
+        access::state(made).program_for(each);
+    return made;
+}
+
+/* A default context has every GPU of its host, so all but the first wait for their first launch. */
+inline executable_bundle bundle_for(const context &where, program_set::maker make)
+{
+    return access::make<executable_bundle>(where, where.get_devices(), std::move(make));
+}
+
+} // namespace detail
+
+namespace ext::oneapi::experimental
+{
+
+struct build_options {
+    build_options() = default;
+    build_options(const std::string &option) : opts{option} {}
+    build_options(const std::vector<std::string> &options) : opts(options) {}
+    void add(const std::string &option) { opts.push_back(option); }
+
+    std::vector<std::string> opts;
+};
+using build_options_key = build_options;
+
+inline kernel_bundle<bundle_state::ext_oneapi_source>
+create_kernel_bundle_from_source(const context &where, source_language language,
+                                 const std::string &source, empty_properties_t = {})
+{
+    return detail::access::make<detail::source_bundle>(where, static_cast<falx_language>(language),
+                                                       source);
+}
+
+template <typename Properties = empty_properties_t,
+          detail::when<detail::has_at_most<Properties, build_options>> = 0>
+kernel_bundle<bundle_state::executable>
+build(const kernel_bundle<bundle_state::ext_oneapi_source> &source,
+      const std::vector<device> &devices, const Properties &given = {})
+{
+    return detail::bundle_for(
+        source.get_context(), devices,
+        detail::builder(source, detail::property_or(given, build_options()).opts));
+}
+
+template <typename Properties = empty_properties_t,
+          detail::when<detail::has_at_most<Properties, build_options>> = 0>
+kernel_bundle<bundle_state::executable>
+build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Properties &given = {})
+{
+    return detail::bundle_for(
+        source.get_context(),
+        detail::builder(source, detail::property_or(given, build_options()).opts));
+}
+
+} // namespace ext::oneapi::experimental
+} // namespace sycl
+
+template <sycl::bundle_state State>
+struct std::hash<sycl::kernel_bundle<State>>
+    : sycl::detail::reference_hash<sycl::kernel_bundle<State>> {
+};
+
+#endif

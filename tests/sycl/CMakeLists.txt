@@ -1,0 +1,50 @@
+include("${PROJECT_SOURCE_DIR}/cmake/cxx.cmake")
+if(NOT has_cxx)
+    message(FATAL_ERROR "The tests need a C++17 compiler")
+endif()
+# These halve the time to build. compile/check covers -O2.
+add_compile_options(-O1 -g1)
+
+add_library(sycl_main OBJECT main.cpp)
+target_link_libraries(sycl_main PUBLIC Threads::Threads)
+target_include_directories(sycl_main PUBLIC "${PROJECT_SOURCE_DIR}/include/falx/opt-in")
+
+# scripts/compare-sycl builds this one with DPC++ too.
+file(GLOB sources CONFIGURE_DEPENDS portable/*.cpp)
+add_executable(sycl_portable ${sources})
+target_link_libraries(sycl_portable PRIVATE sycl_main falx::sycl)
+run_in(sycl_portable own pocl-three pocl-buffers intel)
+
+add_library(sycl_library SHARED layer/library.cpp)
+target_link_libraries(sycl_library PUBLIC falx::falx)
+set_target_properties(sycl_library PROPERTIES CXX_VISIBILITY_PRESET hidden CXX_STANDARD 20
+                                              LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+add_executable(sycl_layer layer/extensions.cpp layer/interop.cpp layer/lifetimes.cpp)
+target_link_libraries(sycl_layer PRIVATE sycl_main sycl_library falx::sycl "${FALX_OPENCL_LIBRARY}")
+falx_add_kernels(sycl_layer layer/add.cl TARGETS x86-64 ptx gfx942 spirv opencl)
+run_in(sycl_layer own pocl-three pocl-buffers intel cuda-gpus hip level-zero)
+run_test(sycl_layer.lost COMMAND sycl_layer cuda a_lost_device_is_reported_and_leaks_nothing
+         ENVIRONMENT ${setup_cuda})
+run_test(sycl_layer.terminate COMMAND sycl_layer native_cpu without_a_handler_an_error_terminates)
+set_tests_properties(sycl_layer.terminate PROPERTIES
+                     PASS_REGULAR_EXPRESSION "error: unhandled.*async_handler.*terminated")
+
+add_executable(sycl_interposed layer/interposed.cpp)
+target_link_libraries(sycl_interposed PRIVATE sycl_main falx::falx_static)
+foreach(wrapped device_has device_select event_create enqueue_host_task enqueue_parallel_for)
+    target_link_options(sycl_interposed PRIVATE LINKER:--wrap=falx_${wrapped})
+endforeach()
+run_in(sycl_interposed own cuda-gpus)
+
+if(FALX_BUILD_EXAMPLES)
+    foreach(example sycl_cross_queue sycl_timing)
+        run_test(example_${example} COMMAND ${example} ENVIRONMENT ONEAPI_DEVICE_SELECTOR=native_cpu)
+    endforeach()
+endif()
+
+if(NOT FALX_SANITIZE)
+    find_program(FALX_CLANGXX clang++-22 REQUIRED)
+    run_test(sycl_compile COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile/check" "${CMAKE_CXX_COMPILER}")
+    run_test(sycl_compile.clang COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile/check" "${FALX_CLANGXX}")
+endif()

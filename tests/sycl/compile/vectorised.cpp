@@ -1,0 +1,17 @@
+/* `check` looks for each kernel's own vector instruction. */
+#include <falx/sycl.hpp>
+
+void launch(sycl::queue &queue, float *x, const float *y, double *z, size_t n)
+{
+    /* needs mulps */
+    queue.parallel_for(n, [=](auto i) { x[i] *= y[i]; });
+    /* needs subps */
+    queue.parallel_for(n, [=](int i) { x[i] -= y[i + 1]; });
+    /* needs divps */
+    queue.parallel_for({n, n}, [=](sycl::id<2> at) {
+        const sycl::id<2> next = at + sycl::id<2>(1, 1);
+        x[at[0] * n + at[1]] /= y[next[0] * n + next[1]];
+    });
+    /* needs mulpd */
+    queue.parallel_for({n, n, n}, [=](sycl::item<3> item) { z[item.get_linear_id()] *= 3; });
+}
