@@ -4,9 +4,6 @@
 
 #include "context.hpp"
 
-#include <mutex>
-#include <unordered_map>
-
 namespace sycl
 {
 
@@ -25,38 +22,62 @@ namespace detail
 
 /* Beyond what falx_malloc promises, an aligned block lies inside a larger allocation. This knows
  * where that one starts. */
-struct inner_blocks {
-    std::mutex lock;
-    std::unordered_map<void *, void *> starts;
-};
-
-/* Never destroyed, as the destructors of static objects may still free memory. */
-FALX_SYCL_ONE_PER_PROCESS inline void *all_inner_blocks()
+class FALX_SYCL_ONE_PER_PROCESS inner_blocks
 {
-    static auto *const all = new inner_blocks;
-    return all;
-}
+public:
+    /* Never destroyed, as the destructors of static objects may still free memory. */
+    static inner_blocks &all()
+    {
+        static auto *const blocks = new inner_blocks;
+        return *blocks;
+    }
+
+    void add(void *block, void *start)
+    {
+        const lock_guard guard(lock_);
+        entries_.push({block, start});
+    }
+
+    /* The start of the block's allocation, which is the block itself if that is no inner one. */
+    void *remove(void *block)
+    {
+        const lock_guard guard(lock_);
+        for (entry &each : entries_) {
+            if (each.block == block) {
+                void *const start = each.start;
+                each = entries_.pop();
+                return start;
+            }
+        }
+        return block;
+    }
+
+private:
+    struct entry {
+        void *block, *start;
+    };
+
+    pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
+    small_array<entry> entries_;
+};
 
 /* The device that stands for its context in a host allocation. */
 inline device host_allocator(const context &where)
 {
-    const std::vector<device> devices = where.get_devices();
-    for (const device &each : devices)
-        if (each.has(aspect::usm_host_allocations))
-            return each;
-    return devices.front();
+    falx_context *const handle = access::handle(where);
+    for (size_t i = 0; falx_device *each = falx_context_device_at(handle, i); i++)
+        if (falx_device_has(each, FALX_ASPECT_USM_HOST))
+            return access::make<device>(each);
+    return access::make<device>(falx_context_device_at(handle, 0));
 }
 
-inline void *align_within(void *start, size_t alignment, const context &where)
+FALX_SYCL_SELDOM inline void *align_within(void *start, size_t alignment, const context &where)
 {
-    const size_t offset = -reinterpret_cast<std::uintptr_t>(start) & (alignment - 1);
-    if (offset == 0)
-        return start;
-    void *block = static_cast<char *>(start) + offset;
+    void *block =
+        static_cast<char *>(start) + (-reinterpret_cast<std::uintptr_t>(start) & (alignment - 1));
     try {
-        auto &inner = *static_cast<inner_blocks *>(all_inner_blocks());
-        const std::lock_guard<std::mutex> guard(inner.lock);
-        inner.starts[block] = start;
+        if (block != start)
+            inner_blocks::all().add(block, start);
         return block;
     } catch (const std::bad_alloc &) {
         falx_free(access::handle(where), start);
@@ -86,23 +107,17 @@ inline void *allocate(size_t alignment, size_t count, size_t element_bytes, cons
     return spare > 0 ? align_within(start, alignment, where) : start;
 }
 
-/* Null if the block is no inner one. */
-inline void *take_start_of(void *block)
-{
-    auto &inner = *static_cast<inner_blocks *>(all_inner_blocks());
-    const std::lock_guard<std::mutex> guard(inner.lock);
-    const auto entry = inner.starts.extract(block);
-    return entry ? entry.mapped() : nullptr;
-}
-
 inline falx_status deallocate(void *block, const context &where)
 {
+    falx_context *const handle = access::handle(where);
+    const falx_status status = falx_free(handle, block);
     falx_memory_kind kind{};
     falx_device *owner = nullptr;
-    const bool is_own =
-        block && falx_pointer_query(access::handle(where), block, &kind, &owner) == FALX_OK;
-    void *start = is_own ? take_start_of(block) : nullptr;
-    return falx_free(access::handle(where), start ? start : block);
+    if (status != FALX_ERROR_INVALID)
+        return status;
+    /* It may be an inner block of this context. If not, the second refusal gives the reason. */
+    const bool is_inside = falx_pointer_query(handle, block, &kind, &owner) == FALX_OK;
+    return falx_free(handle, is_inside ? inner_blocks::all().remove(block) : block);
 }
 
 } // namespace detail

@@ -4,14 +4,11 @@
 
 #include "exception.hpp"
 
-#include <cstdio>
-#include <mutex>
-
 namespace sycl::detail
 {
 
 /* What SYCL demands where neither the queue nor its context has a handler. */
-[[noreturn]] inline void report_and_terminate(const exception_list &errors)
+[[noreturn]] FALX_SYCL_SELDOM inline void report_and_terminate(const exception_list &errors)
 {
     for (const std::exception_ptr &error : errors) {
         try {
@@ -27,16 +24,16 @@ namespace sycl::detail
 }
 
 /* Shared by a queue, its events and its host tasks, any of which may outlive the others. */
-class async_errors
+class async_errors final : public counted
 {
 public:
     explicit async_errors(async_handler handler) : handler_(std::move(handler)) {}
 
     /* Keeps the exception that is being handled. False if there is no memory for it. */
-    bool keep_current() noexcept
+    FALX_SYCL_SELDOM bool keep_current() noexcept
     {
         try {
-            const std::lock_guard<std::mutex> guard(lock_);
+            const lock_guard guard(lock_);
             errors_.push_back(std::current_exception());
             return true;
         } catch (...) {
@@ -44,11 +41,11 @@ public:
         }
     }
 
-    void deliver()
+    FALX_SYCL_SELDOM void deliver()
     {
         std::vector<std::exception_ptr> taken;
         {
-            const std::lock_guard<std::mutex> guard(lock_);
+            const lock_guard guard(lock_);
             taken.swap(errors_);
         }
         if (taken.empty())
@@ -75,7 +72,7 @@ public:
 
 private:
     const async_handler handler_;
-    std::mutex lock_;
+    pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
     std::vector<std::exception_ptr> errors_;
 };
 

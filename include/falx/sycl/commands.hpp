@@ -27,8 +27,9 @@ template <typename T>
 size_t bytes_of(size_t count)
 {
     if (count > PTRDIFF_MAX / sizeof(T))
-        fail(errc::invalid, std::to_string(count) + " elements of " + std::to_string(sizeof(T)) +
-                                " bytes are more than any memory holds; is the count negative?");
+        fail(errc::invalid,
+             "%zu elements of %zu bytes are more than any memory holds; is the count negative?",
+             count, sizeof(T));
     return count * sizeof(T);
 }
 
@@ -75,7 +76,7 @@ public:
     }
 
 private:
-    std::unique_ptr<loop> loop_;
+    owned<loop> loop_;
 };
 
 class host_task_command
@@ -91,14 +92,14 @@ public:
     {
         task_->errors = queue.errors();
         check(falx_enqueue_host_task(queue.handle(), run_and_destroy, task_.get(), &order));
-        [[maybe_unused]] const task *const now_the_librarys = task_.release();
+        task_.release();
     }
 
 private:
     struct task {
         virtual ~task() = default;
         virtual void run() = 0;
-        std::shared_ptr<async_errors> errors;
+        shared<async_errors> errors;
     };
 
     template <typename Function>
@@ -114,7 +115,7 @@ private:
     /* Behind a lost device the task's inputs cannot be trusted, and the wait reports why. */
     static int run_and_destroy(void *data, falx_status before) noexcept
     {
-        const std::unique_ptr<task> own(static_cast<task *>(data));
+        const owned<task> own(static_cast<task *>(data));
         try {
             if (before == FALX_OK)
                 own->run();
@@ -124,16 +125,16 @@ private:
         return 0;
     }
 
-    std::unique_ptr<task> task_;
+    owned<task> task_;
 };
 
 /* For a pattern that no driver fills with. It is one command, a host task, that doubles the filled
  * part by copies on a queue of its own. */
-inline void fill_by_copies(queue_state &queue, const falx_order &order, unsigned char *to,
-                           std::vector<unsigned char> pattern, size_t bytes)
+FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order &order, char *to,
+                                            const char *pattern, size_t size, size_t bytes)
 {
     auto task = [where = queue.get_context(), which = queue.get_device(), to,
-                 seed = std::move(pattern), bytes] {
+                 seed = std::string(pattern, size), bytes] {
         const owned_queue own = create_queue(where, which, property::queue::in_order());
         falx_status status = falx_enqueue_copy(own.get(), to, seed.data(), seed.size(), nullptr);
         for (size_t done = seed.size(); status == FALX_OK && done < bytes; done *= 2)
@@ -145,8 +146,8 @@ inline void fill_by_copies(queue_state &queue, const falx_order &order, unsigned
     host_task_command(std::in_place, std::move(task))(queue, order);
 }
 
-inline void fill_bytes(queue_state &queue, const falx_order &order, void *to,
-                       const unsigned char *pattern, size_t size, size_t bytes)
+inline void fill_bytes(queue_state &queue, const falx_order &order, void *to, const char *pattern,
+                       size_t size, size_t bytes)
 {
     constexpr size_t longest_period = 16;
     const auto address = reinterpret_cast<std::uintptr_t>(to);
@@ -157,8 +158,7 @@ inline void fill_bytes(queue_state &queue, const falx_order &order, void *to,
     /* The library refuses a null target, and only orders an empty fill. */
     if (!to || bytes == 0)
         return check(falx_enqueue_fill(queue.handle(), to, pattern, 1, bytes, &order));
-    fill_by_copies(queue, order, static_cast<unsigned char *>(to), {pattern, pattern + size},
-                   bytes);
+    fill_by_copies(queue, order, static_cast<char *>(to), pattern, size, bytes);
 }
 
 template <typename T>
@@ -170,7 +170,7 @@ class fill_command
 public:
     fill_command(void *to, const T &pattern, size_t count) : to_(to), bytes_(bytes_of<T>(count))
     {
-        std::memcpy(pattern_, static_cast<const void *>(std::addressof(pattern)), sizeof(T));
+        std::memcpy(pattern_, static_cast<const void *>(__builtin_addressof(pattern)), sizeof(T));
     }
 
     void operator()(queue_state &queue, const falx_order &order) const
@@ -181,7 +181,7 @@ public:
 private:
     void *to_;
     size_t bytes_;
-    unsigned char pattern_[sizeof(T)];
+    char pattern_[sizeof(T)];
 };
 
 inline fill_command<unsigned char> memset_command(void *to, int value, size_t bytes)

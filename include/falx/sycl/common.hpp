@@ -3,16 +3,19 @@
 #define FALX_SYCL_COMMON_HPP
 
 #include "../falx.h"
+#include "storage.hpp"
 
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
 /* For what must exist once in a process, also among libraries built with -fvisibility=hidden. */
 #define FALX_SYCL_ONE_PER_PROCESS __attribute__((visibility("default")))
+
+/* For what runs seldom. It is compiled once in a file, and quickly. */
+#define FALX_SYCL_SELDOM __attribute__((cold, noinline))
 
 namespace sycl
 {
@@ -45,6 +48,8 @@ auto operator<<(Stream &out, backend which) -> decltype(out.put('c'))
 namespace detail
 {
 
+struct context_state;
+
 /* The one friend of the public classes, which so show only SYCL's members. */
 struct access {
     template <typename T, typename... Args>
@@ -62,7 +67,7 @@ struct access {
     template <typename T>
     static auto &state(const T &object)
     {
-        return *object.state_;
+        return *object.state_.get();
     }
 
     template <typename T>
@@ -93,19 +98,6 @@ struct reference_hash {
         return std::hash<const void *>{}(access::identity(object));
     }
 };
-
-template <auto Release>
-struct releaser {
-    template <typename T>
-    void operator()(T *handle) const noexcept
-    {
-        Release(handle);
-    }
-};
-
-/* One reference to a counted object of the C interface. */
-template <typename T, auto Release>
-using owned = std::unique_ptr<T, releaser<Release>>;
 
 template <bool Condition>
 using when = std::enable_if_t<Condition, int>;

@@ -8,6 +8,16 @@
 namespace sycl
 {
 
+namespace detail
+{
+
+struct context_state final : counted {
+    owned<falx_context, falx_context_release> handle;
+    async_handler on_error;
+};
+
+} // namespace detail
+
 class context : public detail::reference<context>
 {
 public:
@@ -21,7 +31,7 @@ public:
     {
     }
     explicit context(const device &only, async_handler on_error, const property_list & = {})
-        : context(std::vector<device>{only}, std::move(on_error))
+        : context(&only, 1, std::move(on_error))
     {
     }
     explicit context(const platform &whole, const property_list & = {})
@@ -38,7 +48,7 @@ public:
     }
     explicit context(const std::vector<device> &devices, async_handler on_error,
                      const property_list & = {})
-        : context(create(devices), std::move(on_error))
+        : context(devices.data(), devices.size(), std::move(on_error))
     {
     }
 
@@ -61,35 +71,26 @@ public:
 
 private:
     friend detail::access;
-    using owned_handle = detail::owned<falx_context, falx_context_release>;
-    struct shared {
-        owned_handle handle;
-        async_handler on_error;
-    };
+    friend exception;
 
-    context(owned_handle handle, async_handler on_error)
-        : state_(std::make_shared<const shared>(shared{std::move(handle), std::move(on_error)}))
-    {
-    }
-    explicit context(falx_context *lent) : context(retain(lent), async_handler()) {}
+    explicit context(detail::shared<detail::context_state> state) : state_(std::move(state)) {}
 
-    static owned_handle retain(falx_context *lent)
+    FALX_SYCL_SELDOM explicit context(falx_context *lent) : state_(new detail::context_state)
     {
         falx_context_retain(lent);
-        return owned_handle(lent);
+        state_->handle = decltype(state_->handle)(lent);
     }
 
-    static owned_handle create(const std::vector<device> &devices)
+    FALX_SYCL_SELDOM context(const device *devices, size_t count, async_handler on_error)
+        : state_(new detail::context_state)
     {
-        if (devices.empty())
-            detail::fail(errc::invalid, "a context needs at least one device");
-        std::vector<falx_device *> handles;
-        handles.reserve(devices.size());
-        for (const device &each : devices)
-            handles.push_back(detail::access::handle(each));
+        detail::small_array<falx_device *> handles;
+        for (size_t i = 0; i < count; i++)
+            handles.push(detail::access::handle(devices[i]));
         falx_context *created = nullptr;
-        detail::check(falx_context_create(handles.data(), handles.size(), &created));
-        return owned_handle(created);
+        detail::check(falx_context_create(handles.begin(), count, &created));
+        state_->handle = decltype(state_->handle)(created);
+        state_->on_error = std::move(on_error);
     }
 
     falx_context *handle() const { return state_->handle.get(); }
@@ -99,7 +100,7 @@ private:
         return detail::access::make<device>(falx_context_device_at(handle(), 0));
     }
 
-    std::shared_ptr<const shared> state_;
+    detail::shared<detail::context_state> state_;
 };
 
 namespace detail
@@ -112,23 +113,23 @@ inline falx_context *default_context_of(const platform &whole)
     return lent;
 }
 
-/* A sub-device is among its parent's. */
-inline bool is_among(const device &which, const std::vector<device> &devices)
+/* True also for the parts of its parts. */
+inline bool is_or_is_part_of(const falx_device *part, const falx_device *whole)
 {
-    for (falx_device *at = access::handle(which); at; at = falx_device_get_info(at)->parent)
-        for (const device &each : devices)
-            if (access::handle(each) == at)
-                return true;
-    return false;
+    while (part && part != whole)
+        part = falx_device_get_info(part)->parent;
+    return part != nullptr;
 }
 
-inline void check_has_device(const context &where, const device &which)
+FALX_SYCL_SELDOM inline void check_has_device(const context &where, const device &which)
 {
-    if (!is_among(which, where.get_devices()))
-        throw exception(where, errc::invalid,
-                        std::string(facts_of(which).selector) +
-                            " is not a device of this context; use a context that has it, such as "
-                            "its platform's khr_get_default_context()");
+    for (size_t i = 0; falx_device *each = falx_context_device_at(access::handle(where), i); i++)
+        if (is_or_is_part_of(access::handle(which), each))
+            return;
+    fail(errc::invalid,
+         "%s is not a device of this context; use a context that has it, such as its platform's "
+         "khr_get_default_context()",
+         facts_of(which).selector);
 }
 
 } // namespace detail
@@ -138,17 +139,17 @@ inline context platform::khr_get_default_context() const
     return detail::access::make<context>(detail::default_context_of(*this));
 }
 
-inline exception::exception(const context &where, std::error_code code, const std::string &message)
+inline exception::exception(const context &where, std::error_code code, const char *message)
     : exception(code, message)
 {
-    context_ = std::make_shared<const context>(where);
+    state_->where = where.state_;
 }
 
 inline context exception::get_context() const
 {
-    if (!context_)
+    if (!has_context())
         detail::fail(errc::invalid, "this exception has no context; ask has_context first");
-    return *context_;
+    return context(state_->where);
 }
 
 } // namespace sycl

@@ -112,9 +112,9 @@ public:
     {
         const size_t all = facts().num_compute_units;
         if (falx_device_has(handle_, FALX_ASPECT_PARTITION) && (units == 0 || units > all))
-            detail::fail(errc::invalid, std::string(facts().selector) + " has no sub-devices of " +
-                                            std::to_string(units) +
-                                            " compute units; ask for 1 to " + std::to_string(all));
+            detail::fail(errc::invalid,
+                         "%s has no sub-devices of %zu compute units; ask for 1 to %zu",
+                         facts().selector, units, all);
         std::vector<falx_device *> handles(units > 0 && units <= all ? all / units : 1);
         detail::check(falx_device_partition(handle_, handles.size(), handles.data()));
         std::vector<device> parts;

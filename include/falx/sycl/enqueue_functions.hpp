@@ -54,7 +54,7 @@ public:
     {
         handler group;
         fill_in(group);
-        access::state(target).submit(group.as_command(), group.after_);
+        access::state(target).submit(group.as_command(), group.after_.list());
     }
 
 private:

@@ -5,7 +5,6 @@
 #include "async_errors.hpp"
 #include "context.hpp"
 
-#include <atomic>
 #include <initializer_list>
 #include <sched.h>
 
@@ -34,7 +33,7 @@ inline owned_event create_event(falx_context *where, bool profiling)
 }
 
 /* What the copies of an event share. */
-class event_state
+class event_state final : public counted
 {
 public:
     event_state() = default;
@@ -42,7 +41,7 @@ public:
         : handle_(create_event(where, profiling).release()), profiling_(profiling)
     {
     }
-    ~event_state() { falx_event_release(handle_if_made()); }
+    ~event_state() override { falx_event_release(handle_if_made()); }
 
     /* A default event gets its handle only when it needs one, so declaring it loads no driver.
      * Until then it is complete, and nothing has to wait for it. */
@@ -57,27 +56,28 @@ public:
     bool is_profiling() const { return profiling_; }
 
     /* Notes whose errors wait_and_throw delivers: those of the queue that signalled it last. */
-    void report_to(const std::shared_ptr<async_errors> &errors) noexcept
+    void report_to(const shared<async_errors> &errors) noexcept
     {
         if (errors_seen_.load(std::memory_order_relaxed) == errors.get())
             return;
-        std::shared_ptr<async_errors> other = errors;
+        shared<async_errors> newer = errors;
         lock();
-        errors_.swap(other);
+        const shared<async_errors> older = std::move(errors_);
+        errors_ = std::move(newer);
         errors_seen_.store(errors.get(), std::memory_order_relaxed);
         unlock();
     }
 
-    std::shared_ptr<async_errors> errors() noexcept
+    shared<async_errors> errors() noexcept
     {
         lock();
-        std::shared_ptr<async_errors> current = errors_;
+        shared<async_errors> current = errors_;
         unlock();
         return current;
     }
 
 private:
-    [[gnu::cold]] falx_event *make_default_handle()
+    FALX_SYCL_SELDOM falx_event *make_default_handle()
     {
         owned_event mine = create_event(default_context_of(platform()), false);
         falx_event *theirs = nullptr;
@@ -95,7 +95,7 @@ private:
     std::atomic<falx_event *> handle_{nullptr};
     const bool profiling_ = false;
     std::atomic<bool> locked_{false};
-    std::shared_ptr<async_errors> errors_;
+    shared<async_errors> errors_;
     std::atomic<const async_errors *> errors_seen_{nullptr}; /* errors_, to read without the lock */
 };
 
@@ -104,7 +104,7 @@ private:
 class event : public detail::reference<event>
 {
 public:
-    event() : state_(std::make_shared<detail::event_state>()) {}
+    event() : state_(new detail::event_state) {}
 
     backend get_backend() const
     {
@@ -157,8 +157,7 @@ public:
 
 private:
     friend detail::access;
-    event(falx_context *where, bool profiling)
-        : state_(std::make_shared<detail::event_state>(where, profiling))
+    event(falx_context *where, bool profiling) : state_(new detail::event_state(where, profiling))
     {
     }
     falx_event *handle() const { return state_->handle(); }
@@ -169,14 +168,15 @@ private:
         falx_times read{};
         const falx_status status = falx_event_get_times(handle(), &read);
         if (status == FALX_ERROR_INVALID)
-            detail::fail(errc::invalid, std::string(falx_last_error()) +
-                                            " (in SYCL, timestamps come from a queue or a "
-                                            "make_event with the property enable_profiling)");
+            detail::fail(errc::invalid,
+                         "%s (in SYCL, timestamps come from a queue or a make_event with the "
+                         "property enable_profiling)",
+                         falx_last_error());
         detail::check(status);
         return read;
     }
 
-    std::shared_ptr<detail::event_state> state_;
+    detail::shared<detail::event_state> state_;
 };
 
 namespace detail
@@ -186,30 +186,50 @@ namespace detail
 class dependencies
 {
 public:
-    dependencies() = default;
+    dependencies() noexcept {}
     dependencies(const event &one) { add(&one, 1); }
     dependencies(const std::vector<event> &events) { add(events.data(), events.size()); }
     dependencies(std::initializer_list<event> events) { add(events.begin(), events.size()); }
 
+    void add(const event *events, size_t count)
+    {
+        for (size_t i = 0; i < count; i++)
+            if (falx_event *made = access::state(events[i]).handle_if_made())
+                handles_.push(made);
+    }
+
+    const small_array<falx_event *> &handles() const { return handles_; }
     falx_order order(falx_event *signal) const
     {
-        return {many_.empty() ? few_ : many_.data(), count_, signal, nullptr};
+        return {handles_.begin(), handles_.size(), signal, nullptr};
     }
 
 private:
-    void add(const event *events, size_t count)
+    small_array<falx_event *> handles_;
+};
+
+/* For a handler, which is given events that may be gone before its command is enqueued. */
+class kept_dependencies
+{
+public:
+    ~kept_dependencies()
     {
-        if (count > std::size(few_))
-            many_.resize(count);
-        falx_event **handles = many_.empty() ? few_ : many_.data();
-        for (size_t i = 0; i < count; i++)
-            if (falx_event *made = access::state(events[i]).handle_if_made())
-                handles[count_++] = made;
+        for (falx_event *each : list_.handles())
+            falx_event_release(each);
     }
 
-    falx_event *few_[8] = {};
-    std::vector<falx_event *> many_;
-    size_t count_ = 0;
+    void add(const event &before)
+    {
+        const size_t count = list_.handles().size();
+        list_.add(&before, 1);
+        if (list_.handles().size() > count)
+            falx_event_retain(list_.handles()[count]);
+    }
+
+    const dependencies &list() const { return list_; }
+
+private:
+    dependencies list_;
 };
 
 } // namespace detail

@@ -4,7 +4,10 @@
 
 #include "common.hpp"
 
+#include <cstdarg>
+#include <cstdio>
 #include <exception>
+#include <new>
 #include <string>
 #include <system_error>
 #include <vector>
@@ -48,24 +51,22 @@ public:
 
     std::string message(int code) const override
     {
-        switch (static_cast<errc>(code)) {
-        case errc::success: return "success";
-        case errc::runtime: return "runtime";
-        case errc::kernel: return "kernel";
-        case errc::accessor: return "accessor";
-        case errc::nd_range: return "nd_range";
-        case errc::event: return "event";
-        case errc::kernel_argument: return "kernel_argument";
-        case errc::build: return "build";
-        case errc::invalid: return "invalid";
-        case errc::memory_allocation: return "memory_allocation";
-        case errc::platform: return "platform";
-        case errc::profiling: return "profiling";
-        case errc::feature_not_supported: return "feature_not_supported";
-        case errc::kernel_not_supported: return "kernel_not_supported";
-        case errc::backend_mismatch: return "backend_mismatch";
-        }
-        return "unknown";
+        static constexpr const char *names[] = {"success",
+                                                "runtime",
+                                                "kernel",
+                                                "accessor",
+                                                "nd_range",
+                                                "event",
+                                                "kernel_argument",
+                                                "build",
+                                                "invalid",
+                                                "memory_allocation",
+                                                "platform",
+                                                "profiling",
+                                                "feature_not_supported",
+                                                "kernel_not_supported",
+                                                "backend_mismatch"};
+        return static_cast<size_t>(code) < std::size(names) ? names[code] : "unknown";
     }
 };
 
@@ -84,12 +85,25 @@ inline std::error_code make_error_code(errc code) noexcept
     return {static_cast<int>(code), sycl_category()};
 }
 
+namespace detail
+{
+struct exception_state final : counted {
+    explicit exception_state(const char *text) : message(text) {}
+
+    const std::string message;
+    shared<context_state> where;
+};
+} // namespace detail
+
 /* context.hpp defines the members that need a whole context. */
 class FALX_SYCL_ONE_PER_PROCESS exception : public virtual std::exception
 {
 public:
-    exception(std::error_code code, const std::string &message)
-        : code_(code), message_(std::make_shared<const std::string>(message))
+    exception(std::error_code code, const char *message)
+        : code_(code), state_(new detail::exception_state(message))
+    {
+    }
+    exception(std::error_code code, const std::string &message) : exception(code, message.c_str())
     {
     }
     exception(std::error_code code) : exception(code, code.message()) {}
@@ -101,7 +115,11 @@ public:
         : exception(std::error_code(code, category))
     {
     }
-    exception(const context &where, std::error_code code, const std::string &message);
+    exception(const context &where, std::error_code code, const char *message);
+    exception(const context &where, std::error_code code, const std::string &message)
+        : exception(where, code, message.c_str())
+    {
+    }
     exception(const context &where, std::error_code code) : exception(where, code, code.message())
     {
     }
@@ -120,14 +138,13 @@ public:
 
     const std::error_code &code() const noexcept { return code_; }
     const std::error_category &category() const noexcept { return code_.category(); }
-    const char *what() const noexcept override { return message_->c_str(); }
-    bool has_context() const noexcept { return context_ != nullptr; }
+    const char *what() const noexcept override { return state_->message.c_str(); }
+    bool has_context() const noexcept { return static_cast<bool>(state_->where); }
     context get_context() const;
 
 private:
     std::error_code code_;
-    std::shared_ptr<const std::string> message_;
-    std::shared_ptr<const context> context_;
+    detail::shared<detail::exception_state> state_;
 };
 
 class exception_list
@@ -158,9 +175,22 @@ using async_handler = std::function<void(exception_list)>;
 namespace detail
 {
 
-[[noreturn, gnu::cold]] inline void fail(errc code, const std::string &message)
+/* For the layer's own messages, which are short. */
+[[noreturn, gnu::format(printf, 2, 3)]] FALX_SYCL_SELDOM inline void fail(errc code,
+                                                                          const char *format, ...)
 {
+    char message[1024];
+    std::va_list arguments;
+    va_start(arguments, format);
+    std::vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
     throw exception(code, message);
+}
+
+/* With the library's message, which may be a compiler's whole log. */
+[[noreturn]] FALX_SYCL_SELDOM inline void fail_as(errc code)
+{
+    throw exception(code, falx_last_error());
 }
 
 inline errc errc_of(falx_status status)
@@ -176,9 +206,9 @@ inline errc errc_of(falx_status status)
     }
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void fail(falx_status status)
+[[noreturn]] FALX_SYCL_SELDOM inline void fail(falx_status status)
 {
-    fail(errc_of(status), falx_last_error());
+    fail_as(errc_of(status));
 }
 
 inline void check(falx_status status)

@@ -22,10 +22,11 @@ public:
     handler(const handler &) = delete;
     handler &operator=(const handler &) = delete;
 
-    void depends_on(const event &before) { after_.push_back(before); }
+    void depends_on(const event &before) { after_.add(before); }
     void depends_on(const std::vector<event> &before)
     {
-        after_.insert(after_.end(), before.begin(), before.end());
+        for (const event &each : before)
+            after_.add(each);
     }
 
     template <typename T>
@@ -128,10 +129,10 @@ private:
     template <typename Command>
     void record(Command command)
     {
-        if (recorded_)
+        if (recorded_.get())
             detail::fail(errc::invalid,
                          "a command group has one command; submit another group for the second");
-        recorded_ = std::unique_ptr<recording>(new recording_of<Command>(std::move(command)));
+        recorded_ = detail::owned<recording>(new recording_of<Command>(std::move(command)));
     }
 
     template <typename Range, typename Kernel>
@@ -154,16 +155,16 @@ private:
     auto as_command()
     {
         return [this](detail::queue_state &target, const falx_order &order) {
-            if (recorded_)
+            if (recorded_.get())
                 recorded_->enqueue(target, order);
             else
                 detail::empty_command()(target, order);
         };
     }
 
-    std::vector<event> after_;
+    detail::kept_dependencies after_;
     detail::argument_list arguments_;
-    std::unique_ptr<recording> recorded_;
+    detail::owned<recording> recorded_;
 };
 
 } // namespace sycl

@@ -4,13 +4,15 @@
 
 #include "queue.hpp"
 
-#include <cmath>
-
-/* `answer` is an expression of `of`. */
+/* `answer` is an expression of `of`. As a template, it is compiled only where it is asked for. */
 #define FALX_SYCL_INFO(Object, descriptor, Type, answer)                                           \
     struct descriptor {                                                                            \
         using return_type = Type;                                                                  \
-        static return_type query(const Object &of) { return answer; }                              \
+        template <typename = void>                                                                 \
+        static return_type query(const Object &of)                                                 \
+        {                                                                                          \
+            return answer;                                                                         \
+        }                                                                                          \
     }
 #define FALX_SYCL_DEVICE_FACT(descriptor, Type, field)                                             \
     FALX_SYCL_INFO(sycl::device, descriptor, Type, static_cast<Type>(detail::facts_of(of).field))
@@ -33,7 +35,8 @@ range<D> from_falx(const size_t (&sizes)[3])
     return reversed;
 }
 
-inline std::vector<aspect> aspects_of(const device &which)
+template <typename Device>
+std::vector<aspect> aspects_of(const Device &which)
 {
     std::vector<aspect> found;
     for (int i = 0; i <= static_cast<int>(aspect::ext_oneapi_per_event_profiling); i++)
@@ -51,7 +54,7 @@ inline device parent_of(const device &which)
 {
     const falx_device_info &facts = facts_of(which);
     if (!facts.parent)
-        fail(errc::invalid, std::string(facts.selector) + " is no sub-device, so it has no parent");
+        fail(errc::invalid, "%s is no sub-device, so it has no parent", facts.selector);
     return access::make<device>(facts.parent);
 }
 
@@ -95,7 +98,7 @@ template <int Dimensions = 3>
 FALX_SYCL_INFO(sycl::device, max_work_item_sizes, range<Dimensions>,
                detail::from_falx<Dimensions>(detail::facts_of(of).max_work_item_sizes));
 FALX_SYCL_INFO(sycl::device, profiling_timer_resolution, size_t,
-               static_cast<size_t>(std::ceil(detail::facts_of(of).timer_resolution_ns)));
+               static_cast<size_t>(__builtin_ceil(detail::facts_of(of).timer_resolution_ns)));
 FALX_SYCL_INFO(sycl::device, platform, sycl::platform, of.get_platform());
 FALX_SYCL_INFO(sycl::device, aspects, std::vector<aspect>, detail::aspects_of(of));
 FALX_SYCL_INFO(sycl::device, parent_device, sycl::device, detail::parent_of(of));

@@ -48,9 +48,9 @@ inline void check_backend(backend own, backend wanted)
 {
     if (own != wanted)
         fail(errc::backend_mismatch,
-             std::string("the object is of the back end ") +
-                 falx_backend_name(static_cast<falx_backend>(own)) + ", not " +
-                 falx_backend_name(static_cast<falx_backend>(wanted)) + "; ask get_backend first");
+             "the object is of the back end %s, not %s; ask get_backend first",
+             falx_backend_name(static_cast<falx_backend>(own)),
+             falx_backend_name(static_cast<falx_backend>(wanted)));
 }
 
 /* `given` lends its handler, and is kept if the queue is in it. */
@@ -144,11 +144,7 @@ load_kernel_bundle(const context &where, const std::vector<device> &devices, con
     if (!image)
         detail::fail(errc::invalid, "load_kernel_bundle: the image is null");
     return detail::bundle_for(where, devices,
-                              [copy = std::string(static_cast<const char *>(image), size)](
-                                  falx_context *in, falx_device *on, falx_program **loaded) {
-                                  return falx_program_load(in, on, copy.data(), copy.size(),
-                                                           loaded);
-                              });
+                              {false, {}, std::string(static_cast<const char *>(image), size), {}});
 }
 
 } // namespace ext::falx

@@ -4,65 +4,71 @@
 
 #include "context.hpp"
 
-#include <algorithm>
-#include <mutex>
-
 namespace sycl
 {
 namespace detail
 {
 
-using owned_program = owned<falx_program, falx_program_release>;
+/* What programs are made from. */
+struct program_input {
+    bool is_source;
+    falx_language language;
+    std::string content, options;
+};
 
 /* A falx program is for one device, so a bundle has one for each device that has needed it. */
-class program_set
+class program_set final : public counted
 {
 public:
-    using maker = std::function<falx_status(falx_context *, falx_device *, falx_program **)>;
-
-    /* Makes the program of the first device, which tells what kernels there are. */
-    program_set(context where, const std::vector<device> &devices, maker make)
-        : context_(std::move(where)), make_(std::move(make))
+    program_set(context where, program_input input)
+        : context_(std::move(where)), input_(std::move(input))
     {
-        if (devices.empty())
-            fail(errc::invalid, "a kernel bundle needs at least one device");
-        for (const device &each : devices) {
-            check_has_device(context_, each);
-            if (std::find(devices_.begin(), devices_.end(), each) == devices_.end())
-                devices_.push_back(each);
-        }
-        first_ = program_for(devices_.front());
+    }
+
+    ~program_set() override
+    {
+        for (const entry &each : programs_)
+            falx_program_release(each.program);
+    }
+
+    /* Only before the set is shared. The first device's program tells what kernels there are. */
+    void add_device(const device &which)
+    {
+        check_has_device(context_, which);
+        for (const falx_device *each : devices_)
+            if (each == access::handle(which))
+                return;
+        devices_.push(access::handle(which));
+        if (!first_)
+            first_ = program_for(which);
     }
 
     const context &get_context() const { return context_; }
-    const std::vector<device> &get_devices() const { return devices_; }
     falx_program *first() const { return first_; }
+
+    std::vector<device> get_devices() const
+    {
+        std::vector<device> all;
+        for (falx_device *each : devices_)
+            all.push_back(access::make<device>(each));
+        return all;
+    }
 
     falx_program *program_for(const device &which)
     {
-        const std::lock_guard<std::mutex> guard(lock_);
-        for (const auto &[owner, program] : programs_)
-            if (owner == which)
-                return program.get();
-        if (!is_among(which, devices_))
-            throw exception(context_, errc::invalid,
-                            std::string("the kernel's bundle was not built for ") +
-                                facts_of(which).selector + "; name that device in build()");
-        falx_program *made = nullptr;
-        const falx_status status = make_(access::handle(context_), access::handle(which), &made);
-        /* What was not found is a compiler, or an image for the device. */
-        if (status != FALX_OK)
-            throw exception(context_,
-                            status == FALX_ERROR_NOT_FOUND ? errc::build : errc_of(status),
-                            falx_last_error());
-        programs_.emplace_back(which, owned_program(made));
-        return made;
+        const lock_guard guard(lock_);
+        for (const entry &each : programs_)
+            if (each.owner == access::handle(which))
+                return each.program;
+        owned<falx_program, falx_program_release> made(make_program(access::handle(which)));
+        programs_.push({access::handle(which), made.get()});
+        return made.release();
     }
 
     /* The device's own instance of a kernel of the first program. */
     falx_kernel *kernel_for(falx_kernel *of_first, const device &which)
     {
-        if (which == devices_.front())
+        if (access::handle(which) == devices_[0])
             return of_first;
         falx_kernel *found = nullptr;
         check(falx_program_get_kernel(program_for(which), falx_kernel_get_info(of_first)->name,
@@ -71,12 +77,41 @@ public:
     }
 
 private:
+    struct entry {
+        falx_device *owner;
+        falx_program *program;
+    };
+
+    FALX_SYCL_SELDOM falx_program *make_program(falx_device *which) const
+    {
+        bool is_covered = false;
+        for (const falx_device *each : devices_)
+            is_covered |= is_or_is_part_of(which, each);
+        if (!is_covered)
+            fail(errc::invalid,
+                 "the kernel's bundle was not built for %s; name that device in build()",
+                 falx_device_get_info(which)->selector);
+        falx_context *const where = access::handle(context_);
+        const std::string &content = input_.content;
+        falx_program *made = nullptr;
+        const falx_status status =
+            input_.is_source
+                ? falx_program_build(where, which, input_.language, content.c_str(),
+                                     input_.options.c_str(), &made)
+                : falx_program_load(where, which, content.data(), content.size(), &made);
+        /* What was not found is a compiler, or an image for the device. */
+        if (status == FALX_ERROR_NOT_FOUND)
+            fail_as(errc::build);
+        check(status);
+        return made;
+    }
+
     const context context_;
-    const maker make_;
-    std::vector<device> devices_;
+    const program_input input_;
+    small_array<falx_device *> devices_;
     falx_program *first_ = nullptr;
-    std::mutex lock_;
-    std::vector<std::pair<device, owned_program>> programs_;
+    pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
+    small_array<entry> programs_;
 };
 
 } // namespace detail
@@ -103,14 +138,14 @@ public:
 
 private:
     friend detail::access;
-    kernel(std::shared_ptr<detail::program_set> programs, falx_kernel *handle)
+    kernel(detail::shared<detail::program_set> programs, falx_kernel *handle)
         : state_(std::move(programs)), handle_(handle)
     {
     }
     falx_kernel *handle() const { return handle_; }
     const void *identity() const noexcept { return handle_; }
 
-    std::shared_ptr<detail::program_set> state_;
+    detail::shared<detail::program_set> state_;
     falx_kernel *handle_;
 };
 

@@ -28,19 +28,23 @@ public:
 
 private:
     friend detail::access;
-    struct source {
-        context where;
-        falx_language language;
-        std::string text;
+    struct source final : detail::counted {
+        source(context in, detail::program_input given)
+            : where(std::move(in)), input(std::move(given))
+        {
+        }
+
+        const context where;
+        const detail::program_input input;
     };
 
-    kernel_bundle(const context &where, falx_language language, const std::string &text)
-        : state_(std::make_shared<const source>(source{where, language, text}))
+    kernel_bundle(const context &where, detail::program_input input)
+        : state_(new source(where, std::move(input)))
     {
     }
     const void *identity() const noexcept { return state_.get(); }
 
-    std::shared_ptr<const source> state_;
+    detail::shared<source> state_;
 };
 
 template <>
@@ -64,20 +68,24 @@ public:
     {
         falx_kernel *found = nullptr;
         if (falx_program_get_kernel(state_->first(), name.c_str(), &found) != FALX_OK)
-            throw exception(state_->get_context(), errc::invalid, falx_last_error());
+            detail::fail_as(errc::invalid);
         return detail::access::make<kernel>(state_, found);
     }
 
 private:
     friend detail::access;
     kernel_bundle(const context &where, const std::vector<device> &devices,
-                  detail::program_set::maker make)
-        : state_(std::make_shared<detail::program_set>(where, devices, std::move(make)))
+                  detail::program_input input)
+        : state_(new detail::program_set(where, std::move(input)))
     {
+        if (devices.empty())
+            detail::fail(errc::invalid, "a kernel bundle needs at least one device");
+        for (const device &each : devices)
+            state_->add_device(each);
     }
     const void *identity() const noexcept { return state_.get(); }
 
-    std::shared_ptr<detail::program_set> state_;
+    detail::shared<detail::program_set> state_;
 };
 
 namespace detail
@@ -86,33 +94,23 @@ namespace detail
 using source_bundle = kernel_bundle<bundle_state::ext_oneapi_source>;
 using executable_bundle = kernel_bundle<bundle_state::executable>;
 
-inline program_set::maker builder(const source_bundle &source,
-                                  const std::vector<std::string> &options)
-{
-    std::string joined;
-    for (const std::string &option : options)
-        joined.append(joined.empty() ? "" : " ").append(option);
-    return [source, joined](falx_context *where, falx_device *which, falx_program **built) {
-        const auto &from = access::state(source);
-        return falx_program_build(where, which, from.language, from.text.c_str(), joined.c_str(),
-                                  built);
-    };
-}
-
 /* Devices that the program names get their programs now. */
 inline executable_bundle bundle_for(const context &where, const std::vector<device> &devices,
-                                    program_set::maker make)
+                                    program_input input)
 {
-    auto made = access::make<executable_bundle>(where, devices, std::move(make));
+    auto made = access::make<executable_bundle>(where, devices, std::move(input));
     for (const device &each : devices)
         access::state(made).program_for(each);
     return made;
 }
 
-/* A default context has every GPU of its host, so all but the first wait for their first launch. */
-inline executable_bundle bundle_for(const context &where, program_set::maker make)
+template <typename Options>
+program_input input_of(const source_bundle &source, const Options &options)
 {
-    return access::make<executable_bundle>(where, where.get_devices(), std::move(make));
+    program_input input = access::state(source).input;
+    for (const std::string &option : options.opts)
+        input.options.append(input.options.empty() ? "" : " ").append(option);
+    return input;
 }
 
 } // namespace detail
@@ -134,8 +132,8 @@ inline kernel_bundle<bundle_state::ext_oneapi_source>
 create_kernel_bundle_from_source(const context &where, source_language language,
                                  const std::string &source, empty_properties_t = {})
 {
-    return detail::access::make<detail::source_bundle>(where, static_cast<falx_language>(language),
-                                                       source);
+    return detail::access::make<detail::source_bundle>(
+        where, detail::program_input{true, static_cast<falx_language>(language), source, {}});
 }
 
 template <typename Properties = empty_properties_t,
@@ -146,7 +144,7 @@ build(const kernel_bundle<bundle_state::ext_oneapi_source> &source,
 {
     return detail::bundle_for(
         source.get_context(), devices,
-        detail::builder(source, detail::property_or(given, build_options()).opts));
+        detail::input_of(source, detail::property_or(given, build_options())));
 }
 
 template <typename Properties = empty_properties_t,
@@ -154,9 +152,10 @@ template <typename Properties = empty_properties_t,
 kernel_bundle<bundle_state::executable>
 build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Properties &given = {})
 {
-    return detail::bundle_for(
-        source.get_context(),
-        detail::builder(source, detail::property_or(given, build_options()).opts));
+    /* A default context has all GPUs of its host, so the others wait for their first launch. */
+    return detail::access::make<detail::executable_bundle>(
+        source.get_context(), source.get_devices(),
+        detail::input_of(source, detail::property_or(given, build_options())));
 }
 
 } // namespace ext::oneapi::experimental

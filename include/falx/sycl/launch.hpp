@@ -5,6 +5,8 @@
 #include "kernel.hpp"
 #include "queue_state.hpp"
 
+#include <cstring>
+
 struct _cl_mem; // NOLINT(bugprone-reserved-identifier): OpenCL's name.
 
 namespace sycl
@@ -33,8 +35,7 @@ private:
 namespace detail
 {
 
-/* Up to this many, a launch allocates nothing for its arguments. */
-inline constexpr size_t usual_argument_count = 16;
+using argument_array = small_array<falx_arg, 16>;
 
 /* SYCL's last dimension varies fastest, and OpenCL's first. */
 template <int D>
@@ -81,7 +82,7 @@ falx_arg to_argument(const T &value)
     } else {
         static_assert(std::is_trivially_copy_constructible_v<T> || std::is_trivially_copyable_v<T>,
                       "a kernel's argument is a pointer, a local_accessor, or copied as bytes");
-        return falx_arg_bytes(std::addressof(value), sizeof(T));
+        return falx_arg_bytes(__builtin_addressof(value), sizeof(T));
     }
 }
 
@@ -103,20 +104,16 @@ struct launch_command {
     {
         program_set &programs = access::state(launched);
         if (programs.get_context() != queue.get_context())
-            throw exception(queue.get_context(), errc::invalid,
-                            "the kernel is of another context than the queue; make its bundle in "
-                            "queue.get_context()");
+            fail(errc::invalid, "the kernel is of another context than the queue; make its bundle "
+                                "in queue.get_context()");
         falx_kernel *own = programs.kernel_for(access::handle(launched), queue.get_device());
         const falx_kernel_info &facts = *falx_kernel_get_info(own);
-        falx_arg few[usual_argument_count];
-        std::vector<falx_arg> many(count > std::size(few) ? count : 0);
-        falx_arg *passed = many.empty() ? few : many.data();
+        argument_array passed;
         for (size_t i = 0; i < count; i++)
-            passed[i] = i < facts.param_count && passes_as_bits(arguments[i], *facts.params[i])
+            passed.push(i < facts.param_count && passes_as_bits(arguments[i], *facts.params[i])
                             ? falx_arg_bytes(&arguments[i].as.integer, arguments[i].size)
-                            : arguments[i];
-        check(falx_enqueue_kernel(queue.handle(), own, &extent, count ? passed : nullptr, count,
-                                  &order));
+                            : arguments[i]);
+        check(falx_enqueue_kernel(queue.handle(), own, &extent, passed.begin(), count, &order));
     }
 };
 
@@ -124,40 +121,44 @@ struct launch_command {
 class argument_list
 {
 public:
-    void set(int index, const falx_arg &argument)
+    ~argument_list()
+    {
+        for (const char *value : values_)
+            delete[] value;
+    }
+
+    void set(int index, falx_arg argument)
     {
         constexpr int most_parameters = 1024;
         if (index < 0 || index >= most_parameters)
-            fail(errc::kernel_argument, "no kernel has an argument " + std::to_string(index) +
-                                            "; they are counted from 0");
-        const auto at = static_cast<size_t>(index);
-        if (at >= arguments_.size()) {
-            arguments_.reserve(usual_argument_count);
-            arguments_.resize(at + 1, falx_arg_local(unset));
-        }
-        arguments_[at] = argument;
+            fail(errc::kernel_argument, "no kernel has an argument %d; they are counted from 0",
+                 index);
         if (argument.kind == FALX_ARG_BYTES) {
-            const auto *bytes = static_cast<const char *>(argument.as.pointer);
-            arguments_[at].as.pointer = values_.emplace_back(bytes, bytes + argument.size).data();
+            values_.push(nullptr);
+            char *copy = values_[values_.size() - 1] = new char[argument.size];
+            argument.as.pointer = std::memcpy(copy, argument.as.pointer, argument.size);
         }
+        const auto at = static_cast<size_t>(index);
+        while (arguments_.size() <= at)
+            arguments_.push(falx_arg_local(unset));
+        arguments_[at] = argument;
     }
 
-    launch_command launch(const kernel &launched, const falx_range &extent)
+    launch_command launch(const kernel &launched, const falx_range &extent) const
     {
         for (size_t i = 0; i < arguments_.size(); i++)
             if (arguments_[i].kind == FALX_ARG_LOCAL && arguments_[i].size == unset)
                 fail(errc::kernel_argument,
-                     std::string("kernel '") +
-                         falx_kernel_get_info(access::handle(launched))->name + "', argument " +
-                         std::to_string(i) + ": missing; give it with set_arg");
-        return {launched, extent, arguments_.data(), arguments_.size()};
+                     "kernel '%s', argument %zu: missing; give it with set_arg",
+                     falx_kernel_get_info(access::handle(launched))->name, i);
+        return {launched, extent, arguments_.begin(), arguments_.size()};
     }
 
 private:
     static constexpr size_t unset = SIZE_MAX;
 
-    std::vector<falx_arg> arguments_;
-    std::vector<std::vector<char>> values_;
+    argument_array arguments_;
+    small_array<char *> values_;
 };
 
 } // namespace detail

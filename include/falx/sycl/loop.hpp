@@ -5,7 +5,6 @@
 #include "async_errors.hpp"
 #include "range.hpp"
 
-#include <atomic>
 #include <climits>
 
 /* The kernel is inlined into the loop. At -O2, GCC vectorises only loops that need no remainder and

@@ -20,30 +20,37 @@ public:
     ~loop_list()
     {
         while (first_)
-            delete std::exchange(first_, first_->next_);
+            delete unlink(&first_);
     }
 
     size_t size() const { return size_; }
 
     void push(loop *added) noexcept
     {
-        added->next_ = std::exchange(first_, added);
+        added->next_ = first_;
+        first_ = added;
         size_++;
     }
 
-    void move_to(loop_list &other, bool only_ended) noexcept
+    [[gnu::noinline]] void move_to(loop_list &other, bool only_ended) noexcept
     {
         for (loop **link = &first_; *link;) {
-            if (only_ended && !(*link)->has_ended()) {
+            if (only_ended && !(*link)->has_ended())
                 link = &(*link)->next_;
-            } else {
-                other.push(std::exchange(*link, (*link)->next_));
-                size_--;
-            }
+            else
+                other.push(unlink(link));
         }
     }
 
 private:
+    loop *unlink(loop **link) noexcept
+    {
+        loop *const removed = *link;
+        *link = removed->next_;
+        size_--;
+        return removed;
+    }
+
     loop *first_ = nullptr;
     size_t size_ = 0;
 };
@@ -52,13 +59,13 @@ private:
 class loop_keeper
 {
 public:
-    explicit loop_keeper(std::shared_ptr<async_errors> errors) : errors_(std::move(errors)) {}
+    explicit loop_keeper(shared<async_errors> errors) : errors_(std::move(errors)) {}
 
-    void enqueue(falx_queue *queue, std::unique_ptr<loop> added, const falx_order *order)
+    [[gnu::noinline]] void enqueue(falx_queue *queue, owned<loop> added, const falx_order *order)
     {
-        check(added->enqueue(queue, *errors_, order));
+        check(added->enqueue(queue, *errors_.get(), order));
         loop_list ended;
-        const std::lock_guard<std::mutex> guard(lock_);
+        const lock_guard guard(lock_);
         kept_.push(added.release());
         if (kept_.size() >= next_sweep_) {
             kept_.move_to(ended, true);
@@ -71,13 +78,13 @@ public:
     {
         loop_list earlier;
         {
-            const std::lock_guard<std::mutex> guard(lock_);
+            const lock_guard guard(lock_);
             kept_.move_to(earlier, false);
             next_sweep_ = least_sweep;
         }
         const falx_status status = falx_queue_wait(queue);
         if (status == FALX_ERROR_INVALID) {
-            const std::lock_guard<std::mutex> guard(lock_);
+            const lock_guard guard(lock_);
             earlier.move_to(kept_, false);
         }
         check(status);
@@ -85,8 +92,8 @@ public:
 
     /* A queue's destructor does not wait, so it leaves unfinished loops to a last host task. If
      * even that is refused, they may still run, and stay allocated. */
-    static void retire(std::unique_ptr<loop_keeper> keeper, falx_queue *queue,
-                       falx_event *barrier) noexcept
+    FALX_SYCL_SELDOM static void retire(owned<loop_keeper> keeper, falx_queue *queue,
+                                        falx_event *barrier) noexcept
     {
         loop_list ended;
         keeper->kept_.move_to(ended, true);
@@ -107,8 +114,8 @@ private:
         return 0;
     }
 
-    const std::shared_ptr<async_errors> errors_;
-    std::mutex lock_;
+    const shared<async_errors> errors_;
+    pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
     loop_list kept_;
     size_t next_sweep_ = least_sweep;
 };

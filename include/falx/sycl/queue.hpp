@@ -55,8 +55,8 @@ public:
         : queue(where, which, async_handler(), properties)
     {
     }
-    queue(const context &where, const device &which, const async_handler &on_error,
-          const property_list &properties = {})
+    FALX_SYCL_SELDOM queue(const context &where, const device &which, const async_handler &on_error,
+                           const property_list &properties = {})
         : queue(detail::create_queue(where, which, properties), where, on_error, properties)
     {
     }
@@ -96,7 +96,7 @@ public:
     {
         handler group;
         fill_in(group);
-        return state_->submit_with_event(group.as_command(), group.after_);
+        return state_->submit_with_event(group.as_command(), group.after_.list());
     }
 
     template <typename Name = void, typename Kernel>
@@ -171,14 +171,13 @@ private:
     friend detail::access;
     queue(detail::owned_queue handle, const context &where, const async_handler &on_error,
           const property_list &properties)
-        : state_(
-              std::make_shared<detail::queue_state>(std::move(handle), where, on_error, properties))
+        : state_(new detail::queue_state(std::move(handle), where, on_error, properties))
     {
     }
     falx_queue *handle() const { return state_->handle(); }
     const void *identity() const noexcept { return state_ ? handle() : nullptr; }
 
-    std::shared_ptr<detail::queue_state> state_;
+    detail::shared<detail::queue_state> state_;
 };
 
 } // namespace sycl

@@ -10,8 +10,8 @@ namespace sycl::detail
 
 using owned_queue = owned<falx_queue, falx_queue_release>;
 
-inline owned_queue create_queue(const context &where, const device &which,
-                                const property_list &properties)
+FALX_SYCL_SELDOM inline owned_queue create_queue(const context &where, const device &which,
+                                                 const property_list &properties)
 {
     check_has_device(where, which);
     uint32_t flags = 0;
@@ -24,22 +24,21 @@ inline owned_queue create_queue(const context &where, const device &which,
     return owned_queue(created);
 }
 
-class queue_state
+class queue_state final : public counted
 {
 public:
-    queue_state(owned_queue queue, context where, const async_handler &on_error,
-                const property_list &properties)
+    FALX_SYCL_SELDOM queue_state(owned_queue queue, context where, const async_handler &on_error,
+                                 const property_list &properties)
         : handle_(std::move(queue)), context_(std::move(where)),
           device_(access::make<device>(falx_queue_device(handle()))), properties_(properties),
           profiles_events_(device_.has(aspect::ext_oneapi_per_event_profiling)),
           barrier_(create_event(access::handle(context_), false)),
-          errors_(std::make_shared<async_errors>(on_error ? on_error
-                                                          : access::state(context_).on_error)),
-          loops_(std::make_unique<loop_keeper>(errors_))
+          errors_(new async_errors(on_error ? on_error : access::state(context_).on_error)),
+          loops_(new loop_keeper(errors_))
     {
     }
 
-    ~queue_state()
+    FALX_SYCL_SELDOM ~queue_state() override
     {
         loop_keeper::retire(std::move(loops_), handle(), barrier_.get());
         try {
@@ -53,11 +52,11 @@ public:
     const context &get_context() const { return context_; }
     const device &get_device() const { return device_; }
     const property_list &properties() const { return properties_; }
-    const std::shared_ptr<async_errors> &errors() const { return errors_; }
+    const shared<async_errors> &errors() const { return errors_; }
 
     void wait() { loops_->wait(handle()); }
 
-    void run(std::unique_ptr<loop> kernel, const falx_order *order)
+    void run(owned<loop> kernel, const falx_order *order)
     {
         if (device_.get_backend() != backend::ext_oneapi_native_cpu)
             refuse(errc::kernel_not_supported,
@@ -99,22 +98,28 @@ public:
     template <typename Command>
     event submit_with_event(Command &&command, const dependencies &after)
     {
-        auto done = access::make<event>(access::handle(context_), false);
-        access::state(done).report_to(errors_);
+        event done = new_event();
         const falx_order order = after.order(access::handle(done));
         command(*this, order);
         return done;
     }
 
 private:
+    [[gnu::noinline]] event new_event() const
+    {
+        auto made = access::make<event>(access::handle(context_), false);
+        access::state(made).report_to(errors_);
+        return made;
+    }
+
     bool is_own(const falx_event *event) const
     {
         return falx_event_context(event) == access::handle(context_);
     }
 
-    [[noreturn, gnu::cold, gnu::noinline]] void refuse(errc code, const char *reason) const
+    [[noreturn]] FALX_SYCL_SELDOM void refuse(errc code, const char *reason) const
     {
-        throw exception(context_, code, std::string(facts_of(device_).selector) + " " + reason);
+        fail(code, "%s %s", facts_of(device_).selector, reason);
     }
 
     const owned_queue handle_;
@@ -123,8 +128,8 @@ private:
     const property_list properties_;
     const bool profiles_events_;
     const owned_event barrier_; /* reused by every barrier that returns no event */
-    const std::shared_ptr<async_errors> errors_;
-    std::unique_ptr<loop_keeper> loops_;
+    const shared<async_errors> errors_;
+    owned<loop_keeper> loops_;
 };
 
 } // namespace sycl::detail

@@ -119,7 +119,7 @@ inline device get_pointer_device(const void *memory, const context &where)
     falx_memory_kind kind{};
     falx_device *owner = nullptr;
     if (falx_pointer_query(detail::access::handle(where), memory, &kind, &owner) != FALX_OK)
-        throw exception(where, errc::invalid, falx_last_error());
+        detail::fail_as(errc::invalid);
     return kind == FALX_MEMORY_HOST ? where.get_devices().front()
                                     : detail::access::make<device>(owner);
 }
@@ -161,9 +161,8 @@ public:
     {
         T *memory = sycl::aligned_alloc<T>(Alignment, count, device_, context_, Kind);
         if (!memory && count > 0)
-            throw exception(context_, errc::memory_allocation,
-                            "cannot allocate " + std::to_string(count) + " elements on " +
-                                detail::facts_of(device_).selector);
+            detail::fail(errc::memory_allocation, "cannot allocate %zu elements of %zu bytes on %s",
+                         count, sizeof(T), detail::facts_of(device_).selector);
         return memory;
     }
 

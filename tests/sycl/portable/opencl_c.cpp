@@ -45,9 +45,9 @@ struct pair {
 
 sycl::kernel_bundle<sycl::bundle_state::executable> build_for(const sycl::queue &queue)
 {
-    return syclex::build(syclex::create_kernel_bundle_from_source(
-                             queue.get_context(), syclex::source_language::opencl, source),
-                         syclex::properties{syclex::build_options{"-DBASE=1000"}});
+    auto text = syclex::create_kernel_bundle_from_source(queue.get_context(),
+                                                         syclex::source_language::opencl, source);
+    return syclex::build(text, syclex::properties{syclex::build_options{"-DBASE=1000"}});
 }
 
 } // namespace
@@ -123,7 +123,7 @@ TEST(a_local_accessor_sizes_local_memory)
 TEST(a_build_error_carries_the_log)
 {
     const sycl::context context(device_with(sycl::aspect::cpu));
-    const auto broken = syclex::create_kernel_bundle_from_source(
-        context, syclex::source_language::opencl, "kernel void f() { undeclared; }");
+    auto broken = syclex::create_kernel_bundle_from_source(context, syclex::source_language::opencl,
+                                                           "kernel void f() { undeclared; }");
     THROWS(build, "undeclared", syclex::build(broken));
 }
