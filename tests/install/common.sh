@@ -10,6 +10,9 @@ chmod 755 "$scratch"
 mkdir "$scratch/home"
 cd "$scratch/home"
 cp -r "$source/tests/install/client" "$source/examples/common.h" "$source/examples/cross_queue.c" .
+# The manual's programs, as manual_1.cpp and so on, so that they stay true.
+awk '/^```$/ { file = "" } file { print >file } /^```cpp$/ { file = "manual_" ++count ".cpp" }' \
+    "$source/docs/sycl.md"
 unset FALX_CC FALX_CACHE_DIR XDG_CACHE_HOME POCL_CACHE_DIR
 export HOME=$PWD
 
@@ -52,4 +55,14 @@ run_readme() {
     read -ra flags < <(PKG_CONFIG_PATH="$1/pkgconfig" pkg-config --cflags --libs falx)
     as_user cc -std=c11 -Wall -Wextra -pedantic -Werror readme.c "${flags[@]}" -o readme
     LD_LIBRARY_PATH=$1 as_user ./readme
+}
+
+# Usage: run_sycl_manual LIBDIR
+run_sycl_manual() {
+    local flags program
+    read -ra flags < <(PKG_CONFIG_PATH="$1/pkgconfig" pkg-config --cflags --libs falx-sycl)
+    for program in manual_*.cpp; do
+        as_user c++ -std=c++17 -Wall -Wextra -pedantic -Werror "$program" "${flags[@]}" -o manual
+        LD_LIBRARY_PATH=$1 as_user ./manual
+    done
 }

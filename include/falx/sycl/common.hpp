@@ -7,9 +7,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <type_traits>
 #include <utility>
+
+/* The rest of libstdc++'s <functional> would add a sixth to the time to compile a small file. */
+#if defined(__GLIBCXX__) && __has_include(<bits/std_function.h>)
+#include <bits/std_function.h>
+#else
+#include <functional>
+#endif
 
 /* For what must exist once in a process, also among libraries built with -fvisibility=hidden. */
 #define FALX_SYCL_ONE_PER_PROCESS __attribute__((visibility("default")))

@@ -1,6 +1,7 @@
 /* The rules of the three extensions. interposed.cpp has those for devices without the aspect. */
 #include "kernels.hpp"
 
+#include <cstdlib>
 #include <ctime>
 #include <thread>
 

@@ -7,6 +7,7 @@
 
 #include "add_kernels.h"
 
+#include <cmath>
 #include <complex>
 
 using sycl::backend;
@@ -72,6 +73,7 @@ TEST(embedded_kernels_load_as_a_bundle)
     const auto bundle = sycl::ext::falx::load_kernel_bundle(
         queue.get_context(), {the_device(), the_device()}, add_kernels, sizeof add_kernels);
     CHECK(bundle.get_devices().size() == 1);
+    THROWS(invalid, "no kernel 'ad'", bundle.ext_oneapi_get_kernel("ad"));
     syclex::parallel_for(queue, 8, bundle.ext_oneapi_get_kernel("add"), values.data(), 4);
     CHECK(values.is_all(5));
 }
@@ -89,6 +91,7 @@ TEST(a_kernel_runs_on_all_devices_of_its_bundle_and_on_their_parts)
     CHECK(std::hash<sycl::kernel>()(add) ==
           std::hash<sycl::kernel>()(bundle.ext_oneapi_get_kernel("add")));
     for (const sycl::device &device : devices) {
+        CHECK(device.ext_oneapi_can_build(syclex::source_language::opencl));
         const sycl::queue queue(context, device, in_order);
         device_array<int> values(queue, 8, 1);
         syclex::parallel_for(queue, 8, add, values.data(), 4);
@@ -162,6 +165,16 @@ TEST(a_library_with_hidden_symbols_shares_errors_and_memory)
     void *pages = library_allocate_aligned(queue, 1 << 21);
     sycl::free(pages, queue);
     CHECK(sycl::get_pointer_type(pages, queue.get_context()) == sycl::usm::alloc::unknown);
+}
+
+TEST(the_maths_functions_keep_their_types_and_meet_the_standards)
+{
+    using namespace sycl;
+    static_assert(std::is_same_v<decltype(sycl::pow(1.0F, 2.0F)), float>);
+    CHECK(sycl::atan2(1.0, 2.0) == std::atan2(1.0, 2.0) && sycl::exp(0.5F) == std::exp(0.5F));
+    CHECK(sycl::abs(-3) == 3 && sycl::abs(3U) == 3 && clamp(7, 1, 5) == 5 && sycl::isnan(NAN));
+    /* This is the C library's, and not ambiguous. */
+    CHECK(sqrt(4.0) == 2);
 }
 
 TEST(a_flat_id_leaves_reals_and_truth_values_to_the_language)

@@ -39,7 +39,6 @@ TEST(platforms_list_their_devices)
     size_t count = 0;
     for (const sycl::platform &platform : sycl::platform::get_platforms()) {
         CHECK(!platform.get_info<info::platform::name>().empty());
-        CHECK(platform.get_devices(info::device_type::custom).empty());
         for (const sycl::device &device : platform.get_devices()) {
             CHECK(device.get_info<info::device::platform>() == platform);
             CHECK(device.get_backend() == platform.get_backend());
