@@ -1,6 +1,7 @@
 /* Allocations, copies and fills. */
 #include "fixture.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* Device memory stands in for a kind that the device lacks. */
@@ -194,6 +195,41 @@ TEST(plain_memory_is_copied_to_plain_memory)
     assert_string_equal(to, from);
 }
 
+static void *allocate_and_free(void *stop)
+{
+    void *memory;
+    while (!atomic_load((atomic_bool *)stop))
+        if (falx_malloc(the.context, the.device, FALX_MEMORY_DEVICE, 64, &memory) != FALX_OK ||
+            falx_free(the.context, memory) != FALX_OK)
+            return stop;
+    return NULL;
+}
+
+TEST(freeing_does_not_disturb_launches_that_use_other_memory)
+{
+    void *last, *failed;
+    OK(falx_malloc(the.context, the.device, FALX_MEMORY_DEVICE, 64, &last));
+    OK(falx_enqueue_kernel(the.queue, kernel("nothing"), ITEMS(1), NULL, 0, NULL));
+    OK(falx_free(the.context, last));
+    OK(falx_enqueue_kernel(the.queue, kernel("nothing"), ITEMS(1), NULL, 0, NULL));
+    OK(falx_queue_wait(the.queue));
+
+    int *cell = HOST_ARRAY(int, 1);
+    falx_kernel *store = kernel("store");
+    falx_status status = FALX_OK;
+    atomic_bool stop = false;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, allocate_and_free, &stop), 0);
+    for (int i = 1; i <= 2000 && status == FALX_OK; i++)
+        status = falx_enqueue_kernel(the.queue, store, ITEMS(1), ARGS(PTR(cell), INT(i)), NULL);
+    stop = true;
+    pthread_join(thread, &failed);
+    OK(status);
+    assert_null(failed);
+    OK(falx_queue_wait(the.queue));
+    assert_int_equal(value_at(cell), 2000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +244,7 @@ int main(void)
         CASE(the_cpu_refuses_another_devices_memory),
         CASE(transfers_reach_every_device_of_the_context),
         CASE(plain_memory_is_copied_to_plain_memory),
+        CASE(freeing_does_not_disturb_launches_that_use_other_memory),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

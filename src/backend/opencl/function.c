@@ -136,7 +136,6 @@ static falx_status enqueue(binding *with, cl_command_queue queue, const fx_launc
         if (status != FALX_OK)
             return FX_FAIL(status, "argument %zu: %s", i, falx_last_error());
     }
-    FX_TRY(fx_cl_allow_indirect_access(with->context, with->kernel, &function->changes_seen));
     size_t global[3];
     for (size_t d = 0; d < 3; d++)
         global[d] = launch->groups[d] * launch->local[d];
@@ -153,7 +152,10 @@ falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_eve
     with.next = 0;
     with.temporary_count = 0;
     pthread_mutex_lock(&function->lock);
-    falx_status status = enqueue(&with, queue, launch, event);
+    falx_status status = fx_cl_begin_indirect_access(function);
+    if (status == FALX_OK)
+        status = enqueue(&with, queue, launch, event);
+    fx_cl_end_indirect_access(function);
     pthread_mutex_unlock(&function->lock);
     for (size_t i = 0; i < with.temporary_count; i++)
         fx_cl.clReleaseMemObject(with.temporaries[i]);

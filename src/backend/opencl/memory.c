@@ -8,7 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* With the lock held: how many allocations start at or before the address. */
+/* With SVM, a kernel has a list of all allocations. A launch reads this lock from the listing until
+ * it is enqueued, as NVIDIA's driver crashes on an entry that has been freed. */
+static pthread_rwlock_t listing_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+/* With the family's lock held: how many allocations start at or before the address. */
 static size_t count_up_to(const fx_cl_family *family, const void *address)
 {
     size_t low = 0, high = family->allocation_count;
@@ -152,7 +156,9 @@ falx_status fx_cl_allocate(fx_native_context *context, falx_memory_kind kind, si
 falx_status fx_cl_free(fx_native_context *context, falx_memory_kind kind, void *pointer)
 {
     (void)kind;
+    pthread_rwlock_wrlock(&listing_lock);
     fx_cl_allocation allocation = forget(context->family, pointer);
+    pthread_rwlock_unlock(&listing_lock);
     if (fx_cl_enter_to_release(context)) {
         release(context, allocation);
         fx_cl_leave(context, FALX_OK);
@@ -173,39 +179,68 @@ bool fx_cl_reaches(const fx_native_context *context, const fx_native_context *ow
            (uses_host_pointers(context) && (!owner || uses_host_pointers(owner)));
 }
 
-static falx_status list_for_kernel(const fx_cl_family *family, cl_kernel kernel)
+/* Not every driver takes an empty list, but a new kernel has one. */
+static falx_status empty_list(fx_function *function)
+{
+    cl_kernel fresh;
+    FX_TRY(
+        FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->signature->symbol));
+    fx_cl.clReleaseKernel(function->handle);
+    function->handle = fresh;
+    return FALX_OK;
+}
+
+static falx_status list_allocations(const fx_cl_family *family, fx_function *function)
 {
     if (family->allocation_count == 0)
-        return FALX_OK;
+        return empty_list(function);
     void **starts = (void **)calloc(family->allocation_count, sizeof *starts);
     if (!starts)
         return FX_NO_MEMORY("a launch");
     for (size_t i = 0; i < family->allocation_count; i++)
         starts[i] = family->allocations[i].start;
-    falx_status status = FX_CL(clSetKernelExecInfo, kernel, FX_CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                               family->allocation_count * sizeof *starts, (const void *)starts);
+    falx_status status =
+        FX_CL(clSetKernelExecInfo, function->handle, FX_CL_KERNEL_EXEC_INFO_SVM_PTRS,
+              family->allocation_count * sizeof *starts, (const void *)starts);
     free((void *)starts);
     return status;
 }
 
-falx_status fx_cl_allow_indirect_access(const fx_native_context *context, cl_kernel kernel,
-                                        uint64_t *seen)
+static falx_status allow_all_usm(fx_function *function)
 {
     const cl_uint yes = 1;
-    if (context->device->memory == FX_CL_BUFFERS || uses_host_pointers(context))
+    for (cl_uint which = FX_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
+         which <= FX_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL; which++)
+        FX_TRY(FX_CL(clSetKernelExecInfo, function->handle, which, sizeof yes, &yes));
+    function->changes_seen = 1;
+    return FALX_OK;
+}
+
+static bool needs_list(const fx_native_context *context)
+{
+    return context->device->memory == FX_CL_SVM && !uses_host_pointers(context);
+}
+
+falx_status fx_cl_begin_indirect_access(fx_function *function)
+{
+    const fx_native_context *context = function->module->context;
+    if (context->device->memory == FX_CL_USM && !uses_host_pointers(context))
+        return function->changes_seen ? FALX_OK : allow_all_usm(function);
+    if (!needs_list(context))
         return FALX_OK;
-    if (context->device->memory == FX_CL_USM) {
-        for (cl_uint which = FX_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
-             *seen == 0 && which <= FX_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL; which++)
-            FX_TRY(FX_CL(clSetKernelExecInfo, kernel, which, sizeof yes, &yes));
-        *seen = 1;
-        return FALX_OK;
-    }
     fx_cl_family *family = context->family;
+    pthread_rwlock_rdlock(&listing_lock);
     pthread_mutex_lock(&family->lock);
-    falx_status status = *seen == family->changes ? FALX_OK : list_for_kernel(family, kernel);
+    falx_status status =
+        function->changes_seen == family->changes ? FALX_OK : list_allocations(family, function);
     if (status == FALX_OK)
-        *seen = family->changes;
+        function->changes_seen = family->changes;
     pthread_mutex_unlock(&family->lock);
     return status;
+}
+
+void fx_cl_end_indirect_access(const fx_function *function)
+{
+    if (needs_list(function->module->context))
+        pthread_rwlock_unlock(&listing_lock);
 }

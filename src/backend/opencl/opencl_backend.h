@@ -181,9 +181,10 @@ typedef struct fx_cl_place {
 } fx_cl_place;
 
 fx_cl_place fx_cl_locate(const fx_native_context *context, const void *pointer);
-/* Lets the kernel follow pointers that it finds in memory. `seen` starts as 0. */
-falx_status fx_cl_allow_indirect_access(const fx_native_context *context, cl_kernel kernel,
-                                        uint64_t *seen);
+/* With the function's lock held, around a launch: lets it follow pointers that it finds in memory.
+ * The first may replace its handle, and is followed by the second even if it fails. */
+falx_status fx_cl_begin_indirect_access(fx_function *function);
+void fx_cl_end_indirect_access(const fx_function *function);
 
 /* ---- transfer.c and function.c: commands. `event` may be NULL. ---- */
 
