@@ -43,7 +43,6 @@ struct fx_stream {
     fx_native_context *context;
     CUstream handle;
     bool owned;
-    bool brings_context; /* its launches, records and waits work whatever context is current */
 };
 
 struct fx_marker {

@@ -29,8 +29,6 @@ falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **create
         return status;
     }
     stream->owned = true;
-    /* Earlier drivers may be no different, but have not been tried. */
-    stream->brings_context = fx_cuda_version >= 13000;
     *created = stream;
     return FALX_OK;
 }
@@ -50,12 +48,35 @@ void *fx_cuda_stream_handle(fx_stream *stream)
     return stream->handle;
 }
 
-falx_status fx_cuda_stream_check(fx_stream *stream)
+static bool is_default(const fx_stream *stream)
 {
-    CUstreamCaptureStatus capture = FX_CU_STREAM_CAPTURE_STATUS_NONE;
+    return (uintptr_t)stream->handle <= FX_CUDA_LEGACY_STREAM;
+}
+
+/* Pushing and popping a context costs a third as much as recording an event. Any stream but the
+ * default one brings its own. Drivers before 13.0 may be no different, but have not been tried. */
+static bool needs_scope(const fx_stream *stream)
+{
+    return is_default(stream) || fx_cuda_version < 13000 || fx_on_library_thread;
+}
+
+static falx_status query_capture(fx_stream *stream, CUstreamCaptureStatus *capture)
+{
+    if (!needs_scope(stream))
+        return FX_CUDA(cuStreamIsCapturing, stream->handle, capture);
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
-    FX_TRY(fx_cuda_leave(&scope, FX_CUDA(cuStreamIsCapturing, stream->handle, &capture)));
+    return fx_cuda_leave(&scope, FX_CUDA(cuStreamIsCapturing, stream->handle, capture));
+}
+
+/* The default stream is never captured. Using it while a blocking stream is spoils that capture, as
+ * it would for its owner. */
+falx_status fx_cuda_stream_check(fx_stream *stream)
+{
+    if (is_default(stream))
+        return FALX_OK;
+    CUstreamCaptureStatus capture = FX_CU_STREAM_CAPTURE_STATUS_NONE;
+    FX_TRY(query_capture(stream, &capture));
     if (capture != FX_CU_STREAM_CAPTURE_STATUS_NONE)
         return FX_FAIL(
             FALX_ERROR_FEATURE_NOT_SUPPORTED,
@@ -81,12 +102,6 @@ static falx_status submit(CUstream stream, const fx_command *command, const fx_m
         FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream));
     FX_TRY(issue(stream, command));
     return end ? FX_CUDA(cuEventRecord, end->handle, stream) : FALX_OK;
-}
-
-/* Pushing and popping a context costs a third as much as recording an event. */
-static bool needs_scope(const fx_stream *stream)
-{
-    return !stream->brings_context || fx_on_library_thread;
 }
 
 falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,

@@ -54,7 +54,8 @@ extern long captures;
 CUstream new_stream(CUcontext context);
 /* Resolves the default stream, and checks that the stream is the current context's. */
 CUstream usable_stream(CUstream stream);
-/* As on driver 580, for launches, records and waits: only a default stream needs a current one. */
+/* As on driver 580, for launches, records, waits and asking about a capture: only a default stream
+ * needs a current one. */
 CUstream usable_in_any_context(CUstream stream);
 void await_context(CUcontext context);
 

@@ -43,6 +43,11 @@ static CUstream resolve_in(CUstream stream, CUcontext context)
     return stream;
 }
 
+static CUstream resolve_in_any_context(CUstream stream)
+{
+    return resolve_in(stream, is_default(stream) ? current_context() : stream->context);
+}
+
 static CUstream resolve(CUstream stream)
 {
     return resolve_in(stream, current_context());
@@ -55,7 +60,7 @@ CUstream usable_stream(CUstream stream)
 
 CUstream usable_in_any_context(CUstream stream)
 {
-    stream = resolve_in(stream, is_default(stream) ? current_context() : stream->context);
+    stream = resolve_in_any_context(stream);
     REQUIRE(!stream->capturing);
     if (stream->lane.submitted - stream->lane.completed >= QUEUE_DEPTH)
         await_stream(stream, stream->lane.submitted - QUEUE_DEPTH / 2);
@@ -139,7 +144,7 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
 {
     ENTER();
-    *status = resolve(stream)->capturing;
+    *status = resolve_in_any_context(stream)->capturing;
     return FX_CUDA_SUCCESS;
 }
 
