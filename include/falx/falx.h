@@ -232,6 +232,10 @@ falx_status falx_event_wait_for(falx_event *event, uint64_t timeout_ns);
 /* Both wait first. FALX_ERROR_INVALID if an event's current signal has no timestamps. */
 falx_status falx_event_get_times(falx_event *event, falx_times *times);
 falx_status falx_event_elapsed_ns(falx_event *from, falx_event *to, int64_t *end_to_end_ns);
+/* Gives `to` the current signal of `from`, which it keeps when `from` is signalled again. So
+ * several timed waits can be for one signal. FALX_ERROR_INVALID if the two are of different
+ * contexts. */
+falx_status falx_event_assign(falx_event *to, falx_event *from);
 falx_context *falx_event_context(const falx_event *event);
 void falx_event_retain(falx_event *event);
 void falx_event_release(falx_event *event);

@@ -50,6 +50,18 @@ void falx_event_release(falx_event *event)
     free(event);
 }
 
+falx_status falx_event_assign(falx_event *to, falx_event *from)
+{
+    FX_ENTER();
+    FX_REQUIRE(to);
+    FX_REQUIRE(from);
+    if (to->context != from->context)
+        return FX_INVALID("the two events are of different contexts; create the target in "
+                          "falx_event_context(from)");
+    fx_point_release(fx_event_exchange(to, fx_event_capture(from)));
+    return FALX_OK;
+}
+
 static falx_status read_state(fx_point *point, falx_event_state *state)
 {
     fx_point_state now = fx_point_get_state(point);

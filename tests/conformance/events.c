@@ -130,6 +130,36 @@ TEST(a_dependency_keeps_the_signal_that_it_was_given)
     check_dependency_is_captured(false);
 }
 
+TEST(an_assigned_event_keeps_the_signal_and_its_times)
+{
+    falx_event *event = new_event(FALX_EVENT_PROFILING), *copy = new_event(0);
+    falx_times own, copied;
+    OK(falx_enqueue_signal_event(the.queue, event));
+    OK(falx_event_assign(copy, event));
+    OK(falx_event_assign(copy, copy));
+    OK(falx_event_get_times(event, &own));
+
+    gate *closed = enqueue_gate(the.queue, SIGNAL(event));
+    OK(falx_event_get_times(copy, &copied));
+    assert_int_equal(copied.end_ns, own.end_ns);
+    OK(falx_event_assign(copy, event));
+    OK(falx_enqueue_signal_event(new_queue(0), event));
+    OK(falx_event_wait(event));
+    assert_stays_pending(copy);
+    open_gate(closed);
+    OK(falx_event_wait(copy));
+}
+
+TEST(an_event_is_assigned_only_in_its_context)
+{
+    falx_event *foreign;
+    OK(falx_event_create(new_context(the.device), 0, &foreign));
+    FAILS(falx_event_assign(foreign, new_event(0)), FALX_ERROR_INVALID, "different contexts");
+    FAILS(falx_event_assign(NULL, foreign), FALX_ERROR_INVALID, "to");
+    FAILS(falx_event_assign(foreign, NULL), FALX_ERROR_INVALID, "from");
+    falx_event_release(foreign);
+}
+
 typedef struct waiter {
     falx_event *event;
     atomic_bool returned;
@@ -200,6 +230,8 @@ int main(void)
         CASE(a_queue_waits_for_many_events),
         CASE(waits_cross_contexts_and_back_ends),
         CASE(a_dependency_keeps_the_signal_that_it_was_given),
+        CASE(an_assigned_event_keeps_the_signal_and_its_times),
+        CASE(an_event_is_assigned_only_in_its_context),
         CASE(a_waiting_thread_keeps_its_signal),
         CASE(signal_and_wait_stand_behind_a_host_task),
         CASE(a_long_backlog_does_not_block_its_submitter),
