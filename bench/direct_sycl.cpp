@@ -20,9 +20,7 @@ struct rig {
 rig *the;
 
 struct nothing {
-    void operator()() const
-    {
-    }
+    void operator()() const {}
 };
 
 /* The form that makes no event. */

@@ -47,6 +47,9 @@ is_present() {
     libclc-22) [ -e /usr/lib/clc/gfx950-amdgcn--.bc ] || [ -e /usr/lib64/clc/nvptx64--.bc ] ;;
     libclang-rt-22-dev) compgen -G "$(clang-22 -print-resource-dir 2>/dev/null)/lib/*/*tsan*" >/dev/null ;;
     piglit) compgen -G '/usr/lib*/*/piglit/tests/cl' >/dev/null ;;
+    python3-dev)
+        [ -e "$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h" ]
+        ;;
     python3-venv) has_python_module ensurepip ;;
     python3-*) has_python_module "${1#python3-}" ;;
     *) has_command "$1" ;;

@@ -216,6 +216,8 @@ else()
     foreach(check installed packages fetched abi)
         run_test(install_${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/${check}" "${PROJECT_BINARY_DIR}")
     endforeach()
+    run_test(python COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}" "${FALX_PYTHON}"
+             ${setup_all-stand-ins} STAND_IN_CUDA_DEVICES=2)
     if(FALX_BUILD_BENCHMARKS)
         run_test(bench COMMAND ${python} "${PROJECT_SOURCE_DIR}/bench/run.py" "${PROJECT_BINARY_DIR}" --quick)
         # One part keeps every core busy.

@@ -13,6 +13,9 @@
 #include <unistd.h>
 
 #define COMPILER "falx-cc"
+#define NEEDS_OF_COMPILER "clang-22, lld-22 and libclc-22"
+/* When a library is missing. */
+#define EXIT_OF_LOADER 127
 
 /* Beside the file that holds falx, as in a statically linked tool, or where an installation has
  * it. Otherwise the bare name, for PATH. NULL only when out of memory. */
@@ -43,6 +46,9 @@ static falx_status judge(const char *compiler, const fx_process_result *result)
                        *log ? "\n" : "", log);
     if (result->exit_status == 0 && fx_bundle_recognise(result->output.data, result->output.size))
         return FALX_OK;
+    if (result->exit_status == EXIT_OF_LOADER)
+        return FX_FAIL(FALX_ERROR_BUILD,
+                       "%s\n" COMPILER " cannot start; install " NEEDS_OF_COMPILER, log);
     if (*log)
         return FX_FAIL(FALX_ERROR_BUILD, "%s", log);
     return FX_FAIL(FALX_ERROR_BUILD, "%s gave no bundle and no message (exit status %d)", compiler,
@@ -144,7 +150,8 @@ falx_status fx_compile_opencl(const fx_source *source, const falx_device *device
                      chosen);
     else if (status == FALX_ERROR_NOT_FOUND)
         fx_set_error("OpenCL C needs " COMPILER ", which is neither installed with libfalx nor on "
-                     "PATH; set FALX_CC to it, or load a bundle that was built elsewhere");
+                     "PATH; set FALX_CC to it, load a bundle that was built elsewhere, or install "
+                     "llvm-22-dev, " NEEDS_OF_COMPILER " and then falx again");
     fx_arena_free(&arena);
     return status;
 }

@@ -41,6 +41,18 @@ quietly() {
     output=$("$@" 2>&1) || fail "$*"$'\n'"$output"
 }
 
+# Makes the git repository `origin` of the files as they are now, committed or not.
+# Usage: make_origin [as_user]
+# shellcheck disable=SC2120
+make_origin() {
+    mkdir origin
+    cp -r "$source"/{CMakeLists.txt,LICENSE,README.md,pyproject.toml} origin
+    cp -r "$source"/{cmake,completions,docs,include,man,python,src,tools} origin
+    "$@" git -C origin init -q -b main
+    "$@" git -C origin add .
+    "$@" git -C origin -c user.name=test -c user.email=test@localhost commit -q -m "The sources"
+}
+
 # Usage: build_client CMAKE_OPTION...
 build_client() {
     quietly as_user cmake -S client -B built "$@"

@@ -161,9 +161,11 @@ build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Proper
 } // namespace ext::oneapi::experimental
 } // namespace sycl
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): a specialisation for a type of its own.
 template <sycl::bundle_state State>
 struct std::hash<sycl::kernel_bundle<State>>
     : sycl::detail::reference_hash<sycl::kernel_bundle<State>> {
 };
+// NOLINTEND(bugprone-std-namespace-modification)
 
 #endif

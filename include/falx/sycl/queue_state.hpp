@@ -43,8 +43,7 @@ public:
         loop_keeper::retire(std::move(loops_), handle(), barrier_.get());
         try {
             errors_->deliver();
-        } catch (
-            ...) { // NOLINT(bugprone-empty-catch): the handler has seen them, and cannot throw.
+        } catch (...) { // NOLINT(bugprone-empty-catch): a destructor cannot throw.
         }
     }
 

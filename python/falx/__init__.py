@@ -1,0 +1,86 @@
+"""Run kernels on CPUs and GPUs, and time them with reusable events."""
+
+# Nothing else is imported, so that this takes about a millisecond.
+from ._falx import (
+    ArgumentError,
+    Array,
+    BuildError,
+    Context,
+    Device,
+    DeviceLostError,
+    DriverError,
+    Error,
+    Event,
+    FileError,
+    InvalidError,
+    Kernel,
+    LocalMemory,
+    NotFoundError,
+    NotSupportedError,
+    OutOfMemoryError,
+    Param,
+    Platform,
+    Program,
+    Queue,
+    RangeError,
+    Timer,
+    Times,
+    WaitTimeoutError,
+    __version__,
+    device,
+    devices,
+    platforms,
+    trace_start,
+    trace_stop,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from os import PathLike
+
+__all__ = [
+    "ArgumentError",
+    "Array",
+    "BuildError",
+    "Context",
+    "Device",
+    "DeviceLostError",
+    "DriverError",
+    "Error",
+    "Event",
+    "FileError",
+    "InvalidError",
+    "Kernel",
+    "LocalMemory",
+    "NotFoundError",
+    "NotSupportedError",
+    "OutOfMemoryError",
+    "Param",
+    "Platform",
+    "Program",
+    "Queue",
+    "RangeError",
+    "Timer",
+    "Times",
+    "WaitTimeoutError",
+    "__version__",
+    "device",
+    "devices",
+    "platforms",
+    "trace",
+    "trace_start",
+    "trace_stop",
+]
+
+
+class trace:
+    """Records every command of a `with` block into a file that Perfetto opens."""
+
+    def __init__(self, path: "str | bytes | PathLike[str]") -> None:
+        self._path = path
+
+    def __enter__(self) -> None:
+        trace_start(self._path)
+
+    def __exit__(self, *details: object) -> None:
+        trace_stop()

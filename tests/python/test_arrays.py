@@ -1,0 +1,142 @@
+import gc
+import weakref
+
+import falx
+import numpy as np
+import pytest
+from conftest import PATIENCE, SLOW, Gate, eventually, host_ints, kernel
+
+DTYPES = [np.dtype(code).name for code in "?bBhHiIlLefdFD"]
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_every_type_goes_there_and_back(queue, dtype):
+    original = np.arange(6).reshape(2, 3).astype(dtype)
+    there = queue.array(original)
+    assert (there.shape, there.dtype, there.nbytes) == ((2, 3), dtype, original.nbytes)
+    assert (there.device, there.memory) == (queue.device, "device")
+    assert there.numpy().dtype == dtype
+    assert np.array_equal(there.numpy(), original)
+    value = 3 - 2j if "complex" in dtype else 3
+    queue.fill(there, value)
+    assert np.array_equal(there.numpy(), np.full((2, 3), value, dtype))
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0, 2), (1, 5)])
+def test_odd_shapes_work(queue, shape):
+    assert np.array_equal(queue.zeros(shape, np.int16).numpy(), np.zeros(shape))
+    assert np.array_equal(queue.array(np.ones(shape)).numpy(), np.ones(shape))
+
+
+def test_a_copy_or_fill_that_would_lose_something_is_refused(queue):
+    target = queue.empty(4, np.dtype("uint8"))
+    for source in np.zeros(3, "B"), np.zeros(1, "f"):
+        with pytest.raises(falx.ArgumentError, match="converts nothing"):
+            queue.copy(target, source)
+    with pytest.raises(falx.ArgumentError, match="target.*read-only"):
+        queue.copy(b"four", target)
+    for value in 256, -1, 0.5, b"ab":
+        with pytest.raises(falx.ArgumentError, match="fill's value"):
+            queue.fill(target, value)
+
+
+@pytest.mark.parametrize("take", [np.asarray, np.from_dlpack, falx.Array.__array__])
+def test_an_export_follows_the_commands_shares_the_memory_and_keeps_it(queue, take):
+    own = host_ints(queue, (1, 2))
+    queue.launch(kernel(queue, "slow_store"), own, 5, SLOW, global_size=1)
+    view, address, alive = take(own), own.address, weakref.ref(own)
+    assert view.tolist() == [[5, 0]]
+    queue.wait()
+    del own
+    gc.collect()
+    assert view.ctypes.data == address == alive().address
+    del view
+    eventually(lambda: alive() is None)
+
+
+@pytest.mark.parametrize("version", [None, (1, 0)])
+def test_an_unused_capsule_lets_go(cpu, version):
+    own = cpu.empty(1)
+    capsule, alive = own.__dlpack__(max_version=version), weakref.ref(own)
+    assert ("versioned" in repr(capsule)) == (version is not None)
+    del own
+    assert alive()
+    del capsule
+    assert not alive()
+
+
+def test_an_export_that_would_need_a_copy_is_refused(cpu):
+    for keywords in {"copy": True}, {"dl_device": (2, 0)}:
+        with pytest.raises(BufferError):
+            cpu.empty(1).__dlpack__(**keywords)
+
+
+def test_the_host_gets_no_view_of_a_gpus_memory(cuda):
+    own = cuda.empty(4)
+    for take in memoryview, np.asarray:
+        with pytest.raises(BufferError, match=r"numpy\(\)"):
+            take(own)
+
+
+def test_making_and_reading_arrays_does_not_wait_for_other_work(queue):
+    with Gate(queue):
+        assert queue.array(queue.zeros(2)).numpy().tolist() == [0, 0]
+
+
+@pytest.mark.parametrize("out_of_order", [False, True])
+@pytest.mark.parametrize("waits", [False, True])
+def test_arrays_live_until_their_command_ends(queue, out_of_order, waits):
+    own = falx.Queue(queue.device, out_of_order=out_of_order)
+    arrays, result, event = (
+        [np.full(1, 3, "i"), own.empty(1, "int32")],
+        np.zeros(1, "i"),
+        own.event(),
+    )
+    alive = [weakref.ref(array) for array in arrays]
+    with Gate(queue) as gate:
+        own.copy(arrays[1], arrays[0], after=gate.passed, signal=event)
+        own.launch(kernel(own, "add"), arrays[1], 4, global_size=1, after=event, signal=event)
+        own.copy(result, arrays[1], after=[event], signal=event)
+        del arrays, own
+        gc.collect()
+        with pytest.raises(TimeoutError):
+            event.wait(0.01)
+        assert all(array() is not None for array in alive)
+    if waits:
+        event.wait(PATIENCE)
+    else:
+        eventually(lambda: all(array() is None for array in alive))
+    assert all(array() is None for array in alive)
+    assert result[0] == 7
+
+
+def test_only_the_arrays_of_ended_commands_are_let_go(cpu):
+    add, ended, alive = kernel(cpu, "add"), cpu.event(), []
+
+    def launch(count):
+        for _ in range(count):
+            array = np.zeros(1, "i")
+            alive.append(weakref.ref(array))
+            cpu.launch(add, array, 1, global_size=1)
+
+    for early, late in (1, 1), (2, 9), (37, 5), (64, 64):
+        alive.clear()
+        with Gate(cpu):
+            launch(early)
+            cpu.signal(ended)
+            second = Gate(cpu)
+            launch(late)
+        with second:
+            ended.wait()
+            assert [array() is not None for array in alive] == [False] * early + [True] * late
+
+
+def test_a_buffer_cannot_move_while_a_command_uses_it(cpu):
+    target = bytearray(4)
+    with Gate(cpu):
+        cpu.fill(target, 1)
+        with pytest.raises(BufferError):
+            target.append(2)
+    cpu.wait()
+    target.append(2)
+    assert target == b"\1\1\1\1\2"

@@ -1,0 +1,26 @@
+"""For a package that was built without its commands: bundles work, and errors give the way out."""
+
+import array
+import os
+import subprocess
+
+import falx
+
+queue, out = falx.Queue("native_cpu"), array.array("i", [0])
+queue.launch(queue.program(path=os.environ["FALX_TEST_BUNDLE"])["store"], out, 7, global_size=1)
+queue.wait()
+assert out[0] == 7
+
+source = "kernel void nothing(void) {}"
+assert "nothing" in falx.Queue("opencl").program(source=source)
+message = ""
+try:
+    queue.program(source=source)
+except falx.Error as error:
+    message = str(error)
+assert "clang-22" in message, message
+
+for command, package in ("falx-cc", "clang-22"), ("falx", "libjansson"):
+    done = subprocess.run([command, "--help"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert package in done.stderr, done.stderr
