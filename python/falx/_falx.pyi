@@ -11,7 +11,7 @@ from typing import (
     final,
 )
 
-from _typeshed import ReadableBuffer
+from _typeshed import ReadableBuffer, structseq
 
 __version__: str
 
@@ -110,7 +110,7 @@ class Context:
     def event(self, *, profiling: bool = False) -> Event: ...
 
 @final
-class Times(tuple[int, int, int]):
+class Times(structseq[int], tuple[int, int, int]):
     __match_args__ = ("submit_ns", "start_ns", "end_ns")
     @property
     def submit_ns(self) -> int: ...
@@ -145,7 +145,7 @@ class Timer:
     def __exit__(self, /, *details: object) -> None: ...
 
 @final
-class Param(tuple[str, str, str, int, bool]):
+class Param(structseq[Any], tuple[str, str, str, int, bool]):
     __match_args__ = ("name", "type", "kind", "nbytes", "read_only")
     @property
     def name(self) -> str: ...
