@@ -99,7 +99,7 @@ def time_growth(title: str, falx: Runtime, settings: Settings) -> Table:
     """A launch's cost with ten times as many of something, against that with fewer."""
     table = Table(title, "µs", {})
     with started([falx], empty_kernel(settings)) as (contestant,):
-        for load, size in (("queues", 10), ("events", 100), ("backlog", 1000)):
+        for load, size in (("queues", 10), ("queues", 100), ("events", 100), ("backlog", 1000)):
             samples: Samples = {}
             turns = {
                 column: partial(contestant.ask, "operation", f"{load}={factor * size}", 20000)

@@ -100,6 +100,7 @@ typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */
     bool waits_across_contexts; /* stream_wait takes markers of its other native contexts */
     bool takes_buffer_handles;
+    bool elapsed_polls; /* marker_elapsed gives FALX_ERROR_TIMEOUT if `to` has not completed */
     bool stamps_are_commands; /* so each costs the device and the host about a microsecond */
 
     /* Called once. Opens the driver and describes its devices, without opening any. */

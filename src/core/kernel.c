@@ -117,9 +117,16 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
     FX_TRY(check_queue(kernel, queue));
 
     alignas(max_align_t) char block[FX_MAX_ARG_BYTES];
-    fx_work work = {.name = kernel->info.name,
-                    .program = kernel->program,
-                    .arg_bytes = kernel->signature->arg_bytes};
+    /* An initialiser would clear the launch too, with a string instruction that is slow to start.
+     */
+    fx_work work;
+    work.role = FX_ROLE_COMMAND;
+    work.command.kind = FX_COMMAND_NONE;
+    work.name = kernel->info.name;
+    work.program = kernel->program;
+    work.arg_bytes = kernel->signature->arg_bytes;
+    work.task = NULL;
+    work.task_data = NULL;
     fx_launch *launch = &work.command.launch;
     FX_TRY(fx_range_resolve(kernel, range, launch));
     FX_TRY(fx_args_pack(kernel, args, arg_count, block, &launch->local_bytes));

@@ -12,7 +12,8 @@ static bool is_idle(const falx_queue *queue, const fx_lane *lane)
 }
 
 /* Best is a lane that adds no waiting: one that ends in a dependency, or an idle one. */
-static size_t choose_lane(const falx_queue *queue, const fx_work *work, fx_dependencies after)
+__attribute__((noinline)) static size_t choose_lane(const falx_queue *queue, const fx_work *work,
+                                                    fx_dependencies after)
 {
     if (work->role == FX_ROLE_SIGNAL)
         return queue->newest_lane;
@@ -57,15 +58,24 @@ static falx_status join(falx_queue *queue, fx_lane *into, const fx_lane *other)
     return status;
 }
 
+__attribute__((noinline)) static falx_status join_all(falx_queue *queue, fx_lane *into)
+{
+    for (fx_lane *other = queue->lanes; other < queue->lanes + queue->lane_count; other++)
+        if (other != into && other->joined != other->position)
+            FX_TRY(join(queue, into, other));
+    return FALX_OK;
+}
+
+/* What only out-of-order queues need is kept out of line: a driver's launch leaves the instruction
+ * cache cold. */
 falx_status fx_lanes_issue(falx_queue *queue, const fx_work *work, fx_dependencies after,
                            fx_point *point)
 {
     size_t chosen = queue->in_order ? 0 : choose_lane(queue, work, after);
     fx_lane *lane = &queue->lanes[chosen];
     bool joins = !queue->in_order && work->role == FX_ROLE_SIGNAL;
-    for (size_t i = 0; joins && i < queue->lane_count; i++)
-        if (i != chosen && queue->lanes[i].joined != queue->lanes[i].position)
-            FX_TRY(join(queue, lane, &queue->lanes[i]));
+    if (joins)
+        FX_TRY(join_all(queue, lane));
     for (size_t i = 0; i < after.count; i++)
         FX_TRY(wait_natively(queue, lane, after.points[i]));
 

@@ -35,8 +35,8 @@ static size_t choose_group_size(const falx_kernel *kernel, size_t items, bool re
     return fx_min(fx_max(size, device->min_group_size), kernel->info.max_work_group_size);
 }
 
-static void choose_local(const falx_kernel *kernel, const size_t *global, size_t size,
-                         size_t *local)
+__attribute__((noinline)) static void choose_local(const falx_kernel *kernel, const size_t *global,
+                                                   size_t size, size_t *local)
 {
     const fx_device_desc *device = kernel->program->port->device->desc;
     const size_t *max_sizes = device->info.max_work_item_sizes;
@@ -105,7 +105,8 @@ falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
                           range->flags);
     if (range->dims < 1 || range->dims > 3)
         return BAD_RANGE(kernel, "a range has 1 to 3 dimensions, not %u", range->dims);
-    *launch = (fx_launch){.local = {1, 1, 1},
+    *launch = (fx_launch){.groups = {1, 1, 1},
+                          .local = {1, 1, 1},
                           .local_bytes = range->local_bytes,
                           .dims = range->dims,
                           .resident = range->flags & FALX_RANGE_RESIDENT};
@@ -130,7 +131,8 @@ falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
         choose_local(kernel, global, choose_group_size(kernel, items, launch->resident),
                      launch->local);
 
-    for (size_t d = 0; d < 3; d++)
+    size_t checked = is_empty || kernel->info.required_local[0] != 0 ? 3 : range->dims;
+    for (size_t d = 0; d < checked; d++)
         FX_TRY(count_groups(kernel, d, global[d], launch->local[d], &launch->groups[d]));
     return fx_range_check_group(kernel, launch->local[0] * launch->local[1] * launch->local[2],
                                 range->local_bytes);

@@ -60,7 +60,7 @@ static falx_status capture(falx_queue *queue, const falx_order *order, fx_depend
     return FALX_OK;
 }
 
-static bool has_completed(fx_point *point)
+__attribute__((noinline)) static bool has_completed(fx_point *point)
 {
     fx_message saved;
     fx_error_save(&saved);
@@ -163,7 +163,11 @@ __attribute__((noinline)) static falx_status dispatch_traced(falx_queue *queue, 
 static falx_status submit_locked(falx_queue *queue, const fx_work *work, const falx_order *order,
                                  unsigned trace)
 {
-    fx_dependencies after;
+    fx_dependencies after = {0};
+    bool is_plain = !trace && !order->signal && order->after_count == 0 && queue->in_order &&
+                    work->role == FX_ROLE_COMMAND;
+    if (is_plain && can_issue_now(queue, work, after))
+        return fx_lanes_issue(queue, work, after, NULL);
     FX_TRY(capture(queue, order, &after));
     /* A trace shows even such a wait, unless that would hold up independent commands. */
     bool is_needless =
@@ -180,7 +184,8 @@ static falx_status submit_locked(falx_queue *queue, const fx_work *work, const f
     return status;
 }
 
-falx_status fx_queue_submit(falx_queue *queue, const fx_work *work, const falx_order *order)
+__attribute__((flatten)) falx_status fx_queue_submit(falx_queue *queue, const fx_work *work,
+                                                     const falx_order *order)
 {
     static const falx_order unordered;
     if (order)

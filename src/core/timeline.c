@@ -39,7 +39,9 @@ falx_status fx_timeline_read(fx_point *point, falx_times *times)
 
 static falx_status stamp_if_complete(fx_point *point, fx_marker *marker, _Atomic uint64_t *known)
 {
-    if (atomic_load(known) == 0 && fx_point_get_state(point) != FX_POINT_DONE)
+    /* CUDA's own query takes four times as long, and holds up the submitters meanwhile. */
+    if (atomic_load(known) == 0 && fx_point_get_state(point) != FX_POINT_DONE &&
+        !point->port->backend->elapsed_polls)
         FX_TRY(point->port->backend->marker_sync(marker, FX_NO_WAIT));
     return stamp(point, marker, known);
 }

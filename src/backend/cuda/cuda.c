@@ -2,6 +2,7 @@
 
 const fx_backend fx_cuda_backend = {
     .waits_across_contexts = true,
+    .elapsed_polls = true,
     .stamps_are_commands = true,
     .load = fx_cuda_load,
     .context_open = fx_cuda_context_open,

@@ -95,13 +95,21 @@ static falx_status issue(CUstream stream, const fx_command *command)
     }
 }
 
-static falx_status submit(CUstream stream, const fx_command *command, const fx_marker *start,
-                          const fx_marker *end)
+static inline falx_status submit(CUstream stream, const fx_command *command, const fx_marker *start,
+                                 const fx_marker *end)
 {
     if (start)
         FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream));
     FX_TRY(issue(stream, command));
     return end ? FX_CUDA(cuEventRecord, end->handle, stream) : FALX_OK;
+}
+
+__attribute__((noinline)) static falx_status
+submit_in_scope(fx_stream *stream, const fx_command *command, fx_marker *start, fx_marker *end)
+{
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
+    return fx_cuda_leave(&scope, submit(stream->handle, command, start, end));
 }
 
 falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
@@ -110,9 +118,7 @@ falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, 
     if (!needs_scope(stream) && (command->kind == FX_COMMAND_NONE ||
                                  (command->kind == FX_COMMAND_LAUNCH && !command->launch.resident)))
         return submit(stream->handle, command, start, end);
-    fx_cuda_scope scope;
-    FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
-    return fx_cuda_leave(&scope, submit(stream->handle, command, start, end));
+    return submit_in_scope(stream, command, start, end);
 }
 
 falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker)
@@ -178,8 +184,10 @@ falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns)
     float milliseconds = 0;
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter_relaxed(from->context->handle, &scope));
-    FX_TRY(fx_cuda_leave(&scope,
-                         FX_CUDA(cuEventElapsedTime, &milliseconds, from->handle, to->handle)));
+    CUresult result = fx_cuda.cuEventElapsedTime(&milliseconds, from->handle, to->handle);
+    FX_TRY(fx_cuda_leave(&scope, result == FX_CUDA_ERROR_NOT_READY
+                                     ? FALX_ERROR_TIMEOUT
+                                     : fx_cuda_check(result, "cuEventElapsedTime")));
     *ns = (double)milliseconds * (double)FX_MILLISECOND;
     return FALX_OK;
 }

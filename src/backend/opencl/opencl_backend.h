@@ -32,7 +32,8 @@ typedef struct fx_cl_platform {
     bool is_oclgrind;
     pthread_mutex_t lock;
     bool ignores_line_directives; /* in its messages */
-    bool starts_unflushed;        /* kernels start by themselves, and a flush costs a microsecond */
+    /* The devices whose kernels start by themselves. A flush would add a fifth to a launch. */
+    bool gpus_start_unflushed, cpus_start_unflushed;
 } fx_cl_platform;
 
 /* What falx_malloc's pointers are, from worst to best. */

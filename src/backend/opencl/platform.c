@@ -79,7 +79,8 @@ static falx_status describe_platform(cl_platform_id id, fx_platform_desc *desc, 
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
     bool is_nvidia = strcmp(info->name, "NVIDIA CUDA") == 0;
     platform->ignores_line_directives = platform->is_oclgrind || is_nvidia;
-    platform->starts_unflushed = is_nvidia;
+    platform->gpus_start_unflushed = is_nvidia;
+    platform->cpus_start_unflushed = strcmp(info->name, "Portable Computing Language") == 0;
     /* An older driver lacks even the function that gives others. */
     if (strncmp(info->version, "OpenCL 1.2", strlen("OpenCL 1.2")) >= 0)
         bind_usm(platform);

@@ -140,10 +140,17 @@ static falx_status enqueue(fx_stream *stream, const fx_command *command, const f
     return tag(stream, true, ended);
 }
 
+static bool starts_unflushed(const fx_native_context *context)
+{
+    const fx_cl_platform *platform = context->device->platform;
+    return context->desc->info.type == FALX_DEVICE_CPU ? platform->cpus_start_unflushed
+                                                       : platform->gpus_start_unflushed;
+}
+
 /* Takes over the event, which may be NULL. A failed flush leaves the command to the next. */
 static void conclude(fx_stream *stream, cl_event event, bool is_launch)
 {
-    if (event || !is_launch || !stream->context->device->platform->starts_unflushed)
+    if (event || !is_launch || !starts_unflushed(stream->context))
         fx_cl.clFlush(stream->handle);
     stream->has_commands = true;
     cl_event unwanted = stream->keeps_newest ? stream->newest : event;

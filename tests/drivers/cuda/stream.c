@@ -236,7 +236,10 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent from, CUevent to)
 {
     ENTER();
     REQUIRE(from->timed && to->timed && from->stream && to->stream);
-    REQUIRE(from->context == to->context && is_complete(from) && is_complete(to));
+    REQUIRE(from->context == to->context);
+    REQUIRE(is_complete(from));
+    if (!is_complete(to))
+        return FX_CUDA_ERROR_NOT_READY;
     *milliseconds =
         (float)((double)(int64_t)(to->time_ns - from->time_ns) / (double)FX_MILLISECOND);
     return FX_CUDA_SUCCESS;
