@@ -79,6 +79,8 @@
 /* With this many new records, the submitter writes them itself. */
 #define FX_TRACE_BATCH 8192
 #define FX_TRACE_LOOK_AHEAD 64
+/* A submitter reads the stamps of the command that came this many before. */
+#define FX_TRACE_READ_LAG 16
 #define FX_TRACE_WRITE_BYTES (256 * FX_KIB)
 /* How long falx_trace_stop waits for unfinished commands. */
 #define FX_TRACE_STOP_NS (2 * FX_SECOND)

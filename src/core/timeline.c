@@ -3,6 +3,16 @@
 #include "base/clock.h"
 #include "core/port.h"
 
+/* With the timeline's lock held. */
+static falx_status place(fx_point *point, fx_marker *marker, _Atomic uint64_t *known)
+{
+    uint64_t ns = atomic_load(known);
+    if (ns == 0)
+        FX_TRY(fx_anchors_place(&point->port->timeline.anchors, point, marker, &ns));
+    atomic_store(known, ns);
+    return FALX_OK;
+}
+
 static falx_status stamp(fx_point *point, fx_marker *marker, _Atomic uint64_t *known)
 {
     if (atomic_load(known) != 0)
@@ -14,9 +24,7 @@ static falx_status stamp(fx_point *point, fx_marker *marker, _Atomic uint64_t *k
     }
     fx_timeline *timeline = &point->port->timeline;
     pthread_mutex_lock(&timeline->lock);
-    uint64_t ns = atomic_load(known);
-    falx_status status = ns ? FALX_OK : fx_anchors_place(&timeline->anchors, point, marker, &ns);
-    atomic_store(known, ns);
+    falx_status status = place(point, marker, known);
     pthread_mutex_unlock(&timeline->lock);
     return status;
 }
@@ -44,6 +52,28 @@ static falx_status stamp_if_complete(fx_point *point, fx_marker *marker, _Atomic
         !point->port->backend->elapsed_polls)
         FX_TRY(point->port->backend->marker_sync(marker, FX_NO_WAIT));
     return stamp(point, marker, known);
+}
+
+void fx_timeline_stamp_in_passing(fx_point *point)
+{
+    fx_timeline *timeline = &point->port->timeline;
+    if (!fx_point_try_retain(point))
+        return;
+    unsigned state = fx_point_get_state(point);
+    if (state == FX_POINT_ISSUED && pthread_mutex_trylock(&timeline->lock) == 0) {
+        /* Without a recent anchor, placing would wait for a new one. */
+        bool is_anchored =
+            timeline->anchors.count > 0 &&
+            (int64_t)fx_now() - timeline->anchors.measured_ns < 2 * (int64_t)FX_ANCHOR_PERIOD_NS;
+        fx_message saved;
+        fx_error_save(&saved);
+        if (is_anchored && place(point, point->end, &point->end_ns) == FALX_OK &&
+            (!point->has_start || place(point, point->start, &point->start_ns) == FALX_OK))
+            atomic_compare_exchange_strong(&point->state, &state, FX_POINT_DONE);
+        fx_error_restore(&saved, FALX_OK);
+        pthread_mutex_unlock(&timeline->lock);
+    }
+    fx_point_release(point);
 }
 
 /* True if the point must be looked at again. */

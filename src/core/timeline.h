@@ -33,6 +33,10 @@ static inline void fx_timeline_note_use(fx_timeline *timeline)
 /* Of a timed point that is DONE. */
 falx_status fx_timeline_read(fx_point *point, falx_times *times);
 
+/* Reads a timed point's stamps if that takes no waiting. The caller needs no reference to it. Only
+ * for a back end with `elapsed_polls`. */
+void fx_timeline_stamp_in_passing(fx_point *point);
+
 /* For fx_port_leave: waits for the timekeeper's current round, which is then its last. */
 void fx_timeline_leave(fx_port *port);
 

@@ -23,6 +23,9 @@ typedef struct fx_track {
         unsigned trace;
         uint64_t position, ns;
     } issued;
+    /* A ring of the latest such commands' points, without references; under the same lock. */
+    fx_point *recent[FX_TRACE_READ_LAG];
+    size_t recent_count;
     /* The writer's. */
     unsigned trace;
     uint64_t number, stalled_round, busy_round;

@@ -79,9 +79,21 @@ void fx_trace_record_find_start(fx_trace_record *record, const falx_queue *queue
     record->starts_at_previous_end = record->submit_ns < latest_ns + FX_TRACE_CLOSE_NS;
 }
 
+/* CUDA gives a stamp to the submitter in 0.1 µs. When the writer asks, the two threads contend for
+ * the driver's lock, which costs the submitter a microsecond. */
+static void read_earlier_stamps(fx_track *track, fx_point *newest)
+{
+    fx_point **slot = &track->recent[track->recent_count++ % FX_TRACE_READ_LAG];
+    if (*slot)
+        fx_timeline_stamp_in_passing(*slot);
+    *slot = newest;
+}
+
 void fx_trace_record_note_issue(const fx_trace_record *record, const falx_queue *queue,
                                 fx_point *point)
 {
+    if (point->timed && queue->port->backend->elapsed_polls)
+        read_earlier_stamps(record->track, point);
     if (!may_share_stamps(queue))
         return;
     record->track->issued.trace = record->trace;

@@ -1,6 +1,7 @@
 /* Kernels in OpenCL C. */
 #include "../check.hpp"
 
+#include <cstdlib>
 #include <numeric>
 
 namespace
@@ -127,8 +128,8 @@ TEST(a_local_accessor_sizes_local_memory)
 
 TEST(a_build_error_carries_the_log)
 {
-    if (!opencl_c_device().is_cpu())
-        skip("a GPU host may have no compiler");
+    if (std::getenv("FALX_TEST_NO_COMPILER"))
+        skip("falx-cc cannot run here");
     const sycl::context context(opencl_c_device());
     auto broken = syclex::create_kernel_bundle_from_source(context, syclex::source_language::opencl,
                                                            "kernel void f() { undeclared; }");
