@@ -46,6 +46,32 @@ MENDED real own_tanh(real x)
     return __builtin_elementwise_copysign(a < (real)0.6 ? near : far, x);
 }
 
+/* (e^a + sign e^-a) / 2. A large power has e^16 set aside, as it overflows before its half does. */
+OWN real mean_of_powers(real a, real sign)
+{
+    bool is_large = a > 32;
+    real power = own_exp(is_large ? a - 16 : a);
+    return power * (is_large ? (real)4443055.260253936 : (real)0.5) + sign / 2 * inverse_of(power);
+}
+
+MENDED real own_cosh(real x)
+{
+    return mean_of_powers(fabs(x), 1);
+}
+
+MENDED real own_sinh(real x)
+{
+    real a = fabs(x), near = a * (a * a) * SERIES(real, a * a, SINH_SERIES) + a;
+    return __builtin_elementwise_copysign(a < (real)1.5 ? near : mean_of_powers(a, -1), x);
+}
+
+/* The second term puts back what rounding the sum lost. */
+MENDED real own_log1p(real x)
+{
+    real sum = 1 + x, lost = (x - (sum - 1)) * inverse_of(sum);
+    return sum == 1 ? x : own_log(sum) + (sum > 0 && sum < INFINITY ? lost : 0);
+}
+
 /* Of a slope from 0 to 1, or if `is_steep` of its inverse. */
 OWN real angle_of(real slope, bool is_steep)
 {
@@ -79,6 +105,9 @@ VECTOR_FORMS(OF_ONE, real, log10)
 VECTOR_FORMS(OF_ONE, real, sin)
 VECTOR_FORMS(OF_ONE, real, cos)
 VECTOR_FORMS(OF_ONE, real, tan)
+VECTOR_FORMS(OF_ONE, real, log1p)
+VECTOR_FORMS(OF_ONE, real, sinh)
+VECTOR_FORMS(OF_ONE, real, cosh)
 VECTOR_FORMS(OF_ONE, real, tanh)
 VECTOR_FORMS(OF_ONE, real, atan)
 VECTOR_FORMS(OF_ONE, real, erf)

@@ -2,8 +2,8 @@
  * ptx.cl each put a set together, and a program's calls of `name` then go to `own_name`. They define
  * RARE(name), the function that takes rare arguments.
  *
- * Each series is a Chebyshev interpolant. A constant's high part is short, so that its products are
- * exact with or without fused multiplication. */
+ * Each series but sinh's is a Chebyshev interpolant. A constant's high part is short, so that its
+ * products are exact with or without fused multiplication. */
 #include "vector_forms.cl"
 
 #define OWN static MENDED

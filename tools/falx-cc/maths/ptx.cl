@@ -24,16 +24,22 @@ OWN float power_of_two(float x, float high, float low)
     return rough_normal_exp2(rest) * as_float(as_uint(rounded) << 23);
 }
 
-/* n of_two + log(m) of_e, where x is m 2^n and m is within a factor of the root of 2 of 1. */
-OWN float logarithm(float x, float of_two, float of_e)
+/* Gives log(m), where a positive x is m 2^n and m is within a factor of the root of 2 of 1. */
+OWN float log_of_fraction(float x, float *n)
 {
     bool is_denormal = x < FLT_MIN;
     int bits = as_int(is_denormal ? x * 0x1p23f : x);
     int power = (bits - as_int(M_SQRT1_2_F)) & 0xff800000;
-    float f = as_float(bits - power) - 1, n = power * 0x1p-23f + (is_denormal ? -23 : 0);
+    float f = as_float(bits - power) - 1;
+    *n = power * 0x1p-23f + (is_denormal ? -23 : 0);
     float series = SERIES(float, f, -0.0767364129f, 0.127226725f, -0.13127555f, 0.142048553f,
                           -0.166266456f, 0.200012341f, -0.250007808f, 0.333333313f, -0.49999997f);
-    float result = n * of_two + (f * series * f + f) * of_e;
+    return f * series * f + f;
+}
+
+OWN float logarithm(float x, float of_two, float of_e)
+{
+    float n, near = log_of_fraction(x, &n), result = n * of_two + near * of_e;
     return x > 0 && x < INFINITY ? result : rough_log2(x);
 }
 
@@ -100,7 +106,36 @@ OWN float inverse_of(float x)
 }
 
 #include "derived.cl"
+
+/* y n is exact in two parts. The fraction's share is not, so it must stay small. */
+MENDED float own_pow(float x, float y)
+{
+    if (y == 2)
+        return x * x;
+    float n, share = y * (log_of_fraction(x, &n) * M_LOG2E_F), high = y * n;
+    if (!(x > 0 && x < INFINITY && fabs(share) < 2.5f && fabs(high) < 120))
+        return pow(x, y);
+    float rounded = high + (ROUNDER + 127), whole = rounded - (ROUNDER + 127);
+    return rough_normal_exp2(__builtin_fmaf(y, n, -whole) + share) * as_float(as_uint(rounded) << 23);
+}
+BY_PARTS(OF_TWO, float, own_pow)
+
 #include "doubles.cl"
+
+/* Below `most`, the rounded quotient is the whole part or one more, and what it leaves is exact. */
+#define REMAINDER(type, rough_quotient, most)                                                      \
+    MENDED type own_fmod(type x, type y)                                                           \
+    {                                                                                              \
+        type a = fabs(x), b = fabs(y);                                                             \
+        type quotient = a < b ? 0 : __builtin_elementwise_roundeven(rough_quotient);               \
+        if (!(quotient < most && b > 0x1p-100f && b < 0x1p100f))                                   \
+            return fmod(x, y);                                                                     \
+        type rest = __builtin_elementwise_fma(-quotient, b, a);                                    \
+        return __builtin_elementwise_copysign(rest < 0 ? rest + b : rest, x);                      \
+    }                                                                                              \
+    BY_PARTS(OF_TWO, type, own_fmod)
+REMAINDER(float, a * rough_normal_recip(b), 0x1p20f)
+REMAINDER(double, a / b, 0x1p50)
 
 OF_FLOAT(rsqrt, rough_rsqrt(x))
 OF_FLOAT(native_rsqrt, rough_rsqrt(x))
