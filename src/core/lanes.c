@@ -82,11 +82,12 @@ falx_status fx_lanes_issue(falx_queue *queue, const fx_work *work, fx_dependenci
     /* Waking the timekeeper takes microseconds, which must not fall into the interval. */
     if (point && point->timed)
         fx_timeline_note_use(&queue->port->timeline);
+    /* Even a failed submission may leave its command in the lane, which a signal must then join. */
+    lane->position++;
     if (point || work->command.kind != FX_COMMAND_NONE)
         FX_TRY(queue->port->backend->stream_submit(lane->stream, &work->command,
                                                    point && point->has_start ? point->start : NULL,
                                                    point ? point->end : NULL));
-    lane->position++;
     queue->newest_lane = chosen;
     for (size_t i = 0; joins && i < queue->lane_count; i++)
         queue->lanes[i].joined = queue->lanes[i].position;

@@ -229,6 +229,38 @@ TEST(a_trace_survives_the_same)
     fail_each(DRIVER_CALL, 50);
 }
 
+/* The driver can refuse a command's event after it has taken the command. This test uses falx in
+ * the parent process, so it is the last. */
+TEST(a_signal_follows_what_a_failed_call_left_running)
+{
+    if (backend == FALX_BACKEND_NATIVE_CPU)
+        SKIP("native_cpu has no driver");
+    job own = {0};
+    stand_in = controls_of(backend);
+    OK(falx_device_select(falx_backend_name(backend), &own.device));
+    OK(falx_queue_create(NULL, own.device, FALX_QUEUE_OUT_OF_ORDER, &own.first));
+    own.context = falx_queue_context(own.first);
+    OK(falx_event_create(own.context, 0, &own.event));
+    OK(falx_program_open(NULL, own.device, beside_program("kernels.falx"), NULL, &own.program));
+    OK(falx_program_get_kernel(own.program, "slow_store", &own.store));
+    OK(falx_malloc(NULL, own.device, FALX_MEMORY_HOST, sizeof(int), (void **)&own.cells));
+    for (int number = 1; number <= 16; number++) {
+        stand_in->fail_call(stand_in->count().calls + number);
+        falx_enqueue_kernel(own.first, own.store, ITEMS(1),
+                            ARGS(PTR(own.cells), INT(number), INT(2000000)), SIGNAL(own.event));
+        stand_in->fail_call(0);
+        OK(falx_enqueue_signal_event(own.first, own.event));
+        OK(falx_event_wait(own.event));
+        *own.cells = 0;
+        OK(falx_queue_wait(own.first));
+        assert_int_equal(*own.cells, 0);
+    }
+    OK(falx_free(own.context, own.cells));
+    falx_program_release(own.program);
+    falx_event_release(own.event);
+    falx_queue_release(own.first);
+}
+
 int main(int argc, char **argv)
 {
     while (argc == 2 && falx_backend_name(backend) &&
@@ -239,6 +271,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_thread_start_may_fail),
         cmocka_unit_test(every_driver_call_may_fail),
         cmocka_unit_test(a_trace_survives_the_same),
+        cmocka_unit_test(a_signal_follows_what_a_failed_call_left_running),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
