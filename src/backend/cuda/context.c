@@ -91,7 +91,7 @@ falx_status fx_cuda_context_of(const fx_device_desc *device, void *handle,
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
                        "CU_STREAM_PER_THREAD is another stream on every thread, so it cannot be a "
                        "queue; adopt a stream that was created, or NULL");
-    *is_own = !handle || (uintptr_t)handle == FX_CUDA_LEGACY_STREAM;
+    *is_own = fx_cuda_is_default_stream(handle);
     if (*is_own)
         return FALX_OK;
 

@@ -81,6 +81,11 @@ static inline CUdeviceptr fx_cuda_address(const void *pointer)
     return (CUdeviceptr)(uintptr_t)pointer;
 }
 
+static inline bool fx_cuda_is_default_stream(const void *handle)
+{
+    return !handle || (uintptr_t)handle == FX_CUDA_LEGACY_STREAM;
+}
+
 /* ---- device.c ---- */
 
 falx_status fx_cuda_load(const fx_platform_desc **platforms, size_t *count);

@@ -48,16 +48,12 @@ void *fx_cuda_stream_handle(fx_stream *stream)
     return stream->handle;
 }
 
-static bool is_default(const fx_stream *stream)
-{
-    return (uintptr_t)stream->handle <= FX_CUDA_LEGACY_STREAM;
-}
-
 /* Pushing and popping a context costs a third as much as recording an event. Any stream but the
  * default one brings its own. Drivers before 13.0 may be no different, but have not been tried. */
 static bool needs_scope(const fx_stream *stream)
 {
-    return is_default(stream) || fx_cuda_version < 13000 || fx_on_library_thread;
+    return fx_cuda_is_default_stream(stream->handle) || fx_cuda_version < 13000 ||
+           fx_on_library_thread;
 }
 
 static falx_status query_capture(fx_stream *stream, CUstreamCaptureStatus *capture)
@@ -73,7 +69,7 @@ static falx_status query_capture(fx_stream *stream, CUstreamCaptureStatus *captu
  * it would for its owner. */
 falx_status fx_cuda_stream_check(fx_stream *stream)
 {
-    if (is_default(stream))
+    if (fx_cuda_is_default_stream(stream->handle))
         return FALX_OK;
     CUstreamCaptureStatus capture = FX_CU_STREAM_CAPTURE_STATUS_NONE;
     FX_TRY(query_capture(stream, &capture));
