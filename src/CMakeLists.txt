@@ -1,8 +1,8 @@
 find_package(Threads REQUIRED)
 
-function(falx_layer name)
+function(falx_objects name)
     list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
-    file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
     add_library(${name} OBJECT ${sources})
     target_include_directories(${name} PUBLIC . ../include)
     target_link_libraries(${name} PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
@@ -11,9 +11,8 @@ function(falx_layer name)
 endfunction()
 
 # falx-cc shares the lower layers.
-falx_layer(falx_base base image)
-falx_layer(falx_runtime core backend backend/native_cpu backend/cuda backend/opencl
-           backend/level_zero backend/hip)
+falx_objects(falx_base base image)
+falx_objects(falx_runtime backend core)
 target_compile_definitions(falx_runtime PRIVATE FX_BINDIR_FROM_LIBDIR="${bindir_from_libdir}")
 
 set(objects $<TARGET_OBJECTS:falx_base> $<TARGET_OBJECTS:falx_runtime>)

@@ -68,9 +68,6 @@ typedef struct fx_fill {
     size_t pattern_size;
 } fx_fill;
 
-/* fill.c: sets part of the fill's memory, from an offset that the array's size divides. */
-void fx_fill_on_host(const fx_fill *fill, size_t offset, size_t bytes);
-
 typedef struct fx_loop {
     void (*body)(void *data, size_t begin, size_t end);
     void *data;

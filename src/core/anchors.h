@@ -4,7 +4,7 @@
 #ifndef FX_ANCHORS_H
 #define FX_ANCHORS_H
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 #include "core/point.h"
 
 /* A completed marker whose place on the host's clock is settled. */

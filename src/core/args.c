@@ -1,5 +1,5 @@
 /* Checks arguments against parameters, and packs them. */
-#include "base/half.h"
+#include "base/data/half.h"
 #include "core/allocations.h"
 #include "core/program.h"
 

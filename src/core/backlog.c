@@ -1,6 +1,6 @@
 /* The held path: commands that a driver could not finish by itself wait here, and workers issue
  * them as they become ready. */
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/host_task.h"
 #include "core/queue.h"
 #include "core/watch.h"

@@ -1,12 +1,12 @@
 /* An entry is a file named after its key, with the key, a checksum, and what falx-cc wrote. */
 #include "core/cache.h"
 
-#include "base/file.h"
-#include "base/inputs.h"
-#include "base/lifecycle.h"
-#include "base/log.h"
-#include "base/tuning.h"
-#include "image/bundle.h"
+#include "base/support/log.h"
+#include "base/support/tuning.h"
+#include "base/system/file.h"
+#include "base/system/inputs.h"
+#include "base/threads/lifecycle.h"
+#include "image/bundle/bundle.h"
 
 #include <dirent.h>
 #include <errno.h>

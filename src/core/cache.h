@@ -3,8 +3,8 @@
 #ifndef FX_CACHE_H
 #define FX_CACHE_H
 
-#include "base/buffer.h"
-#include "base/sha256.h"
+#include "base/data/buffer.h"
+#include "base/data/sha256.h"
 
 /* `built` is what falx-cc wrote: a bundle, and then the list of its inputs. False if there is no
  * sound entry whose inputs are unchanged. */

@@ -1,10 +1,11 @@
 /* Finds falx-cc and runs it, unless the cache has its result. */
-#include "base/inputs.h"
-#include "base/log.h"
-#include "base/process.h"
+#include "base/support/library.h"
+#include "base/support/log.h"
+#include "base/system/inputs.h"
+#include "base/system/process.h"
 #include "core/cache.h"
 #include "core/program.h"
-#include "image/bundle.h"
+#include "image/bundle/bundle.h"
 #include "image/cpu_features.h"
 
 #include <limits.h>

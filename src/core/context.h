@@ -1,7 +1,7 @@
 #ifndef FX_CONTEXT_H
 #define FX_CONTEXT_H
 
-#include "base/sync.h"
+#include "base/threads/sync.h"
 #include "core/device.h"
 
 /* A context groups devices and objects. It costs nothing in the driver: all contexts share each

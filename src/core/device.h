@@ -3,7 +3,7 @@
 #define FX_DEVICE_H
 
 #include "backend/backend.h"
-#include "base/lifecycle.h"
+#include "base/threads/lifecycle.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

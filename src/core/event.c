@@ -1,6 +1,6 @@
 #include "core/event.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/host_task.h"
 #include "core/port.h"
 

@@ -1,7 +1,7 @@
 /* Host code as commands. */
 #include "core/host_task.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 static _Thread_local const falx_queue *running_queue;
 static _Thread_local const fx_point *running_point;

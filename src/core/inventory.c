@@ -1,6 +1,6 @@
 #include "core/inventory.h"
 
-#include "base/log.h"
+#include "base/support/log.h"
 #include "core/context.h"
 #include "core/selector.h"
 

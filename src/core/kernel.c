@@ -1,4 +1,4 @@
-#include "base/guess.h"
+#include "base/data/guess.h"
 #include "core/program.h"
 #include "core/queue.h"
 

@@ -1,5 +1,5 @@
 /* Puts ready work into one of a queue's streams. */
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/queue.h"
 
 static bool is_idle(const falx_queue *queue, const fx_lane *lane)

@@ -1,6 +1,6 @@
 #include "core/point.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/port.h"
 
 #include <stdlib.h>

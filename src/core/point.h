@@ -4,8 +4,8 @@
 #define FX_POINT_H
 
 #include "backend/backend.h"
-#include "base/error.h"
-#include "base/sync.h"
+#include "base/support/error.h"
+#include "base/threads/sync.h"
 #include "core/workers.h"
 
 typedef struct fx_port fx_port;

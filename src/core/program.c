@@ -1,7 +1,8 @@
 #include "core/program.h"
 
-#include "base/file.h"
-#include "image/bundle.h"
+#include "base/system/file.h"
+#include "image/bundle/bundle.h"
+#include "image/native/identify.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef FX_PROGRAM_H
 #define FX_PROGRAM_H
 
-#include "base/buffer.h"
+#include "base/data/buffer.h"
 #include "core/port.h"
 
 struct falx_kernel {

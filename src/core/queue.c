@@ -1,6 +1,6 @@
 #include "core/queue.h"
 
-#include "base/log.h"
+#include "base/support/log.h"
 #include "core/host_task.h"
 #include "core/trace.h"
 

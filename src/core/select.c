@@ -1,7 +1,7 @@
 /* Picks the best device that a selector matches. */
-#include "base/buffer.h"
-#include "base/log.h"
-#include "base/rank.h"
+#include "base/data/buffer.h"
+#include "base/support/log.h"
+#include "base/system/rank.h"
 #include "core/inventory.h"
 #include "core/selector.h"
 

@@ -1,6 +1,6 @@
 #include "core/selector.h"
 
-#include "base/guess.h"
+#include "base/data/guess.h"
 
 #include "core/device.h"
 

@@ -2,7 +2,7 @@
 #ifndef FX_SELECTOR_H
 #define FX_SELECTOR_H
 
-#include "base/arena.h"
+#include "base/data/arena.h"
 
 enum {
     FX_SELECT_ANY = -1,

@@ -1,5 +1,5 @@
 /* Decides between the direct path and the held one. */
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/event.h"
 #include "core/host_task.h"
 #include "core/queue.h"

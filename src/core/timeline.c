@@ -1,6 +1,6 @@
 #include "core/timeline.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/port.h"
 
 /* With the timeline's lock held. */

@@ -1,7 +1,7 @@
 /* Starts and stops traces, and finds the commands that can be written. */
 #include "core/trace.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef FX_TRACE_H
 #define FX_TRACE_H
 
-#include "base/buffer.h"
+#include "base/data/buffer.h"
 #include "core/queue.h"
 
 /* The number of the trace that is being recorded, from 1; otherwise 0. */

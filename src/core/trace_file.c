@@ -1,10 +1,10 @@
 /* Writes Chrome's trace events. */
 #include "core/trace.h"
 
-#include "base/clock.h"
-#include "base/json.h"
-#include "base/log.h"
-#include "base/rank.h"
+#include "base/data/json.h"
+#include "base/support/log.h"
+#include "base/system/rank.h"
+#include "base/threads/host_clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* What a trace keeps of a command until it is written. */
 #include "core/trace.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "core/event.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Copies and fills. */
-#include "base/clock.h"
+#include "backend/common/fill.h"
+#include "base/threads/host_clock.h"
 #include "core/allocations.h"
 #include "core/queue.h"
 

@@ -1,6 +1,6 @@
 #include "core/watch.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 #include <pthread.h>
 

@@ -1,8 +1,8 @@
 #include "core/workers.h"
 
-#include "base/clock.h"
-#include "base/error.h"
-#include "base/thread.h"
+#include "base/support/error.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <errno.h>
 #include <pthread.h>

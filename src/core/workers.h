@@ -3,7 +3,7 @@
 #ifndef FX_WORKERS_H
 #define FX_WORKERS_H
 
-#include "base/common.h"
+#include "base/support/common.h"
 
 typedef struct fx_job {
     struct fx_job *next;

@@ -2,7 +2,7 @@
 #ifndef FX_CPU_FEATURES_H
 #define FX_CPU_FEATURES_H
 
-#include "base/common.h"
+#include "base/support/common.h"
 
 /* What this processor and its operating system support; 0 on other architectures. */
 uint64_t fx_cpu_features_of_host(void);

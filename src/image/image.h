@@ -2,7 +2,7 @@
 #ifndef FX_IMAGE_H
 #define FX_IMAGE_H
 
-#include "base/arena.h"
+#include "base/data/arena.h"
 
 /* Bundles store these numbers. */
 typedef enum fx_image_kind {
@@ -47,13 +47,6 @@ typedef struct fx_image {
     fx_signature *kernels; /* NULL until a native image has been described */
     size_t kernel_count;
 } fx_image;
-
-/* Tells a native image by its content. */
-fx_image_kind fx_image_identify(const void *bytes, size_t size);
-/* EM_NONE for what is no ELF file. */
-unsigned fx_elf_machine(const void *bytes, size_t size);
-/* Checks that an ELF file's tables and contents lie within it: loaders take no length. */
-falx_status fx_elf_check(const void *bytes, size_t size);
 
 size_t fx_scalar_bytes(falx_scalar scalar);
 bool fx_scalar_is_float(falx_scalar scalar);

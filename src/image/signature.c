@@ -1,7 +1,7 @@
 #include "image/image.h"
 
-#include "base/error.h"
-#include "base/tuning.h"
+#include "base/support/error.h"
+#include "base/support/tuning.h"
 
 #include <string.h>
 

@@ -16,7 +16,7 @@ function(fuzz_target name)
     target_link_libraries(fuzz_${name} PRIVATE falx::falx_static "${FALX_JANSSON_LIBRARY}" m)
 endfunction()
 
-fuzz_target(bundle src/image/bundle_read.c src/image/bundle_write.c src/image/signature.c)
+fuzz_target(bundle src/image/bundle/bundle_read.c src/image/bundle/bundle_write.c src/image/signature.c)
 fuzz_target(selector src/core/selector.c)
 fuzz_target(npy tools/falx/npy.c tools/falx/array.c tools/falx/cli.c tools/falx/output.c
             tools/falx/terminal.c)

@@ -1,5 +1,5 @@
 /* A bundle is refused with a message, or it can be written and read again. */
-#include "image/bundle.h"
+#include "image/bundle/bundle.h"
 #include "fuzz.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A .npy file is refused as bad input, or gives no more elements than it holds. The command's
  * helpers are replaced here, as its own end the process and never free. */
 #include "array.h"
-#include "base/file.h"
+#include "base/system/file.h"
 #include "fuzz.h"
 
 #include <setjmp.h>

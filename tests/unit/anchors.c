@@ -1,5 +1,5 @@
 /* Anchors, on a made-up device whose timer is the host's clock. */
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 #include "checks.h"
 #include "core/port.h"
 

@@ -1,7 +1,7 @@
-#include "base/error.h"
-#include "base/half.h"
-#include "base/sha256.h"
-#include "base/words.h"
+#include "base/data/half.h"
+#include "base/data/sha256.h"
+#include "base/data/words.h"
+#include "base/support/error.h"
 #include "checks.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-#include "image/bundle.h"
-#include "base/file.h"
+#include "image/bundle/bundle.h"
+#include "base/system/file.h"
 #include "checks.h"
 
 #include <string.h>

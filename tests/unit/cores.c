@@ -1,5 +1,5 @@
 /* Scenario U4. The cgroups here are made-up files, in the kernel's formats. */
-#include "base/cores.h"
+#include "base/system/cores.h"
 #include "checks.h"
 
 #include <ftw.h>

@@ -1,7 +1,8 @@
 /* What falx learns about kernels from PTX and from CUDA C. */
 #include "checks.h"
-#include "image/cuda_names.h"
-#include "image/ptx.h"
+#include "image/native/cuda_names.h"
+#include "image/native/identify.h"
+#include "image/native/ptx.h"
 
 #include <string.h>
 

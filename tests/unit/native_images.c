@@ -1,11 +1,12 @@
 /* What SPIR-V modules and AMD code objects say about their kernels, against what falx-cc learnt of
  * the same kernels from clang. */
-#include "base/file.h"
-#include "base/tuning.h"
+#include "base/support/tuning.h"
+#include "base/system/file.h"
 #include "checks.h"
-#include "image/amdgpu.h"
-#include "image/bundle.h"
-#include "image/spirv.h"
+#include "image/bundle/bundle.h"
+#include "image/native/amdgpu.h"
+#include "image/native/identify.h"
+#include "image/native/spirv.h"
 
 #include <stdlib.h>
 #include <string.h>

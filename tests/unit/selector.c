@@ -1,5 +1,5 @@
 #include "core/selector.h"
-#include "base/buffer.h"
+#include "base/data/buffer.h"
 #include "checks.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CC_H
 #define CC_H
 
-#include "base/buffer.h"
+#include "base/data/buffer.h"
 #include "image/image.h"
 
 #include <llvm-c/Core.h>

@@ -1,7 +1,7 @@
 /* Writes a kernel's entry point, an fx_cpu_entry, as LLVM text, in which loops can be read. */
 #include "cpu.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 #include "image/cpu_abi.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * size, its lanes are interleaved, so that a uniform index is one vector access. */
 #include "cpu.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 enum {
     MAX_UNROLLED_FILL = 64

@@ -1,7 +1,7 @@
 /* Moves local and private arrays into the thread's scratch memory; see image/cpu_abi.h. */
 #include "cpu.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * is computed again if that is cheap. Otherwise it is kept, once for the group if it is uniform. */
 #include "cpu.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 enum {
     MAX_RECOMPUTED_INSTRUCTIONS = 24

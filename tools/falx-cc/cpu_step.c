@@ -1,7 +1,7 @@
 /* Gives a kernel the step function's parameters. */
 #include "cpu.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 #include "image/cpu_abi.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #include "cc.h"
 #include "ir.h"
 
-#include "base/file.h"
-#include "base/tuning.h"
+#include "base/support/tuning.h"
+#include "base/system/file.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "gpu.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Lists what a build depended on, for the library's cache and for build tools. */
 #include "cc.h"
 
-#include "base/file.h"
-#include "base/inputs.h"
-#include "base/tuning.h"
+#include "base/support/tuning.h"
+#include "base/system/file.h"
+#include "base/system/inputs.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

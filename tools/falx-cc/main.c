@@ -1,9 +1,9 @@
 #include "cc.h"
 #include "ir.h"
 
-#include "base/guess.h"
-#include "base/words.h"
-#include "image/bundle.h"
+#include "base/data/guess.h"
+#include "base/data/words.h"
+#include "image/bundle/bundle.h"
 #include "image/cpu_features.h"
 
 #include <llvm-c/TargetMachine.h>

@@ -1,7 +1,7 @@
 #include "cc.h"
 
-#include "base/file.h"
-#include "base/process.h"
+#include "base/system/file.h"
+#include "base/system/process.h"
 
 #include <fcntl.h>
 #include <stdarg.h>

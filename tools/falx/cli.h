@@ -2,7 +2,7 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include "base/guess.h"
+#include "base/data/guess.h"
 
 #include <falx/falx.h>
 

@@ -4,7 +4,7 @@
 
 #include "backend/backend.h"
 #include "backend/cuda/api.h"
-#include "base/lifecycle.h"
+#include "base/threads/lifecycle.h"
 
 #include <stdatomic.h>
 

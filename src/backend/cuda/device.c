@@ -1,7 +1,7 @@
 /* Describes the driver's devices, without opening a context on any. */
 #include "backend/cuda/cuda_backend.h"
 
-#include "backend/describe.h"
+#include "backend/common/describe.h"
 
 /* The resolution that NVIDIA documents for events. Recent GPUs do better. */
 #define EVENT_RESOLUTION_NS 500.0

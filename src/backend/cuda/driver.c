@@ -1,7 +1,7 @@
 /* Opens libcuda, translates its errors, and brackets calls into it. */
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/dynlib.h"
+#include "base/system/dynlib.h"
 
 #include <stdlib.h>
 

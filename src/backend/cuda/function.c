@@ -1,7 +1,7 @@
 /* Opens and launches kernels. */
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 /* Loading a kernel can wait for the device, so it happens here and not at the first launch. */
 static falx_status resolve(fx_function *function, fx_function_limits *limits)

@@ -1,6 +1,6 @@
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 #include <string.h>
 

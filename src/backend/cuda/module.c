@@ -1,9 +1,10 @@
 /* Loads PTX and cubin images, and learns their kernels. */
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/tuning.h"
-#include "image/cuda_names.h"
-#include "image/ptx.h"
+#include "base/support/tuning.h"
+#include "image/native/cuda_names.h"
+#include "image/native/elf_file.h"
+#include "image/native/ptx.h"
 
 #include <stdlib.h>
 #include <string.h>

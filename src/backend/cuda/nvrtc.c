@@ -1,11 +1,11 @@
 /* Compiles CUDA C with NVRTC, which is opened at its first use. */
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/buffer.h"
-#include "base/dynlib.h"
-#include "base/words.h"
-#include "image/cuda_names.h"
-#include "image/ptx.h"
+#include "base/data/buffer.h"
+#include "base/data/words.h"
+#include "base/system/dynlib.h"
+#include "image/native/cuda_names.h"
+#include "image/native/ptx.h"
 
 #include <limits.h>
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* Streams and markers. A CUDA event may be recorded again at any time, as the core requires. */
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <stdlib.h>
 

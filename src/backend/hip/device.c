@@ -1,7 +1,7 @@
 /* Describes the runtime's devices, without making any current. */
 #include "backend/hip/hip_backend.h"
 
-#include "backend/describe.h"
+#include "backend/common/describe.h"
 
 #include <stdalign.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Opens HIP's runtime, translates its errors, and brackets calls into it. */
 #include "backend/hip/hip_backend.h"
 
-#include "base/dynlib.h"
+#include "base/system/dynlib.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -4,8 +4,8 @@
 
 #include "backend/backend.h"
 #include "backend/hip/api.h"
-#include "base/lifecycle.h"
-#include "base/sync.h"
+#include "base/threads/lifecycle.h"
+#include "base/threads/sync.h"
 
 #define FX_HIP_MEMBER(required, result, name, parameters) result(*name) parameters;
 typedef struct fx_hip_runtime {

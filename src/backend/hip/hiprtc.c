@@ -1,11 +1,11 @@
 /* Compiles HIP source with hipRTC, which is opened at its first use. */
 #include "backend/hip/hip_backend.h"
 
-#include "base/buffer.h"
-#include "base/dynlib.h"
-#include "base/words.h"
-#include "image/amdgpu.h"
-#include "image/cuda_names.h"
+#include "base/data/buffer.h"
+#include "base/data/words.h"
+#include "base/system/dynlib.h"
+#include "image/native/amdgpu.h"
+#include "image/native/cuda_names.h"
 
 #include <dlfcn.h>
 #include <limits.h>

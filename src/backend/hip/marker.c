@@ -2,7 +2,7 @@
  * again too soon takes another event. */
 #include "backend/hip/hip_backend.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 #include <stdlib.h>
 

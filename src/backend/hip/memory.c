@@ -1,6 +1,6 @@
 #include "backend/hip/hip_backend.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Loads code objects, and launches their kernels. */
 #include "backend/hip/hip_backend.h"
 
-#include "base/tuning.h"
-#include "image/amdgpu.h"
-#include "image/cuda_names.h"
+#include "base/support/tuning.h"
+#include "image/native/amdgpu.h"
+#include "image/native/cuda_names.h"
 
 #include <stdlib.h>
 #include <string.h>

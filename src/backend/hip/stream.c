@@ -1,7 +1,7 @@
 #include "backend/hip/hip_backend.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * own, and lets go of all that came before it. */
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 static falx_status keep_order(const fx_stream *stream)
 {

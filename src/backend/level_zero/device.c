@@ -1,8 +1,8 @@
 /* Describes a card and its tiles, without making a context. */
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "backend/describe.h"
-#include "base/tuning.h"
+#include "backend/common/describe.h"
+#include "base/support/tuning.h"
 
 enum {
     MOST_GROUPS = 16, /* of queues, and of memories */

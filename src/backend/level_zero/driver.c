@@ -1,7 +1,7 @@
 /* Opens the loader, finds its drivers, and translates its errors. */
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "base/dynlib.h"
+#include "base/system/dynlib.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 
 #include "backend/backend.h"
 #include "backend/level_zero/api.h"
-#include "base/lifecycle.h"
-#include "base/sync.h"
+#include "base/threads/lifecycle.h"
+#include "base/threads/sync.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 /* Markers, and stamps from a counter that wraps: in minutes, on GPUs before Xe2. */
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 #include <stdlib.h>
 

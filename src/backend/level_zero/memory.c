@@ -1,6 +1,6 @@
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 static falx_status allocate(const fx_native_context *context, falx_memory_kind kind, size_t bytes,
                             void **pointer)

@@ -1,8 +1,8 @@
 /* Builds SPIR-V modules, and launches their kernels. */
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "base/buffer.h"
-#include "image/spirv.h"
+#include "base/data/buffer.h"
+#include "image/native/spirv.h"
 
 #include <stdlib.h>
 #include <string.h>

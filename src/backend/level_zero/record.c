@@ -1,8 +1,8 @@
 /* The events of a context, in pools that grow on demand. */
 #include "backend/level_zero/level_zero_backend.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Runs streams: on the workers, and on threads that wait for them. */
 #include "backend/native_cpu/pool.h"
-#include "base/clock.h"
-#include "base/thread.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <pthread.h>
 #include <stdlib.h>

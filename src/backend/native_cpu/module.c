@@ -1,9 +1,10 @@
 /* Loads the shared objects that falx-cc makes, from memory. */
 #include "backend/native_cpu/native_cpu.h"
 
-#include "base/error.h"
-#include "base/file.h"
+#include "base/support/error.h"
+#include "base/system/file.h"
 #include "image/cpu_features.h"
+#include "image/native/elf_file.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

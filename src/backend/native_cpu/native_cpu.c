@@ -1,6 +1,6 @@
 /* The native_cpu back end's table, memory and markers. */
 #include "backend/native_cpu/pool.h"
-#include "base/error.h"
+#include "base/support/error.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

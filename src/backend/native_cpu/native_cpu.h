@@ -3,8 +3,8 @@
 #define FX_NATIVE_CPU_H
 
 #include "backend/backend.h"
-#include "base/sync.h"
-#include "base/tuning.h"
+#include "base/support/tuning.h"
+#include "base/threads/sync.h"
 #include "image/cpu_abi.h"
 
 #include <stdalign.h>

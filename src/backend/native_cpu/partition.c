@@ -1,7 +1,7 @@
 /* Sub-devices of the host: each is a pool of its own, on some of its parent's cores. */
 #include "backend/native_cpu/pool.h"
 #include "backend/native_cpu/topology.h"
-#include "base/error.h"
+#include "base/support/error.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "backend/native_cpu/pool.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 typedef struct fx_cpu_sleeper {
     struct fx_cpu_sleeper *next;

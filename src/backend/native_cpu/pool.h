@@ -6,7 +6,7 @@
 #define FX_CPU_POOL_H
 
 #include "backend/native_cpu/native_cpu.h"
-#include "base/cores.h"
+#include "base/system/cores.h"
 
 #include <pthread.h>
 

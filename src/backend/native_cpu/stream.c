@@ -1,6 +1,6 @@
 /* The submitter's side of a stream: turns commands into tasks. */
 #include "backend/native_cpu/pool.h"
-#include "base/error.h"
+#include "base/support/error.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,8 @@
 /* Divides each kind of command into units, and runs them. */
 #include "backend/native_cpu/native_cpu.h"
 
-#include "base/clock.h"
+#include "backend/common/fill.h"
+#include "base/threads/host_clock.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * task that finished last stays valid, as it holds the link to the next. */
 #include "backend/native_cpu/native_cpu.h"
 
-#include "base/clock.h"
-#include "base/error.h"
+#include "base/support/error.h"
+#include "base/threads/host_clock.h"
 
 #include <stdlib.h>
 

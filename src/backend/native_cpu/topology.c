@@ -2,8 +2,8 @@
 #include "backend/native_cpu/topology.h"
 
 #include "backend/native_cpu/hwloc_api.h"
-#include "base/dynlib.h"
-#include "base/error.h"
+#include "base/support/error.h"
+#include "base/system/dynlib.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FX_CPU_TOPOLOGY_H
 #define FX_CPU_TOPOLOGY_H
 
-#include "base/cores.h"
+#include "base/system/cores.h"
 
 /* In a list of these, those of one NUMA node stand together, and so do those of one core. */
 typedef struct fx_cpu_thread {

@@ -1,8 +1,8 @@
 /* Describes one device, without opening a context on it. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "backend/describe.h"
-#include "base/cores.h"
+#include "backend/common/describe.h"
+#include "base/system/cores.h"
 
 #include <stdlib.h>
 #include <string.h>

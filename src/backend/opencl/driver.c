@@ -1,7 +1,7 @@
 /* Opens the ICD loader, translates its errors, and brackets calls into it. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "base/dynlib.h"
+#include "base/system/dynlib.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Opens and launches kernels. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Markers, and waiting for events. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Allocations in the three memory models, and each context's table of them. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

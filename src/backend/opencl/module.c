@@ -1,7 +1,7 @@
 /* Builds programs from source or SPIR-V. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "image/spirv.h"
+#include "image/native/spirv.h"
 
 #include <stdlib.h>
 #include <string.h>

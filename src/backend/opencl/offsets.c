@@ -2,7 +2,7 @@
  * kernel can get a second entry, which takes whole buffers and byte offsets and calls it. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "image/lexer.h"
+#include "image/native/lexer.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 
 #include "backend/backend.h"
 #include "backend/opencl/api.h"
-#include "base/buffer.h"
-#include "base/lifecycle.h"
+#include "base/data/buffer.h"
+#include "base/threads/lifecycle.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

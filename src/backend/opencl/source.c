@@ -2,7 +2,7 @@
  * own ways, so a macro that would need quotes goes into the text, and so do all after it. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "base/words.h"
+#include "base/data/words.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  * event may ask for times. */
 #include "backend/opencl/opencl_backend.h"
 
-#include "base/clock.h"
-#include "base/thread.h"
+#include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef STAND_IN_H
 #define STAND_IN_H
 
-#include "base/tuning.h"
+#include "base/support/tuning.h"
 #include "control.h"
 #include "image/cpu_abi.h"
 #include "image/image.h"

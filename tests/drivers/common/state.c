@@ -1,6 +1,6 @@
 #include "stand_in.h"
 
-#include "base/clock.h"
+#include "base/threads/host_clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "stand_in.h"
 
-#include "base/file.h"
-#include "base/lifecycle.h"
-#include "image/bundle.h"
+#include "base/support/library.h"
+#include "base/system/file.h"
+#include "image/bundle/bundle.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Modules and launches. */
 #include "stand_in_cuda.h"
 
-#include "image/ptx.h"
+#include "image/native/ptx.h"
 
 #include <stdio.h>
 #include <string.h>

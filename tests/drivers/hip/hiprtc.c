@@ -1,7 +1,7 @@
 /* hipRTC, by way of clang. Without AMD's headers it knows only __global__. */
 #include "stand_in_hip.h"
 
-#include "base/process.h"
+#include "base/system/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Code objects and launches. */
 #include "stand_in_hip.h"
 
-#include "image/amdgpu.h"
+#include "image/native/amdgpu.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Contexts, memory, modules and kernels. */
 #include "stand_in_ze.h"
 
-#include "image/spirv.h"
+#include "image/native/spirv.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,0 +1,22 @@
+/* What back ends must say alike about one card. The texts are NULL when out of memory. */
+#ifndef FX_DESCRIBE_H
+#define FX_DESCRIBE_H
+
+#include "base/data/arena.h"
+
+/* Vendors' numbers on the PCI bus. */
+enum {
+    FX_VENDOR_AMD = 0x1002,
+    FX_VENDOR_NVIDIA = 0x10de,
+    FX_VENDOR_INTEL = 0x8086
+};
+
+const char *fx_describe_uuid(fx_arena *arena, const void *sixteen_bytes);
+const char *fx_describe_pci_address(fx_arena *arena, size_t domain, size_t bus, size_t device,
+                                    size_t function);
+/* "gfx90a" of "gfx90a:sramecc+:xnack-"; "" for what is no AMD target. */
+const char *fx_describe_amd_architecture(fx_arena *arena, const char *target);
+/* What AMD's runtimes count on that architecture: "CU" or "WGP". */
+const char *fx_describe_amd_unit(const char *architecture);
+
+#endif
