@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
                     -Wno-missing-field-initializers "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+# The library never aborts, so only Debug and sanitised builds have assertions.
+add_compile_options($<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${FALX_SANITIZE}>>,-UNDEBUG,-DNDEBUG>)
 if(FALX_WERROR)
     add_compile_options(-Werror)
 endif()

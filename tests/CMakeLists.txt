@@ -54,11 +54,17 @@ macro(test_program source)
     target_link_libraries(${program} PRIVATE ${ARGN})
 endmacro()
 
+# Every other test has the label `quick`. Keep those under two minutes in all, on two cores.
+set(slow_tests "^(bench|builtins|cli|fuzz_|install_|lifecycle|maths|piglit|python)|\\.(pocl|intel)")
+
 function(run_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
     add_test(NAME ${name} COMMAND ${test_COMMAND})
     set_tests_properties(${name} PROPERTIES TIMEOUT ${FALX_TEST_TIMEOUT} SKIP_RETURN_CODE 77
                                             ENVIRONMENT "${in_every_setup};${test_ENVIRONMENT}")
+    if(NOT name MATCHES "${slow_tests}")
+        set_tests_properties(${name} PROPERTIES LABELS quick)
+    endif()
 endfunction()
 
 # Runs the program once in each of the setups that this build has, as <program>.<setup>.
@@ -118,7 +124,7 @@ run_test(${program}.own COMMAND ${program} cuda:0)
 test_program(devices/partition.c test_fixture falx::falx)
 run_in(${program} own intel opencl level-zero-gpus two-nodes)
 
-test_program(trace/record.c test_fixture falx::falx "${FALX_JANSSON_LIBRARY}")
+test_program(trace/contents.c test_fixture falx::falx "${FALX_JANSSON_LIBRARY}")
 target_include_directories(${program} SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")
 run_in(${program} own cuda hip opencl-gpu level-zero)
 
@@ -162,7 +168,7 @@ run_test(${program}.traced COMMAND ${program} 200
          ENVIRONMENT ${setup_all-stand-ins} FALX_TRACE=random_programs.json)
 test_program(model/planted_bug.c test_internals)
 target_sources(${program} PRIVATE model/random_programs.c)
-target_link_options(${program} PRIVATE LINKER:--wrap=fx_lanes_issue)
+target_link_options(${program} PRIVATE LINKER:--wrap=fx_streams_issue)
 run_test(${program} COMMAND ${program} 20000 ENVIRONMENT ONEAPI_DEVICE_SELECTOR=native_cpu)
 set_tests_properties(${program} PROPERTIES PASS_REGULAR_EXPRESSION "seed [0-9]+: an? |data race")
 
@@ -195,6 +201,7 @@ set(python "${FALX_PYTHON}" -B)
 set(pytest ${python} -m pytest -q -rs -p no:cacheprovider)
 set(commands "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
 run_test(cli COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli" ENVIRONMENT ${commands})
+run_test(repository COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/repository")
 if(DEFINED setup_intel)
     run_test(builtins.intel COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_builtins.py" -k spirv
              ENVIRONMENT ${commands} ${setup_intel})

@@ -333,8 +333,8 @@ typedef struct falx_param_info {
     const char *name, *type; /* "x", "global const float*"; "" where the image does not say */
     size_t bytes;
     falx_param_kind kind;
-    /* The value, or what the pointer points at, is `lanes` of `scalar`, typedefs resolved. It takes
-     * the room of `stored_lanes`: OpenCL C pads three lanes to four. */
+    /* The value, or what the pointer points at, has `lanes` components of `scalar`, typedefs
+     * resolved. It takes the room of `stored_lanes`: OpenCL C pads three components to four. */
     falx_scalar scalar;
     size_t lanes, stored_lanes;
     bool read_only; /* a pointer to const or constant memory */
@@ -430,7 +430,7 @@ static inline falx_arg falx_arg_cl_mem(const void *buffer)
     return arg;
 }
 
-/* Checks the arguments' count, sizes and types as far as the image records them, and copies them
+/* Checks the arguments' count, sizes and types as far as the image states them, and copies them
  * before it returns. A kernel of another device or context is FALX_ERROR_INVALID. */
 falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
                                 const falx_arg *args, size_t arg_count, const falx_order *order);

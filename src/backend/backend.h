@@ -74,24 +74,24 @@ typedef struct fx_loop {
     size_t count;
 } fx_loop;
 
-typedef enum fx_command_kind {
-    FX_COMMAND_NONE, /* only its markers */
-    FX_COMMAND_LAUNCH,
-    FX_COMMAND_COPY,
-    FX_COMMAND_FILL,
-    FX_COMMAND_LOOP /* only if the back end `runs_on_host` */
-} fx_command_kind;
+typedef enum fx_work_kind {
+    FX_WORK_NONE, /* only its markers */
+    FX_WORK_LAUNCH,
+    FX_WORK_COPY,
+    FX_WORK_FILL,
+    FX_WORK_LOOP /* only if the back end `runs_on_host` */
+} fx_work_kind;
 
-/* No count or size in a command is zero. */
-typedef struct fx_command {
-    fx_command_kind kind;
+/* What a command has a back end do. No count or size in it is zero. */
+typedef struct fx_work {
+    fx_work_kind kind;
     union {
         fx_launch launch;
         fx_copy copy;
         fx_fill fill;
         fx_loop loop;
     };
-} fx_command;
+} fx_work;
 
 typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */
@@ -144,8 +144,8 @@ typedef struct fx_backend {
     /* Never waits, and lets the commands finish. */
     void (*stream_destroy)(fx_stream *stream);
     /* The core makes one call of these two at a time for a stream. `start` and `end`, which may be
-     * NULL, are recorded around the command. `start` comes only with `end`, and both are timed. */
-    falx_status (*stream_submit)(fx_stream *stream, const fx_command *command, fx_marker *start,
+     * NULL, are recorded around the work. `start` comes only with `end`, and both are timed. */
+    falx_status (*stream_submit)(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end);
     falx_status (*stream_wait)(fx_stream *stream, fx_marker *marker);
     /* Both syncs return FALX_ERROR_TIMEOUT at the deadline, and then set no message. */
@@ -166,7 +166,7 @@ typedef struct fx_backend {
     void (*context_leave)(fx_native_context *context);
 
     /* The core pools markers and never destroys one. It may record one again at any time: waits
-     * that are already in a stream must keep the earlier record. */
+     * that are already in a stream must keep the earlier recording. */
     falx_status (*marker_create)(fx_native_context *context, bool timed, fx_marker **marker);
     falx_status (*marker_sync)(fx_marker *marker, uint64_t deadline);
     /* Exactly one of these, for completed timed markers: a stamp on CLOCK_MONOTONIC, or the signed

@@ -51,8 +51,8 @@ typedef struct fx_image {
 size_t fx_scalar_bytes(falx_scalar scalar);
 bool fx_scalar_is_float(falx_scalar scalar);
 bool fx_scalar_is_signed(falx_scalar scalar);
-/* Reads a name like "uint" or "float4" into `scalar` and `lanes`. False for any other name. */
-bool fx_scalar_parse(const char *name, size_t length, falx_scalar *scalar, size_t *lanes);
+/* Reads a name like "uint" or "float4" into `scalar` and `components`. False for any other name. */
+bool fx_scalar_parse(const char *name, size_t length, falx_scalar *scalar, size_t *components);
 
 /* A parameter of which only the size is known. */
 fx_param fx_param_of_size(size_t bytes);

@@ -33,7 +33,7 @@ bool fx_scalar_is_signed(falx_scalar scalar)
     return scalars[scalar].is_signed;
 }
 
-static size_t parse_lanes(const char *suffix, size_t length)
+static size_t parse_components(const char *suffix, size_t length)
 {
     if (length == 0)
         return 1;
@@ -42,16 +42,16 @@ static size_t parse_lanes(const char *suffix, size_t length)
     return length == 2 && memcmp(suffix, "16", 2) == 0 ? 16 : 0;
 }
 
-bool fx_scalar_parse(const char *name, size_t length, falx_scalar *scalar, size_t *lanes)
+bool fx_scalar_parse(const char *name, size_t length, falx_scalar *scalar, size_t *components)
 {
     for (size_t i = FALX_SCALAR_I8; i < FX_COUNT(scalars); i++) {
         size_t stem = strlen(scalars[i].name);
         if (length < stem || memcmp(name, scalars[i].name, stem) != 0)
             continue;
-        size_t count = parse_lanes(name + stem, length - stem);
+        size_t count = parse_components(name + stem, length - stem);
         if (count > 0) {
             *scalar = (falx_scalar)i;
-            *lanes = count;
+            *components = count;
             return true;
         }
     }

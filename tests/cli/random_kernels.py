@@ -33,8 +33,8 @@ GROUP_HEAD = """
         tally = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 """
-# Each work-item's own places, in the parts of `out`. Its last word takes atomic sums.
-PLACES = [
+# Each work-item's own cells, in the parts of `out`. Its last word takes atomic sums.
+CELLS = [
     "out[{k} * count + i]",
     "out[SLOTS * count + i * SLOTS + {k}]",
     "out[(2 * SLOTS + {k}) * count + count - 1 - i]",
@@ -43,7 +43,7 @@ PLACES = [
     "((global ushort *)(out + 5 * SLOTS * count))[({k} * count + i) * 2]",
     "((global ulong *)(out + 6 * SLOTS * count))[{k} / 2 * count + i]",
 ]
-PARTS = len(PLACES) + 2
+PARTS = len(CELLS) + 2
 
 
 def output_words(items):
@@ -63,7 +63,7 @@ class Generator:
             "c": lambda: self.condition(depth - 1),
             "u": self.uniform,
             "t": lambda: self.in_table(depth - 1),
-            "p": self.place,
+            "p": self.cell,
             "s": lambda: str(self.random.randrange(1, 8)),
             "w": lambda: f"v{self.random.randrange(4)}",
         }
@@ -94,8 +94,8 @@ class Generator:
         forms = ["{i} & (TABLE - 1)", "(uint){i} % m", "clamp({i}, 0, TABLE - 1)", "(uchar){i}"]
         return self.fill([*forms, "(char){i} + 128", "x + {s}", "3 * x", "500 - x"], depth + 1)
 
-    def place(self):
-        return self.random.choice(PLACES).format(k=self.fill(["{s}", "({u} & 7)", "({w} & 7)"], 0))
+    def cell(self):
+        return self.random.choice(CELLS).format(k=self.fill(["{s}", "({u} & 7)", "({w} & 7)"], 0))
 
     def value(self, depth):
         if depth <= 0:

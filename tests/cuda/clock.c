@@ -1,8 +1,8 @@
 /* Compares falx's stamps with what the driver says about the very same native events, which is why
- * this looks inside the library. Scenario T4. On a real GPU, FALX_TEST_UPTIME_SECONDS sets how long
- * it idles where the stand-in's clock is stepped. */
+ * this looks inside the library. Short intervals must stay exact after a long uptime. On a real
+ * GPU, FALX_TEST_UPTIME_SECONDS sets how long it idles where the stand-in's clock is stepped. */
 #include "backend/cuda/cuda_backend.h"
-#include "core/event.h"
+#include "core/context/event.h"
 #include "owner.h"
 
 #include <math.h>
@@ -45,7 +45,7 @@ static void check_interval(falx_event *from, falx_event *to)
     int64_t measured;
     float milliseconds;
     OK(falx_event_elapsed_ns(from, to, &measured));
-    CU(cuEventElapsedTime, &milliseconds, from->point->end->handle, to->point->end->handle);
+    CU(cuEventElapsedTime, &milliseconds, from->signal->end->handle, to->signal->end->handle);
     double direct = 1e6 * milliseconds, error = fabs((double)measured - direct);
     if (direct >= (double)SECOND)
         return;
@@ -134,9 +134,9 @@ TEST(stamps_far_from_every_anchor_keep_their_intervals)
 TEST(a_long_commands_start_is_placed_while_it_runs)
 {
     NEED_STAND_IN();
-    falx_event *tag = new_event(FALX_EVENT_PROFILING), *command = new_event(FALX_EVENT_PROFILING);
+    falx_event *tag = new_event(FALX_EVENT_PROFILING), *work = new_event(FALX_EVENT_PROFILING);
     OK(falx_enqueue_signal_event(the.queue, tag));
-    gate *closed = enqueue_device_gate(the.queue, SIGNAL(command));
+    gate *closed = enqueue_device_gate(the.queue, SIGNAL(work));
     await_entry(closed);
     uint64_t entered = now_ns();
     sleep_ns(300 * MILLISECOND);
@@ -144,8 +144,8 @@ TEST(a_long_commands_start_is_placed_while_it_runs)
     /* By now the anchors from its start have all been used again. */
     sleep_ns(1200 * MILLISECOND);
     open_gate(closed);
-    ASSERT_ORDERED(times_of(tag).end_ns, times_of(command).start_ns);
-    ASSERT_ORDERED(times_of(command).start_ns, entered + MILLISECOND);
+    ASSERT_ORDERED(times_of(tag).end_ns, times_of(work).start_ns);
+    ASSERT_ORDERED(times_of(work).start_ns, entered + MILLISECOND);
 }
 
 int main(void)

@@ -17,7 +17,7 @@ function(fuzz_target name)
 endfunction()
 
 fuzz_target(bundle src/image/bundle/bundle_read.c src/image/bundle/bundle_write.c src/image/signature.c)
-fuzz_target(selector src/core/selector.c)
+fuzz_target(selector src/core/device/selector.c)
 fuzz_target(npy tools/falx/npy.c tools/falx/array.c tools/falx/cli.c tools/falx/output.c
             tools/falx/terminal.c)
 foreach(wrapped cli_die cli_allocate fopen)

@@ -1,7 +1,7 @@
 /* A selector is refused with a message, or it never matches on a back end that it would not load.
  */
-#include "core/selector.h"
-#include "core/device.h"
+#include "core/device/selector.h"
+#include "core/device/device.h"
 #include "fuzz.h"
 
 #include <string.h>

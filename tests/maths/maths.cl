@@ -1,5 +1,5 @@
 /* For each function and precision, a kernel that writes its scalar results and then those of its
- * two-lane form. A work-item takes two inputs. */
+ * two-component form. A work-item takes two inputs. */
 #include "functions.h"
 
 #define KERNEL(name, call, real)                                                                   \

@@ -22,17 +22,17 @@ enum {
 };
 
 /* A device in a context. */
-typedef struct place {
+typedef struct site {
     falx_device *device;
     falx_context *context;
     falx_program *program;
     falx_kernel *follow;
     bool is_host;
     int *own_cells; /* NULL if its kernels can use the common ones */
-} place;
+} site;
 
 typedef struct model_queue {
-    const place *place;
+    const site *site;
     falx_queue *queue;
     bool in_order;
     uint64_t all;     /* what waiting for it covers */
@@ -40,7 +40,7 @@ typedef struct model_queue {
 } model_queue;
 
 typedef struct model_event {
-    const place *place;
+    const site *site;
     falx_event *event;
     uint64_t covers;
     size_t version; /* grows with each signal and replacement */
@@ -52,8 +52,8 @@ typedef struct host_work {
     bool is_gate;
 } host_work;
 
-static place places[2 * MAX_DEVICES];
-static size_t place_count;
+static site sites[2 * MAX_DEVICES];
+static size_t site_count;
 static int *cells;
 
 /* The model changes together with each call, under this lock. Waits run outside it. */
@@ -111,9 +111,8 @@ static int follow_in_task(void *data, falx_status before)
 static void open_queue(model_queue *own)
 {
     uint32_t flags = (pick(3) ? 0 : FALX_QUEUE_OUT_OF_ORDER) | (pick(4) ? 0 : FALX_QUEUE_PROFILING);
-    *own =
-        (model_queue){&places[pick(place_count)], .in_order = !(flags & FALX_QUEUE_OUT_OF_ORDER)};
-    MUST(falx_queue_create(own->place->context, own->place->device, flags, &own->queue));
+    *own = (model_queue){&sites[pick(site_count)], .in_order = !(flags & FALX_QUEUE_OUT_OF_ORDER)};
+    MUST(falx_queue_create(own->site->context, own->site->device, flags, &own->queue));
 }
 
 static void note_signal(model_event *event, uint64_t covers)
@@ -124,15 +123,15 @@ static void note_signal(model_event *event, uint64_t covers)
 
 static void open_event(model_event *own)
 {
-    own->place = now.queues[pick(QUEUES)].place;
+    own->site = now.queues[pick(QUEUES)].site;
     note_signal(own, 0);
-    MUST(falx_event_create(own->place->context, pick(2) ? FALX_EVENT_PROFILING : 0, &own->event));
+    MUST(falx_event_create(own->site->context, pick(2) ? FALX_EVENT_PROFILING : 0, &own->event));
 }
 
 static void close_queue(model_queue *own)
 {
     falx_event **farewell = &now.farewells[now.farewell_count++];
-    MUST(falx_event_create(own->place->context, 0, farewell));
+    MUST(falx_event_create(own->site->context, 0, farewell));
     MUST(falx_enqueue_signal_event(own->queue, *farewell));
     falx_queue_release(own->queue);
 }
@@ -141,7 +140,7 @@ static void close_queue(model_queue *own)
 static model_event *pick_signal(const model_queue *queue)
 {
     for (size_t first = pick(EVENTS), i = 0; i < EVENTS; i++)
-        if (now.events[(first + i) % EVENTS].place->context == queue->place->context)
+        if (now.events[(first + i) % EVENTS].site->context == queue->site->context)
             return &now.events[(first + i) % EVENTS];
     return NULL;
 }
@@ -164,7 +163,7 @@ static void enqueue_relay(const model_queue *queue, const host_work *work, const
 {
     static const int start[] = {1, 0};
     const uint64_t first = 1;
-    const place *at = queue->place;
+    const site *at = queue->site;
     int *pair = at->own_cells + (size_t)RELAY_CELLS * work->own;
     falx_event *link;
     MUST(falx_event_create(at->context, 0, &link));
@@ -195,14 +194,14 @@ static void enqueue_some_command(const model_queue *queue, host_work *work, cons
         MUST(falx_enqueue_copy(queue->queue, own, &cells[latest], sizeof *own, order));
     } else if (kind < 5) {
         MUST(falx_enqueue_fill(queue->queue, own, &one, sizeof one, 1, order));
-    } else if (kind < 7 && queue->place->is_host) {
+    } else if (kind < 7 && queue->site->is_host) {
         MUST(falx_enqueue_parallel_for(queue->queue, 1, follow_in_loop, work, order));
-    } else if (queue->place->own_cells) {
+    } else if (queue->site->own_cells) {
         enqueue_relay(queue, work, order);
     } else {
         int rounds = pick(4) ? 0 : 10000;
         MUST(falx_enqueue_kernel(
-            queue->queue, queue->place->follow, ITEMS(1),
+            queue->queue, queue->site->follow, ITEMS(1),
             ARGS(PTR(cells), INT(work->own), falx_arg_bytes(&work->earlier, 8), INT(rounds)),
             order));
     }
@@ -350,11 +349,11 @@ static void run_program(uint64_t seed)
             violation("a command ran out of order, twice or never");
 }
 
-static void open_place(falx_device *device, const falx_device *owner, bool is_default)
+static void open_site(falx_device *device, const falx_device *owner, bool is_default)
 {
-    place *own = &places[place_count++];
+    site *own = &sites[site_count++];
     const falx_device_info *info = falx_device_get_info(device);
-    *own = (place){device, .is_host = backend_of(device) == FALX_BACKEND_NATIVE_CPU};
+    *own = (site){device, .is_host = backend_of(device) == FALX_BACKEND_NATIVE_CPU};
     MUST(is_default ? falx_platform_default_context(info->platform, &own->context)
                     : falx_context_create(&device, 1, &own->context));
     MUST(falx_program_open(own->context, device, beside_program("kernels.falx"), NULL,
@@ -381,8 +380,8 @@ int main(int argc, char **argv)
             owner = devices[i];
     MUST(falx_malloc(NULL, owner, FALX_MEMORY_HOST, CELLS * sizeof *cells, (void **)&cells));
     for (size_t i = 0; i < count; i++) {
-        open_place(devices[i], owner, true);
-        open_place(devices[i], owner, false);
+        open_site(devices[i], owner, true);
+        open_site(devices[i], owner, false);
         printf("on %s\n", falx_device_get_info(devices[i])->selector);
     }
     for (uint64_t seed = first_seed; seed < first_seed + programs; seed++)

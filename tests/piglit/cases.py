@@ -11,7 +11,7 @@ TYPES = {
 }  # fmt: skip
 
 ARGUMENT = re.compile(
-    r"(?P<index>\d+)\s+(?P<buffer>buffer\s+)?(?P<type>[a-z]+)(?P<lanes>\d*)"
+    r"(?P<index>\d+)\s+(?P<buffer>buffer\s+)?(?P<type>[a-z]+)(?P<components>\d*)"
     r"(?:\[(?P<length>\d+)\])?\s+(?P<values>.*?)"
     r"(?:\s+tolerance\s+(?P<tolerance>\S+)(?P<ulp>\s+ulp)?)?"
 )
@@ -21,7 +21,7 @@ ARGUMENT = re.compile(
 class Argument:
     index: int
     values: np.ndarray  # one row for each element, padded as in OpenCL's memory
-    lanes: int
+    components: int
     is_null: bool
     tolerance: float
     in_ulp: bool
@@ -47,17 +47,17 @@ def parse_number(text, dtype):
 def parse_argument(text):
     match = ARGUMENT.fullmatch(text)
     dtype = np.dtype(TYPES[match["type"]])
-    lanes, length = int(match["lanes"] or 1), int(match["length"] or 1)
+    components, length = int(match["components"] or 1), int(match["length"] or 1)
     words = match["values"].split()
-    values = np.zeros((length, 4 if lanes == 3 else lanes), dtype)
+    values = np.zeros((length, 4 if components == 3 else components), dtype)
     if words != ["NULL"]:
         numbers = [parse_number(word, dtype) for word in words if word != "repeat"]
         with np.errstate(over="ignore"):
             given = np.array(numbers, dtype if dtype.kind == "f" else f"u{dtype.itemsize}")
-        values[:, :lanes] = np.resize(given.view(dtype), (length, lanes))
+        values[:, :components] = np.resize(given.view(dtype), (length, components))
     tolerance = float(match["tolerance"] or 0)
     return Argument(
-        int(match["index"]), values, lanes, words == ["NULL"], tolerance, bool(match["ulp"])
+        int(match["index"]), values, components, words == ["NULL"], tolerance, bool(match["ulp"])
     )
 
 
@@ -82,7 +82,7 @@ def read_file(path):
 
 def mismatches(got, expected):
     """The elements of `got` that lie outside the argument's tolerance."""
-    got, wanted = got[:, : expected.lanes], expected.values[:, : expected.lanes]
+    got, wanted = got[:, : expected.components], expected.values[:, : expected.components]
     if wanted.dtype.kind != "f":
         return abs(got.astype(object) - wanted.astype(object)) > expected.tolerance
     with np.errstate(invalid="ignore", over="ignore"):

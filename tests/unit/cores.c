@@ -1,4 +1,5 @@
-/* Scenario U4. The cgroups here are made-up files, in the kernel's formats. */
+/* Affinity masks and cgroup quotas limit the count of cores. The cgroups here are made-up files,
+ * in the kernel's formats. */
 #include "base/system/cores.h"
 #include "checks.h"
 

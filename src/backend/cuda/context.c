@@ -1,11 +1,10 @@
-/* One record for each CUDA context that falx works in: primary ones, and those of adopted streams.
- */
+/* The CUDA contexts that falx works in: primary ones, and those of adopted streams. */
 #include "backend/cuda/cuda_backend.h"
+#include "base/threads/lock.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-static pthread_mutex_t contexts_lock = PTHREAD_MUTEX_INITIALIZER;
+static fx_mutex contexts_lock = FX_MUTEX(LEAF); /* guards the list */
 static fx_native_context *contexts;
 
 static size_t count_sms(CUcontext handle, const fx_device_desc *device)
@@ -22,7 +21,7 @@ static falx_status find_or_add(const fx_device_desc *device, CUcontext handle,
 {
     unsigned long long id;
     FX_TRY(FX_CUDA(cuCtxGetId, handle, &id));
-    pthread_mutex_lock(&contexts_lock);
+    fx_lock(&contexts_lock);
     fx_native_context *context = contexts;
     while (context && (context->id != id || context->handle != handle))
         context = context->next;
@@ -34,7 +33,7 @@ static falx_status find_or_add(const fx_device_desc *device, CUcontext handle,
                                        .next = contexts};
         contexts = context;
     }
-    pthread_mutex_unlock(&contexts_lock);
+    fx_unlock(&contexts_lock);
     *found = context;
     return context ? FALX_OK : FX_NO_MEMORY("a context");
 }

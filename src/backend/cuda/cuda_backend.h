@@ -136,7 +136,7 @@ falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_st
 void fx_cuda_stream_destroy(fx_stream *stream);
 void *fx_cuda_stream_handle(fx_stream *stream);
 falx_status fx_cuda_stream_check(fx_stream *stream);
-falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                   fx_marker *end);
 falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline);

@@ -4,11 +4,11 @@
 #include "base/data/buffer.h"
 #include "base/data/words.h"
 #include "base/system/dynlib.h"
+#include "base/threads/lock.h"
 #include "image/native/cuda_names.h"
 #include "image/native/ptx.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,13 +54,13 @@ static falx_status bind_nvrtc(int driver_major)
 
 static falx_status open_nvrtc(const fx_device_desc *device)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static fx_mutex lock = FX_MUTEX(LEAF); /* guards the opening of `nvrtc` */
     static bool is_open;
     int major = (int)strtol(device->info.driver_version + strlen("CUDA "), NULL, 10);
-    pthread_mutex_lock(&lock);
+    fx_lock(&lock);
     falx_status status = is_open ? FALX_OK : bind_nvrtc(major);
     is_open = status == FALX_OK;
-    pthread_mutex_unlock(&lock);
+    fx_unlock(&lock);
     return status;
 }
 

@@ -81,40 +81,40 @@ falx_status fx_cuda_stream_check(fx_stream *stream)
     return FALX_OK;
 }
 
-static falx_status issue(CUstream stream, const fx_command *command)
+static falx_status issue(CUstream stream, const fx_work *work)
 {
-    switch (command->kind) {
-    case FX_COMMAND_LAUNCH: return fx_cuda_launch(stream, &command->launch);
-    case FX_COMMAND_COPY: return fx_cuda_copy(stream, &command->copy);
-    case FX_COMMAND_FILL: return fx_cuda_fill(stream, &command->fill);
+    switch (work->kind) {
+    case FX_WORK_LAUNCH: return fx_cuda_launch(stream, &work->launch);
+    case FX_WORK_COPY: return fx_cuda_copy(stream, &work->copy);
+    case FX_WORK_FILL: return fx_cuda_fill(stream, &work->fill);
     default: return FALX_OK;
     }
 }
 
-static inline falx_status submit(CUstream stream, const fx_command *command, const fx_marker *start,
+static inline falx_status submit(CUstream stream, const fx_work *work, const fx_marker *start,
                                  const fx_marker *end)
 {
     if (start)
         FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream));
-    FX_TRY(issue(stream, command));
+    FX_TRY(issue(stream, work));
     return end ? FX_CUDA(cuEventRecord, end->handle, stream) : FALX_OK;
 }
 
-__attribute__((noinline)) static falx_status
-submit_in_scope(fx_stream *stream, const fx_command *command, fx_marker *start, fx_marker *end)
+__attribute__((noinline)) static falx_status submit_in_scope(fx_stream *stream, const fx_work *work,
+                                                             fx_marker *start, fx_marker *end)
 {
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
-    return fx_cuda_leave(&scope, submit(stream->handle, command, start, end));
+    return fx_cuda_leave(&scope, submit(stream->handle, work, start, end));
 }
 
-falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                   fx_marker *end)
 {
-    if (!needs_scope(stream) && (command->kind == FX_COMMAND_NONE ||
-                                 (command->kind == FX_COMMAND_LAUNCH && !command->launch.resident)))
-        return submit(stream->handle, command, start, end);
-    return submit_in_scope(stream, command, start, end);
+    if (!needs_scope(stream) &&
+        (work->kind == FX_WORK_NONE || (work->kind == FX_WORK_LAUNCH && !work->launch.resident)))
+        return submit(stream->handle, work, start, end);
+    return submit_in_scope(stream, work, start, end);
 }
 
 falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker)

@@ -5,7 +5,7 @@
 #include "backend/backend.h"
 #include "backend/hip/api.h"
 #include "base/threads/lifecycle.h"
-#include "base/threads/sync.h"
+#include "base/threads/lock.h"
 
 #define FX_HIP_MEMBER(required, result, name, parameters) result(*name) parameters;
 typedef struct fx_hip_runtime {
@@ -19,7 +19,7 @@ extern fx_hip_runtime fx_hip;
 
 /* Events that a marker has given up while they were pending, oldest first. */
 typedef struct fx_hip_spares {
-    fx_spinlock lock;
+    fx_spinlock lock; /* guards the list */
     struct fx_hip_event *first, *last;
 } fx_hip_spares;
 
@@ -79,7 +79,7 @@ falx_status fx_hip_allocate(fx_native_context *context, falx_memory_kind kind, s
                             void **pointer);
 falx_status fx_hip_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
 bool fx_hip_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index);
-falx_status fx_hip_transfer(hipStream_t stream, const fx_command *command);
+falx_status fx_hip_transfer(hipStream_t stream, const fx_work *work);
 
 /* ---- hiprtc.c and module.c ---- */
 
@@ -101,7 +101,7 @@ falx_status fx_hip_launch(hipStream_t stream, const fx_launch *launch);
 
 falx_status fx_hip_stream_create(fx_native_context *context, fx_stream **created);
 void fx_hip_stream_destroy(fx_stream *stream);
-falx_status fx_hip_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_hip_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end);
 falx_status fx_hip_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_hip_stream_sync(fx_stream *stream, uint64_t deadline);

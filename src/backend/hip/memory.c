@@ -86,12 +86,11 @@ static hipError_t fill(hipStream_t stream, const fx_fill *with)
     }
 }
 
-falx_status fx_hip_transfer(hipStream_t stream, const fx_command *command)
+falx_status fx_hip_transfer(hipStream_t stream, const fx_work *work)
 {
-    bool is_copy = command->kind == FX_COMMAND_COPY;
-    hipError_t result =
-        is_copy ? copy(stream, command->copy.to, command->copy.from, command->copy.bytes)
-                : fill(stream, &command->fill);
+    bool is_copy = work->kind == FX_WORK_COPY;
+    hipError_t result = is_copy ? copy(stream, work->copy.to, work->copy.from, work->copy.bytes)
+                                : fill(stream, &work->fill);
     falx_status status = fx_hip_check(result, is_copy ? "the copy" : "the fill");
     if (result == FX_hipErrorInvalidValue)
         return FX_INVALID("%s: a range must lie inside one allocation, and a fill needs memory of "

@@ -101,25 +101,24 @@ falx_status fx_hip_stream_check(fx_stream *stream)
                          "end the capture first");
 }
 
-static falx_status submit(hipStream_t stream, const fx_command *command, fx_marker *start,
-                          fx_marker *end)
+static falx_status submit(hipStream_t stream, const fx_work *work, fx_marker *start, fx_marker *end)
 {
     if (start)
         FX_TRY(fx_hip_marker_record(start, stream));
-    if (command->kind == FX_COMMAND_LAUNCH)
-        FX_TRY(fx_hip_launch(stream, &command->launch));
-    else if (command->kind != FX_COMMAND_NONE)
-        FX_TRY(fx_hip_transfer(stream, command));
+    if (work->kind == FX_WORK_LAUNCH)
+        FX_TRY(fx_hip_launch(stream, &work->launch));
+    else if (work->kind != FX_WORK_NONE)
+        FX_TRY(fx_hip_transfer(stream, work));
     return end ? fx_hip_marker_record(end, stream) : FALX_OK;
 }
 
-falx_status fx_hip_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_hip_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end)
 {
     /* Recording may have to look at an event, or make one. */
     fx_hip_scope scope;
     FX_TRY(fx_hip_enter(stream->context, end != NULL, &scope));
-    return fx_hip_leave(&scope, submit(stream->handle, command, start, end));
+    return fx_hip_leave(&scope, submit(stream->handle, work, start, end));
 }
 
 falx_status fx_hip_stream_wait(fx_stream *stream, fx_marker *marker)

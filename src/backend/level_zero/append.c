@@ -11,26 +11,26 @@ static falx_status keep_order(const fx_stream *stream)
 }
 
 /* Appends a signal that follows `awaited`, if there is one, and makes it the stream's newest. */
-static falx_status append_signal(fx_stream *stream, bool timed, fx_ze_record *awaited)
+static falx_status append_signal(fx_stream *stream, bool timed, fx_ze_event *awaited)
 {
-    fx_ze_record *record;
-    FX_TRY(fx_ze_record_acquire(stream->context, timed, &record));
+    fx_ze_event *event;
+    FX_TRY(fx_ze_event_acquire(stream->context, timed, &event));
     falx_status status = timed ? FX_ZE(zeCommandListAppendWriteGlobalTimestamp, stream->list,
-                                       record->raw_ticks, record->event, 0, NULL)
-                               : FX_ZE(zeCommandListAppendBarrier, stream->list, record->event,
-                                       awaited != NULL, awaited ? &awaited->event : NULL);
+                                       event->raw_ticks, event->handle, 0, NULL)
+                               : FX_ZE(zeCommandListAppendBarrier, stream->list, event->handle,
+                                       awaited != NULL, awaited ? &awaited->handle : NULL);
     if (status != FALX_OK) {
-        fx_ze_record_release(record);
+        fx_ze_event_release(event);
         return status;
     }
     if (awaited)
         fx_refs_add(&awaited->refs);
-    record->awaited = awaited;
-    record->module = stream->unsignalled_module;
+    event->awaited = awaited;
+    event->module = stream->unsignalled_module;
     stream->unsignalled_module = NULL;
     stream->has_unsignalled = false;
-    *(stream->oldest ? &stream->newest->next : &stream->oldest) = record;
-    stream->newest = record;
+    *(stream->oldest ? &stream->newest->next : &stream->oldest) = event;
+    stream->newest = event;
     stream->pending_count++;
     return FALX_OK;
 }
@@ -42,9 +42,9 @@ static falx_status record_marker(fx_stream *stream, fx_marker *marker)
     FX_TRY(append_signal(stream, marker->timed, NULL));
     /* A barrier without events orders everything; a timestamp is a command like any other. */
     stream->is_unordered = marker->timed;
-    fx_ze_record_release(marker->record);
-    marker->record = stream->newest;
-    fx_refs_add(&marker->record->refs);
+    fx_ze_event_release(marker->event);
+    marker->event = stream->newest;
+    fx_refs_add(&marker->event->refs);
     return FALX_OK;
 }
 
@@ -57,24 +57,26 @@ static falx_status signal_end(fx_stream *stream)
 
 falx_status fx_ze_stream_cover(fx_stream *stream)
 {
+    assert(fx_holds(&stream->lock));
     return stream->has_unsignalled ? signal_end(stream) : FALX_OK;
 }
 
 void fx_ze_stream_collect(fx_stream *stream)
 {
+    assert(fx_holds(&stream->lock));
     if (!stream->oldest)
         return;
     fx_message saved;
     fx_error_save(&saved);
-    for (fx_ze_record *record; (record = stream->oldest);) {
-        if (fx_ze_record_await(record, FX_NO_WAIT) != FALX_OK)
+    for (fx_ze_event *event; (event = stream->oldest);) {
+        if (fx_ze_event_await(event, FX_NO_WAIT) != FALX_OK)
             break;
-        stream->oldest = record->next;
+        stream->oldest = event->next;
         stream->pending_count--;
         stream->seen_count++;
-        fx_ze_record_release(record->awaited);
-        fx_ze_module_release(record->module);
-        fx_ze_record_release(record);
+        fx_ze_event_release(event->awaited);
+        fx_ze_module_release(event->module);
+        fx_ze_event_release(event);
     }
     fx_error_restore(&saved, FALX_OK);
 }
@@ -110,23 +112,23 @@ static falx_status fill_wide(const fx_stream *stream, const fx_fill *fill, size_
     return FALX_OK;
 }
 
-static falx_status transfer(const fx_stream *stream, const fx_command *command)
+static falx_status transfer(const fx_stream *stream, const fx_work *work)
 {
-    const fx_fill *fill = &command->fill;
+    const fx_fill *fill = &work->fill;
     size_t widest = stream->context->device->widest_pattern;
-    if (command->kind == FX_COMMAND_COPY)
-        return FX_ZE(zeCommandListAppendMemoryCopy, stream->list, command->copy.to,
-                     command->copy.from, command->copy.bytes, NULL, 0, NULL);
+    if (work->kind == FX_WORK_COPY)
+        return FX_ZE(zeCommandListAppendMemoryCopy, stream->list, work->copy.to, work->copy.from,
+                     work->copy.bytes, NULL, 0, NULL);
     if (fill->pattern_size > widest)
         return fill_wide(stream, fill, (size_t)1 << (63 - __builtin_clzl(widest)));
     return FX_ZE(zeCommandListAppendMemoryFill, stream->list, fill->to, fill->pattern,
                  fill->pattern_size, fill->bytes, NULL, 0, NULL);
 }
 
-static falx_status issue(fx_stream *stream, const fx_command *command)
+static falx_status issue(fx_stream *stream, const fx_work *work)
 {
-    bool is_launch = command->kind == FX_COMMAND_LAUNCH;
-    fx_module *module = is_launch ? fx_ze_module_of(command->launch.function) : NULL;
+    bool is_launch = work->kind == FX_WORK_LAUNCH;
+    fx_module *module = is_launch ? fx_ze_module_of(work->launch.function) : NULL;
     /* A stream keeps one module; a signal takes over the one before. */
     if (module && stream->unsignalled_module && stream->unsignalled_module != module)
         FX_TRY(signal_end(stream));
@@ -134,22 +136,21 @@ static falx_status issue(fx_stream *stream, const fx_command *command)
         FX_TRY(keep_order(stream));
     stream->is_unordered = stream->has_unsignalled = true;
     if (!is_launch)
-        return transfer(stream, command);
-    FX_TRY(fx_ze_launch(stream->list, &command->launch));
+        return transfer(stream, work);
+    FX_TRY(fx_ze_launch(stream->list, &work->launch));
     if (!stream->unsignalled_module)
         fx_ze_module_retain(stream->unsignalled_module = module);
     return FALX_OK;
 }
 
-static falx_status submit(fx_stream *stream, const fx_command *command, fx_marker *start,
-                          fx_marker *end)
+static falx_status submit(fx_stream *stream, const fx_work *work, fx_marker *start, fx_marker *end)
 {
     make_room(stream);
     stream->is_unordered |= stream->is_exposed;
     if (start)
         FX_TRY(record_marker(stream, start));
-    if (command->kind != FX_COMMAND_NONE)
-        FX_TRY(issue(stream, command));
+    if (work->kind != FX_WORK_NONE)
+        FX_TRY(issue(stream, work));
     if (end)
         FX_TRY(record_marker(stream, end));
     /* No later chance may come to append to an adopted list. */
@@ -159,18 +160,18 @@ static falx_status submit(fx_stream *stream, const fx_command *command, fx_marke
     return stream->is_exposed && stream->is_unordered ? keep_order(stream) : FALX_OK;
 }
 
-falx_status fx_ze_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_ze_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                 fx_marker *end)
 {
-    pthread_mutex_lock(&stream->lock);
-    falx_status status = FX_ZE_GUARDED(submit(stream, command, start, end));
-    pthread_mutex_unlock(&stream->lock);
+    fx_lock(&stream->lock);
+    falx_status status = FX_ZE_GUARDED(submit(stream, work, start, end));
+    fx_unlock(&stream->lock);
     return status;
 }
 
 /* A barrier with events holds back what follows, but need not follow what came before. Its own
  * signal tells when the awaited event is free. */
-static falx_status append_wait(fx_stream *stream, fx_ze_record *awaited)
+static falx_status append_wait(fx_stream *stream, fx_ze_event *awaited)
 {
     make_room(stream);
     if (stream->is_unordered || stream->is_exposed)
@@ -181,29 +182,29 @@ static falx_status append_wait(fx_stream *stream, fx_ze_record *awaited)
 
 falx_status fx_ze_stream_wait(fx_stream *stream, fx_marker *marker)
 {
-    pthread_mutex_lock(&stream->lock);
-    falx_status status = FX_ZE_GUARDED(append_wait(stream, marker->record));
-    pthread_mutex_unlock(&stream->lock);
+    fx_lock(&stream->lock);
+    falx_status status = FX_ZE_GUARDED(append_wait(stream, marker->event));
+    fx_unlock(&stream->lock);
     return status;
 }
 
 falx_status fx_ze_stream_sync(fx_stream *stream, uint64_t deadline)
 {
-    pthread_mutex_lock(&stream->lock);
+    fx_lock(&stream->lock);
     stream->signals_always |= deadline == FX_NO_WAIT;
     stream->has_unsignalled |= stream->is_exposed;
     falx_status status = FX_ZE_GUARDED(fx_ze_stream_cover(stream));
-    fx_ze_record *newest = status == FALX_OK && stream->oldest ? stream->newest : NULL;
+    fx_ze_event *newest = status == FALX_OK && stream->oldest ? stream->newest : NULL;
     if (newest)
         fx_refs_add(&newest->refs);
-    pthread_mutex_unlock(&stream->lock);
+    fx_unlock(&stream->lock);
     if (!newest)
         return status;
 
-    status = fx_ze_record_await(newest, deadline);
-    fx_ze_record_release(newest);
-    pthread_mutex_lock(&stream->lock);
+    status = fx_ze_event_await(newest, deadline);
+    fx_ze_event_release(newest);
+    fx_lock(&stream->lock);
     fx_ze_stream_collect(stream);
-    pthread_mutex_unlock(&stream->lock);
+    fx_unlock(&stream->lock);
     return status;
 }

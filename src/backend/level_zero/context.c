@@ -1,7 +1,8 @@
 /* falx's own context, which is one for each driver, and those of adopted lists. */
 #include "backend/level_zero/level_zero_backend.h"
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Guards the foreign contexts, and the making of each driver's own. */
+static fx_mutex lock = FX_MUTEX(LEAF);
 static fx_native_context *foreign;
 static fx_arena foreign_memory;
 
@@ -12,13 +13,13 @@ falx_status fx_ze_context_open(const fx_device_desc *desc, fx_native_context **c
     fx_ze_driver *driver = device->driver;
     ze_context_handle_t handle;
     falx_status status = FALX_OK;
-    pthread_mutex_lock(&lock);
+    fx_lock(&lock);
     if (!driver->context && (status = FX_ZE_GUARDED(FX_ZE(zeContextCreate, driver->handle, &plain,
                                                           &handle))) == FALX_OK)
         driver->context = handle;
     if (!device->own.handle)
         device->own.handle = driver->context;
-    pthread_mutex_unlock(&lock);
+    fx_unlock(&lock);
     *context = &device->own;
     return status;
 }
@@ -53,33 +54,33 @@ falx_status fx_ze_context_of(const fx_device_desc *desc, void *handle, fx_native
         return FALX_OK;
     FX_TRY(FX_ZE_GUARDED(ask_owners(device, handle, &owner)));
 
-    pthread_mutex_lock(&lock);
+    fx_lock(&lock);
     *is_own = owner == device->driver->context;
     fx_native_context *found = *is_own ? &device->own : foreign;
     while (found && !*is_own && (found->handle != owner || found->device != device))
         found = found->next;
     if (!found && (found = fx_arena_array(&foreign_memory, 1, sizeof *found))) {
-        *found = (fx_native_context){device, owner, .streams_lock = PTHREAD_MUTEX_INITIALIZER,
+        *found = (fx_native_context){device, owner, .streams_lock = FX_MUTEX(STREAM_LIST),
                                      .next = foreign};
         foreign = found;
     }
-    pthread_mutex_unlock(&lock);
+    fx_unlock(&lock);
     *context = found;
     return found ? FALX_OK : FX_NO_MEMORY("a context");
 }
 
-/* An emptied record serves any later context at the same address. Events that are still in use
- * cannot be destroyed, so their record is never used again. */
+/* An emptied entry serves any later context at the same address. Events that are still in use
+ * cannot be destroyed, so their entry is never used again. */
 void fx_ze_context_leave(fx_native_context *context)
 {
     fx_ze_sweep_streams(context);
-    if (fx_ze_records_destroy(context))
+    if (fx_ze_events_destroy(context))
         return;
-    pthread_mutex_lock(&lock);
+    fx_lock(&lock);
     fx_native_context **link = &foreign;
     while (*link && *link != context)
         link = &(*link)->next;
     if (*link)
         *link = context->next;
-    pthread_mutex_unlock(&lock);
+    fx_unlock(&lock);
 }

@@ -5,9 +5,7 @@
 #include "backend/backend.h"
 #include "backend/level_zero/api.h"
 #include "base/threads/lifecycle.h"
-#include "base/threads/sync.h"
-
-#include <pthread.h>
+#include "base/threads/lock.h"
 
 typedef struct fx_ze_loader {
 #define FX_ZE_MEMBER(required, name, parameters) ze_result_t(*name) parameters;
@@ -29,7 +27,7 @@ typedef struct fx_ze_driver {
 
 /* Where a counter that wraps stood, counted on without wrapping, at a time of the host. */
 typedef struct fx_ze_clock {
-    fx_spinlock lock;
+    fx_spinlock lock; /* guards the rest, and the unwrapping of its events' ticks */
     bool is_set;
     uint64_t ticks, host_ns;
     uint64_t latest_ticks; /* of any stamp so far */
@@ -41,12 +39,12 @@ struct fx_native_context {
     ze_context_handle_t handle;
     fx_ze_clock clock;
 
-    fx_spinlock records_lock;
+    fx_spinlock events_lock; /* guards the next three */
     struct fx_ze_pool *pools;
-    struct fx_ze_record *free_records;
-    size_t busy_records;
+    struct fx_ze_event *free_events;
+    size_t busy_events;
 
-    pthread_mutex_t streams_lock;
+    fx_mutex streams_lock; /* guards both lists */
     fx_stream *open_streams, *closed_streams;
 
     /* Of a foreign one. */
@@ -128,20 +126,20 @@ falx_status fx_ze_resident_groups(const fx_function *function, size_t group_size
                                   size_t local_bytes, size_t *groups);
 falx_status fx_ze_launch(ze_command_list_handle_t list, const fx_launch *launch);
 
-/* ---- record.c ---- */
+/* ---- event.c ---- */
 
-/* One signal: an event, and a place for its timestamp. A wait watches an event's live state, so the
- * event is reset and used again only when its marker, its stream and all waits have let it go. */
-typedef struct fx_ze_record {
+/* One of the driver's events, with room for its timestamp. A wait watches an event's live state, so
+ * it is reset and used again only when its marker, its stream and all waits have let it go. */
+typedef struct fx_ze_event {
     fx_refs refs;
     fx_native_context *context;
-    ze_event_handle_t event;
+    ze_event_handle_t handle;
     uint64_t *raw_ticks; /* in host memory */
     bool was_used;
-    struct fx_ze_record *next; /* among the free, or in its stream */
+    struct fx_ze_event *next; /* among the free, or in its stream */
 
     /* What it keeps until it is signalled. */
-    struct fx_ze_record *awaited;
+    struct fx_ze_event *awaited;
     fx_module *module;
 
     /* Of a timed one: the host's times around its signal, and its ticks without the wrap. */
@@ -149,21 +147,21 @@ typedef struct fx_ze_record {
     _Atomic uint64_t pending_ns, signalled_ns;
     uint64_t least_ticks, ticks;
     bool has_ticks;
-} fx_ze_record;
+} fx_ze_event;
 
-falx_status fx_ze_record_acquire(fx_native_context *context, bool timed, fx_ze_record **acquired);
+falx_status fx_ze_event_acquire(fx_native_context *context, bool timed, fx_ze_event **acquired);
 /* Accepts NULL. */
-void fx_ze_record_release(fx_ze_record *record);
+void fx_ze_event_release(fx_ze_event *event);
 /* Returns FALX_ERROR_TIMEOUT at the deadline, and then sets no message. */
-falx_status fx_ze_record_await(fx_ze_record *record, uint64_t deadline);
-/* False, and nothing is done, if a record is still in use. */
-bool fx_ze_records_destroy(fx_native_context *context);
+falx_status fx_ze_event_await(fx_ze_event *event, uint64_t deadline);
+/* False, and nothing is done, if an event is still in use. */
+bool fx_ze_events_destroy(fx_native_context *context);
 
 /* ---- marker.c ---- */
 
 struct fx_marker {
     bool timed;
-    fx_ze_record *record;
+    fx_ze_event *event;
 };
 
 falx_status fx_ze_marker_create(fx_native_context *context, bool timed, fx_marker **marker);
@@ -181,8 +179,8 @@ struct fx_stream {
     fx_stream *next;
 
     /* Guards the list, which takes one append at a time, and all that follows. */
-    pthread_mutex_t lock;
-    fx_ze_record *oldest, *newest; /* signals that were not yet seen */
+    fx_mutex lock;
+    fx_ze_event *oldest, *newest; /* signals that were not yet seen */
     size_t pending_count;
     uint64_t seen_count, seen_when_throttled;
     bool is_exposed;   /* others append to the list too */
@@ -201,7 +199,7 @@ void fx_ze_sweep_streams(fx_native_context *context);
 bool fx_ze_owns_list(fx_native_context *context, const void *list);
 void *fx_ze_stream_handle(fx_stream *stream);
 
-falx_status fx_ze_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_ze_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                 fx_marker *end);
 falx_status fx_ze_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_ze_stream_sync(fx_stream *stream, uint64_t deadline);

@@ -20,7 +20,7 @@ struct fx_function {
     const fx_signature *signature;
     fx_function *next;
     /* A kernel keeps its arguments, so this is held from the first of them to the launch. */
-    pthread_mutex_t lock;
+    fx_mutex lock;
     ze_kernel_handle_t handle;
 };
 
@@ -138,7 +138,7 @@ falx_status fx_ze_function_open(fx_module *module, const fx_signature *signature
 {
     if (!(*function = fx_arena_array(&module->arena, 1, sizeof **function)))
         return FX_NO_MEMORY("a kernel");
-    **function = (fx_function){module, signature, .lock = PTHREAD_MUTEX_INITIALIZER};
+    **function = (fx_function){module, signature, .lock = FX_MUTEX(FUNCTION)};
     return FX_ZE_GUARDED(resolve(*function, limits));
 }
 
@@ -164,15 +164,15 @@ static falx_status count_resident(const fx_function *function, size_t group_size
 falx_status fx_ze_resident_groups(const fx_function *function, size_t group_size,
                                   size_t local_bytes, size_t *groups)
 {
-    pthread_mutex_t *lock = (pthread_mutex_t *)&function->lock;
+    fx_mutex *lock = (fx_mutex *)&function->lock;
     uint32_t count = 0;
     if (!function->module->device->launches_cooperatively)
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
                        "'%s' has no cooperative launches, so none can be resident",
                        function->module->device->desc->info.name);
-    pthread_mutex_lock(lock);
+    fx_lock(lock);
     falx_status status = FX_ZE_GUARDED(count_resident(function, group_size, local_bytes, &count));
-    pthread_mutex_unlock(lock);
+    fx_unlock(lock);
     *groups = count;
     return status;
 }
@@ -204,9 +204,9 @@ static falx_status append_launch(ze_command_list_handle_t list, const fx_launch 
 
 falx_status fx_ze_launch(ze_command_list_handle_t list, const fx_launch *launch)
 {
-    pthread_mutex_lock(&launch->function->lock);
+    fx_lock(&launch->function->lock);
     falx_status status = append_launch(list, launch);
-    pthread_mutex_unlock(&launch->function->lock);
+    fx_unlock(&launch->function->lock);
     if (status != FALX_OK)
         fx_set_error("kernel '%s': %s", launch->function->signature->name, falx_last_error());
     return status;

@@ -9,7 +9,7 @@ falx_status fx_ze_stream_adopt(fx_native_context *context, void *handle, fx_stre
         return FX_NO_MEMORY("a queue");
     /* Nothing tells whether the owner's list keeps order, and barriers do no harm if it does. */
     **adopted = (fx_stream){context, handle, .needs_barriers = true, .is_exposed = true,
-                            .lock = PTHREAD_MUTEX_INITIALIZER};
+                            .lock = FX_MUTEX(STREAM)};
     return FALX_OK;
 }
 
@@ -45,30 +45,30 @@ falx_status fx_ze_stream_create(fx_native_context *context, fx_stream **created)
     }
     stream->is_owned = true;
     stream->is_exposed = false;
-    pthread_mutex_lock(&context->streams_lock);
+    fx_lock(&context->streams_lock);
     stream->next = context->open_streams;
     *created = context->open_streams = stream;
-    pthread_mutex_unlock(&context->streams_lock);
+    fx_unlock(&context->streams_lock);
     return FALX_OK;
 }
 
 bool fx_ze_owns_list(fx_native_context *context, const void *list)
 {
-    pthread_mutex_lock(&context->streams_lock);
+    fx_lock(&context->streams_lock);
     const fx_stream *stream = context->open_streams;
     while (stream && stream->list != list)
         stream = stream->next;
-    pthread_mutex_unlock(&context->streams_lock);
+    fx_unlock(&context->streams_lock);
     return stream != NULL;
 }
 
 void *fx_ze_stream_handle(fx_stream *stream)
 {
-    pthread_mutex_lock(&stream->lock);
+    fx_lock(&stream->lock);
     stream->is_exposed = true;
     if (stream->needs_barriers && stream->is_unordered)
         fx_ze.zeCommandListAppendBarrier(stream->list, NULL, 0, NULL);
-    pthread_mutex_unlock(&stream->lock);
+    fx_unlock(&stream->lock);
     return stream->list;
 }
 
@@ -77,11 +77,11 @@ static bool has_finished(fx_stream *stream)
 {
     fx_message saved;
     fx_error_save(&saved);
-    pthread_mutex_lock(&stream->lock);
+    fx_lock(&stream->lock);
     bool is_covered = !stream->is_owned || fx_ze_stream_cover(stream) == FALX_OK;
     fx_ze_stream_collect(stream);
     bool is_idle = is_covered && !stream->oldest;
-    pthread_mutex_unlock(&stream->lock);
+    fx_unlock(&stream->lock);
     fx_error_restore(&saved, FALX_OK);
     return is_idle;
 }
@@ -90,7 +90,7 @@ void fx_ze_sweep_streams(fx_native_context *context)
 {
     if (fx_exiting() || fx_driver_enter() != FALX_OK)
         return;
-    pthread_mutex_lock(&context->streams_lock);
+    fx_lock(&context->streams_lock);
     for (fx_stream **link = &context->closed_streams, *stream; (stream = *link);) {
         if (!has_finished(stream)) {
             link = &stream->next;
@@ -99,17 +99,17 @@ void fx_ze_sweep_streams(fx_native_context *context)
         *link = stream->next;
         if (stream->is_owned)
             fx_ze.zeCommandListDestroy(stream->list);
-        pthread_mutex_destroy(&stream->lock);
+        pthread_mutex_destroy(&stream->lock.handle);
         free(stream);
     }
-    pthread_mutex_unlock(&context->streams_lock);
+    fx_unlock(&context->streams_lock);
     fx_driver_leave();
 }
 
 void fx_ze_stream_destroy(fx_stream *stream)
 {
     fx_native_context *context = stream->context;
-    pthread_mutex_lock(&context->streams_lock);
+    fx_lock(&context->streams_lock);
     fx_stream **link = &context->open_streams;
     while (*link && *link != stream)
         link = &(*link)->next;
@@ -117,6 +117,6 @@ void fx_ze_stream_destroy(fx_stream *stream)
         *link = stream->next;
     stream->next = context->closed_streams;
     context->closed_streams = stream;
-    pthread_mutex_unlock(&context->streams_lock);
+    fx_unlock(&context->streams_lock);
     fx_ze_sweep_streams(context);
 }

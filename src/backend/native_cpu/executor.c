@@ -3,7 +3,6 @@
 #include "base/threads/host_clock.h"
 #include "base/threads/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #if defined(__x86_64__)
@@ -66,7 +65,7 @@ static bool work_on_shared_task(fx_stream *stream, size_t seat)
 static bool run_task(fx_stream *stream)
 {
     const fx_cpu_task *task = stream->finished->next;
-    if (task->kind == FX_COMMAND_NONE && task->awaited.stream && !fx_cpu_reached(task->awaited)) {
+    if (task->kind == FX_WORK_NONE && task->awaited.stream && !fx_cpu_reached(task->awaited)) {
         stream->as_waiter.blocked = stream;
         if (fx_cpu_pool_add_waiter(task->awaited, &stream->as_waiter))
             return false;
@@ -92,7 +91,7 @@ static void finish_task(fx_stream *stream)
     fx_cpu_stamp_now(task->end);
     if (task->resident)
         fx_cpu_pool_end_resident(stream->pool);
-    if (task->kind == FX_COMMAND_LAUNCH) {
+    if (task->kind == FX_WORK_LAUNCH) {
         free(task->launch.outgrown_scratch);
         fx_cpu_module_release(task->launch.module);
     }
@@ -130,6 +129,8 @@ void fx_cpu_activate(fx_stream *stream)
 /* A worker, whose `until` is UINT64_MAX, passes the stream on when others are starved. */
 static void take_turn(fx_cpu_seat seat, uint64_t until)
 {
+    /* A loop's body may call falx. */
+    assert(fx_holds_no_lock());
     fx_stream *stream = seat.stream;
     bool owns = seat.shares ? work_on_shared_task(stream, seat.number) : run_task(stream);
     for (; owns; owns = run_task(stream)) {
@@ -137,14 +138,14 @@ static void take_turn(fx_cpu_seat seat, uint64_t until)
         if (!keep_or_let_go(stream))
             return;
         if (until == UINT64_MAX ? fx_cpu_pool_is_starved(stream->pool)
-                                : fx_cpu_reached((fx_cpu_place){stream, until})) {
+                                : fx_cpu_reached((fx_cpu_milestone){stream, until})) {
             fx_cpu_pool_offer(stream);
             return;
         }
     }
 }
 
-static _Noreturn void *work(void *data)
+static _Noreturn void *run_worker(void *data)
 {
     fx_cpu_pool *pool = data;
     fx_thread_begin("falx-cpu");
@@ -157,53 +158,53 @@ static _Noreturn void *work(void *data)
 falx_status fx_cpu_start_workers(fx_cpu_pool *pool)
 {
     falx_status status = FALX_OK;
-    pthread_mutex_lock(&pool->start_lock);
-    while (pool->started < pool->size && (status = fx_thread_start(work, pool)) == FALX_OK)
+    fx_lock(&pool->start_lock);
+    while (pool->started < pool->size && (status = fx_thread_start(run_worker, pool)) == FALX_OK)
         pool->started++;
-    pthread_mutex_unlock(&pool->start_lock);
+    fx_unlock(&pool->start_lock);
     return status;
 }
 
-static bool help(fx_cpu_place place)
+static bool help(fx_cpu_milestone milestone)
 {
     fx_cpu_seat seat;
-    if (place.stream->pool->is_part || !fx_cpu_pool_help(place, &seat))
+    if (milestone.stream->pool->is_part || !fx_cpu_pool_help(milestone, &seat))
         return false;
     unsigned mode = swap_float_mode(DEFAULT_FLOAT_MODE);
-    take_turn(seat, place.position);
+    take_turn(seat, milestone.position);
     swap_float_mode(mode);
     return true;
 }
 
-static void sleep_until_reached(fx_cpu_place place, uint64_t deadline)
+static void sleep_until_reached(fx_cpu_milestone milestone, uint64_t deadline)
 {
     fx_cpu_waiter waiter = {0};
-    if (!fx_cpu_pool_add_waiter(place, &waiter))
+    if (!fx_cpu_pool_add_waiter(milestone, &waiter))
         return;
     while (!atomic_load(&waiter.woken)) {
         if (!fx_futex_wait(&waiter.woken, 0, deadline)) {
-            fx_cpu_pool_remove_waiter(place.stream, &waiter);
+            fx_cpu_pool_remove_waiter(milestone.stream, &waiter);
             return;
         }
     }
 }
 
-falx_status fx_cpu_await(fx_cpu_place place, uint64_t deadline)
+falx_status fx_cpu_await(fx_cpu_milestone milestone, uint64_t deadline)
 {
     uint64_t spin_until = 0;
-    while (deadline != FX_NO_WAIT && !fx_cpu_reached(place)) {
-        if (deadline == FX_FOREVER && help(place)) {
+    while (deadline != FX_NO_WAIT && !fx_cpu_reached(milestone)) {
+        if (deadline == FX_FOREVER && help(milestone)) {
             spin_until = 0;
             continue;
         }
         uint64_t now = fx_now();
         if (spin_until == 0)
-            spin_until = now + (place.stream->pool->size > 1 ? FX_SPIN_NS : 0);
+            spin_until = now + (milestone.stream->pool->size > 1 ? FX_SPIN_NS : 0);
         if (now >= deadline)
             break;
         if (now >= spin_until)
-            sleep_until_reached(place, deadline);
+            sleep_until_reached(milestone, deadline);
         fx_cpu_relax();
     }
-    return fx_cpu_reached(place) ? FALX_OK : FALX_ERROR_TIMEOUT;
+    return fx_cpu_reached(milestone) ? FALX_OK : FALX_ERROR_TIMEOUT;
 }

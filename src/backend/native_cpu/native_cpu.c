@@ -56,7 +56,7 @@ static falx_status marker_create(fx_native_context *context, bool timed, fx_mark
 
 static falx_status marker_sync(fx_marker *marker, uint64_t deadline)
 {
-    return fx_cpu_await(marker->place, deadline);
+    return fx_cpu_await(marker->milestone, deadline);
 }
 
 static uint64_t marker_time(fx_marker *marker)

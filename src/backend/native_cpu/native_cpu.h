@@ -4,7 +4,7 @@
 
 #include "backend/backend.h"
 #include "base/support/tuning.h"
-#include "base/threads/sync.h"
+#include "base/threads/lock.h"
 #include "image/cpu_abi.h"
 
 #include <stdalign.h>
@@ -27,15 +27,15 @@ struct fx_function {
 
 /* A position in a stream. Streams are never freed and their positions only grow, so a copy of the
  * pair stays meaningful whatever happens to the marker or the stream. */
-typedef struct fx_cpu_place {
+typedef struct fx_cpu_milestone {
     fx_stream *stream;
     uint64_t position;
-} fx_cpu_place;
+} fx_cpu_milestone;
 
 struct fx_marker {
-    fx_cpu_place place;
+    fx_cpu_milestone milestone;
     bool timed;
-    /* A task stamps the marker only if it has not been recorded again since. */
+    /* Guards the next two. A task stamps the marker only if it was not recorded again since. */
     fx_spinlock lock;
     uint64_t generation, time_ns;
 };
@@ -58,13 +58,13 @@ typedef struct fx_cpu_launch {
 typedef struct fx_cpu_task {
     struct fx_cpu_task *next;
     struct fx_cpu_block *block;
-    fx_command_kind kind;
+    fx_work_kind kind;
     bool resident;
     size_t units;
     size_t loop_grain;
     fx_cpu_stamp start, end;
     union {
-        fx_cpu_place awaited; /* FX_COMMAND_NONE; its stream may be NULL */
+        fx_cpu_milestone awaited; /* FX_WORK_NONE; its stream may be NULL */
         fx_cpu_launch launch;
         fx_copy copy;
         fx_fill fill;
@@ -99,7 +99,7 @@ struct fx_stream {
     alignas(FX_CACHE_LINE) atomic_bool active;
     atomic_bool closing;
     atomic_bool on_offer;
-    fx_spinlock blocks_lock;
+    fx_spinlock blocks_lock; /* guards the next two */
     struct fx_cpu_block *spare_blocks;
     size_t block_count;
     fx_stream *next_closed;
@@ -136,7 +136,7 @@ falx_status fx_cpu_function_open(fx_module *module, const fx_signature *signatur
 
 /* task.c */
 size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads);
-size_t fx_cpu_units_of(const fx_command *command, size_t threads);
+size_t fx_cpu_units_of(const fx_work *work, size_t threads);
 void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
 void fx_cpu_stamp_now(fx_cpu_stamp stamp);
 
@@ -151,7 +151,7 @@ void fx_cpu_tasks_advance(fx_stream *stream);
 falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **created);
 void fx_cpu_stream_destroy(fx_stream *stream);
 void fx_cpu_stream_recycle(fx_stream *stream);
-falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end);
 falx_status fx_cpu_stream_wait(fx_stream *stream, fx_marker *marker);
 
@@ -160,16 +160,16 @@ falx_status fx_cpu_start_workers(fx_cpu_pool *pool);
 /* Follows a change to `submitted` or `closing`, and has some thread act on it. */
 void fx_cpu_activate(fx_stream *stream);
 /* Without a deadline the calling thread helps to run the tasks that it waits for. */
-falx_status fx_cpu_await(fx_cpu_place place, uint64_t deadline);
+falx_status fx_cpu_await(fx_cpu_milestone milestone, uint64_t deadline);
 
-static inline bool fx_cpu_reached(fx_cpu_place place)
+static inline bool fx_cpu_reached(fx_cpu_milestone milestone)
 {
-    return atomic_load(&place.stream->completed) >= place.position;
+    return atomic_load(&milestone.stream->completed) >= milestone.position;
 }
 
-static inline fx_cpu_place fx_cpu_end_of(fx_stream *stream)
+static inline fx_cpu_milestone fx_cpu_end_of(fx_stream *stream)
 {
-    return (fx_cpu_place){stream, atomic_load(&stream->submitted)};
+    return (fx_cpu_milestone){stream, atomic_load(&stream->submitted)};
 }
 
 #endif

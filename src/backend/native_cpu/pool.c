@@ -12,14 +12,14 @@ void fx_cpu_pool_init(fx_cpu_pool *pool, const fx_core_set *cores, size_t size, 
     *pool = (fx_cpu_pool){.cores = *cores,
                           .size = size,
                           .is_part = is_part,
-                          .start_lock = PTHREAD_MUTEX_INITIALIZER,
-                          .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                          .start_lock = FX_MUTEX(LEAF),
+                          .lock = {PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, FX_AT_LEVEL(LEAF)},
                           .offers_end = &pool->offers};
 }
 
 static void lock(fx_cpu_pool *pool)
 {
-    pthread_mutex_lock(&pool->lock);
+    fx_lock(&pool->lock);
 }
 
 static void update(atomic_bool *copy, bool value)
@@ -41,7 +41,7 @@ static void unlock(fx_cpu_pool *pool)
     }
     update(&pool->has_offers, pool->offers != NULL);
     update(&pool->starved, pool->ownerless > 0 && pool->searching == 0);
-    pthread_mutex_unlock(&pool->lock);
+    fx_unlock(&pool->lock);
     for (size_t i = 0; i < count; i++)
         fx_futex_wake(wake[i]);
 }
@@ -49,6 +49,7 @@ static void unlock(fx_cpu_pool *pool)
 static void add_offer(fx_stream *stream, size_t seats)
 {
     fx_cpu_pool *pool = stream->pool;
+    assert(fx_holds(&pool->lock) && stream->open_seats == 0 && atomic_load(&stream->active));
     stream->open_seats = seats;
     stream->next_offer = NULL;
     *pool->offers_end = stream;
@@ -61,6 +62,7 @@ static void add_offer(fx_stream *stream, size_t seats)
 static void close_seats(fx_stream *stream, size_t seats)
 {
     fx_cpu_pool *pool = stream->pool;
+    assert(fx_holds(&pool->lock) && seats <= stream->open_seats);
     pool->open_seats -= seats;
     stream->open_seats -= seats;
     if (stream->open_seats > 0)
@@ -159,15 +161,15 @@ fx_cpu_seat fx_cpu_pool_next_seat(fx_cpu_pool *pool)
     return seat;
 }
 
-bool fx_cpu_pool_help(fx_cpu_place place, fx_cpu_seat *seat)
+bool fx_cpu_pool_help(fx_cpu_milestone milestone, fx_cpu_seat *seat)
 {
-    fx_cpu_pool *pool = place.stream->pool;
-    if (!atomic_load_explicit(&place.stream->on_offer, memory_order_relaxed))
+    fx_cpu_pool *pool = milestone.stream->pool;
+    if (!atomic_load_explicit(&milestone.stream->on_offer, memory_order_relaxed))
         return false;
     lock(pool);
-    bool helps = place.stream->open_seats > 0 && !fx_cpu_reached(place);
+    bool helps = milestone.stream->open_seats > 0 && !fx_cpu_reached(milestone);
     if (helps)
-        *seat = take_seat(place.stream);
+        *seat = take_seat(milestone.stream);
     unlock(pool);
     return helps;
 }
@@ -187,18 +189,18 @@ static void unlink_waiter(fx_stream *stream, const fx_cpu_waiter *waiter)
     }
 }
 
-bool fx_cpu_pool_add_waiter(fx_cpu_place place, fx_cpu_waiter *waiter)
+bool fx_cpu_pool_add_waiter(fx_cpu_milestone milestone, fx_cpu_waiter *waiter)
 {
-    fx_cpu_pool *pool = place.stream->pool;
-    fx_stream *stream = place.stream;
+    fx_cpu_pool *pool = milestone.stream->pool;
+    fx_stream *stream = milestone.stream;
     lock(pool);
     /* The owner stores `completed` and then reads `first_awaited`; this does the reverse, so at
      * least one of the two sees the other. */
-    if (place.position < atomic_load(&stream->first_awaited))
-        atomic_store(&stream->first_awaited, place.position);
-    bool waits = !fx_cpu_reached(place);
+    if (milestone.position < atomic_load(&stream->first_awaited))
+        atomic_store(&stream->first_awaited, milestone.position);
+    bool waits = !fx_cpu_reached(milestone);
     if (waits) {
-        waiter->position = place.position;
+        waiter->position = milestone.position;
         waiter->next = stream->waiters;
         stream->waiters = waiter;
     }

@@ -7,8 +7,7 @@
 
 #include "backend/native_cpu/native_cpu.h"
 #include "base/system/cores.h"
-
-#include <pthread.h>
+#include "base/threads/lock.h"
 
 /* The workers of one device or sub-device. */
 struct fx_native_context {
@@ -16,13 +15,13 @@ struct fx_native_context {
     size_t size;
     bool is_part; /* then threads that wait do not help, as they are on other cores */
 
-    pthread_mutex_t start_lock;
+    fx_mutex start_lock; /* guards `started` */
     size_t started;
-    fx_spinlock closed_lock;
+    fx_spinlock closed_lock; /* guards `closed_streams` */
     fx_stream *closed_streams;
 
-    /* The rest is pool.c's. */
-    alignas(FX_CACHE_LINE) pthread_mutex_t lock;
+    /* The rest is pool.c's. The lock guards it, and its streams' seats and waiters. */
+    alignas(FX_CACHE_LINE) fx_mutex lock;
     fx_stream *offers; /* oldest first */
     fx_stream **offers_end;
     size_t open_seats, ownerless;
@@ -51,13 +50,13 @@ bool fx_cpu_pool_leave(fx_stream *stream);
 
 /* A worker's wait for its next seat. */
 fx_cpu_seat fx_cpu_pool_next_seat(fx_cpu_pool *pool);
-/* Takes a seat on the stream, if it has one open and has not reached the place. */
-bool fx_cpu_pool_help(fx_cpu_place place, fx_cpu_seat *seat);
+/* Takes a seat on the stream, if it has one open and has not reached the milestone. */
+bool fx_cpu_pool_help(fx_cpu_milestone milestone, fx_cpu_seat *seat);
 /* True if a stream lacks an owner and no worker is free. */
 bool fx_cpu_pool_is_starved(fx_cpu_pool *pool);
 
-/* Adds a waiter to the place's stream. False if the place has been reached. */
-bool fx_cpu_pool_add_waiter(fx_cpu_place place, fx_cpu_waiter *waiter);
+/* Adds a waiter to the milestone's stream. False if the milestone has been reached. */
+bool fx_cpu_pool_add_waiter(fx_cpu_milestone milestone, fx_cpu_waiter *waiter);
 void fx_cpu_pool_remove_waiter(fx_stream *stream, fx_cpu_waiter *waiter);
 /* Wakes the threads, and offers the streams, whose position the stream has reached. */
 void fx_cpu_pool_release_waiters(fx_stream *stream);

@@ -54,11 +54,11 @@ void fx_cpu_stream_destroy(fx_stream *stream)
     fx_cpu_activate(stream);
 }
 
-static fx_cpu_stamp record(fx_marker *marker, fx_cpu_place place)
+static fx_cpu_stamp record(fx_marker *marker, fx_cpu_milestone milestone)
 {
     if (!marker)
         return (fx_cpu_stamp){0};
-    marker->place = place;
+    marker->milestone = milestone;
     if (!marker->timed)
         return (fx_cpu_stamp){0};
     fx_spin_lock(&marker->lock);
@@ -69,11 +69,11 @@ static fx_cpu_stamp record(fx_marker *marker, fx_cpu_place place)
 
 static void publish(fx_stream *stream, fx_cpu_task *task, fx_marker *start, fx_marker *end)
 {
-    fx_cpu_place place = fx_cpu_end_of(stream);
-    place.position++;
-    task->start = record(start, place);
-    task->end = record(end, place);
-    atomic_store(&stream->submitted, place.position);
+    fx_cpu_milestone milestone = fx_cpu_end_of(stream);
+    milestone.position++;
+    task->start = record(start, milestone);
+    task->end = record(end, milestone);
+    atomic_store(&stream->submitted, milestone.position);
     fx_cpu_activate(stream);
 }
 
@@ -128,33 +128,32 @@ static falx_status append_launch(fx_stream *stream, const fx_launch *from, size_
     return FALX_OK;
 }
 
-falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end)
 {
     /* A marker alone needs a task only to be stamped later. */
-    if (command->kind == FX_COMMAND_NONE) {
-        fx_cpu_place place = fx_cpu_end_of(stream);
-        if (!end || !end->timed || fx_cpu_reached(place)) {
-            fx_cpu_stamp_now(record(start, place));
-            fx_cpu_stamp_now(record(end, place));
+    if (work->kind == FX_WORK_NONE) {
+        fx_cpu_milestone milestone = fx_cpu_end_of(stream);
+        if (!end || !end->timed || fx_cpu_reached(milestone)) {
+            fx_cpu_stamp_now(record(start, milestone));
+            fx_cpu_stamp_now(record(end, milestone));
             return FALX_OK;
         }
     }
 
     fx_cpu_task *task;
-    size_t units = fx_cpu_units_of(command, stream->pool->size);
-    FX_TRY(command->kind == FX_COMMAND_LAUNCH
-               ? append_launch(stream, &command->launch, units, &task)
-               : fx_cpu_tasks_append(stream, 0, &task));
-    task->kind = command->kind;
+    size_t units = fx_cpu_units_of(work, stream->pool->size);
+    FX_TRY(work->kind == FX_WORK_LAUNCH ? append_launch(stream, &work->launch, units, &task)
+                                        : fx_cpu_tasks_append(stream, 0, &task));
+    task->kind = work->kind;
     task->units = units;
-    if (command->kind == FX_COMMAND_COPY) {
-        task->copy = command->copy;
-    } else if (command->kind == FX_COMMAND_FILL) {
-        task->fill = command->fill;
-    } else if (command->kind == FX_COMMAND_LOOP) {
-        task->loop = command->loop;
-        task->loop_grain = fx_cpu_loop_grain(&command->loop, stream->pool->size);
+    if (work->kind == FX_WORK_COPY) {
+        task->copy = work->copy;
+    } else if (work->kind == FX_WORK_FILL) {
+        task->fill = work->fill;
+    } else if (work->kind == FX_WORK_LOOP) {
+        task->loop = work->loop;
+        task->loop_grain = fx_cpu_loop_grain(&work->loop, stream->pool->size);
     }
     publish(stream, task, start, end);
     return FALX_OK;
@@ -162,11 +161,11 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_command *command, f
 
 falx_status fx_cpu_stream_wait(fx_stream *stream, fx_marker *marker)
 {
-    if (fx_cpu_reached(marker->place))
+    if (fx_cpu_reached(marker->milestone))
         return FALX_OK;
     fx_cpu_task *task;
     FX_TRY(fx_cpu_tasks_append(stream, 0, &task));
-    task->awaited = marker->place;
+    task->awaited = marker->milestone;
     publish(stream, task, NULL, NULL);
     return FALX_OK;
 }

@@ -13,16 +13,16 @@ size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads)
     return loop->count / grain >= grain * threads ? grain : 1;
 }
 
-size_t fx_cpu_units_of(const fx_command *command, size_t threads)
+size_t fx_cpu_units_of(const fx_work *work, size_t threads)
 {
-    const size_t *groups = command->launch.groups;
-    switch (command->kind) {
-    case FX_COMMAND_LAUNCH: return groups[0] * groups[1] * groups[2];
-    case FX_COMMAND_COPY: return fx_divide_up(command->copy.bytes, FX_CPU_COPY_PIECE_BYTES);
-    case FX_COMMAND_FILL: return fx_divide_up(command->fill.bytes, FX_CPU_COPY_PIECE_BYTES);
-    case FX_COMMAND_LOOP:
-        return fx_divide_up(command->loop.count, fx_cpu_loop_grain(&command->loop, threads));
-    case FX_COMMAND_NONE: break;
+    const size_t *groups = work->launch.groups;
+    switch (work->kind) {
+    case FX_WORK_LAUNCH: return groups[0] * groups[1] * groups[2];
+    case FX_WORK_COPY: return fx_divide_up(work->copy.bytes, FX_CPU_COPY_PIECE_BYTES);
+    case FX_WORK_FILL: return fx_divide_up(work->fill.bytes, FX_CPU_COPY_PIECE_BYTES);
+    case FX_WORK_LOOP:
+        return fx_divide_up(work->loop.count, fx_cpu_loop_grain(&work->loop, threads));
+    case FX_WORK_NONE: break;
     }
     return 0;
 }
@@ -33,26 +33,26 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
     size_t offset = begin * FX_CPU_COPY_PIECE_BYTES;
     size_t bytes = (end - begin) * FX_CPU_COPY_PIECE_BYTES;
     switch (task->kind) {
-    case FX_COMMAND_LAUNCH: {
+    case FX_WORK_LAUNCH: {
         const fx_cpu_launch *launch = &task->launch;
         launch->entry(task->args, &launch->grid, launch->scratch + seat * launch->scratch_stride,
                       begin, end);
         break;
     }
-    case FX_COMMAND_COPY:
+    case FX_WORK_COPY:
         memcpy((char *)task->copy.to + offset, (const char *)task->copy.from + offset,
                to_the_end ? task->copy.bytes - offset : bytes);
         break;
-    case FX_COMMAND_FILL:
+    case FX_WORK_FILL:
         fx_fill_on_host(&task->fill, offset, to_the_end ? task->fill.bytes - offset : bytes);
         break;
-    case FX_COMMAND_LOOP: {
+    case FX_WORK_LOOP: {
         size_t grain = task->loop_grain;
         task->loop.body(task->loop.data, begin * grain,
                         to_the_end ? task->loop.count : end * grain);
         break;
     }
-    case FX_COMMAND_NONE: break;
+    case FX_WORK_NONE: break;
     }
 }
 

@@ -30,7 +30,8 @@ static void throttle(fx_stream *stream)
     uint64_t completed = atomic_load(&stream->completed);
     if (completed == stream->completed_when_throttled)
         return;
-    fx_cpu_place half_way = {stream, completed + (atomic_load(&stream->submitted) - completed) / 2};
+    fx_cpu_milestone half_way = {stream,
+                                 completed + (atomic_load(&stream->submitted) - completed) / 2};
     fx_cpu_await(half_way, fx_deadline(FX_CPU_THROTTLE_NS));
     stream->completed_when_throttled = completed;
 }

@@ -23,7 +23,7 @@ static int compare_numbers(const void *number, const void *thread)
     return *(const int *)number - (int)((const fx_cpu_thread *)thread)->number;
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_threads(const void *left, const void *right)
 {
     const fx_cpu_thread *a = left, *b = right;
     if (a->node != b->node)
@@ -95,6 +95,6 @@ falx_status fx_cpu_list_threads(const fx_core_set *wanted, fx_cpu_thread *thread
         status = FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
                          "finding the NUMA nodes needs hwloc 2, but %s; install libhwloc15",
                          falx_last_error());
-    qsort(threads, *count, sizeof *threads, compare_places);
+    qsort(threads, *count, sizeof *threads, compare_threads);
     return fx_error_restore(&saved, status);
 }

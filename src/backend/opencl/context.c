@@ -1,7 +1,8 @@
 /* falx's own contexts, and those of adopted queues. */
 #include "backend/opencl/opencl_backend.h"
 
-static pthread_mutex_t foreign_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Guards the foreign contexts, and whether each is retained. */
+static fx_mutex foreign_lock = FX_MUTEX(LEAF);
 static fx_native_context *foreign;
 static fx_arena foreign_memory;
 
@@ -13,15 +14,15 @@ falx_status fx_cl_context_open(const fx_device_desc *desc, fx_native_context **c
     falx_status status = FALX_OK;
     *context = &device->own;
     FX_TRY(fx_cl_enter(*context));
-    pthread_mutex_lock(&family->lock);
+    fx_lock(&family->lock);
     if (!family->handle)
         status = FX_CL_CREATE(family->handle, clCreateContext, properties,
                               (cl_uint)family->member_count, family->members, NULL, NULL);
-    pthread_mutex_unlock(&family->lock);
+    fx_unlock(&family->lock);
     return fx_cl_leave(*context, status);
 }
 
-/* A record outlives its cl_context, but holds nothing of it by then, and so serves any later one at
+/* An entry outlives its cl_context, but holds nothing of it by then, and so serves any later one at
  * the same address. */
 static falx_status find_or_add(const fx_device_desc *desc, cl_context handle,
                                fx_native_context **found)
@@ -33,7 +34,7 @@ static falx_status find_or_add(const fx_device_desc *desc, cl_context handle,
             return FALX_OK;
     }
     if (!family && (family = fx_arena_array(&foreign_memory, 1, sizeof *family)))
-        *family = (fx_cl_family){.lock = PTHREAD_MUTEX_INITIALIZER, .handle = handle};
+        *family = (fx_cl_family){.lock = FX_MUTEX(LEAF), .handle = handle};
     if (!family || !(*found = fx_arena_array(&foreign_memory, 1, sizeof **found)))
         return FX_NO_MEMORY("a context");
     **found = (fx_native_context){desc, desc->native, family, .next = foreign};
@@ -59,18 +60,18 @@ static falx_status identify(const fx_device_desc *desc, cl_command_queue queue,
     if (properties & FX_CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         return FX_INVALID("the cl_command_queue is out of order; only one in order can be adopted");
 
-    pthread_mutex_lock(&device->own.family->lock);
+    fx_lock(&device->own.family->lock);
     *is_own = handle == device->own.family->handle;
-    pthread_mutex_unlock(&device->own.family->lock);
+    fx_unlock(&device->own.family->lock);
     if (*is_own)
         return FALX_OK;
-    pthread_mutex_lock(&foreign_lock);
+    fx_lock(&foreign_lock);
     falx_status status = find_or_add(desc, handle, context);
     if (status == FALX_OK && !(*context)->is_retained) {
         status = FX_CL(clRetainContext, handle);
         (*context)->is_retained = status == FALX_OK;
     }
-    pthread_mutex_unlock(&foreign_lock);
+    fx_unlock(&foreign_lock);
     return status;
 }
 
@@ -88,10 +89,10 @@ void fx_cl_context_leave(fx_native_context *context)
 {
     if (!fx_cl_enter_to_release(context))
         return;
-    pthread_mutex_lock(&foreign_lock);
+    fx_lock(&foreign_lock);
     if (context->is_retained)
         fx_cl.clReleaseContext(context->family->handle);
     context->is_retained = false;
-    pthread_mutex_unlock(&foreign_lock);
+    fx_unlock(&foreign_lock);
     fx_cl_leave(context, FALX_OK);
 }

@@ -65,14 +65,14 @@ falx_status fx_cl_enter(const fx_native_context *context)
 {
     FX_TRY(fx_driver_enter());
     if (context->device->platform->is_oclgrind)
-        pthread_mutex_lock(&context->device->platform->lock);
+        fx_lock(&context->device->platform->lock);
     return FALX_OK;
 }
 
 falx_status fx_cl_leave(const fx_native_context *context, falx_status status)
 {
     if (context->device->platform->is_oclgrind)
-        pthread_mutex_unlock(&context->device->platform->lock);
+        fx_unlock(&context->device->platform->lock);
     fx_driver_leave();
     return status;
 }

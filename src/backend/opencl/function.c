@@ -31,7 +31,7 @@ falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature
     *function = fx_arena_array(&module->arena, 1, sizeof **function);
     if (!*function)
         return FX_NO_MEMORY("a kernel");
-    **function = (fx_function){module, signature, module->functions, PTHREAD_MUTEX_INITIALIZER};
+    **function = (fx_function){module, signature, module->functions, FX_MUTEX(FUNCTION)};
     module->functions = *function;
     FX_TRY(fx_cl_enter(module->context));
     return fx_cl_leave(module->context, resolve(*function, limits));
@@ -63,16 +63,16 @@ static falx_status bind_value(binding *into, size_t size, const void *value)
     return FX_CL(clSetKernelArg, into->kernel, into->next++, size, value);
 }
 
-static falx_status bind_buffer(binding *into, fx_cl_place place)
+static falx_status bind_buffer(binding *into, fx_cl_slice slice)
 {
-    if (place.offset > 0 && !into->takes_offsets) {
-        const size_t region[] = {place.offset, place.bytes_left};
-        FX_TRY(FX_CL_CREATE(place.buffer, clCreateSubBuffer, place.buffer, FX_CL_MEM_READ_WRITE,
+    if (slice.offset > 0 && !into->takes_offsets) {
+        const size_t region[] = {slice.offset, slice.bytes_left};
+        FX_TRY(FX_CL_CREATE(slice.buffer, clCreateSubBuffer, slice.buffer, FX_CL_MEM_READ_WRITE,
                             FX_CL_BUFFER_CREATE_TYPE_REGION, region));
-        into->temporaries[into->temporary_count++] = place.buffer;
+        into->temporaries[into->temporary_count++] = slice.buffer;
     }
-    FX_TRY(bind_value(into, sizeof(void *), (const void *)&place.buffer));
-    cl_ulong offset = place.offset;
+    FX_TRY(bind_value(into, sizeof(void *), (const void *)&slice.buffer));
+    cl_ulong offset = slice.offset;
     return into->takes_offsets ? bind_value(into, sizeof offset, &offset) : FALX_OK;
 }
 
@@ -91,7 +91,7 @@ static falx_status bind(binding *into, const fx_launch *launch, const fx_param *
     bool is_handle;
     void *pointer = pointer_at(launch, param, &is_handle);
     if (is_handle || !pointer)
-        return bind_buffer(into, (fx_cl_place){pointer});
+        return bind_buffer(into, (fx_cl_slice){pointer});
     if (device->memory == FX_CL_BUFFERS)
         return bind_buffer(into, fx_cl_locate(into->context, pointer));
     cl_int result = (device->memory == FX_CL_USM
@@ -105,7 +105,7 @@ static falx_status bind(binding *into, const fx_launch *launch, const fx_param *
 static bool needs_offsets(const fx_native_context *context, const fx_launch *launch)
 {
     const fx_signature *signature = launch->function->signature;
-    fx_cl_place places[FX_MAX_ARG_BYTES / sizeof(void *)];
+    fx_cl_slice slices[FX_MAX_ARG_BYTES / sizeof(void *)];
     if (context->device->memory != FX_CL_BUFFERS || context->device->platform->is_oclgrind)
         return false;
     for (size_t i = 0, count = 0; i < signature->param_count; i++) {
@@ -113,13 +113,13 @@ static bool needs_offsets(const fx_native_context *context, const fx_launch *lau
         if (signature->params[i].info.kind != FALX_PARAM_POINTER)
             continue;
         const void *pointer = pointer_at(launch, &signature->params[i], &is_handle);
-        fx_cl_place place = is_handle ? (fx_cl_place){0} : fx_cl_locate(context, pointer);
-        if (place.offset % context->device->buffer_alignment != 0)
+        fx_cl_slice slice = is_handle ? (fx_cl_slice){0} : fx_cl_locate(context, pointer);
+        if (slice.offset % context->device->buffer_alignment != 0)
             return true;
         for (size_t j = 0; j < count && launch->function->may_be_called; j++)
-            if (places[j].buffer == place.buffer && places[j].offset + place.offset > 0)
+            if (slices[j].buffer == slice.buffer && slices[j].offset + slice.offset > 0)
                 return true;
-        places[count++] = place;
+        slices[count++] = slice;
     }
     return false;
 }
@@ -151,12 +151,12 @@ falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_eve
     with.takes_offsets = needs_offsets(with.context, launch);
     with.next = 0;
     with.temporary_count = 0;
-    pthread_mutex_lock(&function->lock);
+    fx_lock(&function->lock);
     falx_status status = fx_cl_begin_indirect_access(function);
     if (status == FALX_OK)
         status = enqueue(&with, queue, launch, event);
     fx_cl_end_indirect_access(function);
-    pthread_mutex_unlock(&function->lock);
+    fx_unlock(&function->lock);
     for (size_t i = 0; i < with.temporary_count; i++)
         fx_cl.clReleaseMemObject(with.temporaries[i]);
     if (status != FALX_OK)

@@ -12,9 +12,16 @@
  * it is enqueued, as NVIDIA's driver crashes on an entry that has been freed. */
 static pthread_rwlock_t listing_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-/* With the family's lock held: how many allocations start at or before the address. */
+static void unlock_listing(void)
+{
+    fx_lock_order_remove(&listing_lock);
+    pthread_rwlock_unlock(&listing_lock);
+}
+
+/* How many allocations start at or before the address. */
 static size_t count_up_to(const fx_cl_family *family, const void *address)
 {
+    assert(fx_holds(&family->lock));
     size_t low = 0, high = family->allocation_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
@@ -41,7 +48,7 @@ static bool make_room(fx_cl_family *family)
 
 static falx_status remember(fx_cl_family *family, const fx_cl_allocation *added)
 {
-    pthread_mutex_lock(&family->lock);
+    fx_lock(&family->lock);
     bool has_room = make_room(family);
     if (has_room) {
         size_t at = count_up_to(family, added->start);
@@ -50,36 +57,36 @@ static falx_status remember(fx_cl_family *family, const fx_cl_allocation *added)
         family->allocations[at] = *added;
         family->changes++;
     }
-    pthread_mutex_unlock(&family->lock);
-    return has_room ? FALX_OK : FX_NO_MEMORY("the record of an allocation");
+    fx_unlock(&family->lock);
+    return has_room ? FALX_OK : FX_NO_MEMORY("the table of allocations");
 }
 
 static fx_cl_allocation forget(fx_cl_family *family, const void *start)
 {
-    pthread_mutex_lock(&family->lock);
+    fx_lock(&family->lock);
     size_t at = count_up_to(family, start) - 1;
     fx_cl_allocation removed = family->allocations[at];
     memmove(&family->allocations[at], &family->allocations[at + 1],
             (--family->allocation_count - at) * sizeof removed);
     family->changes++;
-    pthread_mutex_unlock(&family->lock);
+    fx_unlock(&family->lock);
     return removed;
 }
 
-fx_cl_place fx_cl_locate(const fx_native_context *context, const void *pointer)
+fx_cl_slice fx_cl_locate(const fx_native_context *context, const void *pointer)
 {
     fx_cl_family *family = context->family;
-    fx_cl_place place = {0};
-    pthread_mutex_lock(&family->lock);
+    fx_cl_slice slice = {0};
+    fx_lock(&family->lock);
     size_t count = count_up_to(family, pointer);
     if (count > 0) {
         const fx_cl_allocation *before = &family->allocations[count - 1];
         size_t offset = (uintptr_t)pointer - (uintptr_t)before->start;
         if (offset < before->bytes)
-            place = (fx_cl_place){before->buffer, offset, before->bytes - offset};
+            slice = (fx_cl_slice){before->buffer, offset, before->bytes - offset};
     }
-    pthread_mutex_unlock(&family->lock);
-    return place;
+    fx_unlock(&family->lock);
+    return slice;
 }
 
 /* A token's addresses are reserved, so that nothing else has them and touching one faults. */
@@ -156,9 +163,10 @@ falx_status fx_cl_allocate(fx_native_context *context, falx_memory_kind kind, si
 falx_status fx_cl_free(fx_native_context *context, falx_memory_kind kind, void *pointer)
 {
     (void)kind;
+    fx_lock_order_add(&listing_lock, FX_LOCK_SVM_LISTING);
     pthread_rwlock_wrlock(&listing_lock);
     fx_cl_allocation allocation = forget(context->family, pointer);
-    pthread_rwlock_unlock(&listing_lock);
+    unlock_listing();
     if (fx_cl_enter_to_release(context)) {
         release(context, allocation);
         fx_cl_leave(context, FALX_OK);
@@ -229,18 +237,19 @@ falx_status fx_cl_begin_indirect_access(fx_function *function)
     if (!needs_list(context))
         return FALX_OK;
     fx_cl_family *family = context->family;
+    fx_lock_order_add(&listing_lock, FX_LOCK_SVM_LISTING);
     pthread_rwlock_rdlock(&listing_lock);
-    pthread_mutex_lock(&family->lock);
+    fx_lock(&family->lock);
     falx_status status =
         function->changes_seen == family->changes ? FALX_OK : list_allocations(family, function);
     if (status == FALX_OK)
         function->changes_seen = family->changes;
-    pthread_mutex_unlock(&family->lock);
+    fx_unlock(&family->lock);
     return status;
 }
 
 void fx_cl_end_indirect_access(const fx_function *function)
 {
     if (needs_list(function->module->context))
-        pthread_rwlock_unlock(&listing_lock);
+        unlock_listing();
 }

@@ -136,7 +136,7 @@ falx_status fx_cl_module_open(fx_native_context *context, fx_arena *arena, fx_im
     fx_module *module = malloc(sizeof *module);
     if (!module)
         return FX_NO_MEMORY("a program");
-    *module = (fx_module){.context = context, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *module = (fx_module){.context = context, .lock = FX_MUTEX(MODULE)};
     falx_status status = fx_cl_enter(context);
     if (status == FALX_OK)
         status = fx_cl_leave(context, image->kind == FX_IMAGE_SPIRV

@@ -91,9 +91,9 @@ falx_status fx_cl_open_with_offsets(fx_function *function)
                        "allocation if the kernel %s; align it, or pass the offset as a number",
                        module->context->device->buffer_alignment,
                        module->source ? "has local arrays" : "is SPIR-V");
-    pthread_mutex_lock(&module->lock);
+    fx_lock(&module->lock);
     falx_status status = module->with_offsets ? FALX_OK : build_entries(module);
-    pthread_mutex_unlock(&module->lock);
+    fx_unlock(&module->lock);
     FX_TRY(status);
     char name[sizeof ENTRY_NAME + 20];
     snprintf(name, sizeof name, ENTRY_NAME, (size_t)(function->signature - module->kernels));

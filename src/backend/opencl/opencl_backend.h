@@ -6,8 +6,8 @@
 #include "backend/opencl/api.h"
 #include "base/data/buffer.h"
 #include "base/threads/lifecycle.h"
+#include "base/threads/lock.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #define FX_CL_MEMBER(required, result, name, parameters) result(*name) parameters;
@@ -30,7 +30,7 @@ typedef struct fx_cl_platform {
     /* That simulator runs commands in whichever thread flushes and guards nothing, so it gets one
      * call at a time, under the lock. */
     bool is_oclgrind;
-    pthread_mutex_t lock;
+    fx_mutex lock;
     bool ignores_line_directives; /* in its messages */
     /* The devices whose kernels start by themselves. A flush would add a fifth to a launch. */
     bool gpus_start_unflushed, cpus_start_unflushed;
@@ -55,7 +55,7 @@ typedef struct fx_cl_family {
     cl_device_id *members;
     size_t member_count;
 
-    pthread_mutex_t lock;
+    fx_mutex lock;                 /* guards the rest */
     cl_context handle;             /* NULL until it is first used */
     fx_cl_allocation *allocations; /* by address */
     size_t allocation_count, allocation_capacity;
@@ -92,7 +92,7 @@ struct fx_module {
     fx_arena arena;
     fx_function *functions;
 
-    pthread_mutex_t lock;
+    fx_mutex lock;           /* guards the building of the next */
     cl_program with_offsets; /* built at its first use; see offsets.c */
 };
 
@@ -102,7 +102,7 @@ struct fx_function {
     fx_function *next;
 
     /* A cl_kernel keeps its arguments, so this is held from the first of them to the launch. */
-    pthread_mutex_t lock;
+    fx_mutex lock;
     cl_kernel handle, with_offsets;
     uint64_t changes_seen;
     bool may_be_called;
@@ -176,12 +176,12 @@ bool fx_cl_reaches(const fx_native_context *context, const fx_native_context *ow
                    falx_memory_kind kind);
 
 /* An address in one of the context's allocations, or all zeros. Only a token has a buffer. */
-typedef struct fx_cl_place {
+typedef struct fx_cl_slice {
     cl_mem buffer;
     size_t offset, bytes_left;
-} fx_cl_place;
+} fx_cl_slice;
 
-fx_cl_place fx_cl_locate(const fx_native_context *context, const void *pointer);
+fx_cl_slice fx_cl_locate(const fx_native_context *context, const void *pointer);
 /* With the function's lock held, around a launch: lets it follow pointers that it finds in memory.
  * The first may replace its handle, and is followed by the second even if it fails. */
 falx_status fx_cl_begin_indirect_access(fx_function *function);
@@ -225,14 +225,14 @@ falx_status fx_cl_stream_create(fx_native_context *context, fx_stream **created)
 falx_status fx_cl_stream_adopt(fx_native_context *context, void *handle, fx_stream **adopted);
 void fx_cl_stream_destroy(fx_stream *stream);
 void *fx_cl_stream_handle(fx_stream *stream);
-falx_status fx_cl_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_cl_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                 fx_marker *end);
 falx_status fx_cl_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_cl_stream_sync(fx_stream *stream, uint64_t deadline);
 
 /* ---- marker.c ---- */
 
-/* Each record is a new cl_event, so waits keep the one that they were given. */
+/* Each recording makes a new cl_event, so waits keep the one that they were given. */
 struct fx_marker {
     fx_native_context *context;
     bool timed;

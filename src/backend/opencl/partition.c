@@ -18,7 +18,7 @@ static falx_status new_family(fx_arena *arena, size_t count, fx_cl_family **fami
     *family = fx_arena_array(arena, 1, sizeof **family);
     if (!members || !*family)
         return FX_NO_MEMORY("a device's description");
-    **family = (fx_cl_family){members, count, PTHREAD_MUTEX_INITIALIZER};
+    **family = (fx_cl_family){members, count, FX_MUTEX(LEAF)};
     return FALX_OK;
 }
 
@@ -106,7 +106,7 @@ static falx_status split_units(fx_arena *arena, const fx_device_desc *parent, si
 falx_status fx_cl_partition(const fx_device_desc *device, size_t *count,
                             const fx_device_desc **parts)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static fx_mutex lock = FX_MUTEX(LEAF); /* guards the arena */
     static fx_arena arena;
     const fx_cl_device *own = device->native;
     if (*count == 0 && own->tile_count > 0) {
@@ -115,9 +115,9 @@ falx_status fx_cl_partition(const fx_device_desc *device, size_t *count,
         return FALX_OK;
     }
     FX_TRY(fx_cl_enter(&own->own));
-    pthread_mutex_lock(&lock);
+    fx_lock(&lock);
     falx_status status = *count == 0 ? create_tiles(&arena, device, count, parts)
                                      : split_units(&arena, device, *count, parts);
-    pthread_mutex_unlock(&lock);
+    fx_unlock(&lock);
     return fx_cl_leave(&own->own, status);
 }

@@ -74,9 +74,8 @@ static falx_status describe_platform(cl_platform_id id, fx_platform_desc *desc, 
     FX_TRY(FX_CL_TEXT(&descriptions, &info->vendor, clGetPlatformInfo, id, FX_CL_PLATFORM_VENDOR));
     FX_TRY(
         FX_CL_TEXT(&descriptions, &info->version, clGetPlatformInfo, id, FX_CL_PLATFORM_VERSION));
-    *platform = (fx_cl_platform){.id = id,
-                                 .is_oclgrind = strcmp(info->name, "Oclgrind") == 0,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    *platform = (fx_cl_platform){
+        .id = id, .is_oclgrind = strcmp(info->name, "Oclgrind") == 0, .lock = FX_MUTEX(DRIVER)};
     bool is_nvidia = strcmp(info->name, "NVIDIA CUDA") == 0;
     platform->ignores_line_directives = platform->is_oclgrind || is_nvidia;
     platform->gpus_start_unflushed = is_nvidia;

@@ -15,7 +15,7 @@ static const char *const scalar_names[] = {
 /* What the probe says of one type. */
 typedef struct answer {
     cl_uint bytes;
-    cl_uint code; /* 32 times the falx_scalar, plus the lanes; 0 for any other type */
+    cl_uint code; /* 32 times the falx_scalar, plus the components; 0 for any other type */
 } answer;
 
 typedef struct question {
@@ -32,21 +32,21 @@ typedef struct inquiry {
     size_t question_count;
 } inquiry;
 
-static void set_element(falx_param_info *info, falx_scalar scalar, size_t lanes)
+static void set_element(falx_param_info *info, falx_scalar scalar, size_t components)
 {
     info->scalar = scalar;
-    info->lanes = lanes;
-    info->stored_lanes = lanes == 3 ? 4 : lanes;
+    info->lanes = components;
+    info->stored_lanes = components == 3 ? 4 : components;
     if (info->kind == FALX_PARAM_VALUE)
         info->bytes = fx_scalar_bytes(scalar) * info->stored_lanes;
 }
 
 static falx_status read_type(inquiry *about, const char *type, falx_param_info *info)
 {
-    size_t length = strcspn(type, "*"), lanes;
+    size_t length = strcspn(type, "*"), components;
     falx_scalar scalar;
-    if (fx_scalar_parse(type, length, &scalar, &lanes)) {
-        set_element(info, scalar, lanes);
+    if (fx_scalar_parse(type, length, &scalar, &components)) {
+        set_element(info, scalar, components);
         return FALX_OK;
     }
     /* Only a value's size is worth a second build, and the element of a plain typedef. */
@@ -115,14 +115,14 @@ static falx_status describe_kernel(inquiry *about, cl_program described, fx_sign
 /* A compiler that is not clang is asked for sizes alone. */
 static void write_probe(const inquiry *about, fx_buffer *text)
 {
-    static const unsigned all_lanes[] = {1, 2, 3, 4, 8, 16};
+    static const unsigned all_widths[] = {1, 2, 3, 4, 8, 16};
     bool has_doubles = about->module->context->desc->aspects & FX_ASPECT(FP64);
     fx_buffer_format(text, "#ifdef __clang__\n#define FALX_CODE(T) (0");
     for (unsigned scalar = 0; scalar < FX_COUNT(scalar_names) - !has_doubles; scalar++)
-        for (size_t i = 0; i < FX_COUNT(all_lanes) && scalar_names[scalar]; i++)
+        for (size_t i = 0; i < FX_COUNT(all_widths) && scalar_names[scalar]; i++)
             fx_buffer_format(text, " + __builtin_types_compatible_p(T, %s%.0u) * %u",
-                             scalar_names[scalar], i > 0 ? all_lanes[i] : 0,
-                             32 * scalar + all_lanes[i]);
+                             scalar_names[scalar], i > 0 ? all_widths[i] : 0,
+                             32 * scalar + all_widths[i]);
     fx_buffer_format(text, ")\n#else\n#define FALX_CODE(T) 0\n#endif\n%s",
                      has_doubles ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "");
     fx_buffer_format(text, "__kernel void " PROBE_NAME "(__global uint *falx_out)\n{\n");

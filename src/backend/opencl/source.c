@@ -19,13 +19,13 @@ static bool starts_with(const char *word, const char *prefix)
  * Negative if there is no such folder. */
 static int hold_folder(const char *path)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static fx_buffer held; /* of descriptors */
+    static fx_mutex lock = FX_MUTEX(LEAF); /* guards `held` */
+    static fx_buffer held;                 /* of descriptors */
     struct stat wanted, known;
     int descriptor = -1;
     if (stat(path, &wanted) != 0)
         return -1;
-    pthread_mutex_lock(&lock);
+    fx_lock(&lock);
     bool is_held = false;
     for (size_t at = 0; at < held.size && !is_held; at += sizeof descriptor) {
         memcpy(&descriptor, held.data + at, sizeof descriptor);
@@ -34,7 +34,7 @@ static int hold_folder(const char *path)
     }
     if (!is_held && (descriptor = open(path, O_PATH | O_CLOEXEC)) >= 0)
         fx_buffer_append(&held, &descriptor, sizeof descriptor);
-    pthread_mutex_unlock(&lock);
+    fx_unlock(&lock);
     return descriptor;
 }
 

@@ -116,27 +116,27 @@ static falx_status tag(fx_stream *stream, bool timed, cl_event *event)
     return status;
 }
 
-static falx_status issue(const fx_stream *stream, const fx_command *command, cl_event *event)
+static falx_status issue(const fx_stream *stream, const fx_work *work, cl_event *event)
 {
-    if (command->kind == FX_COMMAND_LAUNCH)
-        return fx_cl_launch(stream->handle, &command->launch, event);
-    if (command->kind == FX_COMMAND_COPY)
-        return fx_cl_copy(stream->context, stream->handle, &command->copy, event);
-    return fx_cl_fill(stream->context, stream->handle, &command->fill, event);
+    if (work->kind == FX_WORK_LAUNCH)
+        return fx_cl_launch(stream->handle, &work->launch, event);
+    if (work->kind == FX_WORK_COPY)
+        return fx_cl_copy(stream->context, stream->handle, &work->copy, event);
+    return fx_cl_fill(stream->context, stream->handle, &work->fill, event);
 }
 
 /* Gives an event for the end if anyone wants it, and one for the start if that is not the same. */
-static falx_status enqueue(fx_stream *stream, const fx_command *command, const fx_marker *start,
+static falx_status enqueue(fx_stream *stream, const fx_work *work, const fx_marker *start,
                            const fx_marker *end, cl_event *began, cl_event *ended)
 {
     bool timed = end && end->timed;
-    if (command->kind == FX_COMMAND_NONE)
+    if (work->kind == FX_WORK_NONE)
         return tag(stream, timed, ended);
     if (!timed || stream->is_profiled)
-        return issue(stream, command, end || stream->keeps_newest ? ended : NULL);
+        return issue(stream, work, end || stream->keeps_newest ? ended : NULL);
     if (start)
         FX_TRY(tag(stream, true, began));
-    FX_TRY(issue(stream, command, NULL));
+    FX_TRY(issue(stream, work, NULL));
     return tag(stream, true, ended);
 }
 
@@ -160,14 +160,14 @@ static void conclude(fx_stream *stream, cl_event event, bool is_launch)
         fx_cl.clReleaseEvent(unwanted);
 }
 
-falx_status fx_cl_stream_submit(fx_stream *stream, const fx_command *command, fx_marker *start,
+falx_status fx_cl_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                 fx_marker *end)
 {
     cl_event began = NULL, ended = NULL;
-    if (command->kind == FX_COMMAND_COPY && fx_cl_may_read_early(stream->context, &command->copy))
+    if (work->kind == FX_WORK_COPY && fx_cl_may_read_early(stream->context, &work->copy))
         FX_TRY(fx_cl_stream_sync(stream, FX_FOREVER));
     FX_TRY(fx_cl_enter(stream->context));
-    falx_status status = enqueue(stream, command, start, end, &began, &ended);
+    falx_status status = enqueue(stream, work, start, end, &began, &ended);
     if (status == FALX_OK && start)
         fx_cl_marker_set(start, began ? began : ended,
                          began ? FX_CL_PROFILING_COMMAND_END : FX_CL_PROFILING_COMMAND_START);
@@ -175,7 +175,7 @@ falx_status fx_cl_stream_submit(fx_stream *stream, const fx_command *command, fx
         fx_cl_marker_set(end, ended, FX_CL_PROFILING_COMMAND_END);
     if (began)
         fx_cl.clReleaseEvent(began);
-    conclude(stream, ended, command->kind == FX_COMMAND_LAUNCH);
+    conclude(stream, ended, work->kind == FX_WORK_LAUNCH);
     return fx_cl_leave(stream->context, status);
 }
 

@@ -4,7 +4,7 @@
 static falx_status copy_buffers(const fx_native_context *context, cl_command_queue queue,
                                 const fx_copy *copy, cl_event *event)
 {
-    fx_cl_place to = fx_cl_locate(context, copy->to), from = fx_cl_locate(context, copy->from);
+    fx_cl_slice to = fx_cl_locate(context, copy->to), from = fx_cl_locate(context, copy->from);
     if (!from.buffer)
         return FX_CL(clEnqueueWriteBuffer, queue, to.buffer, false, to.offset, copy->bytes,
                      copy->from, 0, NULL, event);
@@ -40,7 +40,7 @@ falx_status fx_cl_fill(const fx_native_context *context, cl_command_queue queue,
 {
     const fx_cl_device *device = context->device;
     if (device->memory == FX_CL_BUFFERS) {
-        fx_cl_place to = fx_cl_locate(context, fill->to);
+        fx_cl_slice to = fx_cl_locate(context, fill->to);
         return FX_CL(clEnqueueFillBuffer, queue, to.buffer, fill->pattern, fill->pattern_size,
                      to.offset, fill->bytes, 0, NULL, event);
     }

@@ -4,6 +4,8 @@
 
 #include <falx/falx.h>
 
+#include <assert.h>
+
 #define FX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FX_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define FX_CONTAINER(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
@@ -31,15 +33,15 @@ static inline size_t fx_divide_up(size_t value, size_t divisor)
     return value / divisor + (value % divisor != 0);
 }
 
-/* `alignment` is a power of two. */
-static inline size_t fx_align_up(size_t value, size_t alignment)
-{
-    return (value + alignment - 1) & ~(alignment - 1);
-}
-
 static inline bool fx_is_power_of_two(size_t value)
 {
     return value != 0 && (value & (value - 1)) == 0;
+}
+
+static inline size_t fx_align_up(size_t value, size_t alignment)
+{
+    assert(fx_is_power_of_two(alignment));
+    return (value + alignment - 1) & ~(alignment - 1);
 }
 
 static inline const char *fx_plural(size_t count)

@@ -39,7 +39,7 @@
 
 /* ---- Queues and ranges ---- */
 
-#define FX_OUT_OF_ORDER_LANES 4
+#define FX_OUT_OF_ORDER_STREAMS 4
 #define FX_PREFERRED_GROUP_SIZE 256
 #define FX_PREFERRED_ROW_SIZE 32
 #define FX_GROUPS_PER_UNIT 4
@@ -48,7 +48,7 @@
 /* Where a driver lacks wide patterns, this much is set piecemeal and then doubled by copies. */
 #define FX_FILL_SEED_BYTES FX_MIB
 
-/* ---- Timeline (docs/design.md, "The clock") ---- */
+/* ---- The clock (see docs/design.md) ---- */
 
 #define FX_ANCHOR_PERIOD_NS (100 * FX_MILLISECOND)
 /* Float milliseconds resolve 15 ns at this distance. */
@@ -76,7 +76,7 @@
 #define FX_TRACE_PERIOD_NS (20 * FX_MILLISECOND)
 /* A command that follows another within this time shares a stamp with it. */
 #define FX_TRACE_CLOSE_NS FX_MICROSECOND
-/* With this many new records, the submitter writes them itself. */
+/* With this many new entries, the submitter writes them itself. */
 #define FX_TRACE_BATCH 8192
 #define FX_TRACE_LOOK_AHEAD 64
 /* A submitter reads the stamps of the command that came this many before. */

@@ -1,5 +1,5 @@
 /* A list of the files that a build depended on, as falx-cc makes it and the cache checks it. Each
- * record is a kind, a digest, a path and a NUL. */
+ * item is a kind, a digest, a path and a NUL. */
 #ifndef FX_INPUTS_H
 #define FX_INPUTS_H
 

@@ -1,4 +1,4 @@
-/* This process's place in an MPI, Slurm or torchrun job, from its launcher's variables. */
+/* This process's rank in an MPI, Slurm or torchrun job, from its launcher's variables. */
 #ifndef FX_RANK_H
 #define FX_RANK_H
 

@@ -71,16 +71,16 @@ static const char *take_text(reader *in)
     return text ? text : "";
 }
 
-/* Reads a count and allocates that many records. The shortest record is a parameter's, which
+/* Reads a count and allocates that many rows. The shortest row is a parameter's, which
  * bounds what a small file can make this allocate. */
-static void *take_table(reader *in, size_t record_size, size_t *count)
+static void *take_table(reader *in, size_t row_size, size_t *count)
 {
-    const size_t shortest_record = 18;
+    const size_t shortest_row = 18;
     *count = take_number(in, 4);
-    expect(in, *count <= (size_t)(in->end - in->at) / shortest_record);
+    expect(in, *count <= (size_t)(in->end - in->at) / shortest_row);
     void *table = NULL;
     if (in->status == FALX_OK)
-        table = allocated(in, fx_arena_array(in->arena, *count, record_size));
+        table = allocated(in, fx_arena_array(in->arena, *count, row_size));
     if (!table)
         *count = 0;
     return table;

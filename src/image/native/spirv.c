@@ -107,7 +107,8 @@ static void measure_type(const module *in, size_t at, entry *type)
         bytes = fx_align_up(bytes, alignment);
     }
     type->bytes = (uint32_t)fx_min(bytes, FX_MAX_ARG_BYTES + 1);
-    type->alignment = (uint32_t)(alignment ? alignment : fx_min(bytes, FX_MAX_ALIGNMENT));
+    /* The lowest bit is the whole size, unless the module is damaged. */
+    type->alignment = (uint32_t)(alignment ? alignment : fx_min(bytes & -bytes, FX_MAX_ALIGNMENT));
 }
 
 static void note_instruction(module *in, size_t at)
@@ -166,14 +167,14 @@ static void describe_element(const module *in, const entry *type, falx_param_inf
 {
     bool is_vector = type->opcode == OP_TYPE_VECTOR;
     const entry *scalar = is_vector ? id_at(in, type->at, 2) : type;
-    size_t lanes = is_vector ? operand(in, type->at, 3) : 1;
-    if (scalar->opcode != OP_TYPE_FLOAT || lanes == 0 || lanes > 16)
+    size_t components = is_vector ? operand(in, type->at, 3) : 1;
+    if (scalar->opcode != OP_TYPE_FLOAT || components == 0 || components > 16)
         return;
     for (falx_scalar known = FALX_SCALAR_F16; known <= FALX_SCALAR_F64; known++) {
         if (fx_scalar_bytes(known) == scalar->bytes) {
             info->scalar = known;
-            info->lanes = lanes;
-            info->stored_lanes = lanes == 3 ? 4 : lanes;
+            info->lanes = components;
+            info->stored_lanes = components == 3 ? 4 : components;
         }
     }
 }

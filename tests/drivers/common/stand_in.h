@@ -51,7 +51,7 @@ long setting(const char *variable, long otherwise);
 /* In nanoseconds, with an origin of its own and a step of 32. */
 uint64_t device_time(void);
 
-/* ---- lane.c: a thread that carries out operations in order ---- */
+/* ---- engine.c: a thread that carries out operations in order ---- */
 
 typedef struct operation {
     struct operation *next;
@@ -61,22 +61,22 @@ typedef struct operation {
     void (*finish)(struct operation *self);
 } operation;
 
-typedef struct lane {
+typedef struct engine {
     operation *first, *last;
     uint64_t submitted, completed;
     bool is_closed;
     pthread_cond_t has_work;
-} lane;
+} engine;
 
-void open_lane(lane *opened);
+void open_engine(engine *opened);
 /* Its operations still finish. */
-void close_lane(lane *closed);
-/* Zeroed; the lane frees it. */
+void close_engine(engine *closed);
+/* Zeroed; the engine frees it. */
 void *new_operation(size_t size) __attribute__((returns_nonnull));
-void enqueue(lane *into, operation *added);
-/* Returns when some operation of any lane has finished. */
+void enqueue(engine *into, operation *added);
+/* Returns when some operation of any engine has finished. */
 void await_progress(void);
-void await_lane(const lane *awaited, uint64_t position);
+void await_engine(const engine *awaited, uint64_t position);
 
 /* ---- memory.c: all of it is the host's ---- */
 

@@ -82,11 +82,11 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
                      *source = allocation_of(pointer_of(from));
     if (!fits(pointer_of(to), bytes))
         return FX_CUDA_ERROR_INVALID_VALUE;
-    enqueue(&stream->lane, new_copy(pointer_of(to), pointer_of(from), bytes));
+    enqueue(&stream->engine, new_copy(pointer_of(to), pointer_of(from), bytes));
     /* As on the H100: pageable memory, or host memory on both sides, makes a copy wait. */
     if (!target || !source ||
         (target->kind == FALX_MEMORY_HOST && source->kind == FALX_MEMORY_HOST))
-        await_lane(&stream->lane, stream->lane.submitted);
+        await_engine(&stream->engine, stream->engine.submitted);
     return outcome();
 }
 
@@ -98,7 +98,7 @@ static CUresult set(CUdeviceptr address, unsigned value, size_t size, size_t pit
     stream = usable_stream(stream);
     if (!allocation_of(to) || !fits(to, (count - 1) * pitch + size))
         return FX_CUDA_ERROR_INVALID_VALUE;
-    enqueue(&stream->lane, new_fill(to, &value, size, pitch, count));
+    enqueue(&stream->engine, new_fill(to, &value, size, pitch, count));
     return FX_CUDA_SUCCESS;
 }
 

@@ -108,7 +108,8 @@ static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_co
         memcpy(block + expected->params[i].offset, args[i], declared->params[i].info.bytes);
     }
     grid.dims = *(const uint32_t *)args[expected->param_count];
-    enqueue(&stream->lane, new_launch(function->twin, grid, block, dynamic_bytes, is_cooperative));
+    enqueue(&stream->engine,
+            new_launch(function->twin, grid, block, dynamic_bytes, is_cooperative));
     return FX_CUDA_SUCCESS;
 }
 

@@ -21,7 +21,7 @@ struct CUctx_st {
 };
 
 struct CUstream_st {
-    lane lane;
+    engine engine;
     CUcontext context;
     bool capturing;
     CUstream next; /* of its context */

@@ -8,14 +8,14 @@ enum {
 
 static CUresult await_stream(CUstream stream, uint64_t position)
 {
-    await_lane(&stream->lane, position);
+    await_engine(&stream->engine, position);
     return outcome();
 }
 
 void await_context(CUcontext context)
 {
     for (CUstream stream = context->streams; stream; stream = stream->next)
-        await_stream(stream, stream->lane.submitted);
+        await_stream(stream, stream->engine.submitted);
 }
 
 CUstream new_stream(CUcontext context)
@@ -23,7 +23,7 @@ CUstream new_stream(CUcontext context)
     CUstream stream = new_object(sizeof *stream);
     *stream = (struct CUstream_st){.context = context, .next = context->streams};
     context->streams = stream;
-    open_lane(&stream->lane);
+    open_engine(&stream->engine);
     return stream;
 }
 
@@ -39,7 +39,7 @@ static CUstream resolve_in(CUstream stream, CUcontext context)
             context->default_stream = new_stream(context);
         stream = context->default_stream;
     }
-    REQUIRE(!stream->lane.is_closed && stream->context == context);
+    REQUIRE(!stream->engine.is_closed && stream->context == context);
     return stream;
 }
 
@@ -62,12 +62,12 @@ CUstream usable_in_any_context(CUstream stream)
 {
     stream = resolve_in_any_context(stream);
     REQUIRE(!stream->capturing);
-    if (stream->lane.submitted - stream->lane.completed >= QUEUE_DEPTH)
-        await_stream(stream, stream->lane.submitted - QUEUE_DEPTH / 2);
+    if (stream->engine.submitted - stream->engine.completed >= QUEUE_DEPTH)
+        await_stream(stream, stream->engine.submitted - QUEUE_DEPTH / 2);
     return stream;
 }
 
-/* A wait for a stream's position, or the record of an event. */
+/* A wait for a stream's position, or the recording of an event. */
 typedef struct step {
     operation base;
     struct CUevent_st as_it_was;
@@ -76,7 +76,7 @@ typedef struct step {
 
 static bool has_happened(const struct CUevent_st *event)
 {
-    return !event->stream || event->stream->lane.completed >= event->position;
+    return !event->stream || event->stream->engine.completed >= event->position;
 }
 
 static bool is_over(const operation *wait)
@@ -84,9 +84,9 @@ static bool is_over(const operation *wait)
     return has_happened(&((const step *)wait)->as_it_was);
 }
 
-static void stamp(operation *record)
+static void stamp(operation *recording)
 {
-    const step *own = (const step *)record;
+    const step *own = (const step *)recording;
     if (own->event->generation == own->as_it_was.generation)
         own->event->time_ns = device_time();
 }
@@ -95,7 +95,7 @@ static void enqueue_step(CUstream stream, operation kind, CUevent event)
 {
     step *added = new_operation(sizeof *added);
     *added = (step){kind, *event, event};
-    enqueue(&stream->lane, &added->base);
+    enqueue(&stream->engine, &added->base);
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
@@ -110,14 +110,14 @@ CUresult cuStreamDestroy_v2(CUstream stream)
 {
     LOCK();
     REQUIRE(!stream->context->destroyed);
-    close_lane(&stream->lane);
+    close_engine(&stream->engine);
     return outcome();
 }
 
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 {
     ENTER();
-    REQUIRE(stream && !stream->lane.is_closed);
+    REQUIRE(stream && !stream->engine.is_closed);
     *context = stream->context;
     return FX_CUDA_SUCCESS;
 }
@@ -155,8 +155,8 @@ static CUresult look_at_stream(CUstream stream, bool waits)
     stream = resolve(stream);
     REQUIRE(!stream->capturing);
     if (waits)
-        return await_stream(stream, stream->lane.submitted);
-    return stream->lane.first ? FX_CUDA_ERROR_NOT_READY : FX_CUDA_SUCCESS;
+        return await_stream(stream, stream->engine.submitted);
+    return stream->engine.first ? FX_CUDA_ERROR_NOT_READY : FX_CUDA_SUCCESS;
 }
 
 CUresult cuStreamQuery(CUstream stream)
@@ -209,12 +209,12 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
     stream = usable_in_any_context(stream);
     REQUIRE(!event->destroyed && event->context == stream->context);
     event->generation++;
-    if (event->timed && stream->lane.first && !(planted_faults & STAMPS_AT_SUBMISSION))
+    if (event->timed && stream->engine.first && !(planted_faults & STAMPS_AT_SUBMISSION))
         enqueue_step(stream, (operation){.finish = stamp}, event);
     else
         event->time_ns = device_time();
     event->stream = stream;
-    event->position = stream->lane.submitted;
+    event->position = stream->engine.submitted;
     return FX_CUDA_SUCCESS;
 }
 

@@ -16,7 +16,7 @@ struct _ze_event_handle_t { // NOLINT(bugprone-reserved-identifier)
 };
 
 struct _ze_command_list_handle_t { // NOLINT(bugprone-reserved-identifier)
-    lane lane;
+    engine engine;
     ze_context_handle_t context;
     ze_device_handle_t device;
     bool keeps_order, ends_in_barrier;
@@ -113,7 +113,7 @@ ze_result_t zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_
                                                 .keeps_order = (desc->flags & IN_ORDER_FLAG) &&
                                                                minor_version() >= 7,
                                                 .ends_in_barrier = true};
-    open_lane(&(*list)->lane);
+    open_engine(&(*list)->engine);
     context->objects++;
     return ZE_RESULT_SUCCESS;
 }
@@ -122,9 +122,9 @@ ze_result_t zeCommandListDestroy(ze_command_list_handle_t list)
 {
     LOCK();
     /* A barrier that signals nothing may be left. */
-    for (const operation *left = list->lane.first; left; left = left->next)
+    for (const operation *left = list->engine.first; left; left = left->next)
         REQUIRE(!left->run && !left->finish);
-    close_lane(&list->lane);
+    close_engine(&list->engine);
     list->context->objects--;
     return outcome();
 }
@@ -208,12 +208,12 @@ static void add_step(ze_command_list_handle_t list, step wanted)
     step *added = new_operation(sizeof *added);
     *added = wanted;
     added->base = (operation){.is_ready = may_pass, .finish = finish_step};
-    enqueue(&list->lane, &added->base);
+    enqueue(&list->engine, &added->base);
 }
 
 static void check_command(ze_command_list_handle_t list, uint32_t wait_count)
 {
-    REQUIRE(!list->lane.is_closed && wait_count == 0);
+    REQUIRE(!list->engine.is_closed && wait_count == 0);
     REQUIRE(list->keeps_order || list->ends_in_barrier);
     list->ends_in_barrier = false;
 }
@@ -231,7 +231,7 @@ ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, ze_event_h
                                        uint32_t wait_count, ze_event_handle_t *waits)
 {
     ENTER();
-    REQUIRE(!list->lane.is_closed && wait_count <= 1);
+    REQUIRE(!list->engine.is_closed && wait_count <= 1);
     REQUIRE(wait_count == 0 || list->keeps_order || list->ends_in_barrier);
     list->ends_in_barrier = true;
     add_step(list, (step){.awaited = wait_count ? *waits : NULL, .signalled = signal});
@@ -258,7 +258,7 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void *t
     check_command(list, wait_count);
     check_memory(list, to, bytes);
     check_memory(list, from, bytes);
-    enqueue(&list->lane, new_copy(to, from, bytes));
+    enqueue(&list->engine, new_copy(to, from, bytes));
     add_step(list, (step){.signalled = signal});
     return ZE_RESULT_SUCCESS;
 }
@@ -272,7 +272,7 @@ ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t list, void *t
     REQUIRE(!waits && size <= (size_t)setting("STAND_IN_ZE_PATTERN", 16) && bytes % size == 0);
     check_command(list, wait_count);
     check_memory(list, to, bytes);
-    enqueue(&list->lane, new_fill(to, pattern, size, size, bytes / size));
+    enqueue(&list->engine, new_fill(to, pattern, size, size, bytes / size));
     add_step(list, (step){.signalled = signal});
     return ZE_RESULT_SUCCESS;
 }
@@ -293,7 +293,7 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
             grid.groups[0] * grid.groups[1] * grid.groups[2] <= resident_groups(list->device));
     check_command(list, wait_count);
     kernel->module->launches++;
-    enqueue(&list->lane, new_bound_launch(&kernel->bound, grid, LOCAL_BYTES, is_cooperative));
+    enqueue(&list->engine, new_bound_launch(&kernel->bound, grid, LOCAL_BYTES, is_cooperative));
     add_step(list, (step){.signalled = signal, .module = kernel->module});
     return ZE_RESULT_SUCCESS;
 }

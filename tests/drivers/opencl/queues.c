@@ -7,7 +7,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): the header's own names
 struct _cl_command_queue {
     object base;
-    lane lane;
+    engine engine;
     cl_context context;
     cl_device_id device;
     cl_command_queue_properties properties;
@@ -33,7 +33,7 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
     ENTER_CREATE(result);
     REQUIRE(has_device(context, device));
     cl_command_queue queue = new_cl_object(sizeof *queue);
-    open_lane(&queue->lane);
+    open_engine(&queue->engine);
     queue->context = context;
     queue->device = device;
     queue->properties = properties;
@@ -55,15 +55,15 @@ static cl_int flush(cl_command_queue queue)
 {
     LOCK();
     REQUIRE(queue->base.references > 0);
-    queue->flushed = queue->lane.submitted;
+    queue->flushed = queue->engine.submitted;
     return CL_SUCCESS;
 }
 
 static cl_int finish(cl_command_queue queue)
 {
     ENTER();
-    queue->flushed = queue->lane.submitted;
-    await_lane(&queue->lane, queue->lane.submitted);
+    queue->flushed = queue->engine.submitted;
+    await_engine(&queue->engine, queue->engine.submitted);
     return is_lost ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
@@ -71,13 +71,13 @@ static cl_int release_queue(cl_command_queue queue)
 {
     LOCK();
     if (drop(&queue->base))
-        close_lane(&queue->lane);
+        close_engine(&queue->engine);
     return CL_SUCCESS;
 }
 
 static bool is_complete(cl_event event)
 {
-    return event->queue->lane.completed >= event->position;
+    return event->queue->engine.completed >= event->position;
 }
 
 static void drop_event(cl_event event)
@@ -106,7 +106,7 @@ static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
     ENTER();
     REQUIRE(count == 1);
-    await_lane(&(*events)->queue->lane, (*events)->position);
+    await_engine(&(*events)->queue->engine, (*events)->position);
     return is_lost ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS;
 }
 
@@ -160,7 +160,7 @@ static step *add_step(cl_command_queue queue, size_t buffer_count)
 {
     step *added = new_operation(sizeof *added + buffer_count * sizeof(cl_mem));
     added->base = (operation){.is_ready = may_pass, .finish = finish_step};
-    enqueue(&queue->lane, &added->base);
+    enqueue(&queue->engine, &added->base);
     return added;
 }
 
@@ -178,7 +178,7 @@ static cl_int add_command(cl_command_queue queue, operation *work, const cl_mem 
         REQUIRE((*waits)->queue == queue || (*waits)->position <= (*waits)->queue->flushed);
     }
     if (work)
-        enqueue(&queue->lane, work);
+        enqueue(&queue->engine, work);
     step *after = add_step(queue, buffer_count);
     for (size_t i = 0; i < buffer_count; i++) {
         REQUIRE(!buffers[i] ||
@@ -188,13 +188,13 @@ static cl_int add_command(cl_command_queue queue, operation *work, const cl_mem 
     if (event) {
         *event = after->own = new_operation(sizeof **event);
         **event = (struct _cl_event){
-            {&dispatch, 2}, queue, queue->lane.submitted, device_time(), device_time()};
+            {&dispatch, 2}, queue, queue->engine.submitted, device_time(), device_time()};
         before->stamp = work ? &(*event)->start : NULL;
         after->stamp = work ? &(*event)->end : NULL;
         counts.events++;
     }
-    if (queue->lane.submitted - queue->lane.completed >= QUEUE_DEPTH)
-        await_lane(&queue->lane, queue->lane.submitted - QUEUE_DEPTH / 2);
+    if (queue->engine.submitted - queue->engine.completed >= QUEUE_DEPTH)
+        await_engine(&queue->engine, queue->engine.submitted - QUEUE_DEPTH / 2);
     return CL_SUCCESS;
 }
 
@@ -226,7 +226,7 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem to, cl_bool blocks, si
     REQUIRE(!blocks);
     /* It might read the source now, as NVIDIA's does, so no command may still be about to write it.
      */
-    for (const operation *earlier = queue->lane.first; earlier; earlier = earlier->next)
+    for (const operation *earlier = queue->engine.first; earlier; earlier = earlier->next)
         REQUIRE(!earlier->run);
     return add_command(queue, new_copy(inside(to, offset, bytes), from, bytes), &to, 1, wait_count,
                        waits, event);

@@ -1,0 +1,44 @@
+/* A device context is one native context, with the signals and the clock that belong to it. A
+ * device has its own, and one more for each foreign context in which a stream was adopted. None is
+ * ever freed. */
+#ifndef FX_DEVICE_CONTEXT_H
+#define FX_DEVICE_CONTEXT_H
+
+#include "core/context/context.h"
+#include "core/signal/timekeeper.h"
+
+typedef struct fx_device_context fx_device_context;
+
+struct fx_device_context {
+    falx_device *device;
+    const fx_backend *backend;
+    fx_native_context *native;
+    fx_signal_pool signals;
+    fx_timekeeper timekeeper;
+    /* Its references count the users. Of the device's own, it has one for good and no other use. */
+    falx_context foreign_context;
+    fx_device_context *next;
+};
+
+/* Opens the device at the first call. */
+falx_status fx_device_context_of_device(falx_device *device, fx_device_context **device_context);
+/* The device context that a native stream belongs to, and a reference to its falx context. */
+falx_status fx_device_context_of_stream(falx_device *device, void *handle,
+                                        fx_device_context **device_context, falx_context **context);
+/* Called when a foreign one has lost its last user. Once it returns, falx
+ * no longer touches the native context, which its owner may now destroy. */
+void fx_device_context_leave(fx_device_context *device_context);
+/* Has each later leave call this first, for one who still holds signals. There is room for one. */
+void fx_device_context_before_leaving(void (*let_go)(const fx_signal_pool *signals));
+
+static inline bool fx_device_context_host_can_use(const fx_device_context *owner,
+                                                  falx_memory_kind kind)
+{
+    return kind != FALX_MEMORY_DEVICE || owner->backend->runs_on_host;
+}
+
+/* True if the device context's kernels and fills can use memory that `owner` allocated. */
+bool fx_device_context_reaches(const fx_device_context *device_context,
+                               const fx_device_context *owner, falx_memory_kind kind);
+
+#endif

@@ -1,0 +1,117 @@
+#include "core/memory/allocations.h"
+
+#include <inttypes.h>
+
+static falx_status check_request(const falx_device *device, falx_memory_kind kind, size_t bytes)
+{
+    const falx_device_info *info = &device->info;
+    if ((unsigned)kind > FALX_MEMORY_SHARED)
+        return FX_INVALID("%d is not a falx_memory_kind", (int)kind);
+    falx_aspect needed = kind == FALX_MEMORY_HOST ? FALX_ASPECT_USM_HOST : FALX_ASPECT_USM_SHARED;
+    if (kind != FALX_MEMORY_DEVICE && !falx_device_has(device, needed))
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "%s lacks the aspect %s; use FALX_MEMORY_DEVICE and copies", info->selector,
+                       falx_aspect_name(needed));
+    /* Drivers and Linux overcommit, and would fail only when the memory is touched. */
+    bool is_bounded = kind == FALX_MEMORY_DEVICE || device->backend->runs_on_host;
+    if (is_bounded && bytes > info->global_mem_size)
+        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
+                       "cannot allocate %zu bytes on %s, which has %" PRIu64 " in all", bytes,
+                       info->selector, info->global_mem_size);
+    return FALX_OK;
+}
+
+falx_status falx_malloc(falx_context *context, falx_device *device, falx_memory_kind kind,
+                        size_t bytes, void **pointer)
+{
+    FX_ENTER();
+    FX_REQUIRE(device);
+    FX_REQUIRE(pointer);
+    fx_device_context *device_context;
+    FX_TRY(check_request(device, kind, bytes));
+    FX_TRY(fx_context_open(&context, device, &device_context));
+    fx_allocation allocation = {NULL, bytes, kind, context, device_context};
+    if (bytes > 0) {
+        falx_status status = device_context->backend->allocate(device_context->native, kind, bytes,
+                                                               &allocation.start);
+        if (status != FALX_OK)
+            return FX_FAIL(status, "cannot allocate %zu bytes on %s: %s", bytes,
+                           device->info.selector, falx_last_error());
+        status = fx_allocations_add(&allocation);
+        if (status != FALX_OK) {
+            device_context->backend->free(device_context->native, kind, allocation.start);
+            return status;
+        }
+        falx_context_retain(context);
+    }
+    *pointer = allocation.start;
+    return FALX_OK;
+}
+
+static falx_status explain_bad_free(const falx_context *context, const void *pointer)
+{
+    fx_allocation around;
+    if (!fx_allocations_find(pointer, &around))
+        return FX_INVALID("cannot free %p: falx_malloc did not return it, or it is already freed",
+                          pointer);
+    if (around.context != context)
+        return FX_INVALID("cannot free %p here: it was allocated in another context", pointer);
+    return FX_INVALID("cannot free %p: it is inside the allocation that starts at %p", pointer,
+                      around.start);
+}
+
+falx_status falx_free(falx_context *context, void *pointer)
+{
+    FX_ENTER();
+    if (!pointer)
+        return FALX_OK;
+    if (!context)
+        return FX_INVALID("%s: 'context' must not be NULL; falx_queue_context and "
+                          "falx_platform_default_context give the default one",
+                          __func__);
+    /* Removed first, as another thread may get the same address as soon as it is free. */
+    fx_allocation allocation;
+    if (!fx_allocations_remove(context, pointer, &allocation))
+        return explain_bad_free(context, pointer);
+    fx_device_context *device_context = allocation.device_context;
+    falx_status status =
+        device_context->backend->free(device_context->native, allocation.kind, pointer);
+    /* A lost device has taken its memory with it. */
+    if (status == FALX_OK || status == FALX_ERROR_DEVICE_LOST ||
+        fx_allocations_add(&allocation) != FALX_OK)
+        falx_context_release(context);
+    return status;
+}
+
+static falx_device *find_foreign_memory(const falx_context *context, const void *pointer,
+                                        falx_memory_kind *kind)
+{
+    const fx_backend *backend = context->devices[0]->backend;
+    size_t native_index;
+    if (!backend->describe_pointer || !backend->describe_pointer(pointer, kind, &native_index))
+        return NULL;
+    for (size_t i = 0; i < context->device_count; i++)
+        if (context->devices[i]->info.native_index == native_index)
+            return context->devices[i];
+    return NULL;
+}
+
+falx_status falx_pointer_query(falx_context *context, const void *pointer, falx_memory_kind *kind,
+                               falx_device **device)
+{
+    FX_ENTER();
+    FX_REQUIRE(context);
+    FX_REQUIRE(kind);
+    FX_REQUIRE(device);
+    fx_allocation found;
+    falx_device *owner = NULL;
+    if (!fx_allocations_find(pointer, &found))
+        owner = find_foreign_memory(context, pointer, &found.kind);
+    else if (found.context == context)
+        owner = found.device_context->device;
+    if (!owner)
+        return FX_FAIL(FALX_ERROR_NOT_FOUND, "%p is in no allocation of this context", pointer);
+    *kind = found.kind;
+    *device = owner;
+    return FALX_OK;
+}

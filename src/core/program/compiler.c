@@ -1,0 +1,158 @@
+/* Finds falx-cc and runs it, unless the cache has its result. */
+#include "base/support/library.h"
+#include "base/support/log.h"
+#include "base/system/inputs.h"
+#include "base/system/process.h"
+#include "core/program/cache.h"
+#include "core/program/program.h"
+#include "image/bundle/bundle.h"
+#include "image/cpu_features.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COMPILER "falx-cc"
+#define NEEDS_OF_COMPILER "clang-22, lld-22 and libclc-22"
+/* When a library is missing. */
+#define EXIT_OF_LOADER 127
+
+/* Beside the file that holds falx, as in a statically linked tool, or where an installation has
+ * it. Otherwise the bare name, for PATH. NULL only when out of memory. */
+static const char *find_near_library(fx_arena *arena)
+{
+    static const char *const folders[] = {FX_BINDIR_FROM_LIBDIR, "."};
+    const char *found = COMPILER;
+    char *library = fx_library_path();
+    for (size_t i = 0; library && i < FX_COUNT(folders); i++) {
+        const char *path =
+            fx_arena_format(arena, "%.*s/%s/" COMPILER, (int)(strrchr(library, '/') - library),
+                            library, folders[i]);
+        if (!path || access(path, X_OK) == 0) {
+            found = path;
+            break;
+        }
+    }
+    free(library);
+    return found;
+}
+
+/* The bundle decides, as the exit status is lost if this process ignores SIGCHLD. */
+static falx_status judge(const char *compiler, const fx_process_result *result)
+{
+    const char *log = fx_buffer_text(&result->log);
+    if (result->signal != 0)
+        return FX_FAIL(FALX_ERROR_BUILD, "%s was ended by signal %d%s%s", compiler, result->signal,
+                       *log ? "\n" : "", log);
+    if (result->exit_status == 0 && fx_bundle_recognise(result->output.data, result->output.size))
+        return FALX_OK;
+    if (result->exit_status == EXIT_OF_LOADER)
+        return FX_FAIL(FALX_ERROR_BUILD,
+                       "%s\n" COMPILER " cannot start; install " NEEDS_OF_COMPILER, log);
+    if (*log)
+        return FX_FAIL(FALX_ERROR_BUILD, "%s", log);
+    return FX_FAIL(FALX_ERROR_BUILD, "%s gave no bundle and no message (exit status %d)", compiler,
+                   result->exit_status);
+}
+
+static falx_status run(const char *compiler, const fx_source *source, const char *input,
+                       const char *target, fx_buffer *bundle)
+{
+    const char *const argv[] = {compiler,    "--target",      target, "-o",  "-", "--list-inputs",
+                                "--options", source->options, "--",   input, NULL};
+    fx_log("running %s for the target %s on '%s'", compiler, target, input);
+    fx_process_result result;
+    falx_status status =
+        fx_process_run(argv, source->text, source->path ? 0 : strlen(source->text), &result);
+    if (status == FALX_OK)
+        status = judge(compiler, &result);
+    if (status == FALX_OK) {
+        *bundle = result.output;
+        result.output = (fx_buffer){0};
+    }
+    fx_process_result_free(&result);
+    return status;
+}
+
+/* Adds the program that a bare name would start. */
+static void add_compiler(fx_arena *arena, const char *compiler, fx_buffer *key)
+{
+    const char *listed = strchr(compiler, '/') ? NULL : getenv("PATH");
+    char *folders = listed ? fx_arena_copy(arena, listed, strlen(listed)) : NULL;
+    for (const char *folder; (folder = strsep(&folders, ":"));) {
+        const char *path = fx_arena_format(arena, "%s/%s", *folder ? folder : ".", compiler);
+        if (path && access(path, X_OK) == 0) {
+            compiler = path;
+            break;
+        }
+    }
+    fx_inputs_add(key, FX_INPUT_TOOL, compiler);
+}
+
+/* All that decides the result, besides the inputs that falx-cc lists. */
+static bool make_key(fx_arena *arena, const char *compiler, const fx_source *source,
+                     const falx_device *device, fx_digest *digest)
+{
+    char folder[PATH_MAX] = "";
+    const char *includes = getenv("CPATH"), *target = device->desc->compile_target;
+    bool is_for_host = device->backend->runs_on_host;
+    const char *const parts[] = {
+        target,
+        is_for_host ? device->info.name : "",
+        source->options,
+        source->path ? source->path : "",
+        strstr(source->text, "include") && getcwd(folder, sizeof folder) ? folder : "",
+        includes ? includes : "",
+        source->text};
+    fx_buffer key = {0};
+    uint64_t features = is_for_host ? fx_cpu_features_of_host() : 0;
+    fx_buffer_append(&key, &features, sizeof features);
+    add_compiler(arena, compiler, &key);
+    for (size_t i = 0; i < FX_COUNT(parts); i++)
+        fx_buffer_append(&key, parts[i], strlen(parts[i]) + 1);
+    *digest = fx_sha256(key.data, key.size);
+    bool is_whole = !key.failed;
+    fx_buffer_free(&key);
+    return is_whole;
+}
+
+static falx_status run_through_cache(fx_arena *arena, const char *compiler, const fx_source *source,
+                                     const falx_device *device, fx_buffer *bundle)
+{
+    fx_digest key;
+    bool has_key = make_key(arena, compiler, source, device, &key);
+    bool is_cached = has_key && fx_cache_load(&key, bundle);
+    if (!is_cached)
+        FX_TRY(run(compiler, source, source->path ? source->path : "-",
+                   device->desc->compile_target, bundle));
+    size_t size = fx_bundle_stated_size(bundle->data, bundle->size);
+    /* falx-cc lists no inputs for a result that cannot be kept. */
+    if (has_key && !is_cached && size < bundle->size)
+        fx_cache_store(&key, bundle);
+    bundle->size = size;
+    return FALX_OK;
+}
+
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle)
+{
+    fx_arena arena = {0};
+    const char *chosen = secure_getenv("FALX_CC");
+    bool is_chosen = chosen && *chosen;
+    const char *compiler = is_chosen ? chosen : find_near_library(&arena);
+    fx_message saved;
+    fx_error_save(&saved);
+    falx_status status = compiler ? run_through_cache(&arena, compiler, source, device, bundle)
+                                  : FX_NO_MEMORY("the compiler's path");
+    fx_error_restore(&saved, status);
+    if (status == FALX_ERROR_NOT_FOUND && is_chosen)
+        fx_set_error("OpenCL C needs " COMPILER ", but FALX_CC names '%s', which does not exist; "
+                     "correct or unset it",
+                     chosen);
+    else if (status == FALX_ERROR_NOT_FOUND)
+        fx_set_error("OpenCL C needs " COMPILER ", which is neither installed with libfalx nor on "
+                     "PATH; set FALX_CC to it, load a bundle that was built elsewhere, or install "
+                     "llvm-22-dev, " NEEDS_OF_COMPILER " and then falx again");
+    fx_arena_free(&arena);
+    return status;
+}

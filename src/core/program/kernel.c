@@ -1,0 +1,51 @@
+#include "base/data/guess.h"
+#include "core/program/program.h"
+
+#include <string.h>
+
+static falx_status fail_to_find(const falx_program *program, const char *name)
+{
+    fx_buffer names = {0};
+    fx_guess guess = {name ? name : ""};
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        fx_buffer_list(&names, program->kernels[i].info.name);
+        fx_guess_offer(&guess, program->kernels[i].info.name);
+    }
+    falx_status status = FALX_ERROR_NOT_FOUND;
+    if (program->kernel_count == 0)
+        fx_set_error("the program has no kernels");
+    else if (name)
+        fx_set_error("the program has no kernel '%s'%s; it has %s", name, guess.hint,
+                     fx_buffer_text(&names));
+    else
+        status = FX_INVALID("the program has %zu kernels, so name one: %s", program->kernel_count,
+                            fx_buffer_text(&names));
+    fx_buffer_free(&names);
+    return status;
+}
+
+falx_status falx_program_get_kernel(falx_program *program, const char *name, falx_kernel **kernel)
+{
+    FX_ENTER();
+    FX_REQUIRE(program);
+    FX_REQUIRE(kernel);
+    for (size_t i = 0; i < program->kernel_count; i++) {
+        const fx_signature *signature = program->kernels[i].signature;
+        if (name ? strcmp(name, signature->name) == 0 || strcmp(name, signature->symbol) == 0
+                 : program->kernel_count == 1) {
+            *kernel = &program->kernels[i];
+            return FALX_OK;
+        }
+    }
+    return fail_to_find(program, name);
+}
+
+falx_kernel *falx_program_kernel_at(falx_program *program, size_t index)
+{
+    return program && index < program->kernel_count ? &program->kernels[index] : NULL;
+}
+
+const falx_kernel_info *falx_kernel_get_info(const falx_kernel *kernel)
+{
+    return kernel ? &kernel->info : NULL;
+}

@@ -1,0 +1,44 @@
+/* Programs and their kernels. */
+#ifndef FX_PROGRAM_H
+#define FX_PROGRAM_H
+
+#include "base/data/buffer.h"
+#include "core/context/device_context.h"
+
+struct falx_kernel {
+    falx_kernel_info info;
+    falx_program *program;
+    const fx_signature *signature;
+    fx_function *function;
+};
+
+struct falx_program {
+    fx_refs refs;
+    falx_context *context;
+    falx_device *device;
+    fx_device_context *device_context;
+    fx_module *module;
+    falx_kernel *kernels;
+    size_t kernel_count;
+    fx_arena arena; /* of the kernels and their signatures */
+};
+
+/* compiler.c: runs falx-cc, and gives its bundle. */
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device,
+                              fx_buffer *bundle);
+
+/* range.c: sets the launch's shape; its groups are all zero for an empty range. */
+falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch);
+falx_status fx_range_check_group(const falx_kernel *kernel, size_t group_size, size_t local_bytes);
+
+/* args.c: checks the arguments and writes their block. Adds `local` ones to *local_bytes. */
+falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count, char *block,
+                         size_t *local_bytes);
+
+/* How much local memory a launch may add to the kernel's own. */
+static inline size_t fx_kernel_local_room(const falx_kernel *kernel)
+{
+    return kernel->program->device->info.local_mem_size - kernel->info.local_mem_size;
+}
+
+#endif

@@ -1,0 +1,214 @@
+#include "core/queue/backlog.h"
+
+#include "base/threads/host_clock.h"
+#include "core/queue/streams.h"
+#include "core/signal/watch.h"
+
+#include <stdlib.h>
+
+/* Followed in memory by its command's storage. */
+typedef struct fx_held {
+    struct fx_held *older, *newer;
+    falx_queue *queue;
+    uint64_t serial;
+    fx_command command;
+    size_t satisfied; /* of its dependencies; it waits for them one at a time */
+    fx_waiter waiter;
+    fx_job job;
+} fx_held;
+
+static void advance(fx_held *held)
+{
+    const fx_command *command = &held->command;
+    for (; held->satisfied < command->after.count; held->satisfied++) {
+        fx_signal *signal = command->after.signals[held->satisfied];
+        fx_signal_state needed = fx_command_needs(command, signal, fx_queue_signals(held->queue));
+        if (fx_watch_signal(signal, needed, &held->waiter))
+            return;
+    }
+    fx_workers_post(&held->job);
+}
+
+static void resume(fx_waiter *waiter)
+{
+    advance(FX_CONTAINER(waiter, fx_held, waiter));
+}
+
+static void inherit_failure(fx_held *held, fx_failure *failure)
+{
+    falx_queue *queue = held->queue;
+    if (fx_command_follows_all(queue, &held->command)) {
+        fx_light_lock(&queue->lock);
+        assert(held == queue->oldest);
+        fx_failure_keep(failure, fx_failure_raise(&queue->poison));
+        fx_light_unlock(&queue->lock);
+    }
+    for (size_t i = 0; i < held->command.after.count; i++) {
+        fx_signal *signal = held->command.after.signals[i];
+        if (fx_signal_get_state(signal) == FX_SIGNAL_FAILED &&
+            fx_failure_spreads(signal->failure.status))
+            fx_failure_keep(failure, fx_failure_raise(&signal->failure));
+    }
+}
+
+/* For a command that completes on the host: waits for all that a stream would have waited for. */
+static void settle(fx_held *held, fx_failure *failure)
+{
+    if (fx_command_follows_all(held->queue, &held->command))
+        fx_failure_keep(failure, fx_streams_sync(held->queue));
+    for (size_t i = 0; i < held->command.after.count; i++) {
+        falx_status status = fx_signal_wait(held->command.after.signals[i], FX_FOREVER);
+        if (fx_failure_spreads(status))
+            fx_failure_keep(failure, status);
+    }
+}
+
+/* The driver may block, so an in-order queue stays unlocked for its submitters. */
+static falx_status issue(fx_held *held)
+{
+    falx_queue *queue = held->queue;
+    bool locks = !queue->in_order;
+    if (locks)
+        fx_light_lock(&queue->lock);
+    falx_status status = fx_streams_issue(queue, &held->command);
+    if (locks)
+        fx_light_unlock(&queue->lock);
+    return status;
+}
+
+/* A timed signal gets the host's stamps. */
+static falx_status run_task(fx_held *held, falx_status before)
+{
+    fx_command *command = &held->command;
+    fx_signal *signal = command->signal;
+    /* Exit has cut its device off, and the program's data may be going away. */
+    if (before != FALX_OK && fx_exiting())
+        return before;
+    if (signal) {
+        atomic_store(&signal->state, FX_SIGNAL_RUNNING);
+        if (signal->timed)
+            atomic_store(&signal->start_ns, fx_now());
+    }
+    bool has_work = command->work.kind != FX_WORK_NONE;
+    fx_own_task_begin(held->queue, signal);
+    int result = command->task(has_work ? &command->work : command->task_data, before);
+    fx_own_task_end();
+    if (signal && signal->timed)
+        atomic_store(&signal->end_ns, fx_now());
+    if (has_work)
+        return (falx_status)result;
+    return result == 0 ? FALX_OK
+                       : FX_FAIL(FALX_ERROR_HOST_TASK, "a host task on %s returned %d",
+                                 held->queue->device->info.selector, result);
+}
+
+static void publish(fx_held *held, fx_signal *signal, const fx_failure *failure)
+{
+    if (failure->status != FALX_OK) {
+        fx_failure_keep(&signal->failure, fx_failure_raise(failure));
+        fx_watch_publish(signal, FX_SIGNAL_FAILED);
+    } else if (held->command.task) {
+        fx_watch_publish(signal, FX_SIGNAL_DONE);
+    } else {
+        fx_watch_publish(signal, FX_SIGNAL_ISSUED);
+        if (signal->timed)
+            fx_timekeeper_note_use(&held->queue->device_context->timekeeper);
+    }
+}
+
+static void leave(fx_held *held, const fx_failure *failure)
+{
+    falx_queue *queue = held->queue;
+    fx_light_lock(&queue->lock);
+    fx_failure_keep(&queue->unreported, fx_failure_raise(failure));
+    if (fx_failure_spreads(failure->status))
+        fx_failure_keep(&queue->poison, failure->status);
+
+    *(held->older ? &held->older->newer : &queue->oldest) = held->newer;
+    *(held->newer ? &held->newer->older : &queue->newest) = held->older;
+    fx_held *next = held->older ? NULL : held->newer;
+    if (next && fx_command_follows_all(queue, &next->command))
+        advance(next);
+    bool was_awaited = queue->first_awaited < (queue->oldest ? queue->oldest->serial : UINT64_MAX);
+    if (was_awaited) {
+        queue->first_awaited = UINT64_MAX;
+        atomic_fetch_add(&queue->awaited_passes, 1);
+    }
+    fx_light_unlock(&queue->lock);
+    if (was_awaited)
+        fx_futex_wake(&queue->awaited_passes);
+}
+
+static void run(fx_job *job)
+{
+    fx_held *held = FX_CONTAINER(job, fx_held, job);
+    falx_queue *queue = held->queue;
+    fx_command *command = &held->command;
+    fx_failure failure = {0};
+    inherit_failure(held, &failure);
+    if (!command->task && failure.status == FALX_OK)
+        fx_failure_keep(&failure, issue(held));
+    if (command->task || failure.status != FALX_OK)
+        settle(held, &failure);
+    if (command->task)
+        fx_failure_keep(&failure, run_task(held, failure.status));
+
+    /* Whoever sees the signal must find the command's references gone. */
+    fx_signal *signal = command->signal;
+    command->signal = NULL;
+    fx_command_release(command);
+    fx_workers_wrap_up();
+    /* The signal first: once the queue has been waited for, its events must be complete. */
+    if (signal)
+        publish(held, signal, &failure);
+    fx_signal_release(signal);
+    leave(held, &failure);
+    fx_failure_clear(&failure);
+    free(held);
+    falx_queue_release(queue);
+}
+
+falx_status fx_backlog_hold(falx_queue *queue, const fx_command *command)
+{
+    assert(fx_holds(&queue->lock));
+    FX_TRY(fx_workers_start());
+    fx_held *held = malloc(sizeof *held + fx_command_storage_bytes(command));
+    if (!held)
+        return FX_NO_MEMORY("a command that has to wait");
+    *held = (fx_held){
+        .older = queue->newest,
+        .queue = queue,
+        .serial = ++queue->held_so_far,
+        .waiter.resume = resume,
+        .job.run = run,
+    };
+    fx_command_copy(&held->command, command, held + 1);
+    falx_queue_retain(queue);
+
+    *(queue->newest ? &queue->newest->newer : &queue->oldest) = held;
+    queue->newest = held;
+    if (command->signal && fx_command_follows_all(queue, command))
+        command->signal->behind = queue;
+    return FALX_OK;
+}
+
+void fx_backlog_start_newest(falx_queue *queue)
+{
+    assert(fx_holds(&queue->lock));
+    fx_held *held = queue->newest;
+    if (!held->older || !fx_command_follows_all(queue, &held->command))
+        advance(held);
+}
+
+void fx_backlog_drain(falx_queue *queue)
+{
+    assert(fx_holds(&queue->lock));
+    uint64_t serial = queue->held_so_far;
+    while (queue->oldest && queue->oldest->serial <= serial) {
+        queue->first_awaited = fx_min(queue->first_awaited, serial);
+        unsigned passes = atomic_load(&queue->awaited_passes);
+        fx_light_unlock(&queue->lock);
+        fx_futex_wait(&queue->awaited_passes, passes, FX_FOREVER);
+        fx_light_lock(&queue->lock);
+    }
+}

@@ -1,0 +1,15 @@
+/* The host task that this thread runs, so that it is refused a wait that would never end. */
+#ifndef FX_OWN_TASK_H
+#define FX_OWN_TASK_H
+
+#include "core/signal/signal.h"
+
+/* `signal` may be NULL. */
+void fx_own_task_begin(const falx_queue *queue, const fx_signal *signal);
+void fx_own_task_end(void);
+
+bool fx_own_task_is_on(const falx_queue *queue);
+/* Fails if the signal comes only after the task. */
+falx_status fx_own_task_may_wait_for(fx_signal *signal);
+
+#endif

@@ -1,0 +1,136 @@
+/* A signal is one signalling of an event. An event is a handle to its current signal, and a
+ * dependency is a reference to a signal. So signalling again disturbs nothing, and no cycle can
+ * form. */
+#ifndef FX_SIGNAL_H
+#define FX_SIGNAL_H
+
+#include "backend/backend.h"
+#include "base/support/error.h"
+#include "base/threads/lock.h"
+#include "core/clock/clock.h"
+#include "core/signal/workers.h"
+
+typedef struct fx_signal fx_signal;
+
+/* A signal only moves down this list. */
+typedef enum fx_signal_state {
+    FX_SIGNAL_HELD,
+    FX_SIGNAL_RUNNING, /* a host task */
+    FX_SIGNAL_ISSUED,  /* its marker is in a stream, and may have completed unseen */
+    FX_SIGNAL_DONE,
+    FX_SIGNAL_FAILED
+} fx_signal_state;
+
+struct fx_signal {
+    fx_refs refs;
+    atomic_uint state;
+    atomic_bool has_sleepers;
+
+    /* Fixed for as long as the process lives. */
+    struct fx_signal_pool *pool;
+    bool timed;
+    fx_marker *end, *start; /* `start` is made at its first use */
+    fx_signal *next_timed;
+
+    /* Fixed before the state that needs them is published. */
+    bool has_start;
+    bool shows_times;             /* it is not timed for a trace alone */
+    const falx_queue *behind;     /* if HELD: it follows all earlier commands of this queue */
+    uint64_t stream_id, position; /* once ISSUED; a host task has the id 0 */
+    fx_failure failure;           /* if FAILED */
+
+    /* The last two are 0 until known. */
+    uint64_t submit_ns;
+    _Atomic uint64_t start_ns, end_ns;
+
+    /* The trace's, and valid if `trace` is not 0. */
+    struct {
+        unsigned trace;
+        uint64_t issued_ns;   /* the host's time, or 0 */
+        uint64_t row, end_ns; /* where it was drawn; the row is 0 until then */
+    } traced;
+
+    /* watch.c's, under its lock. */
+    struct fx_waiter *waiters;
+    bool watched;
+    fx_job watch_job;
+    fx_signal *next_leader, *next_follower, *last_follower;
+
+    fx_signal *next_free;
+};
+
+/* The signals of one native context. None is ever freed, so a thread may walk `timed` and try to
+ * retain what it meets. */
+typedef struct fx_signal_pool {
+    const fx_backend *backend;
+    fx_native_context *native;
+    fx_spinlock lock;   /* guards `free` */
+    fx_signal *free[2]; /* untimed, timed */
+    _Atomic(fx_signal *) timed;
+    fx_clock clock;
+} fx_signal_pool;
+
+/* What a queue keeps under its own lock, so that reusing an event never takes the pool's. */
+typedef struct fx_spare_signals {
+    fx_signal *of[2]; /* untimed, timed */
+} fx_spare_signals;
+
+/* Which times a signal gets from the device. */
+typedef enum fx_stamps {
+    FX_STAMPS_NONE,
+    FX_STAMPS_END,
+    FX_STAMPS_BOTH
+} fx_stamps;
+
+void fx_signal_pool_init(fx_signal_pool *pool, const fx_backend *backend,
+                         fx_native_context *native);
+/* Clears the markers of the signals that are in the pool. */
+void fx_signal_pool_clear(fx_signal_pool *pool);
+
+/* A HELD signal with one reference. */
+falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx_stamps stamps,
+                              fx_signal **acquired);
+void fx_signal_recycle(fx_signal *signal);
+/* Like fx_signal_release, but a signal of `pool` may become a spare. */
+void fx_signal_release_to(fx_signal *signal, const fx_signal_pool *pool, fx_spare_signals *spares);
+void fx_signal_return_spares(fx_spare_signals *spares);
+/* False if the signal is in the pool. */
+bool fx_signal_try_retain(fx_signal *signal);
+
+static inline fx_signal *fx_signal_retain(fx_signal *signal)
+{
+    fx_refs_add(&signal->refs);
+    return signal;
+}
+
+/* Accepts NULL. */
+static inline void fx_signal_release(fx_signal *signal)
+{
+    if (signal && fx_refs_drop(&signal->refs))
+        fx_signal_recycle(signal);
+}
+
+static inline fx_signal_state fx_signal_get_state(fx_signal *signal)
+{
+    return (fx_signal_state)atomic_load(&signal->state);
+}
+
+/* True if a stream in the native context of `waiter` can itself wait for the signal's marker. */
+static inline bool fx_signal_is_native_to(const fx_signal *signal, const fx_signal_pool *waiter)
+{
+    return waiter == signal->pool ||
+           (waiter->backend == signal->pool->backend && waiter->backend->waits_across_contexts);
+}
+
+/* A failed host task stops nothing. After any other failure, results cannot be trusted. */
+static inline bool fx_failure_spreads(falx_status status)
+{
+    return status != FALX_OK && status != FALX_ERROR_HOST_TASK;
+}
+
+/* Saves a call of the driver: what lies before a DONE signal in its stream is done too. */
+void fx_signal_infer_done(fx_signal *signal, const fx_signal *done);
+/* Returns the signal's failure, or FALX_ERROR_TIMEOUT without a message. */
+falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline);
+
+#endif
