@@ -125,14 +125,14 @@ def test_numa_nodes_are_sub_devices_and_parts_can_be_selected():
     )
 
 
-def test_scenario_u1_xe_cores_agree_between_back_ends():
+def test_xe_cores_agree_between_back_ends():
     env = ALL_STAND_INS | {"STAND_IN_ZE_EUS": "448", "STAND_IN_ZE_SLICES": "14"}
     native, other = listed("level_zero", env)[0], listed("opencl", env)[0]
     assert units(native) == units(other) == (56, "Xe core")
     assert (native["uuid"], native["pci_address"]) == (other["uuid"], other["pci_address"])
 
 
-def test_scenario_u2_fused_cores_are_not_counted():
+def test_fused_cores_are_not_counted():
     env = STAND_IN_LEVEL_ZERO | {"STAND_IN_ZE_EUS": "224", "STAND_IN_ZE_SLICES": "8"}
     assert units(listed("level_zero", env)[0]) == (28, "Xe core")
     # A driver without the count of EUs can give only the product, and its tick in nanoseconds.
@@ -148,7 +148,7 @@ def test_scenario_u2_fused_cores_are_not_counted():
         ("gfx942:sramecc+:xnack-", 304, "CU", {}),
     ],
 )
-def test_scenario_u3_amd_units(target, count, name, more):
+def test_amd_units_are_counted_and_named(target, count, name, more):
     env = ALL_STAND_INS | more | {"STAND_IN_HIP_TARGET": target, "STAND_IN_CL_AMD": target}
     env |= {"STAND_IN_HIP_UNITS": str(count), "STAND_IN_CL_UNITS": str(count)}
     for device in listed("hip", env)[0], listed("opencl", env)[0]:
@@ -165,7 +165,7 @@ def test_an_opencl_cpu_counts_the_cores_that_the_process_may_use():
 @pytest.mark.parametrize(
     ("value", "cards"), [("1,0", "1 0"), ("GPU-a2a2a2a2", "2"), ("", ""), ("2,9,0", "2")]
 )
-def test_scenario_i1_cudas_own_filter_gives_the_order(value, cards):
+def test_cudas_own_filter_gives_the_order(value, cards):
     visible = listed(
         "cuda", STAND_IN | {"STAND_IN_CUDA_DEVICES": "3", "CUDA_VISIBLE_DEVICES": value}
     )
@@ -173,7 +173,7 @@ def test_scenario_i1_cudas_own_filter_gives_the_order(value, cards):
     assert [one["native_index"] for one in visible] == [one["index"] for one in visible]
 
 
-def test_scenario_i1_level_zeros_own_filter_gives_the_order():
+def test_level_zeros_own_filter_gives_the_order():
     env = STAND_IN_LEVEL_ZERO | {"STAND_IN_ZE_DEVICES": "3"}
     (only,) = listed("level_zero", env | {"ZE_AFFINITY_MASK": "1"})
     assert (only["name"], only["index"], only["native_index"]) == ("Stand-in Xe 1", 0, 0)

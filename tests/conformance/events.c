@@ -40,7 +40,7 @@ TEST(an_event_is_signalled_only_in_its_context)
           "another context");
 }
 
-/* Scenario E3. */
+/* The middle queue runs no kernel: it only waits and signals. */
 TEST(a_write_is_seen_through_a_chain_of_signals)
 {
     int *cell = DEVICE_ARRAY(int, 1), *seen = HOST_ARRAY(int, 1);
@@ -86,7 +86,7 @@ TEST(a_queue_waits_for_many_events)
     OK(falx_event_wait(done));
 }
 
-/* Scenario E4. The wait is enqueued while the signal cannot complete. */
+/* The wait is enqueued while the signal cannot complete. */
 TEST(waits_cross_contexts_and_back_ends)
 {
     falx_device *devices[MAX_DEVICES];
@@ -123,7 +123,7 @@ static void check_dependency_is_captured(bool first_gate_opens)
     assert_stays_pending(first_gate_opens ? event : done);
 }
 
-/* Scenario E5. */
+/* Signalling the event again neither releases a command that waits for it, nor holds that up. */
 TEST(a_dependency_keeps_the_signal_that_it_was_given)
 {
     check_dependency_is_captured(true);
@@ -189,7 +189,7 @@ TEST(a_waiting_thread_keeps_its_signal)
     assert_true(!returned_early && own.returned);
 }
 
-/* Scenario E6. */
+/* Waiting for a signal that is still held is no error, and the event stays pending meanwhile. */
 TEST(signal_and_wait_stand_behind_a_host_task)
 {
     falx_queue *second = new_queue(0);
@@ -203,7 +203,7 @@ TEST(signal_and_wait_stand_behind_a_host_task)
     assert_int_equal(state_of(event), FALX_EVENT_COMPLETE);
 }
 
-/* Scenario E7. */
+/* The thread that submits is the one that must open the gate. */
 TEST(a_long_backlog_does_not_block_its_submitter)
 {
     for (uint32_t flags = 0; flags <= FALX_QUEUE_OUT_OF_ORDER; flags++) {

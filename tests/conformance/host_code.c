@@ -98,7 +98,7 @@ static int wait_for_queue(void *queue, falx_status before)
     return (int)falx_queue_wait(queue);
 }
 
-/* Scenario E8, in a chain longer than any fixed pool. */
+/* A chain longer than any fixed pool. */
 TEST(tasks_wait_for_tasks_of_other_queues)
 {
     falx_queue *queue = new_queue(0);

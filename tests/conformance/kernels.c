@@ -317,7 +317,7 @@ static void *launch_many(void *data)
     return NULL;
 }
 
-/* Scenario E9. */
+/* Each thread has its own arguments, which must not reach another thread's launch. */
 TEST(threads_share_a_kernel_a_queue_and_an_event)
 {
     launcher launchers[THREADS];

@@ -26,7 +26,7 @@ TEST(parameters_are_described)
 
 #define BAD_ARGUMENT FALX_ERROR_KERNEL_ARGUMENT
 
-/* Scenario L3. */
+/* The queue still works afterwards. */
 TEST(wrong_arguments_are_named_and_nothing_runs)
 {
     int *out = HOST_ARRAY(int, 2);
@@ -176,7 +176,7 @@ TEST(memory_out_of_reach_is_refused)
     OK(falx_free(context, elsewhere));
 }
 
-/* Scenario U5. Two queues, as each launch needs the whole device. */
+/* Two queues, as each launch needs the whole device. */
 TEST(resident_groups_meet_and_one_more_is_refused)
 {
     size_t groups;

@@ -33,7 +33,7 @@ static void check_bracket(falx_queue *queue)
     assert_int_equal(backwards, -elapsed);
 }
 
-/* Scenario T5: the kernel's own times are the driver's, and the tags must lie around them. */
+/* The kernel's own times are the driver's, and the tags must lie around them. */
 static void check_cover(falx_queue *queue)
 {
     falx_event *start = new_event(FALX_EVENT_PROFILING), *end = new_event(FALX_EVENT_PROFILING);
@@ -53,7 +53,6 @@ static void check_cover(falx_queue *queue)
     ASSERT_ORDERED(last.end_ns, now_ns() + SLACK);
 }
 
-/* Scenario T1. */
 TEST(two_events_bracket_a_kernel_on_an_unprofiled_queue)
 {
     check_cover(the.queue);
@@ -61,7 +60,6 @@ TEST(two_events_bracket_a_kernel_on_an_unprofiled_queue)
     check_bracket(new_queue(FALX_QUEUE_OUT_OF_ORDER));
 }
 
-/* Scenario T1. */
 TEST(two_events_bracket_a_kernel_on_an_adopted_queue)
 {
     void *native;
@@ -82,7 +80,7 @@ TEST(two_events_bracket_a_kernel_on_an_adopted_queue)
     falx_queue_release(adopted);
 }
 
-/* Scenario T2. */
+/* It completes, with stamps that are equal and not zero. */
 TEST(a_signal_may_be_a_queues_first_command)
 {
     falx_event *event = new_event(FALX_EVENT_PROFILING);
@@ -132,7 +130,7 @@ TEST(a_command_gets_its_own_start_and_end)
     }
 }
 
-/* Scenario T6; one run of it has a stand-in's clock that is skewed and drifts. */
+/* Submit, start and end never cross. One run has a stand-in's clock that is skewed and drifts. */
 TEST(stamps_are_ordered_and_never_old)
 {
     falx_event *events[100];
@@ -167,7 +165,7 @@ static void *open_soon(void *closed)
     return NULL;
 }
 
-/* Scenario T7. */
+/* The event is behind a gate when its times are asked for. */
 TEST(asking_for_times_waits)
 {
     falx_event *event = new_event(FALX_EVENT_PROFILING);

@@ -56,7 +56,7 @@ static void take_turns(CUcontext owners, CUstream stream)
     assert_ptr_equal(current_context(), current);
 }
 
-/* Scenario L4. */
+/* Work stays in order with the owner's, and the current context is left as it was. */
 TEST(streams_are_adopted_while_another_context_is_current)
 {
     CUcontext primary = push_primary(), other;
@@ -201,7 +201,7 @@ static CUstream create_green_stream(unsigned sm_count)
     return stream;
 }
 
-/* Scenario U6. */
+/* The device still reports all of its SMs. */
 TEST(resident_groups_are_counted_on_the_streams_sms)
 {
     const size_t all = the.info->num_compute_units, some = all > 16 ? 16 : 8;

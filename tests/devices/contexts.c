@@ -1,4 +1,5 @@
-/* Scenario I4, on stand-ins with eight GPUs each. */
+/* Listing opens no context, and a queue opens only its device's. On stand-ins with eight GPUs
+ * each. */
 #include "fixture.h"
 
 #include <stdio.h>

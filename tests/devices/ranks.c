@@ -1,4 +1,5 @@
-/* Scenarios I2 and I3, on stand-ins: two cards that CUDA and HIP both see, and the CPU. */
+/* Ranks get different cards, never one card twice or the CPU. On stand-ins: two cards that CUDA
+ * and HIP both see. */
 #include "fixture.h"
 
 #include <stdlib.h>

@@ -17,7 +17,7 @@ static long native_events(void)
     return the.stand_in ? the.stand_in->count().events : 0;
 }
 
-/* Scenario E2. A new marker would also be an allocation, which shows on any driver. */
+/* A new marker would also be an allocation, which shows on any driver. */
 TEST(launches_without_an_event_make_none)
 {
     falx_kernel *nothing = kernel("nothing");
@@ -68,7 +68,7 @@ TEST(the_warm_direct_path_allocates_nothing_and_starts_no_thread)
     fail_at(__FILE__, __LINE__, "each thousand rounds allocated memory or started a thread");
 }
 
-/* Scenario E1. */
+/* Two queues wait for each other's events, and memory and native events stay flat. */
 TEST(reused_signals_take_no_more_as_they_go_on)
 {
     falx_queue *queues[] = {the.queue, new_queue(0)};

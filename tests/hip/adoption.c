@@ -12,7 +12,6 @@ static void *runtime;
     (__extension__(__typeof__(&(function))) dlsym(runtime, #function))(__VA_ARGS__)
 #define HIP(function, ...) assert_int_equal(CALL(function, __VA_ARGS__), hipSuccess)
 
-/* Scenario L4. */
 TEST(a_guest_keeps_order_and_leaves_the_thread_as_it_was)
 {
     int own = (int)the.info->native_index, current = -1, *cell = NULL, seen = 0;

@@ -35,7 +35,6 @@ static void visit(ze_command_list_handle_t list, int *cell)
     falx_queue_release(queue);
 }
 
-/* Scenarios T1 and L4. */
 TEST(a_guest_keeps_order_and_leaves_nothing)
 {
     bool is_recent = getenv("STAND_IN_ZE_VERSION") != NULL;

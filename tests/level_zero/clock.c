@@ -1,4 +1,5 @@
-/* Scenario T3, on the stand-in: a counter of 32 bits with a tick of 83.33 ns. */
+/* Intervals stay right when the counter wraps, inside one or while idle. On the stand-in: 32 bits,
+ * with a tick of 83.33 ns. */
 #include "fixture.h"
 
 #include <math.h>

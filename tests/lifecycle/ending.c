@@ -1,4 +1,4 @@
-/* Ends in an awkward way, and must give exit status 0. Scenario L1.
+/* Ends in an awkward way, and must give exit status 0.
  *
  * Usage: lifecycle_ending atexit|pending|dlclose|fork SELECTOR LIBFALX BUNDLE
  * It opens libfalx itself, so that it can close it. */

@@ -82,7 +82,6 @@ static void visit(const owner *own, cl_mem buffer)
     falx_queue_release(queue);
 }
 
-/* Scenarios T1, T5 and L4. */
 TEST(a_guest_times_its_work_in_order_and_leaves_nothing)
 {
     long contexts = the.stand_in ? the.stand_in->count().contexts : 0;
