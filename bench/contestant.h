@@ -11,7 +11,8 @@ extern "C" {
 #endif
 
 enum {
-    MAX_ARGS = 8
+    MAX_ARGS = 8,
+    MANY_GROUPS = 64 /* of the operation launch_64_groups */
 };
 
 /* A kernel argument: an array from runtime_upload, an int or a float. */

@@ -78,7 +78,7 @@ Samples = dict[str, list[float]]
 
 
 def take_turns(turns: Mapping[str, Callable[[], float]], rounds: int, into: Samples) -> None:
-    """Each sample follows a warm-up. The order turns round, so that no place favours anyone."""
+    """Each sample follows a warm-up. The order turns round, so that no one is always first."""
     names = list(turns)
     for number in range(rounds):
         for name in names[number % len(names) :] + names[: number % len(names)]:

@@ -97,6 +97,11 @@ static void launch(void)
     launch_on(0);
 }
 
+static void launch_many_groups(void)
+{
+    CU(cuLaunchKernel, nothing, MANY_GROUPS, 1, 1, 1, 1, 1, 0, streams[0], NULL, NULL);
+}
+
 static void signal_untimed(void)
 {
     CU(cuEventRecord, signals[0], streams[0]);
@@ -158,6 +163,7 @@ static void drain(void)
 double runtime_operation(const char *name, size_t count)
 {
     static const peer_operation operations[] = {{"launch", launch},
+                                                {"launch_64_groups", launch_many_groups},
                                                 {"launch_event", launch_event},
                                                 {"signal", signal_untimed},
                                                 {"tag", tag},

@@ -76,6 +76,12 @@ static void launch(void)
     launch_on(queues[0], NULL, NULL);
 }
 
+static void launch_many_groups(void)
+{
+    const size_t many = MANY_GROUPS, one = 1;
+    CL(clEnqueueNDRangeKernel, queues[0], nothing, 1, NULL, &many, &one, 0, NULL, NULL);
+}
+
 static void launch_event(void)
 {
     cl_event event;
@@ -131,11 +137,15 @@ static void drain(void)
 
 double runtime_operation(const char *name, size_t count)
 {
-    static const peer_operation operations[] = {
-        {"launch", launch},         {"launch_event", launch_event},
-        {"signal", signal_untimed}, {"tag", tag},
-        {"round_trip", round_trip}, {"timed_kernel", timed_kernel},
-        {"ping_pong", ping_pong},   {0}};
+    static const peer_operation operations[] = {{"launch", launch},
+                                                {"launch_64_groups", launch_many_groups},
+                                                {"launch_event", launch_event},
+                                                {"signal", signal_untimed},
+                                                {"tag", tag},
+                                                {"round_trip", round_trip},
+                                                {"timed_kernel", timed_kernel},
+                                                {"ping_pong", ping_pong},
+                                                {0}};
     if (!nothing)
         CREATE(nothing, clCreateKernel, program, "nothing");
     return time_peer(operations, drain, name, count);

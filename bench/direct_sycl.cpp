@@ -29,6 +29,12 @@ void launch_on(sycl::queue &queue)
     sycl::ext::oneapi::experimental::single_task(queue, nothing{});
 }
 
+void launch_many_groups()
+{
+    sycl::ext::oneapi::experimental::nd_launch(the->first, sycl::nd_range<1>(MANY_GROUPS, 1),
+                                               [](sycl::nd_item<1>) {});
+}
+
 sycl::event tag()
 {
     return sycl::ext::oneapi::experimental::submit_profiling_tag(the->profiled);
@@ -81,6 +87,7 @@ double runtime_operation(const char *name, size_t count)
 {
     static const peer_operation operations[] = {
         {"launch", [] { launch_on(the->first); }},
+        {"launch_64_groups", launch_many_groups},
         {"launch_event", [] { the->latest = the->first.single_task(nothing{}); }},
         {"signal", [] { the->latest = the->first.ext_oneapi_submit_barrier(); }},
         {"tag", [] { tag(); }},

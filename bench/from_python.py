@@ -99,8 +99,8 @@ def row(name: str, ours: float, theirs: float) -> None:
     print(f"| {name} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.3f} |", flush=True)
 
 
-def measure(place: str, stream: Any, torch_stream: Any) -> None:
-    print(f"\n| {place} | falx, µs | Peer, µs | Ratio |\n|---|--:|--:|--:|")
+def measure(title: str, stream: Any, torch_stream: Any) -> None:
+    print(f"\n| {title} | falx, µs | Peer, µs | Ratio |\n|---|--:|--:|--:|")
     with stream, torch.cuda.stream(torch_stream):
         queue = falx.Queue.adopt(stream)
         for name, pair in operations(queue, stream):

@@ -143,7 +143,8 @@ def box_blur(n: int) -> Job:
 
 
 # Each kernel's job, and its size for a quick check, on a CPU and on a GPU.
-KERNELS: dict[str, tuple[Callable[[int], Job], tuple[int, int, int]]] = {
+Kernels = dict[str, tuple[Callable[[int], Job], tuple[int, int, int]]]
+KERNELS: Kernels = {
     "saxpy": (saxpy, (1000, 2**24, 2**26)),
     "exp_sqrt": (exp_sqrt, (1000, 2**24, 2**26)),
     "reduce": (reduce, (1024, 2**24, 2**26)),

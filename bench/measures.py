@@ -23,9 +23,11 @@ from contestants import (
 )
 from kernel_set import KERNELS
 from report import Table
+from slow_cases import SLOW_CASES
 
 OPERATIONS = (
     "launch",
+    "launch_64_groups",
     "launch_event",
     "signal",
     "tag",
@@ -75,12 +77,12 @@ def time_operations(
 
 
 def time_kernels(
-    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool = False
+    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool = False, source: str = "kernels.cl"
 ) -> Table:
     table = Table(title, "ms", {}, has_mean=True)
-    with started([one for one in runtimes if one.runs_kernels], HERE / "kernels.cl") as contestants:
+    with started([one for one in runtimes if one.runs_kernels], HERE / source) as contestants:
         for kernel in settings.kernels:
-            make_job, sizes = KERNELS[kernel]
+            make_job, sizes = (KERNELS | SLOW_CASES)[kernel]
             job = make_job(sizes[0 if settings.is_quick else 2 if on_gpu else 1])
             plan = write_plan(kernel, job, settings.folder)
             for contestant in contestants:
@@ -93,6 +95,11 @@ def time_kernels(
             take_turns(turns, settings.rounds * settings.processes, samples)
             table.rows[kernel] = medians(samples)
     return table
+
+
+def time_slow_cases(title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool) -> Table:
+    every = replace(settings, kernels=list(SLOW_CASES))
+    return replace(time_kernels(title, runtimes, every, on_gpu, "slow_cases.cl"), has_mean=False)
 
 
 def time_growth(title: str, falx: Runtime, settings: Settings) -> Table:

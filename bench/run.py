@@ -20,6 +20,7 @@ from report import Table
 PARTS = (
     "operations",
     "kernels",
+    "slow_cases",
     "growth",
     "threads",
     "tracing",
@@ -53,7 +54,12 @@ def opencl_driver(programs: Path, name: str, platform: str, settings: dict[str, 
 
 
 def cpu_peers(programs: Path, conda: Path | None) -> list[Runtime]:
-    peers = [opencl_driver(programs, "PoCL", "Portable Computing Language", {})]
+    pocl = "Portable Computing Language"
+    # The basic device has no threads of its own, so its small commands cost least.
+    peers = [
+        opencl_driver(programs, "PoCL", pocl, {}),
+        opencl_driver(programs, "PoCL basic", pocl, {"POCL_DEVICES": "basic"}),
+    ]
     if not conda:
         print("Without --conda, Intel's runtime and DPC++ are left out.", file=sys.stderr)
         return peers
@@ -85,7 +91,7 @@ def through_falx(driver: Runtime, build: Path) -> Runtime:
 
 def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
     programs, on_gpu = options.build / "bench", options.device == "cuda"
-    place, backend = ("GPU", "cuda") if on_gpu else ("CPU", "native_cpu")
+    where, backend = ("GPU", "cuda") if on_gpu else ("CPU", "native_cpu")
     falx = Runtime(
         "falx", (programs / "through_falx", backend), {"ONEAPI_DEVICE_SELECTOR": backend}
     )
@@ -102,9 +108,11 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         )
 
     if "operations" in parts:
-        yield measures.time_operations(f"Operations on the {place}", everyone, settings)
+        yield measures.time_operations(f"Operations on the {where}", everyone, settings)
     if "kernels" in parts:
-        yield measures.time_kernels(f"Kernels on the {place}", everyone, settings, on_gpu)
+        yield measures.time_kernels(f"Kernels on the {where}", everyone, settings, on_gpu)
+    if "slow_cases" in parts:
+        yield measures.time_slow_cases("Slow cases", everyone, settings, on_gpu)
     if "growth" in parts:
         yield measures.time_growth("A launch among ten times as many", falx, settings)
     if "threads" in parts:

@@ -26,18 +26,25 @@ void runtime_build(const char *source)
     check(falx_program_build(NULL, device, FALX_LANGUAGE_OPENCL_C, source, NULL, &program));
 }
 
+static falx_status launch_many_groups(const operations_rig *on)
+{
+    static const falx_range many = {.dims = 1, .global = {MANY_GROUPS}, .local = {1}};
+    return falx_enqueue_kernel(on->queues[0], on->nothing, &many, NULL, 0, NULL);
+}
+
 double runtime_operation(const char *name, size_t count)
 {
     if (!rig.nothing)
         check(operations_open(device, program, &rig));
-    for (const operation *at = operations; at->name; at++) {
-        if (strcmp(at->name, name) == 0) {
-            double ns;
-            check(operations_time(&rig, at, count, &ns));
-            return ns;
-        }
-    }
-    return time_under_load(&rig, name, count);
+    static const operation many_groups = {"launch_64_groups", .run = launch_many_groups};
+    const operation *which = strcmp(name, many_groups.name) == 0 ? &many_groups : operations;
+    while (which->name && strcmp(name, which->name) != 0)
+        which++;
+    if (!which->name)
+        return time_under_load(&rig, name, count);
+    double ns;
+    check(operations_time(&rig, which, count, &ns));
+    return ns;
 }
 
 void *runtime_upload(const void *data, size_t bytes)

@@ -1,4 +1,4 @@
-/* The small program whose time to compile and link scripts/compare-sycl measures. */
+/* The small program whose time to compile and link bench/sycl/compare measures. */
 #include <sycl/sycl.hpp>
 
 #include <cstdio>
