@@ -6,7 +6,7 @@ build_packages=(gcc libc6-dev cmake ninja-build clang-22 lld-22 llvm-22-dev libc
 # What the test programs are built with, and the drivers that they run on.
 # shellcheck disable=SC2034
 test_packages=(libcmocka-dev ocl-icd-opencl-dev libze-dev libamdhip64-dev libhwloc-dev
-    pocl-opencl-icd oclgrind libopenmpi-dev)
+    pocl-opencl-icd oclgrind libopenmpi-dev clang-tools-22)
 
 has_command() {
     command -v "$1" >/dev/null
@@ -33,6 +33,8 @@ is_present() {
     libopenmpi-dev) has_command mpicc && mpicc -E -include mpi.h - </dev/null >/dev/null 2>&1 ;;
     ninja-build) has_command ninja ;;
     lld-22) has_command ld.lld-22 ;;
+    # For HIP's code objects. clang looks for it beside itself.
+    clang-tools-22) [ -x "$(clang-22 -print-prog-name=clang-offload-bundler 2>/dev/null)" ] ;;
     libc6-dev) has_header stdio.h ;;
     libjansson-dev) has_header jansson.h ;;
     libcmocka-dev) has_header cmocka.h ;;
