@@ -1,8 +1,9 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(falx_python MODULE ${sources})
+target_include_directories(falx_python PRIVATE src)
 target_compile_definitions(falx_python PRIVATE Py_LIMITED_API=0x030B0000)
 target_link_libraries(falx_python PRIVATE falx::falx Python::Module Threads::Threads)
 set_target_properties(falx_python PROPERTIES

@@ -1,5 +1,14 @@
 /* The module, and the functions that belong to no type. */
-#include "queue.h"
+#include "arrays/open.h"
+#include "arrays/protocols.h"
+#include "commands/arguments.h"
+#include "commands/commands.h"
+#include "commands/pending.h"
+#include "methods/methods.h"
+#include "objects/devices.h"
+#include "objects/programs.h"
+#include "objects/task.h"
+#include "support/gate.h"
 
 static PyObject *trace_start(PyObject *module, PyObject *path)
 {
@@ -28,6 +37,26 @@ static PyMethodDef functions[] = {
     {0},
 };
 
+static PyObject *at_exit(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    close_gate();
+    release_ended();
+    return Py_NewRef(Py_None);
+}
+
+static bool register_exit(PyObject *module)
+{
+    static PyMethodDef closing = METHOD("close_gate", at_exit, METH_NOARGS, NULL);
+    PyObject *atexit = PyImport_ImportModule("atexit");
+    PyObject *result =
+        atexit ? PyObject_CallMethod(atexit, "register", "N", PyCFunction_New(&closing, module))
+               : NULL;
+    Py_XDECREF(atexit);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
 PyMODINIT_FUNC PyInit__falx(void);
 
 PyMODINIT_FUNC PyInit__falx(void)
@@ -38,7 +67,7 @@ PyMODINIT_FUNC PyInit__falx(void)
         add_contexts(module) && add_events(module) && add_timers(module) && add_programs(module) &&
         add_kernels(module) && add_arguments(module) && add_arrays(module) && add_queues(module) &&
         add_tasks(module) && prepare_pending() && prepare_views() && prepare_interfaces() &&
-        prepare_launches() && open_gate(module) &&
+        prepare_launches() && open_gate() && register_exit(module) &&
         PyModule_AddStringConstant(module, "__version__", falx_version()) == 0)
         return module;
     Py_XDECREF(module);

@@ -1,0 +1,24 @@
+/* The state of falx's own arrays. */
+#ifndef ARRAYS_ARRAY_H
+#define ARRAYS_ARRAY_H
+
+#include "arrays/elements.h"
+#include "support/object.h"
+
+typedef struct array_object {
+    head head;
+    PyObject *helper; /* a queue of its device and context */
+    PyObject *shape;
+    falx_device *device;
+    falx_memory_kind kind;
+    const element *element;
+    void *data;
+    size_t bytes, dims;
+    int64_t *extents; /* the shape, the strides in elements, and the strides in bytes */
+} array_object;
+
+extern PyTypeObject *array_type; /* set when the module adds its types */
+
+bool host_can_use(const array_object *array);
+
+#endif

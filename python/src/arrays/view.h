@@ -1,0 +1,46 @@
+/* Any library's array as falx sees it. */
+#ifndef ARRAYS_VIEW_H
+#define ARRAYS_VIEW_H
+
+#include "arrays/elements.h"
+
+enum {
+    MAX_DIMS = 64
+};
+
+typedef enum place {
+    IN_HOST,
+    IN_CUDA,
+    IN_HIP,
+    IN_EITHER, /* CUDA or HIP, on a device that only the driver knows */
+    IN_FALX
+} place;
+
+/* Always contiguous, in C order. */
+typedef struct view {
+    void *data;
+    size_t bytes, item_bytes;
+    const element *element; /* or NULL */
+    bool read_only;
+    place place;
+    size_t native_index; /* in CUDA or HIP */
+    bool has_stream;     /* on which earlier work on the array may still be running */
+    void *stream;
+    size_t dims, shape[MAX_DIMS];
+} view;
+
+/* Keeps a view's memory where it is. */
+typedef struct hold {
+    PyObject *object;
+    Py_buffer buffer;
+    dl_managed *managed;
+    dl_legacy *legacy;
+} hold;
+
+/* Leaves the current exception as it is. */
+void release_hold(hold *held);
+/* Checks the strides, which count `unit` bytes and may be NULL, and sets `bytes`. */
+bool measure_view(view *found, const int64_t *strides, size_t unit);
+bool check_dims(size_t dims);
+
+#endif

@@ -1,0 +1,30 @@
+/* What a command waits for, signals and holds. */
+#ifndef COMMANDS_SUBMIT_H
+#define COMMANDS_SUBMIT_H
+
+#include "commands/pending.h"
+#include "objects/event.h"
+
+/* What goes with one command. It is begun, given its arrays, sealed, and then finished. */
+typedef struct submission {
+    queue_object *queue;
+    event_object *signal;
+    pending *pending;
+    falx_event **after; /* retained */
+    size_t after_count;
+    PyObject *task; /* if the command is a host task */
+    falx_device *followed_device, *device_of_cupy;
+    void *followed_stream;
+    falx_order order;
+} submission;
+
+/* `after` and `signal` may be NULL or None. On failure there is nothing to finish. */
+bool begin_submission(submission *job, PyObject *queue, size_t most_arrays, PyObject *after,
+                      PyObject *signal);
+/* Holds the array, and has the command follow the stream that it is being made on. */
+bool take_array(submission *job, PyObject *array, bool for_kernel, view *found);
+bool seal_submission(submission *job);
+/* Gives None if the command was accepted, and otherwise NULL. */
+PyObject *finish_submission(submission *job, bool was_accepted);
+
+#endif

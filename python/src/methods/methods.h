@@ -1,0 +1,26 @@
+/* The types whose methods submit commands or wait for them. Their state lies in earlier layers. */
+#ifndef METHODS_METHODS_H
+#define METHODS_METHODS_H
+
+#include "support/prelude.h"
+
+/* ---- event.c, timer.c ---- */
+
+bool add_events(PyObject *module);
+PyObject *event_elapsed_ns(PyObject *from, PyObject *to);
+bool add_timers(PyObject *module);
+PyObject *new_timer(PyObject *queue, PyObject *unused);
+
+/* ---- array.c ---- */
+
+bool add_arrays(PyObject *module);
+PyObject *queue_empty(PyObject *queue, PyObject *args, PyObject *keywords);
+PyObject *queue_zeros(PyObject *queue, PyObject *args, PyObject *keywords);
+PyObject *queue_array(PyObject *queue, PyObject *args, PyObject *keywords);
+
+/* ---- adopt.c, queue.c ---- */
+
+PyObject *queue_adopt(PyObject *type, PyObject *args, PyObject *keywords);
+bool add_queues(PyObject *module);
+
+#endif

@@ -1,0 +1,36 @@
+#include "objects/queue.h"
+
+PyTypeObject *queue_type;
+
+queue_object *wrap_queue(falx_queue *native, uint32_t flags)
+{
+    queue_object *self = new_object(queue_type);
+    if (!self) {
+        falx_queue_release(native);
+        return NULL;
+    }
+    self->native = native;
+    self->device = falx_queue_device(native);
+    self->context = falx_queue_context(native);
+    self->out_of_order = (char)((flags & FALX_QUEUE_OUT_OF_ORDER) != 0);
+    self->profiling = (char)((flags & FALX_QUEUE_PROFILING) != 0);
+    return self;
+}
+
+PyObject *new_queue(falx_context *context, falx_device *device, uint32_t flags)
+{
+    falx_queue *native = NULL;
+    return succeeded(WITHOUT_GIL(falx_queue_create(context, device, flags, &native)))
+               ? (PyObject *)wrap_queue(native, flags)
+               : NULL;
+}
+
+queue_object *helper_of(queue_object *queue)
+{
+    PyObject *made = queue->helper ? NULL : new_queue(queue->context, queue->device, 0);
+    if (!queue->helper)
+        queue->helper = made;
+    else
+        Py_XDECREF(made);
+    return (queue_object *)queue->helper;
+}
