@@ -74,7 +74,7 @@ __all__ = [
 
 
 class trace:
-    """Records every command of a `with` block into a file that Perfetto opens."""
+    """Writes every command of a `with` block into a file that Perfetto opens."""
 
     def __init__(self, path: "str | bytes | PathLike[str]") -> None:
         self._path = path

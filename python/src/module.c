@@ -31,7 +31,7 @@ static PyObject *trace_stop(PyObject *module, PyObject *unused)
 static PyMethodDef functions[] = {
     METHOD("trace_start", trace_start, METH_O,
            "trace_start(path, /)\n--\n\n"
-           "Records every command of every queue into a file that Perfetto opens."),
+           "Writes every command of every queue into a file that Perfetto opens."),
     METHOD("trace_stop", trace_stop, METH_NOARGS,
            "trace_stop()\n--\n\nEnds the trace, after up to two seconds for unfinished commands."),
     {0},

@@ -77,7 +77,7 @@ def test_a_waiting_thread_keeps_its_signal_when_the_event_is_reused(cpu):
             waiting.result(0.1)
 
 
-def test_a_host_task_runs_in_its_place_and_may_use_falx(queue):
+def test_a_host_task_runs_in_its_turn_and_may_use_falx(queue):
     cell, add, seen = host_ints(queue, 1), kernel(queue, "add"), []
     for _ in range(3):
         queue.launch(add, cell, 2, global_size=1)

@@ -60,18 +60,18 @@ def test_a_number_that_does_not_fit_is_refused_by_name(cpu, position, value):
         cpu.launch(scalars, np.zeros(10), *numbers, global_size=1)
 
 
-class Record(ctypes.Structure):
+class Mixed(ctypes.Structure):
     _fields_ = [("tag", ctypes.c_int8), ("weight", ctypes.c_double), ("values", ctypes.c_int * 5)]
 
 
 def test_structs_and_vectors_go_by_value(cpu):
     out, index, aggregates = np.zeros(1, "f"), np.array([4], "i"), kernel(cpu, "aggregates")
-    record, rest = Record(2, 4.0, (0, 0, 0, 0, 8)), [b"\0\x20", np.full(16, 64.0), index]
-    cpu.launch(aggregates, out, 1, record, (0, 0, 16), *rest, global_size=1)
+    mixed, rest = Mixed(2, 4.0, (0, 0, 0, 0, 8)), [b"\0\x20", np.full(16, 64.0), index]
+    cpu.launch(aggregates, out, 1, mixed, (0, 0, 16), *rest, global_size=1)
     cpu.wait()
     assert out[0] == 127
     with pytest.raises(falx.ArgumentError, match="'v'.*2 numbers"):
-        cpu.launch(aggregates, out, 1, record, (0, 0), *rest, global_size=1)
+        cpu.launch(aggregates, out, 1, mixed, (0, 0), *rest, global_size=1)
     with pytest.raises(falx.ArgumentError, match="'r'"):
         cpu.launch(aggregates, out, 1, b"short", (0, 0, 0), *rest, global_size=1)
 

@@ -18,7 +18,7 @@ enum attribute {
 
 static PyObject *attributes[ATTRIBUTE_COUNT];
 static PyObject *cupy_array_type, *get_current_stream;
-static place cupy_place;
+static memory_space cupy_space;
 
 static bool learn_about_cupy(PyObject *cupy)
 {
@@ -27,7 +27,7 @@ static bool learn_about_cupy(PyObject *cupy)
     PyObject *cuda = PyObject_GetAttrString(cupy, "cuda");
     PyObject *runtime = cuda ? PyObject_GetAttrString(cuda, "runtime") : NULL;
     PyObject *is_hip = runtime ? PyObject_GetAttrString(runtime, "is_hip") : NULL;
-    cupy_place = is_hip == Py_True ? IN_HIP : IN_CUDA;
+    cupy_space = is_hip == Py_True ? IN_HIP : IN_CUDA;
     bool ok = is_hip && intern_all(names, attributes, ATTRIBUTE_COUNT) &&
               (get_current_stream = PyObject_GetAttrString(cuda, "get_current_stream")) &&
               (cupy_array_type = PyObject_GetAttrString(cupy, "ndarray"));
@@ -64,7 +64,7 @@ static bool read_memory(PyObject *array, view *found)
     PyObject *ordinal =
         read_ptr(data, &found->data) ? PyObject_GetAttr(data, attributes[DEVICE_ID]) : NULL;
     bool ok = ordinal && read_size(ordinal, "its device", &found->native_index);
-    found->place = cupy_place;
+    found->space = cupy_space;
     Py_XDECREF(ordinal);
     Py_XDECREF(data);
     return ok;

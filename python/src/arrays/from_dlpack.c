@@ -1,7 +1,7 @@
 /* Takes arrays in through DLPack. */
 #include "arrays/protocols.h"
 
-static bool read_place(int32_t type, place *where)
+static bool read_space(int32_t type, memory_space *where)
 {
     switch (type) {
     case DL_CPU:
@@ -19,7 +19,7 @@ static bool read_place(int32_t type, place *where)
 
 static bool view_tensor(const dl_tensor *tensor, view *found)
 {
-    if (!read_place(tensor->device_type, &found->place) || !check_dims((size_t)tensor->ndim))
+    if (!read_space(tensor->device_type, &found->space) || !check_dims((size_t)tensor->ndim))
         return false;
     size_t bits = (size_t)tensor->type_bits * tensor->type_lanes;
     if (bits % 8 != 0)
@@ -59,7 +59,7 @@ bool view_by_exchange(const dl_exchange *exchange, view *found, hold *held)
         !view_managed(held->managed, found))
         return false;
     const dl_tensor *tensor = &held->managed->tensor;
-    found->has_stream = found->place != IN_HOST && exchange->current_stream;
+    found->has_stream = found->space != IN_HOST && exchange->current_stream;
     return !found->has_stream ||
            exchange->current_stream(tensor->device_type, tensor->device_id, &found->stream) == 0;
 }
@@ -89,8 +89,8 @@ static PyObject *default_stream_of(PyObject *object)
 {
     PyObject *device = PyObject_CallMethod(object, "__dlpack_device__", NULL);
     int type, ordinal;
-    place where = IN_HOST;
-    bool ok = device && PyArg_Parse(device, "(ii)", &type, &ordinal) && read_place(type, &where);
+    memory_space where = IN_HOST;
+    bool ok = device && PyArg_Parse(device, "(ii)", &type, &ordinal) && read_space(type, &where);
     Py_XDECREF(device);
     return !ok ? NULL : where == IN_HOST ? Py_NewRef(Py_None) : PyLong_FromLong(where == IN_CUDA);
 }
@@ -117,7 +117,7 @@ bool view_by_dlpack(view *found, hold *held)
     Py_XDECREF(stream);
     bool ok = capsule && take_capsule(capsule, found, held);
     Py_XDECREF(capsule);
-    found->has_stream = found->place != IN_HOST;
+    found->has_stream = found->space != IN_HOST;
     found->stream = NULL;
     return ok;
 }

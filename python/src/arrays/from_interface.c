@@ -73,7 +73,7 @@ bool view_by_interface(PyObject *interface, view *found)
         entry(interface, MASK))
         return fail(FALX_ERROR_KERNEL_ARGUMENT,
                     "its __cuda_array_interface__ needs data, typestr and shape, and no mask");
-    found->place = IN_EITHER;
+    found->space = IN_EITHER;
     found->data = PyLong_AsVoidPtr(PyTuple_GetItem(data, 0));
     found->has_stream = stream != NULL;
     found->stream = stream && !PyErr_Occurred() ? PyLong_AsVoidPtr(stream) : NULL;

@@ -59,13 +59,13 @@ static bool locate_address(const queue_object *queue, const view *found, bool fo
 bool locate_view(const queue_object *queue, PyObject *array, const view *found, bool for_kernel,
                  falx_device **device)
 {
-    switch (found->place) {
+    switch (found->space) {
     case IN_HOST: return !for_kernel || check_host_memory(queue, found->data);
     case IN_FALX: return !for_kernel || check_own_array(queue, (array_object *)array);
     case IN_EITHER: return locate_address(queue, found, for_kernel, device);
     default: break;
     }
-    falx_backend backend = found->place == IN_CUDA ? FALX_BACKEND_CUDA : FALX_BACKEND_HIP;
+    falx_backend backend = found->space == IN_CUDA ? FALX_BACKEND_CUDA : FALX_BACKEND_HIP;
     if (backend == backend_of(queue->device))
         *device = device_beside(queue->device, found->native_index);
     return (*device && (!for_kernel || *device == queue->device)) ||

@@ -39,7 +39,7 @@ static void view_own_array(const array_object *array, view *found)
     found->bytes = array->bytes;
     found->item_bytes = array->element->bytes;
     found->element = array->element;
-    found->place = IN_FALX;
+    found->space = IN_FALX;
     found->dims = array->dims;
     memcpy(found->shape, array->extents, array->dims * sizeof(size_t));
 }
@@ -130,7 +130,7 @@ static bool find_memory(view *found, hold *held)
 bool open_view(PyObject *object, view *found, hold *held)
 {
     *held = (hold){Py_NewRef(object)};
-    found->place = IN_HOST;
+    found->space = IN_HOST;
     found->read_only = found->has_stream = false;
     if (find_memory(found, held))
         return true;

@@ -8,13 +8,13 @@ enum {
     MAX_DIMS = 64
 };
 
-typedef enum place {
+typedef enum memory_space {
     IN_HOST,
     IN_CUDA,
     IN_HIP,
     IN_EITHER, /* CUDA or HIP, on a device that only the driver knows */
     IN_FALX
-} place;
+} memory_space;
 
 /* Always contiguous, in C order. */
 typedef struct view {
@@ -22,7 +22,7 @@ typedef struct view {
     size_t bytes, item_bytes;
     const element *element; /* or NULL */
     bool read_only;
-    place place;
+    memory_space space;
     size_t native_index; /* in CUDA or HIP */
     bool has_stream;     /* on which earlier work on the array may still be running */
     void *stream;

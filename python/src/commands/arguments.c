@@ -43,14 +43,14 @@ static bool check_elements(const view *array, const falx_param_info *param)
     return true;
 }
 
-static bool read_pointer(submission *job, const falx_param_info *param, PyObject *value,
+static bool read_pointer(submission *draft, const falx_param_info *param, PyObject *value,
                          falx_arg *arg)
 {
     view array;
     *arg = falx_arg_pointer(NULL);
     if (value == Py_None)
         return true;
-    if (!take_array(job, value, true, &array) || !check_elements(&array, param))
+    if (!take_array(draft, value, true, &array) || !check_elements(&array, param))
         return false;
     if (array.read_only && param->kind == FALX_PARAM_POINTER && !param->read_only && *param->type)
         return REFUSE("the array is read-only, but the parameter is %s; declare it const, or pass "
@@ -128,8 +128,8 @@ static bool read_value(const falx_param_info *param, PyObject *value, PyObject *
                                        : read_bytes(value, kept, arg);
 }
 
-bool read_argument(submission *job, const falx_param_info *param, PyObject *value, PyObject **kept,
-                   falx_arg *arg)
+bool read_argument(submission *draft, const falx_param_info *param, PyObject *value,
+                   PyObject **kept, falx_arg *arg)
 {
     if (Py_TYPE(value) == local_type) {
         *arg = falx_arg_local(((local_object *)value)->bytes);
@@ -140,7 +140,8 @@ bool read_argument(submission *job, const falx_param_info *param, PyObject *valu
     bool is_pointer = param->kind == FALX_PARAM_POINTER ||
                       (param->kind == FALX_PARAM_UNKNOWN && !PyLong_Check(value) &&
                        !PyFloat_Check(value) && (value == Py_None || offers_device_view(value)));
-    return is_pointer ? read_pointer(job, param, value, arg) : read_value(param, value, kept, arg);
+    return is_pointer ? read_pointer(draft, param, value, arg)
+                      : read_value(param, value, kept, arg);
 }
 
 static PyObject *create_local(PyTypeObject *type, PyObject *args, PyObject *keywords)

@@ -6,7 +6,7 @@
 
 bool add_arguments(PyObject *module);
 /* What `arg` points at is put into the list `*kept`, which is made if it is NULL. */
-bool read_argument(submission *job, const falx_param_info *param, PyObject *value, PyObject **kept,
-                   falx_arg *arg);
+bool read_argument(submission *draft, const falx_param_info *param, PyObject *value,
+                   PyObject **kept, falx_arg *arg);
 
 #endif

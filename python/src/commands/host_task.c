@@ -5,15 +5,15 @@
 #include "objects/task.h"
 #include "support/gate.h"
 
-static bool submit(submission *job)
+static bool submit(submission *draft)
 {
-    falx_queue *queue = job->queue->native;
-    PyObject *task = job->task;
+    falx_queue *queue = draft->queue->wrapped;
+    PyObject *task = draft->task;
     /* An adopted queue would wait for its earlier commands here, deaf to Ctrl-C. */
-    if ((job->queue->adopted && !await_commands(job->queue, NULL)) || !seal_submission(job))
+    if ((draft->queue->adopted && !await_commands(draft->queue, NULL)) || !seal_submission(draft))
         return false;
     Py_INCREF(task);
-    if (succeeded(WITHOUT_GIL(falx_enqueue_host_task(queue, run_task, task, &job->order))))
+    if (succeeded(WITHOUT_GIL(falx_enqueue_host_task(queue, run_task, task, &draft->order))))
         return true;
     Py_DECREF(task);
     return false;
@@ -33,11 +33,11 @@ PyObject *queue_host_task(PyObject *queue, PyObject *args, PyObject *keywords)
     if (is_gate_closed())
         return PyErr_Format(error_of(FALX_ERROR_INVALID),
                             "the interpreter is exiting, so no more host tasks run");
-    submission job;
-    if (!begin_submission(&job, queue, 0, after, signal))
+    submission draft;
+    if (!begin_submission(&draft, queue, 0, after, signal))
         return NULL;
-    job.task = new_task(queue, args);
-    PyObject *result = finish_submission(&job, job.task && submit(&job));
-    Py_XDECREF(job.task);
+    draft.task = new_task(queue, args);
+    PyObject *result = finish_submission(&draft, draft.task && submit(&draft));
+    Py_XDECREF(draft.task);
     return result;
 }

@@ -69,12 +69,12 @@ static bool read_range(PyObject *const *given, falx_range *range)
 }
 
 /* With a wrong count nothing is read, and the library's refusal names the argument. */
-static bool read_arguments(submission *job, const falx_kernel_info *kernel, PyObject *const *values,
-                           size_t count, PyObject **kept, falx_arg *args)
+static bool read_arguments(submission *draft, const falx_kernel_info *kernel,
+                           PyObject *const *values, size_t count, PyObject **kept, falx_arg *args)
 {
     for (size_t i = 0; count == kernel->param_count && i < count; i++) {
         const char *name = kernel->params[i]->name, *quote = *name ? "'" : "";
-        if (!read_argument(job, kernel->params[i], values[i], kept, &args[i])) {
+        if (!read_argument(draft, kernel->params[i], values[i], kept, &args[i])) {
             blame("kernel '%s', argument %zu%s%s%s%s", kernel->name, i, *name ? " " : "", quote,
                   name, quote);
             return false;
@@ -88,23 +88,24 @@ PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t give
 {
     PyObject *given[KEYWORD_COUNT] = {0};
     falx_range range;
-    submission job;
+    submission draft;
     if (given_count == 0 || Py_TYPE(values[0]) != kernel_type)
         return PyErr_Format(PyExc_TypeError, "launch() takes a kernel first: program[name]");
     size_t count = (size_t)given_count - 1;
     if (!read_keywords(names, values + given_count, given) || !read_range(given, &range) ||
-        !begin_submission(&job, queue, count, given[AFTER], given[SIGNAL]))
+        !begin_submission(&draft, queue, count, given[AFTER], given[SIGNAL]))
         return NULL;
 
-    falx_kernel *kernel = NATIVE(values[0]);
+    falx_kernel *kernel = WRAPPED(values[0]);
     falx_arg *args = PyMem_Calloc(count, sizeof *args);
     PyObject *kept = NULL;
-    bool ok = (args || PyErr_NoMemory()) &&
-              read_arguments(&job, falx_kernel_get_info(kernel), values + 1, count, &kept, args) &&
-              seal_submission(&job) &&
-              succeeded(WITHOUT_GIL(
-                  falx_enqueue_kernel(job.queue->native, kernel, &range, args, count, &job.order)));
+    bool ok =
+        (args || PyErr_NoMemory()) &&
+        read_arguments(&draft, falx_kernel_get_info(kernel), values + 1, count, &kept, args) &&
+        seal_submission(&draft) &&
+        succeeded(WITHOUT_GIL(
+            falx_enqueue_kernel(draft.queue->wrapped, kernel, &range, args, count, &draft.order)));
     Py_XDECREF(kept);
     PyMem_Free(args);
-    return finish_submission(&job, ok);
+    return finish_submission(&draft, ok);
 }

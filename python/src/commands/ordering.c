@@ -4,9 +4,9 @@
 
 PyObject *queue_signal(PyObject *self, PyObject *object)
 {
-    falx_queue *queue = ((queue_object *)self)->native;
+    falx_queue *queue = ((queue_object *)self)->wrapped;
     event_object *event = read_event(object, "signal takes a falx.Event");
-    if (!event || !succeeded(WITHOUT_GIL(falx_enqueue_signal_event(queue, event->native))))
+    if (!event || !succeeded(WITHOUT_GIL(falx_enqueue_signal_event(queue, event->wrapped))))
         return NULL;
     Py_CLEAR(event->task);
     return Py_NewRef(Py_None);
@@ -14,9 +14,9 @@ PyObject *queue_signal(PyObject *self, PyObject *object)
 
 PyObject *queue_wait_event(PyObject *self, PyObject *events)
 {
-    submission job;
-    if (!begin_submission(&job, self, 0, events, NULL))
+    submission draft;
+    if (!begin_submission(&draft, self, 0, events, NULL))
         return NULL;
-    return finish_submission(&job, succeeded(WITHOUT_GIL(falx_enqueue_wait_events(
-                                       job.queue->native, job.after, job.after_count))));
+    return finish_submission(&draft, succeeded(WITHOUT_GIL(falx_enqueue_wait_events(
+                                         draft.queue->wrapped, draft.after, draft.after_count))));
 }

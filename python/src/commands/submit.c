@@ -4,7 +4,7 @@
 #include "arrays/protocols.h"
 #include "commands/streams.h"
 
-static bool read_after(submission *job, PyObject *after, size_t more)
+static bool read_after(submission *draft, PyObject *after, size_t more)
 {
     PyObject *events = !after || after == Py_None     ? PyTuple_New(0)
                        : Py_TYPE(after) == event_type ? PyTuple_Pack(1, after)
@@ -12,63 +12,64 @@ static bool read_after(submission *job, PyObject *after, size_t more)
     if (!events)
         return false;
     Py_ssize_t count = PyTuple_Size(events);
-    job->after = PyMem_New(falx_event *, (size_t)count + more);
-    bool ok = job->after || PyErr_NoMemory();
+    draft->after = PyMem_New(falx_event *, (size_t)count + more);
+    bool ok = draft->after || PyErr_NoMemory();
     for (Py_ssize_t i = 0; ok && i < count; i++) {
         const event_object *event =
             read_event(PyTuple_GetItem(events, i), "what a command waits for is a falx.Event");
         if ((ok = event != NULL))
-            falx_event_retain(job->after[job->after_count++] = event->native);
+            falx_event_retain(draft->after[draft->after_count++] = event->wrapped);
     }
     Py_DECREF(events);
     return ok;
 }
 
-static bool read_signal(submission *job, PyObject *signal)
+static bool read_signal(submission *draft, PyObject *signal)
 {
     if (!signal || signal == Py_None)
         return true;
-    job->signal = read_event(signal, "'signal' is a falx.Event");
-    return job->signal && (falx_event_context(job->signal->native) == job->queue->context ||
-                           fail(FALX_ERROR_INVALID, "the event to signal is of another context "
-                                                    "than the queue; make it with queue.event()"));
+    draft->signal = read_event(signal, "'signal' is a falx.Event");
+    return draft->signal &&
+           (falx_event_context(draft->signal->wrapped) == draft->queue->context ||
+            fail(FALX_ERROR_INVALID, "the event to signal is of another context "
+                                     "than the queue; make it with queue.event()"));
 }
 
-bool begin_submission(submission *job, PyObject *queue, size_t most_arrays, PyObject *after,
+bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, PyObject *after,
                       PyObject *signal)
 {
-    *job = (submission){.queue = (queue_object *)queue};
-    release_ended_now_and_then(job->queue);
-    job->pending = PyMem_Malloc(sizeof(pending) + most_arrays * sizeof(hold));
-    if (!job->pending)
+    *draft = (submission){.queue = (queue_object *)queue};
+    release_ended_now_and_then(draft->queue);
+    draft->pending = PyMem_Malloc(sizeof(pending) + most_arrays * sizeof(hold));
+    if (!draft->pending)
         return PyErr_NoMemory();
-    *job->pending = (pending){0};
-    return (read_signal(job, signal) && read_after(job, after, most_arrays)) ||
-           finish_submission(job, false);
+    *draft->pending = (pending){0};
+    return (read_signal(draft, signal) && read_after(draft, after, most_arrays)) ||
+           finish_submission(draft, false);
 }
 
-static bool follow_stream(submission *job, falx_device *device, void *stream)
+static bool follow_stream(submission *draft, falx_device *device, void *stream)
 {
-    const queue_object *queue = job->queue;
+    const queue_object *queue = draft->queue;
     if ((queue->adopted && device == queue->device && is_same_stream(stream, queue->stream)) ||
-        (device == job->followed_device && stream == job->followed_stream))
+        (device == draft->followed_device && stream == draft->followed_stream))
         return true;
-    falx_queue *producer = queue_for_stream(job->queue, device, stream);
+    falx_queue *producer = queue_for_stream(draft->queue, device, stream);
     falx_event *made = NULL;
     bool ok = producer && succeeded(falx_event_create(falx_queue_context(producer), 0, &made)) &&
               succeeded(WITHOUT_GIL(falx_enqueue_signal_event(producer, made)));
     if (made)
-        job->after[job->after_count++] = made;
+        draft->after[draft->after_count++] = made;
     falx_queue_release(producer);
-    job->followed_device = device;
-    job->followed_stream = stream;
+    draft->followed_device = device;
+    draft->followed_stream = stream;
     return ok;
 }
 
-bool take_array(submission *job, PyObject *array, bool for_kernel, view *found)
+bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found)
 {
-    const queue_object *queue = job->queue;
-    pending *command = job->pending;
+    const queue_object *queue = draft->queue;
+    pending *command = draft->pending;
     if (!open_view(array, found, &command->holds[command->hold_count]))
         return false;
     command->hold_count++;
@@ -77,50 +78,50 @@ bool take_array(submission *job, PyObject *array, bool for_kernel, view *found)
         return true;
     if (!locate_view(queue, array, found, for_kernel, &device))
         return false;
-    if (is_cupy_array(array) && !found->has_stream && device != job->device_of_cupy) {
-        job->device_of_cupy = device;
+    if (is_cupy_array(array) && !found->has_stream && device != draft->device_of_cupy) {
+        draft->device_of_cupy = device;
         if (!find_cupy_stream(found))
             return false;
     }
-    return !found->has_stream || !device || follow_stream(job, device, found->stream);
+    return !found->has_stream || !device || follow_stream(draft, device, found->stream);
 }
 
 /* A command with arrays signals an event of its own, which nobody can signal again. */
-bool seal_submission(submission *job)
+bool seal_submission(submission *draft)
 {
-    queue_object *queue = job->queue;
-    pending *command = job->pending;
-    job->order =
-        (falx_order){job->after, job->after_count, job->signal ? job->signal->native : NULL};
+    queue_object *queue = draft->queue;
+    pending *command = draft->pending;
+    draft->order = (falx_order){draft->after, draft->after_count,
+                                draft->signal ? draft->signal->wrapped : NULL};
     if (command->hold_count == 0)
         return true;
-    uint32_t flags = job->signal && job->signal->profiling ? FALX_EVENT_PROFILING : 0;
+    uint32_t flags = draft->signal && draft->signal->profiling ? FALX_EVENT_PROFILING : 0;
     if (!succeeded(falx_event_create(queue->context, flags, &command->done)))
         return false;
-    job->order.signal = command->done;
+    draft->order.signal = command->done;
     queue->is_shuffled |= queue->submitters++ > 0;
     return true;
 }
 
-PyObject *finish_submission(submission *job, bool was_accepted)
+PyObject *finish_submission(submission *draft, bool was_accepted)
 {
-    pending *command = job->pending;
+    pending *command = draft->pending;
     if (command->done)
-        job->queue->submitters--;
+        draft->queue->submitters--;
     if (was_accepted && command->done) {
-        if (job->signal)
-            falx_event_assign(job->signal->native, command->done);
-        keep_pending(job->queue, command);
+        if (draft->signal)
+            falx_event_assign(draft->signal->wrapped, command->done);
+        keep_pending(draft->queue, command);
     } else {
         free_pending(command);
     }
-    if (was_accepted && job->signal) {
-        PyObject *earlier = job->signal->task;
-        job->signal->task = Py_XNewRef(job->task);
+    if (was_accepted && draft->signal) {
+        PyObject *earlier = draft->signal->task;
+        draft->signal->task = Py_XNewRef(draft->task);
         Py_XDECREF(earlier);
     }
-    for (size_t i = 0; i < job->after_count; i++)
-        falx_event_release(job->after[i]);
-    PyMem_Free((void *)job->after);
+    for (size_t i = 0; i < draft->after_count; i++)
+        falx_event_release(draft->after[i]);
+    PyMem_Free((void *)draft->after);
     return was_accepted ? Py_NewRef(Py_None) : NULL;
 }

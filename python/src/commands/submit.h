@@ -19,12 +19,12 @@ typedef struct submission {
 } submission;
 
 /* `after` and `signal` may be NULL or None. On failure there is nothing to finish. */
-bool begin_submission(submission *job, PyObject *queue, size_t most_arrays, PyObject *after,
+bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, PyObject *after,
                       PyObject *signal);
 /* Holds the array, and has the command follow the stream that it is being made on. */
-bool take_array(submission *job, PyObject *array, bool for_kernel, view *found);
-bool seal_submission(submission *job);
+bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found);
+bool seal_submission(submission *draft);
 /* Gives None if the command was accepted, and otherwise NULL. */
-PyObject *finish_submission(submission *job, bool was_accepted);
+PyObject *finish_submission(submission *draft, bool was_accepted);
 
 #endif

@@ -3,10 +3,10 @@
 #include "commands/commands.h"
 #include "commands/submit.h"
 
-static bool take_side(submission *job, PyObject *array, const char *name, bool is_written,
+static bool take_side(submission *draft, PyObject *array, const char *name, bool is_written,
                       view *found)
 {
-    if (take_array(job, array, false, found) &&
+    if (take_array(draft, array, false, found) &&
         (!is_written || !found->read_only ||
          fail(FALX_ERROR_KERNEL_ARGUMENT, "the array is read-only")))
         return true;
@@ -32,16 +32,17 @@ static bool check_alike(const view *target, const view *source)
 PyObject *copy_array(PyObject *queue, PyObject *to, PyObject *from, PyObject *after,
                      PyObject *signal)
 {
-    submission job;
+    submission draft;
     view target, source;
-    if (!begin_submission(&job, queue, 2, after, signal))
+    if (!begin_submission(&draft, queue, 2, after, signal))
         return NULL;
     return finish_submission(
-        &job, take_side(&job, to, "the copy's target", true, &target) &&
-                  take_side(&job, from, "the copy's source", false, &source) &&
-                  check_alike(&target, &source) && seal_submission(&job) &&
-                  succeeded(WITHOUT_GIL(falx_enqueue_copy(job.queue->native, target.data,
-                                                          source.data, target.bytes, &job.order))));
+        &draft,
+        take_side(&draft, to, "the copy's target", true, &target) &&
+            take_side(&draft, from, "the copy's source", false, &source) &&
+            check_alike(&target, &source) && seal_submission(&draft) &&
+            succeeded(WITHOUT_GIL(falx_enqueue_copy(draft.queue->wrapped, target.data, source.data,
+                                                    target.bytes, &draft.order))));
 }
 
 static PyObject *pack_element(const view *target, PyObject *value)
@@ -62,7 +63,7 @@ static PyObject *pack_element(const view *target, PyObject *value)
     return bytes;
 }
 
-static bool submit_fill(submission *job, const view *target, PyObject *value)
+static bool submit_fill(submission *draft, const view *target, PyObject *value)
 {
     PyObject *pattern = pack_element(target, value);
     if (!pattern) {
@@ -71,9 +72,9 @@ static bool submit_fill(submission *job, const view *target, PyObject *value)
     }
     const char *bytes = PyBytes_AsString(pattern);
     size_t size = target->item_bytes, count = size ? target->bytes / size : 0;
-    bool ok = seal_submission(job) &&
-              succeeded(WITHOUT_GIL(falx_enqueue_fill(job->queue->native, target->data, bytes, size,
-                                                      count, &job->order)));
+    bool ok = seal_submission(draft) &&
+              succeeded(WITHOUT_GIL(falx_enqueue_fill(draft->queue->wrapped, target->data, bytes,
+                                                      size, count, &draft->order)));
     Py_DECREF(pattern);
     return ok;
 }
@@ -81,16 +82,16 @@ static bool submit_fill(submission *job, const view *target, PyObject *value)
 PyObject *fill_array(PyObject *queue, PyObject *to, PyObject *value, PyObject *after,
                      PyObject *signal)
 {
-    submission job;
+    submission draft;
     view target;
-    if (!begin_submission(&job, queue, 1, after, signal))
+    if (!begin_submission(&draft, queue, 1, after, signal))
         return NULL;
     /* Unlike a copy, a fill works only on memory that a kernel could write. */
     falx_device *device = NULL;
-    bool ok = take_side(&job, to, "the fill's target", true, &target);
-    if (ok && target.bytes > 0 && !(ok = locate_view(job.queue, to, &target, true, &device)))
+    bool ok = take_side(&draft, to, "the fill's target", true, &target);
+    if (ok && target.bytes > 0 && !(ok = locate_view(draft.queue, to, &target, true, &device)))
         blame("the fill's target");
-    return finish_submission(&job, ok && submit_fill(&job, &target, value));
+    return finish_submission(&draft, ok && submit_fill(&draft, &target, value));
 }
 
 PyObject *queue_copy(PyObject *queue, PyObject *args, PyObject *keywords)

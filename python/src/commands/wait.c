@@ -10,12 +10,12 @@ bool await_commands(queue_object *queue, PyObject *timeout)
     falx_event *end;
     if (!succeeded(falx_event_create(queue->context, 0, &end)))
         return false;
-    falx_status status = WITHOUT_GIL(falx_enqueue_signal_event(queue->native, end));
+    falx_status status = WITHOUT_GIL(falx_enqueue_signal_event(queue->wrapped, end));
     bool ok = (status != FALX_OK || await_signal(end, timeout, &status)) && succeeded(status);
     falx_event_release(end);
     /* A failure that the library has reported no longer fails new commands. */
     if (status != FALX_OK && status != FALX_ERROR_TIMEOUT)
-        WITHOUT_GIL(falx_queue_wait(queue->native));
+        WITHOUT_GIL(falx_queue_wait(queue->wrapped));
     return ok;
 }
 
@@ -40,7 +40,7 @@ static PyObject *events_to_follow(PyObject *array)
 
 static falx_event *event_at(PyObject *events, Py_ssize_t index)
 {
-    return ((event_object *)PyList_GetItem(events, index))->native;
+    return ((event_object *)PyList_GetItem(events, index))->wrapped;
 }
 
 bool await_users(PyObject *array)

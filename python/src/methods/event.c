@@ -11,12 +11,12 @@ static PyTypeObject *times_type;
 static event_object *settle(PyObject *object, PyObject *timeout)
 {
     const event_object *event = (event_object *)object;
-    event_object *copy = (event_object *)copy_event(event->native);
+    event_object *copy = (event_object *)copy_event(event->wrapped);
     if (!copy)
         return NULL;
     copy->task = Py_XNewRef(event->task);
     falx_status status;
-    if (!await_signal(copy->native, timeout, &status) || !has_not_raised(copy->task) ||
+    if (!await_signal(copy->wrapped, timeout, &status) || !has_not_raised(copy->task) ||
         !succeeded(status))
         Py_CLEAR(copy);
     release_ended();
@@ -39,7 +39,7 @@ static bool read_times(PyObject *event, falx_times *times)
     event_object *ended = settle(event, NULL);
     if (!ended)
         return false;
-    falx_status status = WITHOUT_GIL(falx_event_get_times(ended->native, times));
+    falx_status status = WITHOUT_GIL(falx_event_get_times(ended->wrapped, times));
     bool ok = status == FALX_ERROR_INVALID && !((event_object *)event)->profiling
                   ? fail(status, "the event has no timestamps; make it or its queue with "
                                  "profiling=True, and signal it")
@@ -54,8 +54,8 @@ static PyObject *get_times(PyObject *self, PyObject *unused)
     falx_times times;
     if (!read_times(self, &times))
         return NULL;
-    return new_record(times_type,
-                      Py_BuildValue("kkk", times.submit_ns, times.start_ns, times.end_ns));
+    return new_named_tuple(times_type,
+                           Py_BuildValue("kkk", times.submit_ns, times.start_ns, times.end_ns));
 }
 
 PyObject *event_elapsed_ns(PyObject *from, PyObject *to)
@@ -72,7 +72,7 @@ static PyObject *get_state(PyObject *self, void *unused)
     (void)unused;
     static const char *const names[] = {"submitted", "running", "complete"};
     falx_event_state state = FALX_EVENT_SUBMITTED;
-    return succeeded(WITHOUT_GIL(falx_event_get_state(((event_object *)self)->native, &state)))
+    return succeeded(WITHOUT_GIL(falx_event_get_state(((event_object *)self)->wrapped, &state)))
                ? new_text(names[state])
                : NULL;
 }
@@ -80,12 +80,12 @@ static PyObject *get_state(PyObject *self, void *unused)
 static PyObject *get_context(PyObject *self, void *unused)
 {
     (void)unused;
-    return wrap_context(falx_event_context(((event_object *)self)->native));
+    return wrap_context(falx_event_context(((event_object *)self)->wrapped));
 }
 
 static void release(PyObject *self)
 {
-    falx_event_release(((event_object *)self)->native);
+    falx_event_release(((event_object *)self)->wrapped);
 }
 
 static void destroy(PyObject *self)
@@ -129,5 +129,5 @@ bool add_events(PyObject *module)
         {Py_tp_methods, methods},
         {0}};
     return (event_type = add_type(module, "falx.Event", sizeof(event_object), slots)) &&
-           (times_type = add_record_type(module, &times));
+           (times_type = add_named_tuple_type(module, &times));
 }

@@ -27,7 +27,7 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
 static void release(PyObject *self)
 {
     falx_queue_release(((queue_object *)self)->neighbour);
-    falx_queue_release(((queue_object *)self)->native);
+    falx_queue_release(((queue_object *)self)->wrapped);
 }
 
 static void destroy(PyObject *self)
@@ -66,7 +66,7 @@ static PyObject *get_native(PyObject *self, void *unused)
 {
     (void)unused;
     void *stream = NULL;
-    return succeeded(WITHOUT_GIL(falx_queue_get_native(((queue_object *)self)->native, &stream)))
+    return succeeded(WITHOUT_GIL(falx_queue_get_native(((queue_object *)self)->wrapped, &stream)))
                ? PyLong_FromVoidPtr(stream)
                : NULL;
 }
@@ -126,7 +126,7 @@ static PyMethodDef methods[] = {
            "fill($self, target, value, *, " ORDER "Sets every element."),
     METHOD("host_task", queue_host_task, WITH_KEYWORDS,
            "host_task($self, function, /, *args, " ORDER
-           "Calls function(*args) on another thread, in its place in the queue."),
+           "Calls function(*args) on another thread, in its turn in the queue."),
     METHOD("empty", queue_empty, WITH_KEYWORDS,
            "empty($self, shape, dtype='float32', *, memory='device')\n--\n\n"
            "A new array with any contents."),

@@ -5,7 +5,7 @@ PyTypeObject *context_type;
 
 PyObject *wrap_context(falx_context *context)
 {
-    PyObject *self = new_handle(context_type, context, NULL);
+    PyObject *self = new_wrapper(context_type, context, NULL);
     if (self)
         falx_context_retain(context);
     return self;
@@ -13,7 +13,7 @@ PyObject *wrap_context(falx_context *context)
 
 bool read_context(PyObject *object, falx_context **context)
 {
-    *context = Py_TYPE(object) == context_type ? NATIVE(object) : NULL;
+    *context = Py_TYPE(object) == context_type ? WRAPPED(object) : NULL;
     return *context || object == Py_None || fail_on_type("'context' is a falx.Context", object);
 }
 
@@ -50,7 +50,7 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
 
 static void release(PyObject *self)
 {
-    falx_context_release(NATIVE(self));
+    falx_context_release(WRAPPED(self));
 }
 
 static void destroy(PyObject *self)
@@ -62,15 +62,15 @@ static PyObject *get_devices(PyObject *self, void *unused)
 {
     (void)unused;
     PyObject *list = PyList_New(0);
-    for (size_t i = 0; list && falx_context_device_at(NATIVE(self), i); i++)
-        if (!append_new(list, wrap_device(falx_context_device_at(NATIVE(self), i))))
+    for (size_t i = 0; list && falx_context_device_at(WRAPPED(self), i); i++)
+        if (!append_new(list, wrap_device(falx_context_device_at(WRAPPED(self), i))))
             Py_CLEAR(list);
     return list;
 }
 
 static PyObject *make_event(PyObject *self, PyObject *args, PyObject *keywords)
 {
-    return new_event_from_call(NATIVE(self), args, keywords);
+    return new_event_from_call(WRAPPED(self), args, keywords);
 }
 
 static PyGetSetDef attributes[] = {{"devices", get_devices}, {0}};
@@ -89,7 +89,7 @@ bool add_contexts(PyObject *module)
         {Py_tp_dealloc, destroy},
         {Py_tp_getset, attributes},
         {Py_tp_methods, methods},
-        HANDLE_SLOTS,
+        WRAPPER_SLOTS,
         {0}};
-    return (context_type = add_type(module, "falx.Context", sizeof(handle), slots)) != NULL;
+    return (context_type = add_type(module, "falx.Context", sizeof(wrapper), slots)) != NULL;
 }

@@ -10,7 +10,7 @@ PyTypeObject *device_type;
 
 PyObject *wrap_device(falx_device *device)
 {
-    return new_handle(device_type, device, falx_device_get_info(device));
+    return new_wrapper(device_type, device, falx_device_get_info(device));
 }
 
 falx_backend backend_of(const falx_device *device)
@@ -39,7 +39,7 @@ falx_device *read_device(PyObject *object)
 {
     const char *selector;
     if (Py_TYPE(object) == device_type)
-        return NATIVE(object);
+        return WRAPPED(object);
     if (object != Py_None && !PyUnicode_Check(object)) {
         fail_on_type("a device is a falx.Device or a selector such as 'gpu'", object);
         return NULL;
@@ -73,19 +73,19 @@ static PyObject *select_device(PyObject *module, PyObject *args, PyObject *keywo
 static PyObject *get_platform(PyObject *self, void *unused)
 {
     (void)unused;
-    return wrap_platform(falx_device_get_info(NATIVE(self))->platform);
+    return wrap_platform(falx_device_get_info(WRAPPED(self))->platform);
 }
 
 static PyObject *get_backend(PyObject *self, void *unused)
 {
     (void)unused;
-    return new_text(falx_backend_name(backend_of(NATIVE(self))));
+    return new_text(falx_backend_name(backend_of(WRAPPED(self))));
 }
 
 static PyObject *get_parent(PyObject *self, void *unused)
 {
     (void)unused;
-    falx_device *parent = falx_device_get_info(NATIVE(self))->parent;
+    falx_device *parent = falx_device_get_info(WRAPPED(self))->parent;
     return parent ? wrap_device(parent) : Py_NewRef(Py_None);
 }
 
@@ -93,14 +93,14 @@ static PyObject *get_type(PyObject *self, void *unused)
 {
     (void)unused;
     static const char *const names[] = {"cpu", "gpu", "accelerator"};
-    return new_text(names[falx_device_get_info(NATIVE(self))->type]);
+    return new_text(names[falx_device_get_info(WRAPPED(self))->type]);
 }
 
 static PyObject *get_index(PyObject *self, void *unused)
 {
     (void)unused;
     size_t index;
-    return succeeded(falx_device_index_within_platform(NATIVE(self), &index))
+    return succeeded(falx_device_index_within_platform(WRAPPED(self), &index))
                ? PyLong_FromSize_t(index)
                : NULL;
 }
@@ -108,7 +108,7 @@ static PyObject *get_index(PyObject *self, void *unused)
 static PyObject *has(PyObject *self, PyObject *name)
 {
     falx_aspect aspect;
-    return read_aspect(name, &aspect) ? PyBool_FromLong(falx_device_has(NATIVE(self), aspect))
+    return read_aspect(name, &aspect) ? PyBool_FromLong(falx_device_has(WRAPPED(self), aspect))
                                       : NULL;
 }
 
@@ -121,7 +121,7 @@ static PyObject *partition(PyObject *self, PyObject *number)
     falx_device **parts = PyMem_New(falx_device *, count < MAX_PARTS ? count : MAX_PARTS);
     if (!parts)
         return PyErr_NoMemory();
-    PyObject *list = succeeded(WITHOUT_GIL(falx_device_partition(NATIVE(self), count, parts)))
+    PyObject *list = succeeded(WITHOUT_GIL(falx_device_partition(WRAPPED(self), count, parts)))
                          ? PyList_New(0)
                          : NULL;
     for (size_t i = 0; list && i < count; i++)
@@ -133,7 +133,7 @@ static PyObject *partition(PyObject *self, PyObject *number)
 
 static PyObject *describe(PyObject *self)
 {
-    const falx_device_info *info = falx_device_get_info(NATIVE(self));
+    const falx_device_info *info = falx_device_get_info(WRAPPED(self));
     return PyUnicode_FromFormat("<falx.Device %s: %s>", info->selector, info->name);
 }
 
@@ -183,8 +183,8 @@ bool add_devices(PyObject *module)
                                  {Py_tp_repr, describe},
                                  {Py_tp_getset, attributes},
                                  {Py_tp_methods, methods},
-                                 HANDLE_SLOTS,
+                                 WRAPPER_SLOTS,
                                  {0}};
-    device_type = add_type(module, "falx.Device", sizeof(handle), slots);
+    device_type = add_type(module, "falx.Device", sizeof(wrapper), slots);
     return device_type && PyModule_AddFunctions(module, functions) == 0;
 }

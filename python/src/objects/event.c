@@ -13,7 +13,8 @@ PyObject *new_event(falx_context *context, bool profiling)
     if (!self)
         return NULL;
     self->profiling = (char)profiling;
-    if (!succeeded(falx_event_create(context, profiling ? FALX_EVENT_PROFILING : 0, &self->native)))
+    if (!succeeded(
+            falx_event_create(context, profiling ? FALX_EVENT_PROFILING : 0, &self->wrapped)))
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -30,7 +31,7 @@ PyObject *new_event_from_call(falx_context *context, PyObject *args, PyObject *k
 PyObject *copy_event(falx_event *event)
 {
     PyObject *copy = new_event(falx_event_context(event), false);
-    if (copy && !succeeded(falx_event_assign(((event_object *)copy)->native, event)))
+    if (copy && !succeeded(falx_event_assign(((event_object *)copy)->wrapped, event)))
         Py_CLEAR(copy);
     return copy;
 }

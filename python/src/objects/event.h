@@ -6,7 +6,7 @@
 
 typedef struct event_object {
     head head;
-    falx_event *native;
+    falx_event *wrapped;
     PyObject *task; /* the host task that signals it, or NULL */
     char profiling;
 } event_object;

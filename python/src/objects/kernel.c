@@ -8,15 +8,16 @@ static PyTypeObject *param_type;
 static PyObject *describe_param(const falx_param_info *param)
 {
     static const char *const kinds[] = {"unknown", "value", "pointer", "local"};
-    return new_record(param_type, Py_BuildValue("NNskN", new_text(param->name),
-                                                new_text(param->type), kinds[param->kind],
-                                                param->bytes, PyBool_FromLong(param->read_only)));
+    return new_named_tuple(param_type,
+                           Py_BuildValue("NNskN", new_text(param->name), new_text(param->type),
+                                         kinds[param->kind], param->bytes,
+                                         PyBool_FromLong(param->read_only)));
 }
 
 static PyObject *get_params(PyObject *self, void *unused)
 {
     (void)unused;
-    const falx_kernel_info *info = falx_kernel_get_info(NATIVE(self));
+    const falx_kernel_info *info = falx_kernel_get_info(WRAPPED(self));
     PyObject *list = PyList_New(0);
     for (size_t i = 0; list && i < info->param_count; i++)
         if (!append_new(list, describe_param(info->params[i])))
@@ -26,8 +27,8 @@ static PyObject *get_params(PyObject *self, void *unused)
 
 static PyObject *get_required_local_size(PyObject *self, void *offset)
 {
-    return falx_kernel_get_info(NATIVE(self))->required_local[0] ? get_three_sizes(self, offset)
-                                                                 : Py_NewRef(Py_None);
+    return falx_kernel_get_info(WRAPPED(self))->required_local[0] ? get_three_sizes(self, offset)
+                                                                  : Py_NewRef(Py_None);
 }
 
 static PyObject *max_resident_groups(PyObject *self, PyObject *args, PyObject *keywords)
@@ -40,7 +41,7 @@ static PyObject *max_resident_groups(PyObject *self, PyObject *args, PyObject *k
                                      &queue, &size, &bytes) ||
         !read_size(size, "group_size", &group_size) ||
         (bytes && !read_size(bytes, "local_bytes", &local_bytes)) ||
-        !succeeded(WITHOUT_GIL(falx_kernel_max_resident_groups(NATIVE(self), queue->native,
+        !succeeded(WITHOUT_GIL(falx_kernel_max_resident_groups(WRAPPED(self), queue->wrapped,
                                                                group_size, local_bytes, &groups))))
         return NULL;
     return PyLong_FromSize_t(groups);
@@ -48,7 +49,7 @@ static PyObject *max_resident_groups(PyObject *self, PyObject *args, PyObject *k
 
 static PyObject *describe(PyObject *self)
 {
-    return PyUnicode_FromFormat("<falx.Kernel %s>", falx_kernel_get_info(NATIVE(self))->name);
+    return PyUnicode_FromFormat("<falx.Kernel %s>", falx_kernel_get_info(WRAPPED(self))->name);
 }
 
 static PyGetSetDef attributes[] = {
@@ -77,8 +78,8 @@ bool add_kernels(PyObject *module)
                                  {Py_tp_repr, describe},
                                  {Py_tp_getset, attributes},
                                  {Py_tp_methods, methods},
-                                 HANDLE_SLOTS,
+                                 WRAPPER_SLOTS,
                                  {0}};
-    return (kernel_type = add_type(module, "falx.Kernel", sizeof(handle), slots)) &&
-           (param_type = add_record_type(module, &param));
+    return (kernel_type = add_type(module, "falx.Kernel", sizeof(wrapper), slots)) &&
+           (param_type = add_named_tuple_type(module, &param));
 }

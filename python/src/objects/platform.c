@@ -5,7 +5,7 @@ static PyTypeObject *platform_type;
 
 PyObject *wrap_platform(falx_platform *platform)
 {
-    return new_handle(platform_type, platform, falx_platform_get_info(platform));
+    return new_wrapper(platform_type, platform, falx_platform_get_info(platform));
 }
 
 static PyObject *device_at(falx_platform *platform, size_t index)
@@ -56,7 +56,7 @@ static PyObject *get_devices(PyObject *self, void *unused)
 {
     (void)unused;
     PyObject *list = PyList_New(0);
-    if (list && !append_devices(list, NATIVE(self)))
+    if (list && !append_devices(list, WRAPPED(self)))
         Py_CLEAR(list);
     return list;
 }
@@ -64,33 +64,33 @@ static PyObject *get_devices(PyObject *self, void *unused)
 static PyObject *get_backend(PyObject *self, void *unused)
 {
     (void)unused;
-    return new_text(falx_backend_name(falx_platform_get_info(NATIVE(self))->backend));
+    return new_text(falx_backend_name(falx_platform_get_info(WRAPPED(self))->backend));
 }
 
 static PyObject *get_default_context(PyObject *self, void *unused)
 {
     (void)unused;
     falx_context *context;
-    return succeeded(falx_platform_default_context(NATIVE(self), &context)) ? wrap_context(context)
-                                                                            : NULL;
+    return succeeded(falx_platform_default_context(WRAPPED(self), &context)) ? wrap_context(context)
+                                                                             : NULL;
 }
 
 static PyObject *device_at_index(PyObject *self, PyObject *number)
 {
     size_t index;
-    return read_size(number, "the index", &index) ? device_at(NATIVE(self), index) : NULL;
+    return read_size(number, "the index", &index) ? device_at(WRAPPED(self), index) : NULL;
 }
 
 static PyObject *has(PyObject *self, PyObject *name)
 {
     falx_aspect aspect;
-    return read_aspect(name, &aspect) ? PyBool_FromLong(falx_platform_has(NATIVE(self), aspect))
+    return read_aspect(name, &aspect) ? PyBool_FromLong(falx_platform_has(WRAPPED(self), aspect))
                                       : NULL;
 }
 
 static PyObject *describe(PyObject *self)
 {
-    const falx_platform_info *info = falx_platform_get_info(NATIVE(self));
+    const falx_platform_info *info = falx_platform_get_info(WRAPPED(self));
     return PyUnicode_FromFormat("<falx.Platform %s: %s>", falx_backend_name(info->backend),
                                 info->name);
 }
@@ -127,8 +127,8 @@ bool add_platforms(PyObject *module)
                                  {Py_tp_repr, describe},
                                  {Py_tp_getset, attributes},
                                  {Py_tp_methods, methods},
-                                 HANDLE_SLOTS,
+                                 WRAPPER_SLOTS,
                                  {0}};
-    platform_type = add_type(module, "falx.Platform", sizeof(handle), slots);
+    platform_type = add_type(module, "falx.Platform", sizeof(wrapper), slots);
     return platform_type && PyModule_AddFunctions(module, functions) == 0;
 }

@@ -57,7 +57,7 @@ PyObject *queue_program(PyObject *object, PyObject *args, PyObject *keywords)
     bool ok = source            ? build_source(queue, source, language, options, &program)
               : path != Py_None ? open_file(queue, path, options, &program)
                                 : load_image(queue, image, &program);
-    PyObject *self = ok ? new_handle(program_type, program, NULL) : NULL;
+    PyObject *self = ok ? new_wrapper(program_type, program, NULL) : NULL;
     if (!self)
         falx_program_release(program);
     return self;
@@ -68,18 +68,18 @@ static PyObject *get_kernel(PyObject *self, PyObject *key)
     const char *name;
     falx_kernel *kernel = NULL;
     if (!PyArg_Parse(key, "s;a kernel is found by its name", &name) ||
-        !succeeded(WITHOUT_GIL(falx_program_get_kernel(NATIVE(self), name, &kernel))))
+        !succeeded(WITHOUT_GIL(falx_program_get_kernel(WRAPPED(self), name, &kernel))))
         return NULL;
-    PyObject *found = new_handle(kernel_type, kernel, falx_kernel_get_info(kernel));
+    PyObject *found = new_wrapper(kernel_type, kernel, falx_kernel_get_info(kernel));
     if (found)
-        ((handle *)found)->owner = Py_NewRef(self);
+        ((wrapper *)found)->owner = Py_NewRef(self);
     return found;
 }
 
 static Py_ssize_t count_kernels(PyObject *self)
 {
     size_t count = 0;
-    while (falx_program_kernel_at(NATIVE(self), count))
+    while (falx_program_kernel_at(WRAPPED(self), count))
         count++;
     return (Py_ssize_t)count;
 }
@@ -88,7 +88,7 @@ static PyObject *iterate(PyObject *self)
 {
     PyObject *names = PyList_New(0);
     const falx_kernel *kernel;
-    for (size_t i = 0; names && (kernel = falx_program_kernel_at(NATIVE(self), i)); i++)
+    for (size_t i = 0; names && (kernel = falx_program_kernel_at(WRAPPED(self), i)); i++)
         if (!append_new(names, new_text(falx_kernel_get_info(kernel)->name)))
             Py_CLEAR(names);
     PyObject *iterator = names ? PyObject_GetIter(names) : NULL;
@@ -98,7 +98,7 @@ static PyObject *iterate(PyObject *self)
 
 static void release(PyObject *self)
 {
-    falx_program_release(NATIVE(self));
+    falx_program_release(WRAPPED(self));
 }
 
 static void destroy(PyObject *self)
@@ -114,7 +114,7 @@ bool add_programs(PyObject *module)
         {Py_tp_iter, iterate},
         {Py_mp_subscript, get_kernel},
         {Py_mp_length, count_kernels},
-        HANDLE_SLOTS,
+        WRAPPER_SLOTS,
         {0}};
-    return (program_type = add_type(module, "falx.Program", sizeof(handle), slots)) != NULL;
+    return (program_type = add_type(module, "falx.Program", sizeof(wrapper), slots)) != NULL;
 }

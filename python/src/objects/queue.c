@@ -2,16 +2,16 @@
 
 PyTypeObject *queue_type;
 
-queue_object *wrap_queue(falx_queue *native, uint32_t flags)
+queue_object *wrap_queue(falx_queue *wrapped, uint32_t flags)
 {
     queue_object *self = new_object(queue_type);
     if (!self) {
-        falx_queue_release(native);
+        falx_queue_release(wrapped);
         return NULL;
     }
-    self->native = native;
-    self->device = falx_queue_device(native);
-    self->context = falx_queue_context(native);
+    self->wrapped = wrapped;
+    self->device = falx_queue_device(wrapped);
+    self->context = falx_queue_context(wrapped);
     self->out_of_order = (char)((flags & FALX_QUEUE_OUT_OF_ORDER) != 0);
     self->profiling = (char)((flags & FALX_QUEUE_PROFILING) != 0);
     return self;
@@ -19,9 +19,9 @@ queue_object *wrap_queue(falx_queue *native, uint32_t flags)
 
 PyObject *new_queue(falx_context *context, falx_device *device, uint32_t flags)
 {
-    falx_queue *native = NULL;
-    return succeeded(WITHOUT_GIL(falx_queue_create(context, device, flags, &native)))
-               ? (PyObject *)wrap_queue(native, flags)
+    falx_queue *wrapped = NULL;
+    return succeeded(WITHOUT_GIL(falx_queue_create(context, device, flags, &wrapped)))
+               ? (PyObject *)wrap_queue(wrapped, flags)
                : NULL;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct queue_object {
     head head;
-    falx_queue *native;
+    falx_queue *wrapped;
     falx_device *device;
     falx_context *context;
     char out_of_order, profiling;
@@ -30,8 +30,8 @@ typedef struct queue_object {
 extern PyTypeObject *queue_type; /* set when the module adds its types */
 
 PyObject *new_queue(falx_context *context, falx_device *device, uint32_t flags);
-/* Takes over `native`. */
-queue_object *wrap_queue(falx_queue *native, uint32_t flags);
+/* Takes over `wrapped`. */
+queue_object *wrap_queue(falx_queue *wrapped, uint32_t flags);
 /* Lent. */
 queue_object *helper_of(queue_object *queue);
 

@@ -59,7 +59,7 @@ PyTypeObject *add_type(PyObject *module, const char *name, size_t size, const Py
     return publish(module, PyType_FromSpec(&(PyType_Spec){name, (int)size, 0, flags, all}));
 }
 
-PyTypeObject *add_record_type(PyObject *module, PyStructSequence_Desc *description)
+PyTypeObject *add_named_tuple_type(PyObject *module, PyStructSequence_Desc *description)
 {
     return publish(module, (PyObject *)PyStructSequence_NewType(description));
 }
@@ -69,7 +69,7 @@ void *new_object(PyTypeObject *type)
     return PyType_GenericAlloc(type, 0);
 }
 
-PyObject *new_record(PyTypeObject *type, PyObject *fields)
+PyObject *new_named_tuple(PyTypeObject *type, PyObject *fields)
 {
     return PyObject_CallFunction((PyObject *)type, "(N)", fields);
 }

@@ -18,13 +18,13 @@ typedef struct head {
 
 /* A final type, which users can call only if it has Py_tp_new. */
 PyTypeObject *add_type(PyObject *module, const char *name, size_t size, const PyType_Slot *slots);
-PyTypeObject *add_record_type(PyObject *module, PyStructSequence_Desc *description);
+PyTypeObject *add_named_tuple_type(PyObject *module, PyStructSequence_Desc *description);
 /* Zeroed. */
 void *new_object(PyTypeObject *type);
 /* For Py_tp_dealloc. `release` may be NULL; no other thread can reach the object by then. */
 void destroy_object(PyObject *self, void (*release)(PyObject *self));
 /* Takes over the tuple of its fields, which may be NULL. */
-PyObject *new_record(PyTypeObject *type, PyObject *fields);
+PyObject *new_named_tuple(PyTypeObject *type, PyObject *fields);
 PyObject *new_text(const char *text);
 /* Takes over the item, which may be NULL. */
 bool append_new(PyObject *list, PyObject *item);

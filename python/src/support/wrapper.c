@@ -1,32 +1,32 @@
 #include "support/wrapper.h"
 
-PyMemberDef handle_members[] = {REFERENCE(handle, "_owner", owner), LAST_MEMBERS};
+PyMemberDef wrapper_members[] = {REFERENCE(wrapper, "_owner", owner), LAST_MEMBERS};
 
-PyObject *new_handle(PyTypeObject *type, void *native, const void *info)
+PyObject *new_wrapper(PyTypeObject *type, void *wrapped, const void *info)
 {
-    handle *self = new_object(type);
+    wrapper *self = new_object(type);
     if (self) {
-        self->native = native;
+        self->wrapped = wrapped;
         self->info = info;
     }
     return (PyObject *)self;
 }
 
-PyObject *compare_handles(PyObject *self, PyObject *other, int operation)
+PyObject *compare_wrappers(PyObject *self, PyObject *other, int operation)
 {
     if (Py_TYPE(other) != Py_TYPE(self) || (operation != Py_EQ && operation != Py_NE))
         return Py_NewRef(Py_NotImplemented);
-    return PyBool_FromLong((NATIVE(self) == NATIVE(other)) == (operation == Py_EQ));
+    return PyBool_FromLong((WRAPPED(self) == WRAPPED(other)) == (operation == Py_EQ));
 }
 
-Py_hash_t hash_handle(PyObject *self)
+Py_hash_t hash_wrapper(PyObject *self)
 {
-    return (Py_hash_t)((uintptr_t)NATIVE(self) / sizeof(void *));
+    return (Py_hash_t)((uintptr_t)WRAPPED(self) / sizeof(void *));
 }
 
 static const void *field_of(PyObject *self, const size_t *offset)
 {
-    return (const char *)((handle *)self)->info + *offset;
+    return (const char *)((wrapper *)self)->info + *offset;
 }
 
 PyObject *get_text(PyObject *self, void *offset)

@@ -5,25 +5,25 @@
 #include "support/object.h"
 
 /* An object that stands for one of the library's, and equals any other that does. */
-typedef struct handle {
+typedef struct wrapper {
     head head;
-    void *native;
+    void *wrapped;
     const void *info;
-    PyObject *owner; /* keeps `native` alive, or is NULL */
-} handle;
+    PyObject *owner; /* keeps `wrapped` alive, or is NULL */
+} wrapper;
 
-PyObject *new_handle(PyTypeObject *type, void *native, const void *info);
-PyObject *compare_handles(PyObject *self, PyObject *other, int operation);
-Py_hash_t hash_handle(PyObject *self);
-extern PyMemberDef handle_members[];
-#define HANDLE_SLOTS                                                                               \
-    {Py_tp_members, handle_members}, {Py_tp_richcompare, compare_handles},                         \
+PyObject *new_wrapper(PyTypeObject *type, void *wrapped, const void *info);
+PyObject *compare_wrappers(PyObject *self, PyObject *other, int operation);
+Py_hash_t hash_wrapper(PyObject *self);
+extern PyMemberDef wrapper_members[];
+#define WRAPPER_SLOTS                                                                              \
+    {Py_tp_members, wrapper_members}, {Py_tp_richcompare, compare_wrappers},                       \
     {                                                                                              \
-        Py_tp_hash, hash_handle                                                                    \
+        Py_tp_hash, hash_wrapper                                                                   \
     }
-#define NATIVE(object) (((handle *)(object))->native)
+#define WRAPPED(object) (((wrapper *)(object))->wrapped)
 
-/* Getters for a field of a handle's `info`. */
+/* Getters for a field of a wrapper's `info`. */
 PyObject *get_text(PyObject *self, void *offset);
 PyObject *get_size(PyObject *self, void *offset);
 PyObject *get_three_sizes(PyObject *self, void *offset);
