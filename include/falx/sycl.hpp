@@ -23,13 +23,48 @@
 /* A lambda kernel is host code, so it can call any function. */
 #define SYCL_EXTERNAL
 
-#include "sycl/enqueue_functions.hpp"
-#include "sycl/info.hpp"
-#include "sycl/interop.hpp"
-#include "sycl/kernel_bundle.hpp"
-#include "sycl/maths.hpp"
-#include "sycl/range_operators.hpp"
-#include "sycl/reusable_events.hpp"
-#include "sycl/usm.hpp"
+/* Layer by layer, which keeps the paths in a compiler's messages short. */
+#include "sycl/detail/common.hpp"
+#include "sycl/detail/internals.hpp"
+#include "sycl/detail/reference.hpp"
+#include "sycl/detail/storage.hpp"
+
+#include "sycl/kernel/builtins/maths.hpp"
+#include "sycl/kernel/index/id.hpp"
+#include "sycl/kernel/index/item.hpp"
+#include "sycl/kernel/index/nd_range.hpp"
+#include "sycl/kernel/index/range.hpp"
+
+#include "sycl/runtime/platform/aspect.hpp"
+#include "sycl/runtime/platform/backend.hpp"
+#include "sycl/runtime/platform/context.hpp"
+#include "sycl/runtime/platform/device.hpp"
+#include "sycl/runtime/platform/device_selector.hpp"
+#include "sycl/runtime/platform/exception.hpp"
+#include "sycl/runtime/platform/exception_list.hpp"
+#include "sycl/runtime/platform/platform.hpp"
+#include "sycl/runtime/platform/property_list.hpp"
+
+#include "sycl/runtime/event/event.hpp"
+#include "sycl/runtime/memory/local_accessor.hpp"
+#include "sycl/runtime/program/kernel.hpp"
+#include "sycl/runtime/program/kernel_bundle.hpp"
+
+#include "sycl/runtime/handler.hpp"
+#include "sycl/runtime/info.hpp"
+#include "sycl/runtime/interop.hpp"
+#include "sycl/runtime/queue.hpp"
+#include "sycl/runtime/usm.hpp"
+#include "sycl/runtime/usm_allocator.hpp"
+
+#include "sycl/ext/enqueue_functions.hpp"
+#include "sycl/ext/falx.hpp"
+#include "sycl/ext/kernel_compiler.hpp"
+#include "sycl/ext/num_compute_units.hpp"
+#include "sycl/ext/properties.hpp"
+#include "sycl/ext/reusable_events.hpp"
+
+/* Last, so that the compiler does not try these templates for the layer's own operators. */
+#include "sycl/kernel/index/operators.hpp"
 
 #endif

@@ -1,0 +1,41 @@
+/* How the layer reaches into its public classes. */
+#ifndef FALX_SYCL_INTERNALS_HPP
+#define FALX_SYCL_INTERNALS_HPP
+
+#include "common.hpp"
+
+#include <utility>
+
+namespace sycl::detail
+{
+
+/* The one friend of the public classes, which so show only SYCL's members. */
+struct access {
+    template <typename T, typename... Args>
+    static T make(Args &&...args)
+    {
+        return T(std::forward<Args>(args)...);
+    }
+
+    template <typename T>
+    static auto handle(const T &object) -> decltype(object.handle())
+    {
+        return object.handle();
+    }
+
+    template <typename T>
+    static auto &state(const T &object)
+    {
+        return *object.state_.get();
+    }
+
+    template <typename T>
+    static const void *identity(const T &object) noexcept
+    {
+        return object.identity();
+    }
+};
+
+} // namespace sycl::detail
+
+#endif

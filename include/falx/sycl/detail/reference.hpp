@@ -1,0 +1,35 @@
+/* SYCL's common reference semantics: copies are equal, and hash alike. */
+#ifndef FALX_SYCL_REFERENCE_HPP
+#define FALX_SYCL_REFERENCE_HPP
+
+#include "internals.hpp"
+
+#include <string> /* for std::hash, without all of <functional> */
+
+namespace sycl::detail
+{
+
+template <typename T>
+class reference
+{
+    friend T;
+    reference() = default;
+
+    friend bool operator==(const T &a, const T &b) noexcept
+    {
+        return access::identity(a) == access::identity(b);
+    }
+    friend bool operator!=(const T &a, const T &b) noexcept { return !(a == b); }
+};
+
+template <typename T>
+struct reference_hash {
+    size_t operator()(const T &object) const noexcept
+    {
+        return std::hash<const void *>{}(access::identity(object));
+    }
+};
+
+} // namespace sycl::detail
+
+#endif

@@ -1,0 +1,98 @@
+/* sycl_ext_oneapi_enqueue_functions: commands that make no event. */
+#ifndef FALX_SYCL_EXT_ENQUEUE_FUNCTIONS_HPP
+#define FALX_SYCL_EXT_ENQUEUE_FUNCTIONS_HPP
+
+#include "../runtime/command_target.hpp"
+
+namespace sycl::ext::oneapi::experimental
+{
+
+template <typename CommandGroup>
+void submit(const queue &target, CommandGroup &&fill_in)
+{
+    detail::command_target::submit(target, fill_in);
+}
+
+template <typename CommandGroup>
+event submit_with_event(const queue &target, CommandGroup &&fill_in)
+{
+    return target.submit(std::forward<CommandGroup>(fill_in));
+}
+
+template <typename Name = void, typename Kernel, typename... Args>
+void single_task(detail::command_target target, const Kernel &launched, const Args &...args)
+{
+    if constexpr (std::is_same_v<Kernel, kernel>)
+        target.launch(range<1>(1), launched, args...);
+    else
+        target.add(detail::loop_command(launched, args...));
+}
+
+#define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
+    template <typename Name = void, typename Kernel, typename... Args>                             \
+    void parallel_for(detail::command_target target, Range extent, const Kernel &launched,         \
+                      const Args &...args)                                                         \
+    {                                                                                              \
+        target.launch(extent, launched, args...);                                                  \
+    }
+FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
+#undef FALX_SYCL_PARALLEL_FOR
+
+template <typename Name = void, int Dimensions, typename Kernel, typename... Args>
+void nd_launch(detail::command_target target, nd_range<Dimensions> extent, const Kernel &launched,
+               const Args &...args)
+{
+    target.launch(extent, launched, args...);
+}
+
+template <typename Function>
+void host_task(detail::command_target target, Function &&function)
+{
+    target.add(detail::host_task_command(std::in_place, std::forward<Function>(function)));
+}
+
+inline void memcpy(detail::command_target target, void *to, const void *from, size_t bytes)
+{
+    target.add(detail::copy_command{to, from, bytes});
+}
+
+template <typename T>
+void copy(detail::command_target target, const T *from, T *to, size_t count)
+{
+    target.add(detail::copy_command{to, from, detail::bytes_of<T>(count)});
+}
+
+inline void memset(detail::command_target target, void *to, int value, size_t bytes)
+{
+    target.add(detail::memset_command(to, value, bytes));
+}
+
+template <typename T>
+void fill(detail::command_target target, T *to, const T &pattern, size_t count)
+{
+    target.add(detail::fill_command<T>(to, pattern, count));
+}
+
+inline void prefetch(detail::command_target target, const void *, size_t)
+{
+    target.add(detail::empty_command());
+}
+
+inline void mem_advise(detail::command_target target, const void *, size_t, int)
+{
+    target.add(detail::empty_command());
+}
+
+inline void barrier(detail::command_target target)
+{
+    target.add(detail::barrier_command());
+}
+
+inline void partial_barrier(detail::command_target target, const std::vector<event> &before)
+{
+    target.add_partial_barrier(before);
+}
+
+} // namespace sycl::ext::oneapi::experimental
+
+#endif

@@ -1,0 +1,71 @@
+/* sycl_ext_oneapi_properties: a list whose type says what it holds. */
+#ifndef FALX_SYCL_EXT_PROPERTIES_HPP
+#define FALX_SYCL_EXT_PROPERTIES_HPP
+
+#include "../detail/common.hpp"
+
+#include <utility>
+
+namespace sycl
+{
+
+namespace ext::oneapi::experimental
+{
+
+template <typename... Properties>
+class properties : private Properties...
+{
+public:
+    constexpr properties(Properties... values) : Properties(std::move(values))... {}
+
+    template <typename Key>
+    static constexpr bool has_property()
+    {
+        return (std::is_same_v<Key, Properties> || ...);
+    }
+
+    template <typename Key, detail::when<std::is_base_of_v<Key, properties>> = 0>
+    constexpr Key get_property() const
+    {
+        return *this;
+    }
+};
+
+using empty_properties_t = properties<>;
+
+template <typename T>
+struct is_property_list : std::false_type {
+};
+template <typename... Properties>
+struct is_property_list<properties<Properties...>> : std::true_type {
+};
+template <typename T>
+inline constexpr bool is_property_list_v = is_property_list<T>::value;
+
+} // namespace ext::oneapi::experimental
+
+namespace detail
+{
+
+/* True for the property itself, and for a list with no other. */
+template <typename Given, typename Key>
+inline constexpr bool has_at_most =
+    std::is_same_v<Given, Key> || std::is_same_v<Given, ext::oneapi::experimental::properties<>> ||
+    std::is_same_v<Given, ext::oneapi::experimental::properties<Key>>;
+
+template <typename Key, typename Given>
+Key property_or(const Given &given, [[maybe_unused]] const Key &otherwise)
+{
+    if constexpr (std::is_same_v<Given, Key>)
+        return given;
+    else if constexpr (Given::template has_property<Key>())
+        return given.template get_property<Key>();
+    else
+        return otherwise;
+}
+
+} // namespace detail
+
+} // namespace sycl
+
+#endif

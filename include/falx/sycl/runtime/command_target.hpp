@@ -1,0 +1,65 @@
+/* Gives a command to a queue, without an event, or to a handler. */
+#ifndef FALX_SYCL_COMMAND_TARGET_HPP
+#define FALX_SYCL_COMMAND_TARGET_HPP
+
+#include "queue.hpp"
+
+namespace sycl::detail
+{
+
+/* The first parameter of the enqueue functions, which either converts to. */
+class command_target
+{
+public:
+    command_target(const queue &target) : queue_(&access::state(target)) {}
+    command_target(handler &group) : group_(&group) {}
+
+    template <typename Command>
+    void add(Command command) const
+    {
+        if (group_)
+            group_->record(std::move(command));
+        else
+            queue_->submit(command, {});
+    }
+
+    void add_partial_barrier(const std::vector<event> &before) const
+    {
+        if (group_)
+            group_->ext_oneapi_barrier(before);
+        else
+            queue_->submit(partial_barrier_command(), before);
+    }
+
+    template <typename Range, typename Kernel, typename... Args>
+    void launch(const Range &extent, const Kernel &launched, const Args &...args) const
+    {
+        if constexpr (!std::is_same_v<Kernel, kernel>) {
+            static_assert(sizeof...(Args) == 0, "falx has no reductions");
+            add(loop_command(extent, launched));
+        } else if (group_) {
+            group_->set_args(args...);
+            group_->launch(extent, launched);
+        } else {
+            const falx_arg arguments[] = {to_argument(args)..., falx_arg{}};
+            queue_->submit(launch_command{launched, to_falx(extent), arguments, sizeof...(Args)},
+                           {});
+        }
+    }
+
+    template <typename CommandGroup>
+    static void submit(const queue &target, CommandGroup &fill_in)
+    {
+        handler group;
+        fill_in(group);
+        access::state(target).submit(group.as_command(), group.after_.list());
+    }
+
+private:
+    queue_state *queue_ = nullptr;
+    handler *group_ = nullptr;
+};
+
+} // namespace sycl::detail
+
+#endif

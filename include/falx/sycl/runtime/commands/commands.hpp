@@ -1,0 +1,195 @@
+/* Commands as values. Each is called once, with its queue and its order: at once by a queue's
+ * shortcuts and the free functions, and by a handler when its command group has returned. */
+#ifndef FALX_SYCL_COMMANDS_HPP
+#define FALX_SYCL_COMMANDS_HPP
+
+#include "../../kernel/index/nd_range.hpp"
+#include "queue_state.hpp"
+
+#include <cstring>
+
+namespace sycl::detail
+{
+
+/* The default copies nothing, and so only orders and signals. */
+struct copy_command {
+    void *to = nullptr;
+    const void *from = nullptr;
+    size_t bytes = 0;
+
+    void operator()(queue_state &queue, const falx_order &order) const
+    {
+        check(falx_enqueue_copy(queue.handle(), to, from, bytes, &order));
+    }
+};
+using empty_command = copy_command;
+
+template <typename T>
+size_t bytes_of(size_t count)
+{
+    if (count > PTRDIFF_MAX / sizeof(T))
+        fail(errc::invalid,
+             "%zu elements of %zu bytes are more than any memory holds; is the count negative?",
+             count, sizeof(T));
+    return count * sizeof(T);
+}
+
+struct barrier_command {
+    void operator()(queue_state &queue, const falx_order &order) const
+    {
+        check(falx_enqueue_wait_events(queue.handle(), order.after, order.after_count));
+        queue.barrier(order.signal);
+    }
+};
+
+/* Later commands wait for this one's dependencies. */
+struct partial_barrier_command {
+    void operator()(queue_state &queue, const falx_order &order) const
+    {
+        check(falx_enqueue_wait_events(queue.handle(), order.after, order.after_count));
+        if (order.signal)
+            empty_command()(queue, {nullptr, 0, order.signal, nullptr});
+    }
+};
+
+class loop_command
+{
+public:
+    template <typename Kernel>
+    explicit loop_command(const Kernel &kernel) : loop_(new single_loop<Kernel>(kernel))
+    {
+    }
+    template <int D, typename Kernel>
+    loop_command(const range<D> &extent, const Kernel &kernel)
+        : loop_(new range_loop<Kernel, D>(extent, kernel))
+    {
+    }
+    template <int D, typename Kernel>
+    loop_command(const nd_range<D> &, const Kernel &)
+    {
+        static_assert(never<Kernel>, "falx runs no lambda over an nd_range; use a range, or write "
+                                     "a kernel with work-groups in OpenCL C");
+    }
+
+    void operator()(queue_state &queue, const falx_order &order)
+    {
+        queue.run(std::move(loop_), &order);
+    }
+
+private:
+    owned<loop> loop_;
+};
+
+class host_task_command
+{
+public:
+    template <typename Function>
+    host_task_command(std::in_place_t, Function &&function)
+        : task_(new task_of<std::decay_t<Function>>(std::forward<Function>(function)))
+    {
+    }
+
+    void operator()(queue_state &queue, const falx_order &order)
+    {
+        task_->errors = queue.errors();
+        check(falx_enqueue_host_task(queue.handle(), run_and_destroy, task_.get(), &order));
+        task_.release();
+    }
+
+private:
+    struct task {
+        virtual ~task() = default;
+        virtual void run() = 0;
+        shared<async_errors> errors;
+    };
+
+    template <typename Function>
+    struct task_of final : task {
+        static_assert(std::is_invocable_v<Function &>,
+                      "a host task takes no arguments; falx has no interop_handle");
+        explicit task_of(const Function &given) : function(given) {}
+        explicit task_of(Function &&given) : function(std::move(given)) {}
+        void run() override { function(); }
+        Function function;
+    };
+
+    /* Behind a lost device the task's inputs cannot be trusted, and the wait reports why. */
+    static int run_and_destroy(void *data, falx_status before) noexcept
+    {
+        const owned<task> own(static_cast<task *>(data));
+        try {
+            if (before == FALX_OK)
+                own->run();
+        } catch (...) {
+            return own->errors->keep_current() ? 0 : 1;
+        }
+        return 0;
+    }
+
+    owned<task> task_;
+};
+
+/* For a pattern that no driver fills with. It is one command, a host task, that doubles the filled
+ * part by copies on a queue of its own. */
+FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order &order, char *to,
+                                            const char *pattern, size_t size, size_t bytes)
+{
+    auto task = [where = queue.get_context(), which = queue.get_device(), to,
+                 seed = std::string(pattern, size), bytes] {
+        const owned_queue own = create_queue(where, which, property::queue::in_order());
+        falx_status status = falx_enqueue_copy(own.get(), to, seed.data(), seed.size(), nullptr);
+        for (size_t done = seed.size(); status == FALX_OK && done < bytes; done *= 2)
+            status = falx_enqueue_copy(own.get(), to + done, to,
+                                       done < bytes - done ? done : bytes - done, nullptr);
+        check(falx_queue_wait(own.get()));
+        check(status);
+    };
+    host_task_command(std::in_place, std::move(task))(queue, order);
+}
+
+inline void fill_bytes(queue_state &queue, const falx_order &order, void *to, const char *pattern,
+                       size_t size, size_t bytes)
+{
+    constexpr size_t longest_period = 16;
+    const auto address = reinterpret_cast<std::uintptr_t>(to);
+    for (size_t period = 1; period <= longest_period && (size | address) % period == 0; period *= 2)
+        if (std::memcmp(pattern, pattern + period, size - period) == 0)
+            return check(
+                falx_enqueue_fill(queue.handle(), to, pattern, period, bytes / period, &order));
+    /* The library refuses a null target, and only orders an empty fill. */
+    if (!to || bytes == 0)
+        return check(falx_enqueue_fill(queue.handle(), to, pattern, 1, bytes, &order));
+    fill_by_copies(queue, order, static_cast<char *>(to), pattern, size, bytes);
+}
+
+template <typename T>
+class fill_command
+{
+    static_assert(std::is_trivially_copy_constructible_v<T> || std::is_trivially_copyable_v<T>,
+                  "a fill copies its pattern as bytes");
+
+public:
+    fill_command(void *to, const T &pattern, size_t count) : to_(to), bytes_(bytes_of<T>(count))
+    {
+        std::memcpy(pattern_, static_cast<const void *>(__builtin_addressof(pattern)), sizeof(T));
+    }
+
+    void operator()(queue_state &queue, const falx_order &order) const
+    {
+        fill_bytes(queue, order, to_, pattern_, sizeof(T), bytes_);
+    }
+
+private:
+    void *to_;
+    size_t bytes_;
+    char pattern_[sizeof(T)];
+};
+
+inline fill_command<unsigned char> memset_command(void *to, int value, size_t bytes)
+{
+    return {to, static_cast<unsigned char>(value), bytes};
+}
+
+} // namespace sycl::detail
+
+#endif

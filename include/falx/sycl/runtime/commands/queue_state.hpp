@@ -1,0 +1,136 @@
+/* What the copies of a queue share. */
+#ifndef FALX_SYCL_QUEUE_STATE_HPP
+#define FALX_SYCL_QUEUE_STATE_HPP
+
+#include "../event/dependencies.hpp"
+#include "loop_keeper.hpp"
+
+namespace sycl::detail
+{
+
+using owned_queue = owned<falx_queue, falx_queue_release>;
+
+FALX_SYCL_SELDOM inline owned_queue create_queue(const context &where, const device &which,
+                                                 const property_list &properties)
+{
+    check_has_device(where, which);
+    uint32_t flags = 0;
+    if (!properties.has_property<property::queue::in_order>())
+        flags |= FALX_QUEUE_OUT_OF_ORDER;
+    if (properties.has_property<property::queue::enable_profiling>())
+        flags |= FALX_QUEUE_PROFILING;
+    falx_queue *created = nullptr;
+    check(falx_queue_create(access::handle(where), access::handle(which), flags, &created));
+    return owned_queue(created);
+}
+
+class queue_state final : public counted
+{
+public:
+    FALX_SYCL_SELDOM queue_state(owned_queue queue, context where, const async_handler &on_error,
+                                 const property_list &properties)
+        : handle_(std::move(queue)), context_(std::move(where)),
+          device_(access::make<device>(falx_queue_device(handle()))), properties_(properties),
+          profiles_events_(device_.has(aspect::ext_oneapi_per_event_profiling)),
+          barrier_(create_event(access::handle(context_), false)),
+          errors_(new async_errors(on_error ? on_error : access::state(context_).on_error)),
+          loops_(new loop_keeper(errors_))
+    {
+    }
+
+    FALX_SYCL_SELDOM ~queue_state() override
+    {
+        loop_keeper::retire(std::move(loops_), handle(), barrier_.get());
+        try {
+            errors_->deliver();
+        } catch (...) { // NOLINT(bugprone-empty-catch): a destructor cannot throw.
+        }
+    }
+
+    falx_queue *handle() const { return handle_.get(); }
+    const context &get_context() const { return context_; }
+    const device &get_device() const { return device_; }
+    const property_list &properties() const { return properties_; }
+    const shared<async_errors> &errors() const { return errors_; }
+
+    void wait() { loops_->wait(handle()); }
+
+    void run(owned<loop> kernel, const falx_order *order)
+    {
+        if (device_.get_backend() != backend::ext_oneapi_native_cpu)
+            refuse(errc::kernel_not_supported,
+                   "runs no lambda kernels. Either use a native_cpu queue (sycl::cpu_selector_v, "
+                   "or ONEAPI_DEVICE_SELECTOR=native_cpu:*), or write the kernel in OpenCL C and "
+                   "build it with create_kernel_bundle_from_source");
+        loops_->enqueue(handle(), std::move(kernel), order);
+    }
+
+    void signal(event_state &signalled)
+    {
+        falx_event *const event = signalled.handle();
+        if (signalled.is_profiling() && !profiles_events_ && is_own(event))
+            refuse(errc::feature_not_supported,
+                   "lacks aspect::ext_oneapi_per_event_profiling; signal an event without "
+                   "enable_profiling");
+        const falx_status status = falx_enqueue_signal_event(handle(), event);
+        if (status != FALX_OK && !is_own(event))
+            refuse(errc::invalid, "has this queue in another context than the event to signal; "
+                                  "use make_event(queue.get_context())");
+        check(status);
+        signalled.report_to(errors_);
+    }
+
+    /* Later commands wait for all earlier ones. `signalled` may be null. */
+    void barrier(falx_event *signalled)
+    {
+        check(falx_enqueue_signal_event(handle(), signalled ? signalled : barrier_.get()));
+    }
+
+    /* These two take any of the commands in commands.hpp. */
+    template <typename Command>
+    void submit(Command &&command, const dependencies &after)
+    {
+        const falx_order order = after.order(nullptr);
+        command(*this, order);
+    }
+
+    template <typename Command>
+    event submit_with_event(Command &&command, const dependencies &after)
+    {
+        event done = new_event();
+        const falx_order order = after.order(access::handle(done));
+        command(*this, order);
+        return done;
+    }
+
+private:
+    [[gnu::noinline]] event new_event() const
+    {
+        auto made = access::make<event>(access::handle(context_), false);
+        access::state(made).report_to(errors_);
+        return made;
+    }
+
+    bool is_own(const falx_event *event) const
+    {
+        return falx_event_context(event) == access::handle(context_);
+    }
+
+    [[noreturn]] FALX_SYCL_SELDOM void refuse(errc code, const char *reason) const
+    {
+        fail(code, "%s %s", facts_of(device_).selector, reason);
+    }
+
+    const owned_queue handle_;
+    const context context_;
+    const device device_;
+    const property_list properties_;
+    const bool profiles_events_;
+    const owned_event barrier_; /* reused by every barrier that returns no event */
+    const shared<async_errors> errors_;
+    owned<loop_keeper> loops_;
+};
+
+} // namespace sycl::detail
+
+#endif

@@ -1,0 +1,83 @@
+/* A queue's errors that no call could throw, until the program asks for them. */
+#ifndef FALX_SYCL_ASYNC_ERRORS_HPP
+#define FALX_SYCL_ASYNC_ERRORS_HPP
+
+#include "../platform/exception.hpp"
+#include "../platform/exception_list.hpp"
+
+namespace sycl::detail
+{
+
+/* What SYCL demands where neither the queue nor its context has a handler. */
+[[noreturn]] FALX_SYCL_SELDOM inline void report_and_terminate(const exception_list &errors)
+{
+    for (const std::exception_ptr &error : errors) {
+        try {
+            std::rethrow_exception(error);
+        } catch (const std::exception &known) {
+            std::fprintf(stderr, "falx: asynchronous error: %s\n", known.what());
+        } catch (...) {
+            std::fputs("falx: asynchronous error that is no std::exception\n", stderr);
+        }
+    }
+    std::fputs("falx: to go on after such errors, give the queue an async_handler\n", stderr);
+    std::terminate();
+}
+
+/* Shared by a queue, its events and its host tasks, any of which may outlive the others. */
+class async_errors final : public counted
+{
+public:
+    explicit async_errors(async_handler handler) : handler_(std::move(handler)) {}
+
+    /* Keeps the exception that is being handled. False if there is no memory for it. */
+    FALX_SYCL_SELDOM bool keep_current() noexcept
+    {
+        try {
+            const lock_guard guard(lock_);
+            errors_.push_back(std::current_exception());
+            return true;
+        } catch (...) {
+            return false;
+        }
+    }
+
+    FALX_SYCL_SELDOM void deliver()
+    {
+        std::vector<std::exception_ptr> taken;
+        {
+            const lock_guard guard(lock_);
+            taken.swap(errors_);
+        }
+        if (taken.empty())
+            return;
+        auto list = access::make<exception_list>(std::move(taken));
+        if (!handler_)
+            report_and_terminate(list);
+        handler_(std::move(list));
+    }
+
+    /* A device's failure goes to the program's handler. Without one it is thrown, which the program
+     * can survive; so is a wait that was refused. */
+    template <typename Wait>
+    void wait_and_deliver(const Wait &wait)
+    {
+        try {
+            wait();
+        } catch (const exception &failure) {
+            if (failure.code() != errc::runtime || !handler_ || !keep_current())
+                throw;
+        }
+        deliver();
+    }
+
+private:
+    const async_handler handler_;
+    /* Guards errors_. The handler is called with it released. */
+    pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
+    std::vector<std::exception_ptr> errors_;
+};
+
+} // namespace sycl::detail
+
+#endif

@@ -1,0 +1,188 @@
+/* Events. */
+#ifndef FALX_SYCL_EVENT_HPP
+#define FALX_SYCL_EVENT_HPP
+
+#include "../platform/context.hpp"
+#include "async_errors.hpp"
+
+#include <sched.h>
+
+namespace sycl
+{
+
+namespace info
+{
+enum class event_command_status {
+    submitted = FALX_EVENT_SUBMITTED,
+    running = FALX_EVENT_RUNNING,
+    complete = FALX_EVENT_COMPLETE
+};
+} // namespace info
+
+namespace detail
+{
+
+using owned_event = owned<falx_event, falx_event_release>;
+
+inline owned_event create_event(falx_context *where, bool profiling)
+{
+    falx_event *created = nullptr;
+    check(falx_event_create(where, profiling ? uint32_t{FALX_EVENT_PROFILING} : 0, &created));
+    return owned_event(created);
+}
+
+/* What the copies of an event share. */
+class event_state final : public counted
+{
+public:
+    event_state() = default;
+    event_state(falx_context *where, bool profiling)
+        : handle_(create_event(where, profiling).release()), profiling_(profiling)
+    {
+    }
+    ~event_state() override { falx_event_release(handle_if_made()); }
+
+    /* A default event gets its handle only when it needs one, so declaring it loads no driver.
+     * Until then it is complete, and nothing has to wait for it. */
+    falx_event *handle_if_made() const { return handle_.load(std::memory_order_acquire); }
+
+    falx_event *handle()
+    {
+        falx_event *made = handle_if_made();
+        return made ? made : make_default_handle();
+    }
+
+    bool is_profiling() const { return profiling_; }
+
+    /* Notes whose errors wait_and_throw delivers: those of the queue that signalled it last. */
+    void report_to(const shared<async_errors> &errors) noexcept
+    {
+        if (errors_seen_.load(std::memory_order_relaxed) == errors.get())
+            return;
+        shared<async_errors> newer = errors;
+        lock();
+        const shared<async_errors> older = std::move(errors_);
+        errors_ = std::move(newer);
+        errors_seen_.store(errors.get(), std::memory_order_relaxed);
+        unlock();
+    }
+
+    shared<async_errors> errors() noexcept
+    {
+        lock();
+        shared<async_errors> current = errors_;
+        unlock();
+        return current;
+    }
+
+private:
+    FALX_SYCL_SELDOM falx_event *make_default_handle()
+    {
+        owned_event mine = create_event(default_context_of(platform()), false);
+        falx_event *theirs = nullptr;
+        return handle_.compare_exchange_strong(theirs, mine.get()) ? mine.release() : theirs;
+    }
+
+    /* A mutex would double what the layer adds to a signal. */
+    void lock() noexcept
+    {
+        while (locked_.exchange(true, std::memory_order_acquire))
+            sched_yield();
+    }
+    void unlock() noexcept { locked_.store(false, std::memory_order_release); }
+
+    std::atomic<falx_event *> handle_{nullptr};
+    const bool profiling_ = false;
+    /* Guards errors_, and writes to errors_seen_. Nothing is destroyed under it. */
+    std::atomic<bool> locked_{false};
+    shared<async_errors> errors_;
+    std::atomic<const async_errors *> errors_seen_{nullptr}; /* errors_, to read without the lock */
+};
+
+} // namespace detail
+
+class event : public detail::reference<event>
+{
+public:
+    event() : state_(new detail::event_state) {}
+
+    backend get_backend() const
+    {
+        falx_device *first = falx_context_device_at(falx_event_context(handle()), 0);
+        return detail::access::make<device>(first).get_backend();
+    }
+
+    void wait() const
+    {
+        if (falx_event *made = state_->handle_if_made())
+            detail::check(falx_event_wait(made));
+    }
+
+    void wait_and_throw() const
+    {
+        if (const auto errors = state_->errors())
+            errors->wait_and_deliver([this] { wait(); });
+        else
+            wait();
+    }
+
+    static void wait(const std::vector<event> &events)
+    {
+        for (const event &each : events)
+            each.wait();
+    }
+
+    static void wait_and_throw(const std::vector<event> &events)
+    {
+        /* A handler may throw, and must not leave the caller with some commands still running. A
+         * failure that is ignored here shows again below. */
+        for (const event &each : events)
+            if (falx_event *made = each.state_->handle_if_made())
+                falx_event_wait(made);
+        for (const event &each : events)
+            each.wait_and_throw();
+    }
+
+    template <typename Param>
+    typename Param::return_type get_info() const
+    {
+        return Param::query(*this);
+    }
+
+    template <typename Param>
+    typename Param::return_type get_profiling_info() const
+    {
+        return times().*Param::field;
+    }
+
+private:
+    friend detail::access;
+    event(falx_context *where, bool profiling) : state_(new detail::event_state(where, profiling))
+    {
+    }
+    falx_event *handle() const { return state_->handle(); }
+    const void *identity() const noexcept { return state_.get(); }
+
+    falx_times times() const
+    {
+        falx_times read{};
+        const falx_status status = falx_event_get_times(handle(), &read);
+        if (status == FALX_ERROR_INVALID)
+            detail::fail(errc::invalid,
+                         "%s (in SYCL, timestamps come from a queue or a make_event with the "
+                         "property enable_profiling)",
+                         falx_last_error());
+        detail::check(status);
+        return read;
+    }
+
+    detail::shared<detail::event_state> state_;
+};
+
+} // namespace sycl
+
+template <>
+struct std::hash<sycl::event> : sycl::detail::reference_hash<sycl::event> {
+};
+
+#endif

@@ -1,0 +1,174 @@
+/* The handler collects a command group. Nothing is enqueued until the group has returned, so its
+ * calls may come in any order, and one that throws leaves the queue as it was. */
+#ifndef FALX_SYCL_HANDLER_HPP
+#define FALX_SYCL_HANDLER_HPP
+
+#include "commands/commands.hpp"
+#include "commands/launch.hpp"
+
+/* SYCL's ranges are overloads, not a template, so that a number or a braced list converts. */
+#define FALX_SYCL_FOR_EACH_RANGE(X) X(range<1>) X(range<2>) X(range<3>)
+
+namespace sycl
+{
+
+class queue;
+namespace detail
+{
+class command_target;
+}
+
+class handler
+{
+public:
+    handler(const handler &) = delete;
+    handler &operator=(const handler &) = delete;
+
+    void depends_on(const event &before) { after_.add(before); }
+    void depends_on(const std::vector<event> &before)
+    {
+        for (const event &each : before)
+            after_.add(each);
+    }
+
+    template <typename T>
+    void set_arg(int index, const T &value)
+    {
+        arguments_.set(index, detail::to_argument(value));
+    }
+
+    template <typename... Ts>
+    void set_args(const Ts &...values)
+    {
+        [[maybe_unused]] int index = 0;
+        (set_arg(index++, values), ...);
+    }
+
+    template <typename Name = void, typename Kernel>
+    void single_task(const Kernel &launched)
+    {
+        if constexpr (std::is_same_v<Kernel, kernel>)
+            launch(range<1>(1), launched);
+        else
+            record(detail::loop_command(launched));
+    }
+
+#define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
+    template <typename Name = void, typename Kernel>                                               \
+    void parallel_for(Range extent, const Kernel &launched)                                        \
+    {                                                                                              \
+        launch(extent, launched);                                                                  \
+    }
+    FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
+#undef FALX_SYCL_PARALLEL_FOR
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    void parallel_for(nd_range<Dimensions> extent, const Kernel &launched)
+    {
+        launch(extent, launched);
+    }
+
+    template <typename Function>
+    void host_task(Function &&function)
+    {
+        record(detail::host_task_command(std::in_place, std::forward<Function>(function)));
+    }
+
+    void memcpy(void *to, const void *from, size_t bytes)
+    {
+        record(detail::copy_command{to, from, bytes});
+    }
+
+    template <typename T>
+    void copy(const T *from, T *to, size_t count)
+    {
+        memcpy(to, from, detail::bytes_of<T>(count));
+    }
+
+    void memset(void *to, int value, size_t bytes)
+    {
+        record(detail::memset_command(to, value, bytes));
+    }
+
+    template <typename T>
+    void fill(void *to, const T &pattern, size_t count)
+    {
+        record(detail::fill_command<T>(to, pattern, count));
+    }
+
+    /* Hints, which SYCL lets an implementation ignore. They keep their place in the order. */
+    void prefetch(const void *, size_t) { record(detail::empty_command()); }
+    void mem_advise(const void *, size_t, int) { record(detail::empty_command()); }
+
+    void ext_oneapi_barrier() { record(detail::barrier_command()); }
+    void ext_oneapi_barrier(const std::vector<event> &before)
+    {
+        record(detail::partial_barrier_command());
+        depends_on(before);
+    }
+
+private:
+    friend queue;
+    friend detail::command_target;
+
+    struct recording {
+        virtual ~recording() = default;
+        virtual void enqueue(detail::queue_state &target, const falx_order &order) = 0;
+    };
+
+    template <typename Command>
+    struct recording_of final : recording {
+        explicit recording_of(Command &&given) : command(std::move(given)) {}
+        void enqueue(detail::queue_state &target, const falx_order &order) override
+        {
+            command(target, order);
+        }
+        Command command;
+    };
+
+    handler() = default;
+
+    template <typename Command>
+    void record(Command command)
+    {
+        if (recorded_.get())
+            detail::fail(errc::invalid,
+                         "a command group has one command; submit another group for the second");
+        recorded_ = detail::owned<recording>(new recording_of<Command>(std::move(command)));
+    }
+
+    template <typename Range, typename Kernel>
+    void launch(const Range &extent, const Kernel &launched)
+    {
+        if constexpr (std::is_same_v<Kernel, kernel>)
+            record_launch(detail::to_falx(extent), launched);
+        else
+            record(detail::loop_command(extent, launched));
+    }
+
+    void record_launch(const falx_range &extent, const kernel &launched)
+    {
+        record([this, extent, launched](detail::queue_state &target, const falx_order &order) {
+            arguments_.launch(launched, extent)(target, order);
+        });
+    }
+
+    /* The whole group as a command. An empty one still waits for its dependencies. */
+    auto as_command()
+    {
+        return [this](detail::queue_state &target, const falx_order &order) {
+            if (recorded_.get())
+                recorded_->enqueue(target, order);
+            else
+                detail::empty_command()(target, order);
+        };
+    }
+
+    detail::kept_dependencies after_;
+    detail::argument_list arguments_;
+    detail::owned<recording> recorded_;
+};
+
+} // namespace sycl
+
+#endif

@@ -1,0 +1,193 @@
+/* Queues. As in SYCL, and unlike the C interface's, they are out of order by default. */
+#ifndef FALX_SYCL_QUEUE_HPP
+#define FALX_SYCL_QUEUE_HPP
+
+#include "handler.hpp"
+
+namespace sycl
+{
+
+class queue : public detail::reference<queue>
+{
+    template <typename Selector>
+    using when_selector = detail::when<detail::is_selector<Selector>>;
+    using dependencies = detail::dependencies;
+
+public:
+    explicit queue(const property_list &properties = {}) : queue(device(), properties) {}
+    explicit queue(const async_handler &on_error, const property_list &properties = {})
+        : queue(device(), on_error, properties)
+    {
+    }
+    template <typename Selector, when_selector<Selector> = 0>
+    explicit queue(const Selector &selector, const property_list &properties = {})
+        : queue(device(selector), properties)
+    {
+    }
+    template <typename Selector, when_selector<Selector> = 0>
+    explicit queue(const Selector &selector, const async_handler &on_error,
+                   const property_list &properties = {})
+        : queue(device(selector), on_error, properties)
+    {
+    }
+    explicit queue(const device &which, const property_list &properties = {})
+        : queue(which, async_handler(), properties)
+    {
+    }
+    explicit queue(const device &which, const async_handler &on_error,
+                   const property_list &properties = {})
+        : queue(which.get_platform().khr_get_default_context(), which, on_error, properties)
+    {
+    }
+    template <typename Selector, when_selector<Selector> = 0>
+    explicit queue(const context &where, const Selector &selector,
+                   const property_list &properties = {})
+        : queue(where, device(selector), properties)
+    {
+    }
+    template <typename Selector, when_selector<Selector> = 0>
+    explicit queue(const context &where, const Selector &selector, const async_handler &on_error,
+                   const property_list &properties = {})
+        : queue(where, device(selector), on_error, properties)
+    {
+    }
+    queue(const context &where, const device &which, const property_list &properties = {})
+        : queue(where, which, async_handler(), properties)
+    {
+    }
+    FALX_SYCL_SELDOM queue(const context &where, const device &which, const async_handler &on_error,
+                           const property_list &properties = {})
+        : queue(detail::create_queue(where, which, properties), where, on_error, properties)
+    {
+    }
+
+    backend get_backend() const noexcept { return state_->get_device().get_backend(); }
+    context get_context() const { return state_->get_context(); }
+    device get_device() const { return state_->get_device(); }
+    bool is_in_order() const { return has_property<property::queue::in_order>(); }
+
+    template <typename Property>
+    bool has_property() const noexcept
+    {
+        return state_->properties().has_property<Property>();
+    }
+
+    template <typename Property>
+    Property get_property() const
+    {
+        return state_->properties().get_property<Property>();
+    }
+
+    template <typename Param>
+    typename Param::return_type get_info() const
+    {
+        return Param::query(*this);
+    }
+
+    void wait() const { state_->wait(); }
+    void throw_asynchronous() const { state_->errors()->deliver(); }
+    void wait_and_throw() const
+    {
+        state_->errors()->wait_and_deliver([this] { wait(); });
+    }
+
+    template <typename CommandGroup>
+    event submit(CommandGroup &&fill_in) const
+    {
+        handler group;
+        fill_in(group);
+        return state_->submit_with_event(group.as_command(), group.after_.list());
+    }
+
+    template <typename Name = void, typename Kernel>
+    event single_task(const dependencies &after, const Kernel &launched) const
+    {
+        return state_->submit_with_event(detail::loop_command(launched), after);
+    }
+
+    template <typename Name = void, typename Kernel>
+    event single_task(const Kernel &launched) const
+    {
+        return single_task(dependencies(), launched);
+    }
+
+#define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
+    template <typename Name = void, typename Kernel>                                               \
+    event parallel_for(Range extent, const dependencies &after, const Kernel &launched) const      \
+    {                                                                                              \
+        return state_->submit_with_event(detail::loop_command(extent, launched), after);           \
+    }                                                                                              \
+    template <typename Name = void, typename Kernel>                                               \
+    event parallel_for(Range extent, const Kernel &launched) const                                 \
+    {                                                                                              \
+        return parallel_for(extent, dependencies(), launched);                                     \
+    }
+    FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
+#undef FALX_SYCL_PARALLEL_FOR
+
+    event memcpy(void *to, const void *from, size_t bytes, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::copy_command{to, from, bytes}, after);
+    }
+
+    template <typename T>
+    event copy(const T *from, T *to, size_t count, const dependencies &after = {}) const
+    {
+        return memcpy(to, from, detail::bytes_of<T>(count), after);
+    }
+
+    event memset(void *to, int value, size_t bytes, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::memset_command(to, value, bytes), after);
+    }
+
+    template <typename T>
+    event fill(void *to, const T &pattern, size_t count, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::fill_command<T>(to, pattern, count), after);
+    }
+
+    event prefetch(const void *, size_t, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::empty_command(), after);
+    }
+
+    event mem_advise(const void *memory, size_t bytes, int, const dependencies &after = {}) const
+    {
+        return prefetch(memory, bytes, after);
+    }
+
+    event ext_oneapi_submit_barrier() const
+    {
+        return state_->submit_with_event(detail::barrier_command(), {});
+    }
+
+    event ext_oneapi_submit_barrier(const std::vector<event> &before) const
+    {
+        return state_->submit_with_event(detail::partial_barrier_command(), before);
+    }
+
+private:
+    friend detail::access;
+    queue(detail::owned_queue handle, const context &where, const async_handler &on_error,
+          const property_list &properties)
+        : state_(new detail::queue_state(std::move(handle), where, on_error, properties))
+    {
+    }
+    falx_queue *handle() const { return state_->handle(); }
+    const void *identity() const noexcept { return state_ ? handle() : nullptr; }
+
+    detail::shared<detail::queue_state> state_;
+};
+
+template <typename Property>
+struct is_property_of<Property, queue> : std::bool_constant<is_property_v<Property>> {
+};
+
+} // namespace sycl
+
+template <>
+struct std::hash<sycl::queue> : sycl::detail::reference_hash<sycl::queue> {
+};
+
+#endif
