@@ -148,7 +148,7 @@ TEST(a_profiling_queue_stamps_its_commands)
     plain.wait();
 }
 
-TEST(host_tasks_run_in_their_place)
+TEST(host_tasks_run_in_their_turn)
 {
     sycl::queue queue(the_device(), in_order);
     const device_array<int> value(queue, 1);

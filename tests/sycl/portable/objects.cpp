@@ -148,8 +148,9 @@ TEST(an_exception_has_a_code_and_may_have_a_context)
     THROWS(invalid, "has_context", plain.get_context());
 
     const sycl::context context(the_device());
-    const sycl::exception placed(context, EDOM, std::generic_category());
-    CHECK(placed.get_context() == context && placed.code() == std::errc::argument_out_of_domain);
+    const sycl::exception with_context(context, EDOM, std::generic_category());
+    CHECK(with_context.get_context() == context &&
+          with_context.code() == std::errc::argument_out_of_domain);
 }
 
 TEST(ranges_and_ids_do_arithmetic)

@@ -8,7 +8,7 @@ namespace
 {
 
 const char *const source = R"(
-kernel void place(global uint *out)
+kernel void position(global uint *out)
 {
     size_t x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
     out[(z * get_global_size(1) + y) * get_global_size(0) + x] = BASE + 100 * z + 10 * y + x;
@@ -72,7 +72,7 @@ TEST(a_bundle_has_its_kernels_by_name)
     const sycl::kernel echo = bundle.ext_oneapi_get_kernel("echo");
     CHECK(echo.get_info<sycl::info::kernel::num_args>() == 6);
     CHECK(echo.get_info<specific::work_group_size>(queue.get_device()) >= 1);
-    CHECK(echo != bundle.ext_oneapi_get_kernel("place"));
+    CHECK(echo != bundle.ext_oneapi_get_kernel("position"));
 }
 
 TEST(the_last_dimension_is_opencls_first)
@@ -80,11 +80,11 @@ TEST(the_last_dimension_is_opencls_first)
     sycl::queue queue(opencl_c_device(), in_order);
     auto bundle = build_for(queue);
     device_array<uint32_t> out(queue, 24), groups(queue, 1);
-    syclex::parallel_for(queue, sycl::range(2, 3, 4), bundle.ext_oneapi_get_kernel("place"),
+    syclex::parallel_for(queue, sycl::range(2, 3, 4), bundle.ext_oneapi_get_kernel("position"),
                          out.data());
-    const std::vector<uint32_t> places = out.read();
+    const std::vector<uint32_t> positions = out.read();
     for (uint32_t i = 0; i < 24; i++)
-        CHECK(places[i] == 1000 + i / 12 * 100 + i / 4 % 3 * 10 + i % 4);
+        CHECK(positions[i] == 1000 + i / 12 * 100 + i / 4 % 3 * 10 + i % 4);
 
     const sycl::kernel measure = bundle.ext_oneapi_get_kernel("measure");
     syclex::nd_launch(queue, sycl::nd_range<2>({6, 20}, {2, 4}), measure, groups.data());

@@ -10,7 +10,7 @@ namespace sycl::detail
 {
 
 /* The one friend of the public classes, which so show only SYCL's members. */
-struct access {
+struct internals {
     template <typename T, typename... Args>
     static T make(Args &&...args)
     {

@@ -17,7 +17,7 @@ class reference
 
     friend bool operator==(const T &a, const T &b) noexcept
     {
-        return access::identity(a) == access::identity(b);
+        return internals::identity(a) == internals::identity(b);
     }
     friend bool operator!=(const T &a, const T &b) noexcept { return !(a == b); }
 };
@@ -26,7 +26,7 @@ template <typename T>
 struct reference_hash {
     size_t operator()(const T &object) const noexcept
     {
-        return std::hash<const void *>{}(access::identity(object));
+        return std::hash<const void *>{}(internals::identity(object));
     }
 };
 

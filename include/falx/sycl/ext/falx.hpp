@@ -10,16 +10,16 @@ namespace sycl::ext::falx
 
 /* The C object of a platform, device, context, queue, event or kernel. It is lent. */
 template <typename Object>
-auto get_handle(const Object &object) -> decltype(detail::access::handle(object))
+auto get_handle(const Object &object) -> decltype(detail::internals::handle(object))
 {
-    return detail::access::handle(object);
+    return detail::internals::handle(object);
 }
 
 inline device from_handle(falx_device *handle)
 {
     if (!handle)
         detail::fail(errc::invalid, "from_handle: the device is null");
-    return detail::access::make<device>(handle);
+    return detail::internals::make<device>(handle);
 }
 
 /* Takes a reference. `properties` say how the queue was made, which the C interface cannot tell. */
@@ -28,7 +28,7 @@ inline queue from_handle(falx_queue *handle, const property_list &properties,
 {
     if (!handle)
         detail::fail(errc::invalid, "from_handle: the queue is null");
-    const auto where = detail::access::make<context>(falx_queue_context(handle));
+    const auto where = detail::internals::make<context>(falx_queue_context(handle));
     falx_queue_retain(handle);
     return detail::wrap(detail::owned_queue(handle), where, on_error, properties);
 }

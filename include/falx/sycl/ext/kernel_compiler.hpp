@@ -13,7 +13,7 @@ namespace detail
 template <typename Options>
 program_input input_of(const source_bundle &source, const Options &options)
 {
-    program_input input = access::state(source).input;
+    program_input input = internals::state(source).input;
     for (const std::string &option : options.opts)
         input.options.append(input.options.empty() ? "" : " ").append(option);
     return input;
@@ -38,7 +38,7 @@ inline kernel_bundle<bundle_state::ext_oneapi_source>
 create_kernel_bundle_from_source(const context &where, source_language language,
                                  const std::string &source, empty_properties_t = {})
 {
-    return detail::access::make<detail::source_bundle>(
+    return detail::internals::make<detail::source_bundle>(
         where, detail::program_input{true, static_cast<falx_language>(language), source, {}});
 }
 
@@ -59,7 +59,7 @@ kernel_bundle<bundle_state::executable>
 build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Properties &given = {})
 {
     /* A default context has all GPUs of its host, so the others wait for their first launch. */
-    return detail::access::make<detail::executable_bundle>(
+    return detail::internals::make<detail::executable_bundle>(
         source.get_context(), source.get_devices(),
         detail::input_of(source, detail::property_or(given, build_options())));
 }

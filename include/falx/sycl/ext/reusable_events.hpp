@@ -20,7 +20,7 @@ template <typename Properties = empty_properties_t,
 event make_event(const context &where, Properties given = {})
 {
     const bool profiling = detail::property_or(given, enable_profiling(false)).value;
-    return detail::access::make<event>(detail::access::handle(where), profiling);
+    return detail::internals::make<event>(detail::internals::handle(where), profiling);
 }
 
 template <typename Properties = empty_properties_t,
@@ -32,18 +32,18 @@ event make_event(Properties given = {})
 
 inline void enqueue_wait_event(const queue &target, const event &before)
 {
-    if (falx_event *made = detail::access::state(before).handle_if_made())
-        detail::check(falx_enqueue_wait_event(detail::access::handle(target), made));
+    if (falx_event *made = detail::internals::state(before).handle_if_made())
+        detail::check(falx_enqueue_wait_event(detail::internals::handle(target), made));
 }
 
 inline void enqueue_wait_events(const queue &target, const std::vector<event> &before)
 {
-    detail::access::state(target).submit(detail::partial_barrier_command(), before);
+    detail::internals::state(target).submit(detail::partial_barrier_command(), before);
 }
 
 inline void enqueue_signal_event(const queue &target, event &signalled)
 {
-    detail::access::state(target).signal(detail::access::state(signalled));
+    detail::internals::state(target).signal(detail::internals::state(signalled));
 }
 
 } // namespace sycl::ext::oneapi::experimental

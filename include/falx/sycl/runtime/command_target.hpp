@@ -11,22 +11,22 @@ namespace sycl::detail
 class command_target
 {
 public:
-    command_target(const queue &target) : queue_(&access::state(target)) {}
-    command_target(handler &group) : group_(&group) {}
+    command_target(const queue &target) : queue_(&internals::state(target)) {}
+    command_target(handler &command_group) : handler_(&command_group) {}
 
     template <typename Command>
     void add(Command command) const
     {
-        if (group_)
-            group_->record(std::move(command));
+        if (handler_)
+            handler_->set_command(std::move(command));
         else
             queue_->submit(command, {});
     }
 
     void add_partial_barrier(const std::vector<event> &before) const
     {
-        if (group_)
-            group_->ext_oneapi_barrier(before);
+        if (handler_)
+            handler_->ext_oneapi_barrier(before);
         else
             queue_->submit(partial_barrier_command(), before);
     }
@@ -37,9 +37,9 @@ public:
         if constexpr (!std::is_same_v<Kernel, kernel>) {
             static_assert(sizeof...(Args) == 0, "falx has no reductions");
             add(loop_command(extent, launched));
-        } else if (group_) {
-            group_->set_args(args...);
-            group_->launch(extent, launched);
+        } else if (handler_) {
+            handler_->set_args(args...);
+            handler_->launch(extent, launched);
         } else {
             const falx_arg arguments[] = {to_argument(args)..., falx_arg{}};
             queue_->submit(launch_command{launched, to_falx(extent), arguments, sizeof...(Args)},
@@ -50,14 +50,14 @@ public:
     template <typename CommandGroup>
     static void submit(const queue &target, CommandGroup &fill_in)
     {
-        handler group;
-        fill_in(group);
-        access::state(target).submit(group.as_command(), group.after_.list());
+        handler command_group;
+        fill_in(command_group);
+        internals::state(target).submit(command_group.as_command(), command_group.after_.list());
     }
 
 private:
     queue_state *queue_ = nullptr;
-    handler *group_ = nullptr;
+    handler *handler_ = nullptr;
 };
 
 } // namespace sycl::detail

@@ -50,7 +50,7 @@ public:
         if constexpr (std::is_same_v<Kernel, kernel>)
             launch(range<1>(1), launched);
         else
-            record(detail::loop_command(launched));
+            set_command(detail::loop_command(launched));
     }
 
 #define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
@@ -71,12 +71,12 @@ public:
     template <typename Function>
     void host_task(Function &&function)
     {
-        record(detail::host_task_command(std::in_place, std::forward<Function>(function)));
+        set_command(detail::host_task_command(std::in_place, std::forward<Function>(function)));
     }
 
     void memcpy(void *to, const void *from, size_t bytes)
     {
-        record(detail::copy_command{to, from, bytes});
+        set_command(detail::copy_command{to, from, bytes});
     }
 
     template <typename T>
@@ -87,23 +87,23 @@ public:
 
     void memset(void *to, int value, size_t bytes)
     {
-        record(detail::memset_command(to, value, bytes));
+        set_command(detail::memset_command(to, value, bytes));
     }
 
     template <typename T>
     void fill(void *to, const T &pattern, size_t count)
     {
-        record(detail::fill_command<T>(to, pattern, count));
+        set_command(detail::fill_command<T>(to, pattern, count));
     }
 
-    /* Hints, which SYCL lets an implementation ignore. They keep their place in the order. */
-    void prefetch(const void *, size_t) { record(detail::empty_command()); }
-    void mem_advise(const void *, size_t, int) { record(detail::empty_command()); }
+    /* Hints, which SYCL lets an implementation ignore. They keep their turn in the order. */
+    void prefetch(const void *, size_t) { set_command(detail::empty_command()); }
+    void mem_advise(const void *, size_t, int) { set_command(detail::empty_command()); }
 
-    void ext_oneapi_barrier() { record(detail::barrier_command()); }
+    void ext_oneapi_barrier() { set_command(detail::barrier_command()); }
     void ext_oneapi_barrier(const std::vector<event> &before)
     {
-        record(detail::partial_barrier_command());
+        set_command(detail::partial_barrier_command());
         depends_on(before);
     }
 
@@ -111,14 +111,14 @@ private:
     friend queue;
     friend detail::command_target;
 
-    struct recording {
-        virtual ~recording() = default;
+    struct any_command {
+        virtual ~any_command() = default;
         virtual void enqueue(detail::queue_state &target, const falx_order &order) = 0;
     };
 
     template <typename Command>
-    struct recording_of final : recording {
-        explicit recording_of(Command &&given) : command(std::move(given)) {}
+    struct boxed_command final : any_command {
+        explicit boxed_command(Command &&given) : command(std::move(given)) {}
         void enqueue(detail::queue_state &target, const falx_order &order) override
         {
             command(target, order);
@@ -129,26 +129,26 @@ private:
     handler() = default;
 
     template <typename Command>
-    void record(Command command)
+    void set_command(Command command)
     {
-        if (recorded_.get())
+        if (command_.get())
             detail::fail(errc::invalid,
                          "a command group has one command; submit another group for the second");
-        recorded_ = detail::owned<recording>(new recording_of<Command>(std::move(command)));
+        command_ = detail::owned<any_command>(new boxed_command<Command>(std::move(command)));
     }
 
     template <typename Range, typename Kernel>
     void launch(const Range &extent, const Kernel &launched)
     {
         if constexpr (std::is_same_v<Kernel, kernel>)
-            record_launch(detail::to_falx(extent), launched);
+            set_launch(detail::to_falx(extent), launched);
         else
-            record(detail::loop_command(extent, launched));
+            set_command(detail::loop_command(extent, launched));
     }
 
-    void record_launch(const falx_range &extent, const kernel &launched)
+    void set_launch(const falx_range &extent, const kernel &launched)
     {
-        record([this, extent, launched](detail::queue_state &target, const falx_order &order) {
+        set_command([this, extent, launched](detail::queue_state &target, const falx_order &order) {
             arguments_.launch(launched, extent)(target, order);
         });
     }
@@ -157,8 +157,8 @@ private:
     auto as_command()
     {
         return [this](detail::queue_state &target, const falx_order &order) {
-            if (recorded_.get())
-                recorded_->enqueue(target, order);
+            if (command_.get())
+                command_->enqueue(target, order);
             else
                 detail::empty_command()(target, order);
         };
@@ -166,7 +166,7 @@ private:
 
     detail::kept_dependencies after_;
     detail::argument_list arguments_;
-    detail::owned<recording> recorded_;
+    detail::owned<any_command> command_;
 };
 
 } // namespace sycl

@@ -18,7 +18,7 @@
     FALX_SYCL_INFO(sycl::device, descriptor, Type, static_cast<Type>(detail::facts_of(of).field))
 #define FALX_SYCL_PLATFORM_FACT(field)                                                             \
     FALX_SYCL_INFO(sycl::platform, field, std::string,                                             \
-                   falx_platform_get_info(detail::access::handle(of))->field)
+                   falx_platform_get_info(detail::internals::handle(of))->field)
 
 namespace sycl
 {
@@ -47,7 +47,7 @@ std::vector<aspect> aspects_of(const Device &which)
 
 inline bool can_be_split(const device &which)
 {
-    return falx_device_has(access::handle(which), FALX_ASPECT_PARTITION);
+    return falx_device_has(internals::handle(which), FALX_ASPECT_PARTITION);
 }
 
 inline device parent_of(const device &which)
@@ -55,13 +55,13 @@ inline device parent_of(const device &which)
     const falx_device_info &facts = facts_of(which);
     if (!facts.parent)
         fail(errc::invalid, "%s is no sub-device, so it has no parent", facts.selector);
-    return access::make<device>(facts.parent);
+    return internals::make<device>(facts.parent);
 }
 
 inline info::event_command_status status_of(const event &which)
 {
     falx_event_state state = FALX_EVENT_COMPLETE;
-    if (falx_event *made = access::state(which).handle_if_made())
+    if (falx_event *made = internals::state(which).handle_if_made())
         check(falx_event_get_state(made, &state));
     return static_cast<info::event_command_status>(state);
 }
@@ -140,7 +140,7 @@ namespace info::kernel
 {
 FALX_SYCL_INFO(
     sycl::kernel, num_args, uint32_t,
-    static_cast<uint32_t>(falx_kernel_get_info(detail::access::handle(of))->param_count));
+    static_cast<uint32_t>(falx_kernel_get_info(detail::internals::handle(of))->param_count));
 } // namespace info::kernel
 
 namespace info::kernel_device_specific

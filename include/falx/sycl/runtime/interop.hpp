@@ -57,9 +57,9 @@ inline queue wrap(owned_queue handle, const context &given, const async_handler 
                   const property_list &properties)
 {
     falx_context *own = falx_queue_context(handle.get());
-    return access::make<queue>(std::move(handle),
-                               own == access::handle(given) ? given : access::make<context>(own),
-                               on_error ? on_error : access::state(given).on_error, properties);
+    return internals::make<queue>(
+        std::move(handle), own == internals::handle(given) ? given : internals::make<context>(own),
+        on_error ? on_error : internals::state(given).on_error, properties);
 }
 
 } // namespace detail
@@ -84,7 +84,7 @@ backend_return_t<Backend, queue> get_native(const queue &which)
         detail::fail(errc::invalid, "an out-of-order queue is several streams, so it has no native "
                                     "handle; make it with property::queue::in_order");
     void *handle = nullptr;
-    detail::check(falx_queue_get_native(detail::access::handle(which), &handle));
+    detail::check(falx_queue_get_native(detail::internals::handle(which), &handle));
     const auto typed = static_cast<backend_return_t<Backend, queue>>(handle);
     /* SYCL gives the caller a reference to release. The program's <CL/cl.h> declares this. */
     if constexpr (Backend == backend::opencl)
@@ -102,7 +102,7 @@ queue make_queue(const backend_input_t<Backend, queue> &native, const context &w
     falx_queue *adopted = nullptr;
     for (const device &each : where.get_devices())
         if (status == FALX_ERROR_INVALID)
-            status = falx_queue_adopt(detail::access::handle(each), native, 0, &adopted);
+            status = falx_queue_adopt(detail::internals::handle(each), native, 0, &adopted);
     detail::check(status);
     return detail::wrap(detail::owned_queue(adopted), where, on_error, property::queue::in_order());
 }

@@ -94,9 +94,9 @@ public:
     template <typename CommandGroup>
     event submit(CommandGroup &&fill_in) const
     {
-        handler group;
-        fill_in(group);
-        return state_->submit_with_event(group.as_command(), group.after_.list());
+        handler command_group;
+        fill_in(command_group);
+        return state_->submit_with_event(command_group.as_command(), command_group.after_.list());
     }
 
     template <typename Name = void, typename Kernel>
@@ -168,7 +168,7 @@ public:
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     queue(detail::owned_queue handle, const context &where, const async_handler &on_error,
           const property_list &properties)
         : state_(new detail::queue_state(std::move(handle), where, on_error, properties))

@@ -107,7 +107,7 @@ inline usm::alloc get_pointer_type(const void *memory, const context &where)
     falx_memory_kind kind{};
     falx_device *owner = nullptr;
     const falx_status status =
-        falx_pointer_query(detail::access::handle(where), memory, &kind, &owner);
+        falx_pointer_query(detail::internals::handle(where), memory, &kind, &owner);
     if (status == FALX_ERROR_NOT_FOUND)
         return usm::alloc::unknown;
     detail::check(status);
@@ -118,10 +118,10 @@ inline device get_pointer_device(const void *memory, const context &where)
 {
     falx_memory_kind kind{};
     falx_device *owner = nullptr;
-    if (falx_pointer_query(detail::access::handle(where), memory, &kind, &owner) != FALX_OK)
+    if (falx_pointer_query(detail::internals::handle(where), memory, &kind, &owner) != FALX_OK)
         detail::fail_as(errc::invalid);
     return kind == FALX_MEMORY_HOST ? where.get_devices().front()
-                                    : detail::access::make<device>(owner);
+                                    : detail::internals::make<device>(owner);
 }
 
 } // namespace sycl

@@ -43,7 +43,7 @@ public:
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     constexpr item(const id<Dimensions> &at, const range<Dimensions> &extent)
         : at_(at), extent_(extent)
     {

@@ -49,7 +49,7 @@ template <typename A, typename B>
 using assigned_t = std::enable_if_t<std::is_same_v<combined_t<A, B>, A>, A &>;
 
 template <typename T>
-constexpr size_t element(const T &operand, [[maybe_unused]] int dimension)
+constexpr size_t coordinate(const T &operand, [[maybe_unused]] int dimension)
 {
     if constexpr (std::is_class_v<T>)
         return operand[dimension];
@@ -58,8 +58,8 @@ constexpr size_t element(const T &operand, [[maybe_unused]] int dimension)
 }
 
 /* Not a loop, which would keep GCC from vectorising the one around the kernel. */
-template <typename Result, typename Element>
-constexpr Result generate(const Element &at)
+template <typename Result, typename Coordinate>
+constexpr Result generate(const Coordinate &at)
 {
     if constexpr (Result::dimensions == 1)
         return Result(at(0));
@@ -75,8 +75,9 @@ constexpr Result generate(const Element &at)
     template <typename A, typename B>                                                              \
     constexpr detail::combined_t<A, B> operator op(const A &a, const B &b)                         \
     {                                                                                              \
-        return detail::generate<detail::combined_t<A, B>>(                                         \
-            [&](int d) -> size_t { return detail::element(a, d) op detail::element(b, d); });      \
+        return detail::generate<detail::combined_t<A, B>>([&](int d) -> size_t {                   \
+            return detail::coordinate(a, d) op detail::coordinate(b, d);                           \
+        });                                                                                        \
     }
 #define FALX_SYCL_COMPOUND(op)                                                                     \
     FALX_SYCL_BINARY(op)                                                                           \
@@ -131,7 +132,7 @@ template <typename A, typename B, typename Both = detail::combined_t<A, B>>
 constexpr bool operator==(const A &a, const B &b)
 {
     auto equal = [&](int d) {
-        return d >= Both::dimensions || detail::element(a, d) == detail::element(b, d);
+        return d >= Both::dimensions || detail::coordinate(a, d) == detail::coordinate(b, d);
     };
     return equal(0) && equal(1) && equal(2);
 }

@@ -81,11 +81,11 @@ struct launch_command {
 
     void operator()(queue_state &queue, const falx_order &order) const
     {
-        program_set &programs = access::state(launched);
+        program_set &programs = internals::state(launched);
         if (programs.get_context() != queue.get_context())
             fail(errc::invalid, "the kernel is of another context than the queue; make its bundle "
                                 "in queue.get_context()");
-        falx_kernel *own = programs.kernel_for(access::handle(launched), queue.get_device());
+        falx_kernel *own = programs.kernel_for(internals::handle(launched), queue.get_device());
         const falx_kernel_info &facts = *falx_kernel_get_info(own);
         argument_array passed;
         for (size_t i = 0; i < count; i++)
@@ -129,7 +129,7 @@ public:
             if (arguments_[i].kind == FALX_ARG_LOCAL && arguments_[i].size == unset)
                 fail(errc::kernel_argument,
                      "kernel '%s', argument %zu: missing; give it with set_arg",
-                     falx_kernel_get_info(access::handle(launched))->name, i);
+                     falx_kernel_get_info(internals::handle(launched))->name, i);
         return {launched, extent, arguments_.begin(), arguments_.size()};
     }
 

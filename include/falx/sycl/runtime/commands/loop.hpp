@@ -22,7 +22,7 @@ namespace sycl::detail
 
 /* A copy on the stack cannot alias what the kernel writes, so its captures stay in registers. */
 template <typename Kernel>
-using local_kernel =
+using kernel_on_stack =
     std::conditional_t<std::is_trivially_copy_constructible_v<Kernel> && sizeof(Kernel) <= 1024,
                        const Kernel, const Kernel &>;
 
@@ -36,7 +36,7 @@ template <typename Index, typename Kernel, int D>
 FALX_SYCL_LOOP void run_items(const Kernel &stored, const range<D> extent, size_t begin, size_t end)
 {
     using argument = item<D, std::is_invocable_v<const Kernel &, item<D, true>>>;
-    local_kernel<Kernel> kernel = stored;
+    kernel_on_stack<Kernel> kernel = stored;
     const size_t width = extent[D - 1];
     size_t row = D == 1 ? 0 : begin / width, first = begin - row * width;
     id<D> at;
@@ -50,7 +50,7 @@ FALX_SYCL_LOOP void run_items(const Kernel &stored, const range<D> extent, size_
         const auto last = static_cast<Index>(first + count);
         for (auto i = static_cast<Index>(first); i < last; i++) {
             at[D - 1] = static_cast<size_t>(i);
-            kernel(access::make<argument>(at, extent));
+            kernel(internals::make<argument>(at, extent));
         }
         left -= count;
         if constexpr (D > 1)

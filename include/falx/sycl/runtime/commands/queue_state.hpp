@@ -20,7 +20,7 @@ FALX_SYCL_SELDOM inline owned_queue create_queue(const context &where, const dev
     if (properties.has_property<property::queue::enable_profiling>())
         flags |= FALX_QUEUE_PROFILING;
     falx_queue *created = nullptr;
-    check(falx_queue_create(access::handle(where), access::handle(which), flags, &created));
+    check(falx_queue_create(internals::handle(where), internals::handle(which), flags, &created));
     return owned_queue(created);
 }
 
@@ -30,10 +30,10 @@ public:
     FALX_SYCL_SELDOM queue_state(owned_queue queue, context where, const async_handler &on_error,
                                  const property_list &properties)
         : handle_(std::move(queue)), context_(std::move(where)),
-          device_(access::make<device>(falx_queue_device(handle()))), properties_(properties),
+          device_(internals::make<device>(falx_queue_device(handle()))), properties_(properties),
           profiles_events_(device_.has(aspect::ext_oneapi_per_event_profiling)),
-          barrier_(create_event(access::handle(context_), false)),
-          errors_(new async_errors(on_error ? on_error : access::state(context_).on_error)),
+          barrier_(create_event(internals::handle(context_), false)),
+          errors_(new async_errors(on_error ? on_error : internals::state(context_).on_error)),
           loops_(new loop_keeper(errors_))
     {
     }
@@ -98,7 +98,7 @@ public:
     event submit_with_event(Command &&command, const dependencies &after)
     {
         event done = new_event();
-        const falx_order order = after.order(access::handle(done));
+        const falx_order order = after.order(internals::handle(done));
         command(*this, order);
         return done;
     }
@@ -106,14 +106,14 @@ public:
 private:
     [[gnu::noinline]] event new_event() const
     {
-        auto made = access::make<event>(access::handle(context_), false);
-        access::state(made).report_to(errors_);
+        auto made = internals::make<event>(internals::handle(context_), false);
+        internals::state(made).report_to(errors_);
         return made;
     }
 
     bool is_own(const falx_event *event) const
     {
-        return falx_event_context(event) == access::handle(context_);
+        return falx_event_context(event) == internals::handle(context_);
     }
 
     [[noreturn]] FALX_SYCL_SELDOM void refuse(errc code, const char *reason) const

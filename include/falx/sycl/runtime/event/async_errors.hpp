@@ -28,7 +28,7 @@ namespace sycl::detail
 class async_errors final : public counted
 {
 public:
-    explicit async_errors(async_handler handler) : handler_(std::move(handler)) {}
+    explicit async_errors(async_handler on_error) : on_error_(std::move(on_error)) {}
 
     /* Keeps the exception that is being handled. False if there is no memory for it. */
     FALX_SYCL_SELDOM bool keep_current() noexcept
@@ -51,10 +51,10 @@ public:
         }
         if (taken.empty())
             return;
-        auto list = access::make<exception_list>(std::move(taken));
-        if (!handler_)
+        auto list = internals::make<exception_list>(std::move(taken));
+        if (!on_error_)
             report_and_terminate(list);
-        handler_(std::move(list));
+        on_error_(std::move(list));
     }
 
     /* A device's failure goes to the program's handler. Without one it is thrown, which the program
@@ -65,14 +65,14 @@ public:
         try {
             wait();
         } catch (const exception &failure) {
-            if (failure.code() != errc::runtime || !handler_ || !keep_current())
+            if (failure.code() != errc::runtime || !on_error_ || !keep_current())
                 throw;
         }
         deliver();
     }
 
 private:
-    const async_handler handler_;
+    const async_handler on_error_;
     /* Guards errors_. The handler is called with it released. */
     pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
     std::vector<std::exception_ptr> errors_;

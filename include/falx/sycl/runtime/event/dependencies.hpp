@@ -21,7 +21,7 @@ public:
     void add(const event *events, size_t count)
     {
         for (size_t i = 0; i < count; i++)
-            if (falx_event *made = access::state(events[i]).handle_if_made())
+            if (falx_event *made = internals::state(events[i]).handle_if_made())
                 handles_.push(made);
     }
 

@@ -109,7 +109,7 @@ public:
     backend get_backend() const
     {
         falx_device *first = falx_context_device_at(falx_event_context(handle()), 0);
-        return detail::access::make<device>(first).get_backend();
+        return detail::internals::make<device>(first).get_backend();
     }
 
     void wait() const
@@ -156,7 +156,7 @@ public:
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     event(falx_context *where, bool profiling) : state_(new detail::event_state(where, profiling))
     {
     }

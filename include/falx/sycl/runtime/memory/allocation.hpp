@@ -64,11 +64,11 @@ private:
 /* The device that stands for its context in a host allocation. */
 inline device host_allocator(const context &where)
 {
-    falx_context *const handle = access::handle(where);
+    falx_context *const handle = internals::handle(where);
     for (size_t i = 0; falx_device *each = falx_context_device_at(handle, i); i++)
         if (falx_device_has(each, FALX_ASPECT_USM_HOST))
-            return access::make<device>(each);
-    return access::make<device>(falx_context_device_at(handle, 0));
+            return internals::make<device>(each);
+    return internals::make<device>(falx_context_device_at(handle, 0));
 }
 
 FALX_SYCL_SELDOM inline void *align_within(void *start, size_t alignment, const context &where)
@@ -80,7 +80,7 @@ FALX_SYCL_SELDOM inline void *align_within(void *start, size_t alignment, const 
             inner_blocks::all().add(block, start);
         return block;
     } catch (const std::bad_alloc &) {
-        falx_free(access::handle(where), start);
+        falx_free(internals::handle(where), start);
         return nullptr;
     }
 }
@@ -99,7 +99,7 @@ inline void *allocate(size_t alignment, size_t count, size_t element_bytes, cons
     const device owner = kind == usm::alloc::host ? host_allocator(where) : which;
     check_has_device(where, owner);
     void *start = nullptr;
-    const falx_status status = falx_malloc(access::handle(where), access::handle(owner),
+    const falx_status status = falx_malloc(internals::handle(where), internals::handle(owner),
                                            static_cast<falx_memory_kind>(kind), bytes, &start);
     if (status == FALX_ERROR_OUT_OF_MEMORY)
         return nullptr;
@@ -109,7 +109,7 @@ inline void *allocate(size_t alignment, size_t count, size_t element_bytes, cons
 
 inline falx_status deallocate(void *block, const context &where)
 {
-    falx_context *const handle = access::handle(where);
+    falx_context *const handle = internals::handle(where);
     const falx_status status = falx_free(handle, block);
     falx_memory_kind kind{};
     falx_device *owner = nullptr;

@@ -60,7 +60,7 @@ public:
     {
         std::vector<device> devices;
         while (falx_device *next = falx_context_device_at(handle(), devices.size()))
-            devices.push_back(detail::access::make<device>(next));
+            devices.push_back(detail::internals::make<device>(next));
         return devices;
     }
 
@@ -71,7 +71,7 @@ public:
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     friend exception;
 
     explicit context(detail::shared<detail::context_state> state) : state_(std::move(state)) {}
@@ -87,7 +87,7 @@ private:
     {
         detail::small_array<falx_device *> handles;
         for (size_t i = 0; i < count; i++)
-            handles.push(detail::access::handle(devices[i]));
+            handles.push(detail::internals::handle(devices[i]));
         falx_context *created = nullptr;
         detail::check(falx_context_create(handles.begin(), count, &created));
         state_->handle = decltype(state_->handle)(created);
@@ -98,7 +98,7 @@ private:
     const void *identity() const noexcept { return state_ ? handle() : nullptr; }
     device first_device() const
     {
-        return detail::access::make<device>(falx_context_device_at(handle(), 0));
+        return detail::internals::make<device>(falx_context_device_at(handle(), 0));
     }
 
     detail::shared<detail::context_state> state_;
@@ -110,7 +110,7 @@ namespace detail
 inline falx_context *default_context_of(const platform &whole)
 {
     falx_context *lent = nullptr;
-    check(falx_platform_default_context(access::handle(whole), &lent));
+    check(falx_platform_default_context(internals::handle(whole), &lent));
     return lent;
 }
 
@@ -124,8 +124,8 @@ inline bool is_or_is_part_of(const falx_device *part, const falx_device *whole)
 
 FALX_SYCL_SELDOM inline void check_has_device(const context &where, const device &which)
 {
-    for (size_t i = 0; falx_device *each = falx_context_device_at(access::handle(where), i); i++)
-        if (is_or_is_part_of(access::handle(which), each))
+    for (size_t i = 0; falx_device *each = falx_context_device_at(internals::handle(where), i); i++)
+        if (is_or_is_part_of(internals::handle(which), each))
             return;
     fail(errc::invalid,
          "%s is not a device of this context; use a context that has it, such as its platform's "
@@ -137,7 +137,7 @@ FALX_SYCL_SELDOM inline void check_has_device(const context &where, const device
 
 inline context platform::khr_get_default_context() const
 {
-    return detail::access::make<context>(detail::default_context_of(*this));
+    return detail::internals::make<context>(detail::default_context_of(*this));
 }
 
 inline exception::exception(const context &where, std::error_code code, const char *message)

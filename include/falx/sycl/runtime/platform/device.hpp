@@ -123,7 +123,7 @@ public:
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     explicit device(falx_device *handle) : handle_(handle) {}
     falx_device *handle() const { return handle_; }
     const void *identity() const noexcept { return handle_; }
@@ -160,7 +160,7 @@ namespace detail
 {
 inline const falx_device_info &facts_of(const device &which)
 {
-    return *falx_device_get_info(access::handle(which));
+    return *falx_device_get_info(internals::handle(which));
 }
 } // namespace detail
 

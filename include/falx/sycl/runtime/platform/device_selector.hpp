@@ -19,7 +19,7 @@ struct standard_selector {
         if (type != info::device_type::all &&
             type != static_cast<info::device_type>(facts_of(candidate).type))
             return -1;
-        if (access::handle(candidate) == best_device(pattern))
+        if (internals::handle(candidate) == best_device(pattern))
             return 4;
         const bool is_native = candidate.get_backend() != backend::opencl;
         return (is_native ? 2 : 0) + (candidate.is_gpu() ? 1 : 0);
@@ -56,7 +56,7 @@ template <typename Selector>
 device select(const Selector &selector)
 {
     if constexpr (std::is_same_v<Selector, standard_selector>) {
-        return access::make<device>(best_device(selector.pattern));
+        return internals::make<device>(best_device(selector.pattern));
     } else {
         const std::vector<device> all = device::get_devices();
         const device *best = nullptr;

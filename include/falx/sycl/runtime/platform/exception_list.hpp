@@ -34,7 +34,7 @@ public:
     iterator end() const { return errors_.end(); }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     explicit exception_list(std::vector<value_type> errors) : errors_(std::move(errors)) {}
 
     std::vector<value_type> errors_;

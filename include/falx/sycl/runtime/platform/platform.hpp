@@ -37,7 +37,7 @@ public:
         for (size_t i = 0; i < falx_platform_get_info(handle_)->device_count; i++) {
             const device candidate = ext_oneapi_device_at_index(i);
             const falx_device_type own =
-                falx_device_get_info(detail::access::handle(candidate))->type;
+                falx_device_get_info(detail::internals::handle(candidate))->type;
             if (type == info::device_type::all || type == static_cast<info::device_type>(own) ||
                 (type == info::device_type::automatic && i == 0))
                 found.push_back(candidate);
@@ -66,11 +66,11 @@ public:
     {
         falx_device *found = nullptr;
         detail::check(falx_platform_device_at_index(handle_, index, &found));
-        return detail::access::make<device>(found);
+        return detail::internals::make<device>(found);
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     explicit platform(falx_platform *handle) : handle_(handle) {}
     falx_platform *handle() const { return handle_; }
     const void *identity() const noexcept { return handle_; }
@@ -80,7 +80,7 @@ private:
 
 inline platform device::get_platform() const
 {
-    return detail::access::make<platform>(facts().platform);
+    return detail::internals::make<platform>(facts().platform);
 }
 
 inline std::vector<device> device::get_devices(info::device_type type)

@@ -28,7 +28,7 @@ public:
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     kernel(detail::shared<detail::program_set> programs, falx_kernel *handle)
         : state_(std::move(programs)), handle_(handle)
     {

@@ -27,7 +27,7 @@ public:
     std::vector<device> get_devices() const { return state_->where.get_devices(); }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     struct source final : detail::counted {
         source(context in, detail::program_input given)
             : where(std::move(in)), input(std::move(given))
@@ -69,11 +69,11 @@ public:
         falx_kernel *found = nullptr;
         if (falx_program_get_kernel(state_->first(), name.c_str(), &found) != FALX_OK)
             detail::fail_as(errc::invalid);
-        return detail::access::make<kernel>(state_, found);
+        return detail::internals::make<kernel>(state_, found);
     }
 
 private:
-    friend detail::access;
+    friend detail::internals;
     kernel_bundle(const context &where, const std::vector<device> &devices,
                   detail::program_input input)
         : state_(new detail::program_set(where, std::move(input)))
@@ -98,9 +98,9 @@ using executable_bundle = kernel_bundle<bundle_state::executable>;
 inline executable_bundle bundle_for(const context &where, const std::vector<device> &devices,
                                     program_input input)
 {
-    auto made = access::make<executable_bundle>(where, devices, std::move(input));
+    auto made = internals::make<executable_bundle>(where, devices, std::move(input));
     for (const device &each : devices)
-        access::state(made).program_for(each);
+        internals::state(made).program_for(each);
     return made;
 }
 

@@ -34,9 +34,9 @@ public:
     {
         check_has_device(context_, which);
         for (const falx_device *each : devices_)
-            if (each == access::handle(which))
+            if (each == internals::handle(which))
                 return;
-        devices_.push(access::handle(which));
+        devices_.push(internals::handle(which));
         if (!first_)
             first_ = program_for(which);
     }
@@ -48,7 +48,7 @@ public:
     {
         std::vector<device> all;
         for (falx_device *each : devices_)
-            all.push_back(access::make<device>(each));
+            all.push_back(internals::make<device>(each));
         return all;
     }
 
@@ -56,17 +56,17 @@ public:
     {
         const lock_guard guard(lock_);
         for (const entry &each : programs_)
-            if (each.owner == access::handle(which))
+            if (each.owner == internals::handle(which))
                 return each.program;
-        owned<falx_program, falx_program_release> made(make_program(access::handle(which)));
-        programs_.push({access::handle(which), made.get()});
+        owned<falx_program, falx_program_release> made(make_program(internals::handle(which)));
+        programs_.push({internals::handle(which), made.get()});
         return made.release();
     }
 
     /* The device's own instance of a kernel of the first program. */
     falx_kernel *kernel_for(falx_kernel *of_first, const device &which)
     {
-        if (access::handle(which) == devices_[0])
+        if (internals::handle(which) == devices_[0])
             return of_first;
         falx_kernel *found = nullptr;
         check(falx_program_get_kernel(program_for(which), falx_kernel_get_info(of_first)->name,
@@ -89,7 +89,7 @@ private:
             fail(errc::invalid,
                  "the kernel's bundle was not built for %s; name that device in build()",
                  falx_device_get_info(which)->selector);
-        falx_context *const where = access::handle(context_);
+        falx_context *const where = internals::handle(context_);
         const std::string &content = input_.content;
         falx_program *made = nullptr;
         const falx_status status =
