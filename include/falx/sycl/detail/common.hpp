@@ -1,6 +1,5 @@
 /* What all of the layer's headers share. Nothing in sycl::detail is part of the interface. */
-#ifndef FALX_SYCL_COMMON_HPP
-#define FALX_SYCL_COMMON_HPP
+#pragma once
 
 #include <cstddef>
 #include <cstdint>
@@ -29,5 +28,3 @@ inline constexpr bool never = false;
 
 } // namespace detail
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* How the layer reaches into its public classes. */
-#ifndef FALX_SYCL_INTERNALS_HPP
-#define FALX_SYCL_INTERNALS_HPP
+#pragma once
 
 #include "common.hpp"
 
@@ -37,5 +36,3 @@ struct internals {
 };
 
 } // namespace sycl::detail
-
-#endif

@@ -1,6 +1,5 @@
 /* SYCL's common reference semantics: copies are equal, and hash alike. */
-#ifndef FALX_SYCL_REFERENCE_HPP
-#define FALX_SYCL_REFERENCE_HPP
+#pragma once
 
 #include "internals.hpp"
 
@@ -31,5 +30,3 @@ struct reference_hash {
 };
 
 } // namespace sycl::detail
-
-#endif

@@ -1,7 +1,6 @@
 /* Small stand-ins for std::unique_ptr, shared_ptr, vector and lock_guard. Every file of a program
  * compiles the layer anew, and the standard's templates would double the time that this takes. */
-#ifndef FALX_SYCL_STORAGE_HPP
-#define FALX_SYCL_STORAGE_HPP
+#pragma once
 
 #include <atomic>
 #include <cstddef>
@@ -161,5 +160,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

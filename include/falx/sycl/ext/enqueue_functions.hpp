@@ -1,6 +1,5 @@
 /* sycl_ext_oneapi_enqueue_functions: commands that make no event. */
-#ifndef FALX_SYCL_EXT_ENQUEUE_FUNCTIONS_HPP
-#define FALX_SYCL_EXT_ENQUEUE_FUNCTIONS_HPP
+#pragma once
 
 #include "../runtime/command_target.hpp"
 
@@ -94,5 +93,3 @@ inline void partial_barrier(detail::command_target target, const std::vector<eve
 }
 
 } // namespace sycl::ext::oneapi::experimental
-
-#endif

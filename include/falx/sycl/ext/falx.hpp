@@ -1,6 +1,5 @@
 /* The way to falx's C interface, and back. */
-#ifndef FALX_SYCL_EXT_FALX_HPP
-#define FALX_SYCL_EXT_FALX_HPP
+#pragma once
 
 #include "../runtime/interop.hpp"
 #include "../runtime/program/kernel_bundle.hpp"
@@ -45,5 +44,3 @@ load_kernel_bundle(const context &where, const std::vector<device> &devices, con
 }
 
 } // namespace sycl::ext::falx
-
-#endif

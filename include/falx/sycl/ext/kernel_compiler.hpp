@@ -1,6 +1,5 @@
 /* sycl_ext_oneapi_kernel_compiler, for OpenCL C. */
-#ifndef FALX_SYCL_EXT_KERNEL_COMPILER_HPP
-#define FALX_SYCL_EXT_KERNEL_COMPILER_HPP
+#pragma once
 
 #include "../runtime/program/kernel_bundle.hpp"
 #include "properties.hpp"
@@ -66,5 +65,3 @@ build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Proper
 
 } // namespace ext::oneapi::experimental
 } // namespace sycl
-
-#endif

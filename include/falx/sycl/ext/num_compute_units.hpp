@@ -1,6 +1,5 @@
 /* sycl_ext_oneapi_num_compute_units. */
-#ifndef FALX_SYCL_EXT_NUM_COMPUTE_UNITS_HPP
-#define FALX_SYCL_EXT_NUM_COMPUTE_UNITS_HPP
+#pragma once
 
 #include "../runtime/platform/device.hpp"
 
@@ -17,5 +16,3 @@ struct num_compute_units {
 };
 
 } // namespace sycl::ext::oneapi::info::device
-
-#endif

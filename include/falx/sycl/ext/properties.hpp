@@ -1,6 +1,5 @@
 /* sycl_ext_oneapi_properties: a list whose type says what it holds. */
-#ifndef FALX_SYCL_EXT_PROPERTIES_HPP
-#define FALX_SYCL_EXT_PROPERTIES_HPP
+#pragma once
 
 #include "../detail/common.hpp"
 
@@ -67,5 +66,3 @@ Key property_or(const Given &given, [[maybe_unused]] const Key &otherwise)
 } // namespace detail
 
 } // namespace sycl
-
-#endif

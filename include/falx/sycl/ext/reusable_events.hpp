@@ -1,6 +1,5 @@
 /* sycl_ext_oneapi_reusable_events. Queues are passed by reference, which saves counting them. */
-#ifndef FALX_SYCL_EXT_REUSABLE_EVENTS_HPP
-#define FALX_SYCL_EXT_REUSABLE_EVENTS_HPP
+#pragma once
 
 #include "../runtime/queue.hpp"
 #include "properties.hpp"
@@ -47,5 +46,3 @@ inline void enqueue_signal_event(const queue &target, event &signalled)
 }
 
 } // namespace sycl::ext::oneapi::experimental
-
-#endif

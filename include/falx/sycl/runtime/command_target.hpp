@@ -1,6 +1,5 @@
 /* Gives a command to a queue, without an event, or to a handler. */
-#ifndef FALX_SYCL_COMMAND_TARGET_HPP
-#define FALX_SYCL_COMMAND_TARGET_HPP
+#pragma once
 
 #include "queue.hpp"
 
@@ -61,5 +60,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

@@ -1,7 +1,6 @@
 /* The handler collects a command group. Nothing is enqueued until the group has returned, so its
  * calls may come in any order, and one that throws leaves the queue as it was. */
-#ifndef FALX_SYCL_HANDLER_HPP
-#define FALX_SYCL_HANDLER_HPP
+#pragma once
 
 #include "commands/commands.hpp"
 #include "commands/launch.hpp"
@@ -170,5 +169,3 @@ private:
 };
 
 } // namespace sycl
-
-#endif

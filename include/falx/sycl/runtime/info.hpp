@@ -1,6 +1,5 @@
 /* The descriptors for get_info. Each knows how to answer itself. */
-#ifndef FALX_SYCL_INFO_HPP
-#define FALX_SYCL_INFO_HPP
+#pragma once
 
 #include "queue.hpp"
 
@@ -155,5 +154,3 @@ FALX_SYCL_INFO(falx_kernel_info, compile_work_group_size, range<3>,
 #undef FALX_SYCL_PLATFORM_FACT
 #undef FALX_SYCL_DEVICE_FACT
 #undef FALX_SYCL_INFO
-
-#endif

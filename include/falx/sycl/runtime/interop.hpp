@@ -1,6 +1,5 @@
 /* The way to the vendors' handles, and back. */
-#ifndef FALX_SYCL_INTEROP_HPP
-#define FALX_SYCL_INTEROP_HPP
+#pragma once
 
 #include "queue.hpp"
 
@@ -108,5 +107,3 @@ queue make_queue(const backend_input_t<Backend, queue> &native, const context &w
 }
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Queues. As in SYCL, and unlike the C interface's, they are out of order by default. */
-#ifndef FALX_SYCL_QUEUE_HPP
-#define FALX_SYCL_QUEUE_HPP
+#pragma once
 
 #include "handler.hpp"
 
@@ -189,5 +188,3 @@ struct is_property_of<Property, queue> : std::bool_constant<is_property_v<Proper
 template <>
 struct std::hash<sycl::queue> : sycl::detail::reference_hash<sycl::queue> {
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* SYCL's functions for unified shared memory. */
-#ifndef FALX_SYCL_USM_HPP
-#define FALX_SYCL_USM_HPP
+#pragma once
 
 #include "memory/allocation.hpp"
 #include "queue.hpp"
@@ -125,5 +124,3 @@ inline device get_pointer_device(const void *memory, const context &where)
 }
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Unified shared memory for containers. */
-#ifndef FALX_SYCL_USM_ALLOCATOR_HPP
-#define FALX_SYCL_USM_ALLOCATOR_HPP
+#pragma once
 
 #include "usm.hpp"
 
@@ -73,5 +72,3 @@ private:
 };
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Scalar maths for lambda kernels: the host's functions, without the time to compile <cmath>. */
-#ifndef FALX_SYCL_MATHS_HPP
-#define FALX_SYCL_MATHS_HPP
+#pragma once
 
 #include "../../detail/common.hpp"
 
@@ -92,5 +91,3 @@ constexpr T abs(T x)
 }
 
 } // namespace sycl
-
-#endif

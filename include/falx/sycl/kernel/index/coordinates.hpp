@@ -1,6 +1,5 @@
 /* What range and id share. As everywhere in SYCL, the last dimension varies fastest. */
-#ifndef FALX_SYCL_COORDINATES_HPP
-#define FALX_SYCL_COORDINATES_HPP
+#pragma once
 
 #include "../../detail/common.hpp"
 
@@ -45,5 +44,3 @@ template <int Dimensions>
 using number_if_flat = std::conditional_t<Dimensions == 1, size_t, no_number>;
 
 } // namespace sycl::detail
-
-#endif

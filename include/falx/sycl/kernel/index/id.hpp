@@ -1,6 +1,5 @@
 /* An index within a range. */
-#ifndef FALX_SYCL_ID_HPP
-#define FALX_SYCL_ID_HPP
+#pragma once
 
 #include "range.hpp"
 
@@ -35,5 +34,3 @@ id(size_t, size_t) -> id<2>;
 id(size_t, size_t, size_t) -> id<3>;
 
 } // namespace sycl
-
-#endif

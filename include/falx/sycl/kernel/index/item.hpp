@@ -1,6 +1,5 @@
 /* A work-item's index, with the range that it lies in. */
-#ifndef FALX_SYCL_ITEM_HPP
-#define FALX_SYCL_ITEM_HPP
+#pragma once
 
 #include "../../detail/internals.hpp"
 #include "id.hpp"
@@ -54,5 +53,3 @@ private:
 };
 
 } // namespace sycl
-
-#endif

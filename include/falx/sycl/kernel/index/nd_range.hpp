@@ -1,6 +1,5 @@
 /* A range that is divided into work-groups. */
-#ifndef FALX_SYCL_ND_RANGE_HPP
-#define FALX_SYCL_ND_RANGE_HPP
+#pragma once
 
 #include "range.hpp"
 
@@ -34,5 +33,3 @@ private:
 };
 
 } // namespace sycl
-
-#endif

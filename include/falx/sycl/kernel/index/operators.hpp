@@ -1,6 +1,5 @@
 /* Comparisons of index spaces, and the element-wise arithmetic of range and id. */
-#ifndef FALX_SYCL_INDEX_OPERATORS_HPP
-#define FALX_SYCL_INDEX_OPERATORS_HPP
+#pragma once
 
 #include "item.hpp"
 #include "nd_range.hpp"
@@ -171,5 +170,3 @@ constexpr bool operator!=(const nd_range<Dimensions> &a, const nd_range<Dimensio
 }
 
 } // namespace sycl
-
-#endif

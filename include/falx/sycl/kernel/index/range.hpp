@@ -1,6 +1,5 @@
 /* The extent of an index space. */
-#ifndef FALX_SYCL_RANGE_HPP
-#define FALX_SYCL_RANGE_HPP
+#pragma once
 
 #include "coordinates.hpp"
 
@@ -27,5 +26,3 @@ range(size_t, size_t) -> range<2>;
 range(size_t, size_t, size_t) -> range<3>;
 
 } // namespace sycl
-
-#endif

@@ -1,7 +1,6 @@
 /* Commands as values. Each is called once, with its queue and its order: at once by a queue's
  * shortcuts and the free functions, and by a handler when its command group has returned. */
-#ifndef FALX_SYCL_COMMANDS_HPP
-#define FALX_SYCL_COMMANDS_HPP
+#pragma once
 
 #include "../../kernel/index/nd_range.hpp"
 #include "queue_state.hpp"
@@ -191,5 +190,3 @@ inline fill_command<unsigned char> memset_command(void *to, int value, size_t by
 }
 
 } // namespace sycl::detail
-
-#endif

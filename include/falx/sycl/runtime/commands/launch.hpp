@@ -1,6 +1,5 @@
 /* Launches of kernel objects: their ranges and arguments in the C interface's terms. */
-#ifndef FALX_SYCL_LAUNCH_HPP
-#define FALX_SYCL_LAUNCH_HPP
+#pragma once
 
 #include "../../kernel/index/nd_range.hpp"
 #include "../memory/local_accessor.hpp"
@@ -141,5 +140,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

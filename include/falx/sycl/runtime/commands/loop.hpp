@@ -1,6 +1,5 @@
 /* Turns a lambda kernel into the body of falx_enqueue_parallel_for. */
-#ifndef FALX_SYCL_LOOP_HPP
-#define FALX_SYCL_LOOP_HPP
+#pragma once
 
 #include "../../kernel/index/item.hpp"
 #include "../event/async_errors.hpp"
@@ -161,5 +160,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

@@ -2,8 +2,7 @@
  *
  * A loop cannot free itself: its body may not call the library, as a capture's destructor might,
  * and a loop behind a lost device never runs. Nor does it need an event to tell that it is over. */
-#ifndef FALX_SYCL_LOOP_KEEPER_HPP
-#define FALX_SYCL_LOOP_KEEPER_HPP
+#pragma once
 
 #include "loop.hpp"
 
@@ -122,5 +121,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

@@ -1,6 +1,5 @@
 /* What the copies of a queue share. */
-#ifndef FALX_SYCL_QUEUE_STATE_HPP
-#define FALX_SYCL_QUEUE_STATE_HPP
+#pragma once
 
 #include "../event/dependencies.hpp"
 #include "loop_keeper.hpp"
@@ -132,5 +131,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

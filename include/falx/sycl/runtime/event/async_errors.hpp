@@ -1,6 +1,5 @@
 /* A queue's errors that no call could throw, until the program asks for them. */
-#ifndef FALX_SYCL_ASYNC_ERRORS_HPP
-#define FALX_SYCL_ASYNC_ERRORS_HPP
+#pragma once
 
 #include "../platform/exception.hpp"
 #include "../platform/exception_list.hpp"
@@ -79,5 +78,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

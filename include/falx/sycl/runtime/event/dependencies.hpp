@@ -1,6 +1,5 @@
 /* Lists of events for a command to wait for. */
-#ifndef FALX_SYCL_DEPENDENCIES_HPP
-#define FALX_SYCL_DEPENDENCIES_HPP
+#pragma once
 
 #include "event.hpp"
 
@@ -60,5 +59,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif

@@ -1,6 +1,5 @@
 /* Events. */
-#ifndef FALX_SYCL_EVENT_HPP
-#define FALX_SYCL_EVENT_HPP
+#pragma once
 
 #include "../platform/context.hpp"
 #include "async_errors.hpp"
@@ -184,5 +183,3 @@ private:
 template <>
 struct std::hash<sycl::event> : sycl::detail::reference_hash<sycl::event> {
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Unified shared memory in bytes, at any alignment. */
-#ifndef FALX_SYCL_ALLOCATION_HPP
-#define FALX_SYCL_ALLOCATION_HPP
+#pragma once
 
 #include "../platform/context.hpp"
 
@@ -122,5 +121,3 @@ inline falx_status deallocate(void *block, const context &where)
 
 } // namespace detail
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* A work-group's local memory. */
-#ifndef FALX_SYCL_LOCAL_ACCESSOR_HPP
-#define FALX_SYCL_LOCAL_ACCESSOR_HPP
+#pragma once
 
 #include "../../kernel/index/range.hpp"
 #include "../platform/property_list.hpp"
@@ -31,5 +30,3 @@ private:
 };
 
 } // namespace sycl
-
-#endif

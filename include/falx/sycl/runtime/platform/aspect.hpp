@@ -1,6 +1,5 @@
 /* What a device may have. */
-#ifndef FALX_SYCL_ASPECT_HPP
-#define FALX_SYCL_ASPECT_HPP
+#pragma once
 
 namespace sycl
 {
@@ -29,5 +28,3 @@ enum class aspect {
 };
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* The back ends. */
-#ifndef FALX_SYCL_BACKEND_HPP
-#define FALX_SYCL_BACKEND_HPP
+#pragma once
 
 #include "../../../falx.h"
 
@@ -25,5 +24,3 @@ auto operator<<(Stream &out, backend which) -> decltype(out.put('c'))
 }
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Contexts. */
-#ifndef FALX_SYCL_CONTEXT_HPP
-#define FALX_SYCL_CONTEXT_HPP
+#pragma once
 
 #include "device_selector.hpp"
 #include "exception_list.hpp"
@@ -158,5 +157,3 @@ inline context exception::get_context() const
 template <>
 struct std::hash<sycl::context> : sycl::detail::reference_hash<sycl::context> {
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Devices. They live as long as the process, so one is a plain pointer. */
-#ifndef FALX_SYCL_DEVICE_HPP
-#define FALX_SYCL_DEVICE_HPP
+#pragma once
 
 #include "../../detail/reference.hpp"
 #include "aspect.hpp"
@@ -169,5 +168,3 @@ inline const falx_device_info &facts_of(const device &which)
 template <>
 struct std::hash<sycl::device> : sycl::detail::reference_hash<sycl::device> {
 };
-
-#endif

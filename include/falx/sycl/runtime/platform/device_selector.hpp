@@ -1,6 +1,5 @@
 /* Device selectors: functions that score a device, and reject it with a negative score. */
-#ifndef FALX_SYCL_DEVICE_SELECTOR_HPP
-#define FALX_SYCL_DEVICE_SELECTOR_HPP
+#pragma once
 
 #include "platform.hpp"
 
@@ -90,5 +89,3 @@ detail::selector_by_aspects aspect_selector(Aspects... needed)
 }
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Error codes and exceptions, and how a falx_status becomes one. */
-#ifndef FALX_SYCL_EXCEPTION_HPP
-#define FALX_SYCL_EXCEPTION_HPP
+#pragma once
 
 #include "../../../falx.h"
 #include "../../detail/internals.hpp"
@@ -199,5 +198,3 @@ inline void check(falx_status status)
 
 } // namespace detail
 } // namespace sycl
-
-#endif

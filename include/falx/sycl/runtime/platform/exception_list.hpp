@@ -1,6 +1,5 @@
 /* Asynchronous errors as a program gets them. */
-#ifndef FALX_SYCL_EXCEPTION_LIST_HPP
-#define FALX_SYCL_EXCEPTION_LIST_HPP
+#pragma once
 
 #include "../../detail/internals.hpp"
 
@@ -43,5 +42,3 @@ private:
 using async_handler = std::function<void(exception_list)>;
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Platforms. They live as long as the process, so one is a plain pointer. */
-#ifndef FALX_SYCL_PLATFORM_HPP
-#define FALX_SYCL_PLATFORM_HPP
+#pragma once
 
 #include "device.hpp"
 
@@ -99,5 +98,3 @@ inline std::vector<device> device::get_devices(info::device_type type)
 template <>
 struct std::hash<sycl::platform> : sycl::detail::reference_hash<sycl::platform> {
 };
-
-#endif

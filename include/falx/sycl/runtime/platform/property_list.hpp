@@ -1,6 +1,5 @@
 /* The properties that constructors take, and lists of them. */
-#ifndef FALX_SYCL_PROPERTY_LIST_HPP
-#define FALX_SYCL_PROPERTY_LIST_HPP
+#pragma once
 
 #include "exception.hpp"
 
@@ -64,5 +63,3 @@ private:
 };
 
 } // namespace sycl
-
-#endif

@@ -1,6 +1,5 @@
 /* Kernels that were built from source or loaded. */
-#ifndef FALX_SYCL_KERNEL_HPP
-#define FALX_SYCL_KERNEL_HPP
+#pragma once
 
 #include "program_set.hpp"
 
@@ -45,5 +44,3 @@ private:
 template <>
 struct std::hash<sycl::kernel> : sycl::detail::reference_hash<sycl::kernel> {
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Kernel bundles, as source and as programs that can run. */
-#ifndef FALX_SYCL_KERNEL_BUNDLE_HPP
-#define FALX_SYCL_KERNEL_BUNDLE_HPP
+#pragma once
 
 #include "kernel.hpp"
 
@@ -114,5 +113,3 @@ struct std::hash<sycl::kernel_bundle<State>>
     : sycl::detail::reference_hash<sycl::kernel_bundle<State>> {
 };
 // NOLINTEND(bugprone-std-namespace-modification)
-
-#endif

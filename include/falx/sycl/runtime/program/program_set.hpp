@@ -1,6 +1,5 @@
 /* The programs that a bundle and its kernels share. */
-#ifndef FALX_SYCL_PROGRAM_SET_HPP
-#define FALX_SYCL_PROGRAM_SET_HPP
+#pragma once
 
 #include "../platform/context.hpp"
 
@@ -114,5 +113,3 @@ private:
 };
 
 } // namespace sycl::detail
-
-#endif
