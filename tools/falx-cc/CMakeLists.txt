@@ -33,12 +33,12 @@ function(embed_bitcode name source target)
     set_property(SOURCE builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
 endfunction()
 embed_bitcode(shim shim.cl nvptx64-- -cl-no-stdinc -Xclang -cl-ext=+cl_khr_int64_base_atomics)
-embed_bitcode(maths maths/mends.cl nvptx64-- -ffp-contract=off -fno-slp-vectorize)
+embed_bitcode(libclc_fixes maths/fixes.cl nvptx64-- -ffp-contract=off -fno-slp-vectorize)
 embed_bitcode(cpu_maths maths/cpu.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize)
 # LLVM unrolls no loop of unknown length around a call that is marked convergent.
 embed_bitcode(ptx_maths maths/ptx.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize
               -fno-convergent-functions)
-embed_bitcode(spirv spirv.cl spirv64v1.2 -Xclang -disable-llvm-passes)
+embed_bitcode(spirv_fixes spirv.cl spirv64v1.2 -Xclang -disable-llvm-passes)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(falx-cc ${sources})

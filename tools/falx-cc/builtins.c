@@ -1,4 +1,4 @@
-/* Links the built-in functions that a program uses: the shim's, the mended maths, then libclc's. */
+/* Links the built-in functions that a program uses: the shim's, falx's maths, then libclc's. */
 #include "ir.h"
 
 #include <llvm-c/BitReader.h>
@@ -6,10 +6,10 @@
 #include <string.h>
 
 CC_EMBED(shim, "shim.bc");
-CC_EMBED(maths, "maths.bc");
+CC_EMBED(libclc_fixes, "libclc_fixes.bc");
 CC_EMBED(cpu_maths, "cpu_maths.bc");
 CC_EMBED(ptx_maths, "ptx_maths.bc");
-CC_EMBED(spirv, "spirv.bc");
+CC_EMBED(spirv_fixes, "spirv_fixes.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
 static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
@@ -26,27 +26,28 @@ static void link_shim(LLVMModuleRef module)
 }
 
 /* Turns _Z4sinhd into _Z9falx_sinhd for the prefix falx_, and so on, where the bitcode has that. */
-static void link_mends(LLVMModuleRef module, const char *prefix, const char *bitcode, size_t size)
+static void link_replacements(LLVMModuleRef module, const char *prefix, const char *bitcode,
+                              size_t size)
 {
-    LLVMModuleRef mends;
+    LLVMModuleRef library;
     if (LLVMGetBitcodeModuleInContext2(
-            ir_context, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false), &mends))
-        cc_die(CC_EXIT_FAILED, "internal: the mended functions are damaged");
+            ir_context, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false), &library))
+        cc_die(CC_EXIT_FAILED, "internal: falx's own built-in functions are damaged");
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         char *name;
         if (!LLVMIsDeclaration(at) || strncmp(ir_name(at), "_Z", 2) != 0)
             continue;
         size_t length = strtoul(ir_name(at) + 2, &name, 10);
-        const char *mended = CC_FORMAT("_Z%zu%s%s", length + strlen(prefix), prefix, name);
-        if (LLVMGetNamedFunction(mends, mended))
-            ir_rename(at, mended);
+        const char *replacement = CC_FORMAT("_Z%zu%s%s", length + strlen(prefix), prefix, name);
+        if (LLVMGetNamedFunction(library, replacement))
+            ir_rename(at, replacement);
     }
-    link_as_needed(module, mends);
+    link_as_needed(module, library);
 }
 
-void cc_link_spirv_mends(LLVMModuleRef module)
+void cc_link_spirv_fixes(LLVMModuleRef module)
 {
-    link_mends(module, "falx_", spirv_start, CC_EMBEDDED_SIZE(spirv));
+    link_replacements(module, "falx_", spirv_fixes_start, CC_EMBEDDED_SIZE(spirv_fixes));
 }
 
 /* Built-in functions are overloaded, so their names are mangled. */
@@ -65,10 +66,10 @@ void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
         return;
 
     if (own_maths == CC_MATHS_CPU)
-        link_mends(module, "own_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
+        link_replacements(module, "own_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
     if (own_maths == CC_MATHS_PTX)
-        link_mends(module, "own_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
-    link_mends(module, "falx_", maths_start, CC_EMBEDDED_SIZE(maths));
+        link_replacements(module, "own_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
+    link_replacements(module, "falx_", libclc_fixes_start, CC_EMBEDDED_SIZE(libclc_fixes));
     LLVMMemoryBufferRef file;
     LLVMModuleRef libclc;
     char *message;

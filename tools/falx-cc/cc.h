@@ -23,7 +23,7 @@ _Noreturn void cc_die(int exit_status, const char *format, ...) FX_PRINTF(2);
 /* For a fault in the user's source. */
 _Noreturn void cc_reject(const char *format, ...) FX_PRINTF(1);
 /* Dies with falx_last_error() unless `status` is FALX_OK. */
-void cc_check(falx_status status, int exit_status);
+void cc_require(falx_status status, int exit_status);
 /* Dies if `memory` is NULL. */
 void *cc_allocated(void *memory) __attribute__((returns_nonnull));
 
@@ -108,7 +108,7 @@ typedef enum cc_maths {
 } cc_maths;
 
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
-void cc_link_spirv_mends(LLVMModuleRef module);
+void cc_link_spirv_fixes(LLVMModuleRef module);
 
 /* ---- printf.c and flatten.c ---- */
 

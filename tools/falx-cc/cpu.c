@@ -52,8 +52,8 @@ static void lower_print(LLVMModuleRef module)
     ir_values calls = ir_users(print);
     for (size_t i = 0; i < calls.count; i++) {
         LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(calls.at[i]));
-        LLVMValueRef stream = LLVMBuildLoad2(ir_builder, pointer, output, "");
-        ir_call_named("fflush", ir_i32, &stream, 1);
+        LLVMValueRef file = LLVMBuildLoad2(ir_builder, pointer, output, "");
+        ir_call_named("fflush", ir_i32, &file, 1);
     }
     ir_rename(print, "printf");
 }

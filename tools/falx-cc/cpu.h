@@ -67,15 +67,15 @@ void cpu_clear_step_attributes(const cpu_kernel *kernel);
 void cpu_shape_params(bool across_group, shape params[CPU_STEP_PARAMS]);
 
 /* cpu_memory.c */
-void cpu_place_local_arrays(cpu_kernel *kernel);
+void cpu_lay_out_local_arrays(cpu_kernel *kernel);
 /* Addresses are built at the end of `prologue`. */
-void cpu_place_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue);
+void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue);
 /* Builds the address of a new per-work-item variable. */
 LLVMValueRef cpu_reserve_item_memory(cpu_kernel *kernel, size_t bytes, size_t alignment);
 
 /* cpu_lane_arrays.c: gives each of `width` lanes its own copy of the function's private arrays, in
  * scratch memory from `offset` on. Returns where they end. */
-size_t cpu_place_lane_arrays(LLVMValueRef function, unsigned width, size_t offset);
+size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset);
 
 /* cpu_regions.c */
 void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target);

@@ -65,13 +65,12 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
                        unsigned width)
 {
     size_t bytes = array->element_bytes;
-    LLVMValueRef own = widen_add(start, times(lane, bytes));
+    LLVMValueRef own = ir_add(start, times(lane, bytes));
     for (size_t i = 0; i < array->accesses.count; i++) {
         LLVMValueRef access = array->accesses.at[i];
         LLVMPositionBuilderBefore(ir_builder, access);
         LLVMValueRef offset = LLVMBuildPtrDiff2(ir_builder, ir_i8, ir_address(access), start, "");
-        LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0,
-                       widen_add(own, times(offset, width)));
+        LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0, ir_add(own, times(offset, width)));
         LLVMSetAlignment(access, (unsigned)bytes);
     }
     LLVMValueRef zero = LLVMConstNull(LLVMIntTypeInContext(ir_context, 8 * (unsigned)bytes));
@@ -79,12 +78,12 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
         LLVMValueRef fill = array->fills.at[i];
         LLVMPositionBuilderBefore(ir_builder, fill);
         for (size_t at = 0; at < LLVMConstIntGetZExtValue(LLVMGetOperand(fill, 2)); at += bytes)
-            LLVMBuildStore(ir_builder, zero, widen_add(own, ir_int(ir_i64, at * width)));
+            LLVMBuildStore(ir_builder, zero, ir_add(own, ir_int(ir_i64, at * width)));
         LLVMInstructionEraseFromParent(fill);
     }
 }
 
-size_t cpu_place_lane_arrays(LLVMValueRef function, unsigned width, size_t offset)
+size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset)
 {
     LLVMValueRef lane = LLVMGetParam(function, CPU_LANE);
     ir_values all = ir_instructions(function), arrays = {0};
@@ -100,9 +99,9 @@ size_t cpu_place_lane_arrays(LLVMValueRef function, unsigned width, size_t offse
         bool can_interleave = find_accesses(&array, variable);
         LLVMPositionBuilderBefore(ir_builder, variable);
         LLVMValueRef start =
-            widen_add(LLVMGetParam(function, CPU_PRIVATE_MEMORY), ir_int(ir_i64, offset));
+            ir_add(LLVMGetParam(function, CPU_PRIVATE_MEMORY), ir_int(ir_i64, offset));
         LLVMReplaceAllUsesWith(variable,
-                               can_interleave ? start : widen_add(start, times(lane, bytes)));
+                               can_interleave ? start : ir_add(start, times(lane, bytes)));
         if (can_interleave)
             interleave(&array, start, lane, width);
         LLVMInstructionEraseFromParent(variable);

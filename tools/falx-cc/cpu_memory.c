@@ -71,7 +71,7 @@ static LLVMValueRef relocate(local_arrays *arrays, LLVMValueRef value)
     return LLVMBuildBinOp(ir_builder, opcode, operands[0], operands[1], "");
 }
 
-void cpu_place_local_arrays(cpu_kernel *kernel)
+void cpu_lay_out_local_arrays(cpu_kernel *kernel)
 {
     size_t variables = 0;
     for (LLVMValueRef at = LLVMGetFirstGlobal(LLVMGetGlobalParent(kernel->step)); at;
@@ -123,7 +123,7 @@ static void move_off_stack(LLVMValueRef array, LLVMValueRef address)
     ir_replace(array, address);
 }
 
-void cpu_place_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
+void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
 {
     ir_values arrays = ir_instructions(kernel->step);
     size_t count = 0, total = 0;

@@ -21,7 +21,7 @@ typedef struct splitter {
     bool *ends_region, *live, *reached; /* for each block */
     /* The step before it was split. */
     bool is_analysed;
-    lanes group, row;
+    uniformity group, row;
 } splitter;
 
 static bool is_always_at_hand(const splitter *in, LLVMValueRef value)
@@ -94,7 +94,7 @@ static slot reserve_slot(const splitter *in, LLVMValueRef value, LLVMTypeRef typ
     size_t alignment =
         fx_min(LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(module), type), FX_MAX_ALIGNMENT);
     LLVMPositionBuilderAtEnd(ir_builder, in->prologue);
-    if (kernel->stays_together && shape_is_uniform(lanes_shape(&in->group, value))) {
+    if (kernel->stays_together && shape_is_uniform(uniformity_shape(&in->group, value))) {
         LLVMValueRef offset = ir_int(ir_i64, fx_align_up(kernel->kept_bytes, alignment));
         kernel->kept_bytes = fx_align_up(kernel->kept_bytes, alignment) + bytes;
         return (slot){ir_offset(LLVMGetParam(kernel->step, CPU_KEPT_AFTER), offset),
@@ -103,7 +103,7 @@ static slot reserve_slot(const splitter *in, LLVMValueRef value, LLVMTypeRef typ
     }
     LLVMValueRef address = cpu_reserve_item_memory(kernel, bytes, alignment);
     return (slot){address, address, (unsigned)alignment,
-                  in->is_analysed ? lanes_shape(&in->row, value) : SHAPE_OF_VARYING};
+                  in->is_analysed ? uniformity_shape(&in->row, value) : SHAPE_OF_VARYING};
 }
 
 static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMValueRef variable)
@@ -111,7 +111,7 @@ static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMVal
     LLVMTypeRef type = LLVMTypeOf(value);
     /* Vectors of single bits are packed. */
     LLVMTypeRef stored = type == ir_i1 ? ir_i8 : type;
-    slot place = reserve_slot(in, value, stored);
+    slot home = reserve_slot(in, value, stored);
 
     flow_reach(&in->graph, LLVMGetInstructionParent(value), in->ends_region, in->reached);
     for (size_t region = 1; region < in->kernel->region_count; region++) {
@@ -123,13 +123,13 @@ static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMVal
             LLVMPositionBuilderBefore(ir_builder, LLVMGetBasicBlockTerminator(at->before));
             LLVMValueRef current = LLVMBuildLoad2(ir_builder, type, variable, "");
             current = LLVMBuildZExtOrBitCast(ir_builder, current, stored, "");
-            LLVMSetAlignment(LLVMBuildStore(ir_builder, current, place.to), place.alignment);
+            LLVMSetAlignment(LLVMBuildStore(ir_builder, current, home.to), home.alignment);
         }
         LLVMPositionBuilderAtEnd(ir_builder, at->restore);
-        LLVMValueRef kept = LLVMBuildLoad2(ir_builder, stored, place.from, "");
-        LLVMSetAlignment(kept, place.alignment);
-        if (place.in_row.kind != SHAPE_VARYING)
-            lanes_add_hint(kept, place.in_row.stride);
+        LLVMValueRef kept = LLVMBuildLoad2(ir_builder, stored, home.from, "");
+        LLVMSetAlignment(kept, home.alignment);
+        if (home.in_row.kind != SHAPE_VARYING)
+            uniformity_add_hint(kept, home.in_row.stride);
         LLVMBuildStore(ir_builder, LLVMBuildTruncOrBitCast(ir_builder, kept, type, ""), variable);
     }
 }
@@ -265,15 +265,15 @@ static void analyse(splitter *in, const cpu_target *target)
     cpu_shape_params(true, across_group);
     cpu_shape_params(false, in_row);
     unsigned width = target->vectors.vector_bits / 32;
-    ir_run_function_passes(kernel->step, target->machine, LANES_PREPARATION);
+    ir_run_function_passes(kernel->step, target->machine, UNIFORMITY_PREPARATION);
     in->is_analysed = target->options.vectorise != CC_VECTORISE_NEVER &&
-                      lanes_analyse(&in->group, kernel->step, across_group, width, false) &&
-                      lanes_analyse(&in->row, kernel->step, in_row, width, false);
+                      uniformity_analyse(&in->group, kernel->step, across_group, width, false) &&
+                      uniformity_analyse(&in->row, kernel->step, in_row, width, false);
     kernel->stays_together = in->is_analysed;
     ir_values calls = ir_calls_to(kernel->step, CC_BARRIER);
     for (size_t i = 0; i < calls.count && kernel->stays_together; i++) {
         size_t block = flow_position(&in->group.order, LLVMGetInstructionParent(calls.at[i]));
-        kernel->stays_together = lanes_first_waiting(&in->group, block) == LANES_NOWHERE;
+        kernel->stays_together = uniformity_first_waiting(&in->group, block) == UNIFORMITY_NOWHERE;
     }
 }
 
@@ -298,7 +298,7 @@ void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target)
     }
     in.barriers[0].after = LLVMGetEntryBasicBlock(step);
     in.prologue = LLVMInsertBasicBlockInContext(ir_context, in.barriers[0].after, "");
-    cpu_place_private_arrays(kernel, in.prologue);
+    cpu_lay_out_private_arrays(kernel, in.prologue);
 
     in.graph = flow_of(step);
     in.ends_region = CC_NEW(in.graph.count, bool);

@@ -120,7 +120,7 @@ static void bound_local_ids(const cpu_kernel *kernel)
 void cpu_bind_step(cpu_kernel *kernel)
 {
     LLVMValueRef step = kernel->step;
-    cpu_place_local_arrays(kernel);
+    cpu_lay_out_local_arrays(kernel);
     kernel->ignores_groups = !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
                              ir_calls_to(step, CC_BARRIER).count == 0 &&
                              !ir_has_query(step, CC_LOCAL_ID, 0) &&

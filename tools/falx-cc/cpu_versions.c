@@ -93,7 +93,7 @@ static const char *widen_region(cpu_kernel *kernel, size_t region, LLVMValueRef 
     if (kernel->shares_private_memory)
         return "its private arrays are too large";
     drop_promises(model);
-    ir_run_function_passes(model, target->machine, "adce,simplifycfg," LANES_PREPARATION);
+    ir_run_function_passes(model, target->machine, "adce,simplifycfg," UNIFORMITY_PREPARATION);
     flow_order order;
     if (!flow_find_order(model, &order))
         return tangled;
@@ -101,12 +101,13 @@ static const char *widen_region(cpu_kernel *kernel, size_t region, LLVMValueRef 
 
     unsigned native = vectors->vector_bits / 32;
     size_t *scratch = &kernel->signature->shared_private_bytes;
-    size_t with_arrays = cpu_place_lane_arrays(model, 2 * native, *scratch);
-    ir_run_function_passes(model, target->machine, "scalarizer,early-cse,adce," LANES_PREPARATION);
+    size_t with_arrays = cpu_lay_out_lane_arrays(model, 2 * native, *scratch);
+    ir_run_function_passes(model, target->machine,
+                           "scalarizer,early-cse,adce," UNIFORMITY_PREPARATION);
     shape params[CPU_STEP_PARAMS];
     cpu_shape_params(false, params);
-    lanes masked, quick;
-    if (!lanes_analyse(&masked, model, params, native, false))
+    uniformity masked, quick;
+    if (!uniformity_analyse(&masked, model, params, native, false))
         return tangled;
     const char *obstacle = widen_obstacle(&masked);
     if (obstacle)
@@ -123,7 +124,7 @@ static const char *widen_region(cpu_kernel *kernel, size_t region, LLVMValueRef 
     *scratch = with_arrays;
     kernel->scatters |= estimate.scatters;
     widen_function(&masked, vectors, cpu_version_name(kernel, region, "masked"));
-    if (widths->quick > 0 && lanes_analyse(&quick, model, params, widths->quick, true))
+    if (widths->quick > 0 && uniformity_analyse(&quick, model, params, widths->quick, true))
         widen_function(&quick, vectors, cpu_version_name(kernel, region, "quick"));
     return NULL;
 }

@@ -75,10 +75,10 @@ void cc_read_source(cc_source *source)
 {
     bool is_stdin = strcmp(source->path, "-") == 0;
     cc_source_name = is_stdin ? "<stdin>" : source->path;
-    cc_check(is_stdin ? fx_file_read_descriptor(STDIN_FILENO, cc_source_name, FX_MAX_SOURCE_BYTES,
-                                                &source->text)
-                      : fx_file_read(source->path, FX_MAX_SOURCE_BYTES, &source->text),
-             CC_EXIT_BAD_INPUT);
+    cc_require(is_stdin ? fx_file_read_descriptor(STDIN_FILENO, cc_source_name, FX_MAX_SOURCE_BYTES,
+                                                  &source->text)
+                        : fx_file_read(source->path, FX_MAX_SOURCE_BYTES, &source->text),
+               CC_EXIT_BAD_INPUT);
     if (memchr(source->text.data, '\0', source->text.size))
         cc_reject("the file has NUL bytes, so it is not source text; save it as UTF-8");
 }
@@ -93,7 +93,7 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
         "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
         "+cl_clang_storage_class_specifiers";
     // clang-format off
-    static const char *const fixed[] = {
+    static const char *const always[] = {
         "clang", "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-Xclang", extensions,
         "-nostdlibinc", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
         /* Vendors' compilers accept both, and kernels rely on it. */
@@ -101,8 +101,8 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
         "-O2", "-o", "-"};
     // clang-format on
     cc_words argv = {0};
-    for (size_t i = 0; i < FX_COUNT(fixed); i++)
-        cc_words_add(&argv, fixed[i]);
+    for (size_t i = 0; i < FX_COUNT(always); i++)
+        cc_words_add(&argv, always[i]);
     for (size_t i = 0; i < source->options.count; i++)
         cc_words_add(&argv, source->options.words[i]);
     for (; *more; more++)

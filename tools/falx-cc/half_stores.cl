@@ -1,5 +1,5 @@
 /* vstore_half and its kin, for every target: libclc rounds the smallest halves wrongly, and the
- * SPIR-V back end cannot store through a pointer that was cast. */
+ * SPIR-V code generator cannot store through a pointer that was cast. */
 #include "maths/vector_forms.cl"
 
 #define WIDTHS(DEFINE, ...)                                                                        \
@@ -9,7 +9,7 @@
 enum rounding { ROUND, ROUND_rte = ROUND, ROUND_rtz, ROUND_rtp, ROUND_rtn };
 
 /* From the bits of a float or a double, so that floats need no device with doubles. */
-MENDED static ushort narrow(ulong bits, int fraction_bits, int bias, bool is_negative, enum rounding mode)
+OVERLOAD static ushort narrow(ulong bits, int fraction_bits, int bias, bool is_negative, enum rounding mode)
 {
     int field = (int)(bits >> fraction_bits) & (2 * bias + 1), exponent = field - bias + 15;
     ulong fraction = bits & ((1UL << fraction_bits) - 1);
@@ -29,17 +29,17 @@ MENDED static ushort narrow(ulong bits, int fraction_bits, int bias, bool is_neg
 #define NARROW_float(x, mode) narrow(as_uint(x), 23, 127, as_int(x) < 0, mode)
 #define NARROW_double(x, mode) narrow(as_ulong(x), 52, 1023, as_long(x) < 0, mode)
 #define STORE_HALVES(n, type, space, rounding)                                                     \
-    MENDED void falx_vstore_half##n##rounding(type##n x, size_t at, space half *to)                \
+    OVERLOAD void falx_vstore_half##n##rounding(type##n x, size_t at, space half *to)              \
     {                                                                                              \
         _Pragma("unroll") for (int i = 0; i < n; i++)                                              \
             falx_vstore_half##rounding(x[i], at * n + i, to);                                      \
     }                                                                                              \
-    MENDED void falx_vstorea_half##n##rounding(type##n x, size_t at, space half *to)               \
+    OVERLOAD void falx_vstorea_half##n##rounding(type##n x, size_t at, space half *to)             \
     {                                                                                              \
         falx_vstore_half##n##rounding(x, 0, (space half *)((space ushort *)to + at * vec_step(x)));\
     }
 #define STORE_HALF(type, space, rounding)                                                          \
-    MENDED void falx_vstore_half##rounding(type x, size_t at, space half *to)                      \
+    OVERLOAD void falx_vstore_half##rounding(type x, size_t at, space half *to)                    \
     {                                                                                              \
         ((space ushort *)to)[at] = NARROW_##type(x, ROUND##rounding);                              \
     }                                                                                              \

@@ -17,7 +17,7 @@ static cc_words read_rule(const char *path)
 {
     fx_buffer rule = {0}, name = {0};
     cc_words files = {0};
-    cc_check(fx_file_read(path, FX_MAX_SOURCE_BYTES, &rule), CC_EXIT_FAILED);
+    cc_require(fx_file_read(path, FX_MAX_SOURCE_BYTES, &rule), CC_EXIT_FAILED);
     const char *at = strchr(rule.data, ':');
     for (at = at ? at + 1 : ""; *at; at++) {
         bool is_escape =
@@ -114,7 +114,7 @@ static cc_words list_rivals(const cc_source *source, const cc_words *files)
 void cc_watch_inputs(cc_source *source)
 {
     source->rule_path = cc_file_for_tool("", 0);
-    /* The clock that stamps files. */
+    /* The clock that dates files. */
     clock_gettime(CLOCK_REALTIME_COARSE, &source->read_from);
 }
 

@@ -102,14 +102,22 @@ bool ir_is_vector(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
 }
 
-LLVMTypeRef ir_element(LLVMTypeRef type)
+LLVMTypeRef ir_component_type(LLVMTypeRef type)
 {
     return ir_is_vector(type) ? LLVMGetElementType(type) : type;
 }
 
-unsigned ir_element_count(LLVMTypeRef type)
+unsigned ir_component_count(LLVMTypeRef type)
 {
     return ir_is_vector(type) ? LLVMGetVectorSize(type) : 1;
+}
+
+unsigned ir_bits(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMPointerTypeKind   ? 64
+           : kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type)
+                                         : 0;
 }
 
 unsigned ir_metadata_kind(const char *name)
@@ -225,4 +233,11 @@ LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *a
 LLVMValueRef ir_offset(LLVMValueRef pointer, LLVMValueRef bytes)
 {
     return LLVMBuildInBoundsGEP2(ir_builder, ir_i8, pointer, &bytes, 1, "");
+}
+
+LLVMValueRef ir_add(LLVMValueRef base, LLVMValueRef distance)
+{
+    if (LLVMGetTypeKind(ir_component_type(LLVMTypeOf(base))) == LLVMPointerTypeKind)
+        return LLVMBuildGEP2(ir_builder, ir_i8, base, &distance, 1, "");
+    return LLVMBuildAdd(ir_builder, base, distance, "");
 }

@@ -71,9 +71,11 @@ LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 /* Of a load, store or atomic operation. */
 LLVMValueRef ir_address(LLVMValueRef access);
 bool ir_is_vector(LLVMTypeRef type);
-/* A scalar type is its own element, once. */
-LLVMTypeRef ir_element(LLVMTypeRef type);
-unsigned ir_element_count(LLVMTypeRef type);
+/* A scalar type is its own component, once. */
+LLVMTypeRef ir_component_type(LLVMTypeRef type);
+unsigned ir_component_count(LLVMTypeRef type);
+/* Of an integer or a pointer; otherwise 0. */
+unsigned ir_bits(LLVMTypeRef type);
 unsigned ir_metadata_kind(const char *name);
 
 /* ---- Attributes; `index` is LLVMAttributeFunctionIndex, or a parameter's number plus 1 ---- */
@@ -99,6 +101,8 @@ LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *a
 LLVMValueRef ir_call_intrinsic(const char *name, LLVMTypeRef *types, size_t type_count,
                                LLVMValueRef *args, size_t count);
 LLVMValueRef ir_offset(LLVMValueRef pointer, LLVMValueRef bytes);
+/* Of integers, or of pointers and bytes. Unlike ir_offset, it may leave the array. */
+LLVMValueRef ir_add(LLVMValueRef base, LLVMValueRef distance);
 
 /* ---- Placeholders ---- */
 

@@ -121,12 +121,12 @@ fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machi
                                 cc_words libraries)
 {
     static const cc_tool lld = {CC_LLD, "ld.lld-22", "lld-22", CC_EXIT_FAILED};
-    static const char *const fixed[] = {"ld.lld",      "-shared",     "--no-undefined",
-                                        "--as-needed", "--threads=1", "-o",
-                                        "-",           "/dev/stdin"};
+    static const char *const always[] = {"ld.lld",      "-shared",     "--no-undefined",
+                                         "--as-needed", "--threads=1", "-o",
+                                         "-",           "/dev/stdin"};
     cc_words argv = {0};
-    for (size_t i = 0; i < FX_COUNT(fixed); i++)
-        cc_words_add(&argv, fixed[i]);
+    for (size_t i = 0; i < FX_COUNT(always); i++)
+        cc_words_add(&argv, always[i]);
     for (size_t i = 0; i < libraries.count; i++)
         cc_words_add(&argv, libraries.words[i]);
     LLVMMemoryBufferRef object = ir_emit(module, machine, LLVMObjectFile);

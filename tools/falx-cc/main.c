@@ -79,7 +79,7 @@ static void parse_option_text(const char *text, cc_words *for_clang)
 {
     const char **words;
     size_t count;
-    cc_check(fx_split_words(&cc_arena, text, 0, &words, &count), CC_EXIT_BAD_INPUT);
+    cc_require(fx_split_words(&cc_arena, text, 0, &words, &count), CC_EXIT_BAD_INPUT);
     for (size_t at = 0; at < count; at++)
         if (!cc_take_build_option(words, count, &at, for_clang))
             cc_die(CC_EXIT_BAD_INPUT,
@@ -253,7 +253,7 @@ int main(int argc, char **argv)
     fx_bundle bundle = {CC_NEW(job.targets.count, fx_image), job.targets.count};
     compile_targets(&job, &program, bundle.images);
     fx_buffer bytes = {0};
-    cc_check(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
+    cc_require(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)
         cc_list_inputs(&job.source, &bytes);
     if (job.array_name)

@@ -23,8 +23,8 @@ void cc_write_output(const char *path, const fx_buffer *bytes)
     struct stat existing;
     bool is_stdout = strcmp(path, "-") == 0;
     if (is_stdout || (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))) {
-        int stream = is_stdout ? STDOUT_FILENO : open(path, O_WRONLY);
-        if (stream < 0 || fx_file_write_descriptor(stream, path, bytes->data, bytes->size))
+        int descriptor = is_stdout ? STDOUT_FILENO : open(path, O_WRONLY);
+        if (descriptor < 0 || fx_file_write_descriptor(descriptor, path, bytes->data, bytes->size))
             fail(path, NULL);
         return;
     }

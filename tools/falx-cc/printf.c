@@ -14,9 +14,9 @@ typedef struct rewriting {
 } rewriting;
 
 typedef struct conversion {
-    const char *flags; /* with the width and the precision */
-    unsigned lanes;    /* 0 for a scalar */
-    unsigned bits;     /* of an integer */
+    const char *flags;   /* with the width and the precision */
+    unsigned components; /* 0 for a scalar */
+    unsigned bits;       /* of an integer */
     char letter;
 } conversion;
 
@@ -44,7 +44,7 @@ static conversion read_conversion(const rewriting *in, const char **at)
     conversion read = {CC_FORMAT("%.*s", (int)flags, *at)};
     *at += flags;
     if (**at == 'v')
-        read.lanes = (unsigned)strtoul(*at + 1, (char **)at, 10);
+        read.components = (unsigned)strtoul(*at + 1, (char **)at, 10);
     while (strncmp(*at, lengths[i].name, strlen(lengths[i].name)) != 0)
         i++;
     *at += strlen(lengths[i].name);
@@ -89,14 +89,14 @@ static void add_conversion(rewriting *out, const conversion *how)
         cc_reject("kernel '%s': printf has too few arguments for its format", out->kernel);
     LLVMValueRef value = LLVMGetOperand(out->call, out->next++);
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (how->lanes == 0) {
+    if (how->components == 0) {
         add_scalar(out, how, value);
         return;
     }
-    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetVectorSize(type) != how->lanes)
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || LLVMGetVectorSize(type) != how->components)
         cc_reject("kernel '%s': argument %u of printf is not a vector of %u", out->kernel,
-                  out->next - 1, how->lanes);
-    for (unsigned i = 0; i < how->lanes; i++) {
+                  out->next - 1, how->components);
+    for (unsigned i = 0; i < how->components; i++) {
         fx_buffer_format(&out->format, "%s", i > 0 ? "," : "");
         add_scalar(out, how, LLVMBuildExtractElement(ir_builder, value, ir_int(ir_i32, i), ""));
     }

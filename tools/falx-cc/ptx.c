@@ -59,9 +59,10 @@ static void lower_native_function(LLVMValueRef call, size_t which)
         return;
     LLVMValueRef result = is_vector ? x : approximate(which, x);
     for (unsigned i = 0; is_vector && i < LLVMGetVectorSize(type); i++) {
-        LLVMValueRef lane = ir_int(ir_i32, i);
-        LLVMValueRef value = approximate(which, LLVMBuildExtractElement(ir_builder, x, lane, ""));
-        result = LLVMBuildInsertElement(ir_builder, result, value, lane, "");
+        LLVMValueRef component = ir_int(ir_i32, i);
+        LLVMValueRef value =
+            approximate(which, LLVMBuildExtractElement(ir_builder, x, component, ""));
+        result = LLVMBuildInsertElement(ir_builder, result, value, component, "");
     }
     ir_replace(call, result);
 }

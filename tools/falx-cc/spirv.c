@@ -7,7 +7,7 @@
 /* Every driver takes version 1.2. */
 #define SPIRV "spirv64v1.2"
 
-/* Before version 1.4 a choice between vectors needs a condition for each lane. */
+/* Before version 1.4 a choice between vectors needs a condition for each component. */
 static void spread_condition(LLVMValueRef choice)
 {
     if (!LLVMIsASelectInst(choice))
@@ -16,37 +16,32 @@ static void spread_condition(LLVMValueRef choice)
     if (LLVMGetTypeKind(LLVMTypeOf(choice)) != LLVMVectorTypeKind ||
         LLVMGetTypeKind(LLVMTypeOf(condition)) == LLVMVectorTypeKind)
         return;
-    unsigned lanes = LLVMGetVectorSize(LLVMTypeOf(choice));
-    LLVMValueRef spread = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(condition), lanes));
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(choice));
+    LLVMValueRef spread = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(condition), count));
     LLVMPositionBuilderBefore(ir_builder, choice);
-    for (unsigned i = 0; i < lanes; i++)
+    for (unsigned i = 0; i < count; i++)
         spread = LLVMBuildInsertElement(ir_builder, spread, condition, ir_int(ir_i32, i), "");
     LLVMSetOperand(choice, 0, spread);
 }
 
-static LLVMValueRef in_every_lane(LLVMTypeRef type, uint64_t value)
+static LLVMValueRef in_every_component(LLVMTypeRef type, uint64_t value)
 {
-    LLVMValueRef lanes[16];
+    LLVMValueRef components[16];
     if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
         return ir_int(type, value);
     for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
-        lanes[i] = ir_int(LLVMGetElementType(type), value);
-    return LLVMConstVector(lanes, LLVMGetVectorSize(type));
-}
-
-static LLVMTypeRef lane_type(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+        components[i] = ir_int(LLVMGetElementType(type), value);
+    return LLVMConstVector(components, LLVMGetVectorSize(type));
 }
 
 static LLVMValueRef limit(LLVMValueRef value, LLVMIntPredicate beyond, uint64_t bound)
 {
-    LLVMValueRef edge = in_every_lane(LLVMTypeOf(value), bound);
+    LLVMValueRef edge = in_every_component(LLVMTypeOf(value), bound);
     return LLVMBuildSelect(ir_builder, LLVMBuildICmp(ir_builder, beyond, value, edge, ""), edge,
                            value, "");
 }
 
-/* The back end picks the wrong signedness for most conversions between integers, and
+/* The code generator picks the wrong signedness for most conversions between integers, and
  * makes an invalid one from a type to itself. */
 static void expand_conversion(LLVMValueRef call)
 {
@@ -55,7 +50,8 @@ static void expand_conversion(LLVMValueRef call)
         !LLVMIsDeclaration(LLVMGetCalledValue(call)))
         return;
     LLVMValueRef value = LLVMGetOperand(call, 0);
-    LLVMTypeRef from = lane_type(LLVMTypeOf(value)), to = lane_type(LLVMTypeOf(call));
+    LLVMTypeRef from = ir_component_type(LLVMTypeOf(value)),
+                to = ir_component_type(LLVMTypeOf(call));
     if (from == to && LLVMGetTypeKind(to) != LLVMIntegerTypeKind)
         ir_replace(call, value);
     if (LLVMGetTypeKind(from) != LLVMIntegerTypeKind || LLVMGetTypeKind(to) != LLVMIntegerTypeKind)
@@ -76,8 +72,8 @@ static void expand_conversion(LLVMValueRef call)
     ir_replace(call, LLVMBuildIntCast2(ir_builder, value, LLVMTypeOf(call), from_signed, ""));
 }
 
-/* The back end infers a variable's type from its uses, and shrinks an array to one element if its
- * address is used as that of an element. */
+/* The code generator infers a variable's type from its uses, and shrinks an array to one element if
+ * its address is used as that of an element. */
 static void address_first_elements(LLVMValueRef user)
 {
     if (LLVMIsAGetElementPtrInst(user) || LLVMIsAIntrinsicInst(user))
@@ -111,12 +107,12 @@ static void address_first_elements(LLVMValueRef user)
     }
 }
 
-static void mend_each(LLVMModuleRef module, void (*mend)(LLVMValueRef instruction))
+static void fix_each(LLVMModuleRef module, void (*fix)(LLVMValueRef instruction))
 {
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         ir_values instructions = ir_instructions(at);
         for (size_t i = 0; i < instructions.count; i++)
-            mend(instructions.at[i]);
+            fix(instructions.at[i]);
     }
 }
 
@@ -134,13 +130,13 @@ void cc_compile_spirv(const cc_source *source, fx_image *image)
     /* LLVM 22 makes an invalid module of it. */
     if (LLVMGetNamedFunction(module, "printf"))
         cc_reject("printf is not supported on the target spirv; write to a buffer");
-    cc_link_spirv_mends(module);
-    mend_each(module, expand_conversion);
+    cc_link_spirv_fixes(module);
+    fix_each(module, expand_conversion);
     LLVMTargetMachineRef machine = ir_target(module, SPIRV "-unknown-unknown", "", "");
     ir_run_passes(module, machine, "default<O2>");
-    mend_each(module, spread_condition);
-    mend_each(module, address_first_elements);
-    /* The back end's own optimisations would undo that, and the driver optimises anyway. */
+    fix_each(module, spread_condition);
+    fix_each(module, address_first_elements);
+    /* The code generator's own optimisations would undo that, and the driver optimises anyway. */
     machine =
         LLVMCreateTargetMachine(LLVMGetTargetMachineTarget(machine), LLVMGetTarget(module), "", "",
                                 LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);

@@ -1,12 +1,12 @@
-/* Replaces the built-in functions that LLVM 22's SPIR-V back end gets wrong. As in mends.cl, a
- * program's calls of `name` go to `falx_name` where there is one for their types. */
+/* Replaces the built-in functions that LLVM 22's SPIR-V code generator gets wrong. As in
+ * fixes.cl, a program's calls of `name` go to `falx_name` where there is one for their types. */
 #include "half_stores.cl"
 
-#define LANES2(AT, i) AT(i), AT(i + 1)
-#define LANES3(AT, i) LANES2(AT, i), AT(i + 2)
-#define LANES4(AT, i) LANES2(AT, i), LANES2(AT, i + 2)
-#define LANES8(AT, i) LANES4(AT, i), LANES4(AT, i + 4)
-#define LANES16(AT, i) LANES8(AT, i), LANES8(AT, i + 8)
+#define COMPONENTS2(AT, i) AT(i), AT(i + 1)
+#define COMPONENTS3(AT, i) COMPONENTS2(AT, i), AT(i + 2)
+#define COMPONENTS4(AT, i) COMPONENTS2(AT, i), COMPONENTS2(AT, i + 2)
+#define COMPONENTS8(AT, i) COMPONENTS4(AT, i), COMPONENTS4(AT, i + 4)
+#define COMPONENTS16(AT, i) COMPONENTS8(AT, i), COMPONENTS8(AT, i + 8)
 #define EVERY_VECTOR(DEFINE, space)                                                                \
     WIDTHS(DEFINE, char, space) WIDTHS(DEFINE, uchar, space)                                       \
     WIDTHS(DEFINE, short, space) WIDTHS(DEFINE, ushort, space)                                     \
@@ -17,12 +17,12 @@
 /* Its own loads and stores are invalid for an array, or a pointer that was cast. */
 #define ELEMENT(i) from[i]
 #define LOAD(n, type, space)                                                                       \
-    MENDED type##n falx_vload##n(size_t at, const space type *from)                                \
+    OVERLOAD type##n falx_vload##n(size_t at, const space type *from)                              \
     {                                                                                              \
-        return (type##n)(LANES##n(ELEMENT, at * n));                                               \
+        return (type##n)(COMPONENTS##n(ELEMENT, at * n));                                          \
     }
 
-MENDED static float widen(uint bits)
+OVERLOAD static float half_to_float(uint bits)
 {
     uint exponent = bits >> 10 & 31, fraction = bits & 1023;
     uint size = exponent == 0 ? as_uint((float)fraction * 0x1p-24f)
@@ -32,20 +32,20 @@ MENDED static float widen(uint bits)
 
 #define HALF(i) falx_vload_half(i, from)
 #define LOAD_HALVES(n, space)                                                                      \
-    MENDED float##n falx_vload_half##n(size_t at, const space half *from)                          \
+    OVERLOAD float##n falx_vload_half##n(size_t at, const space half *from)                        \
     {                                                                                              \
-        return (float##n)(LANES##n(HALF, at * n));                                                 \
+        return (float##n)(COMPONENTS##n(HALF, at * n));                                            \
     }                                                                                              \
-    MENDED float##n falx_vloada_half##n(size_t at, const space half *from)                         \
+    OVERLOAD float##n falx_vloada_half##n(size_t at, const space half *from)                       \
     {                                                                                              \
-        return (float##n)(LANES##n(HALF, at * vec_step(float##n)));                                \
+        return (float##n)(COMPONENTS##n(HALF, at * vec_step(float##n)));                           \
     }
 
 #define LOADS(space)                                                                               \
     EVERY_VECTOR(LOAD, space)                                                                      \
-    MENDED float falx_vload_half(size_t at, const space half *from)                                \
+    OVERLOAD float falx_vload_half(size_t at, const space half *from)                              \
     {                                                                                              \
-        return widen(((const space ushort *)from)[at]);                                            \
+        return half_to_float(((const space ushort *)from)[at]);                                    \
     }                                                                                              \
     WIDTHS(LOAD_HALVES, space)
 
@@ -55,7 +55,7 @@ LOADS(constant)
 LOADS(global)
 
 #define STORE(n, type, space)                                                                      \
-    MENDED void falx_vstore##n(type##n x, size_t at, space type *to)                               \
+    OVERLOAD void falx_vstore##n(type##n x, size_t at, space type *to)                             \
     {                                                                                              \
         _Pragma("unroll") for (int i = 0; i < n; i++)                                              \
             to[at * n + i] = x[i];                                                                 \
@@ -67,22 +67,22 @@ EVERY_VECTOR(STORE, global)
 
 /* Its own are invalid for scalars and for characters. */
 #define OF_VECTOR(n, type)                                                                         \
-    MENDED int falx_any(type##n x)                                                                 \
+    OVERLOAD int falx_any(type##n x)                                                               \
     {                                                                                              \
         bool found = false;                                                                        \
         _Pragma("unroll") for (int i = 0; i < n; i++) found |= x[i] < 0;                           \
         return found;                                                                              \
     }                                                                                              \
-    MENDED int falx_all(type##n x)                                                                 \
+    OVERLOAD int falx_all(type##n x)                                                               \
     {                                                                                              \
         return !falx_any(~x);                                                                      \
     }
 #define ANY_AND_ALL(type)                                                                          \
-    MENDED int falx_any(type x)                                                                    \
+    OVERLOAD int falx_any(type x)                                                                  \
     {                                                                                              \
         return x < 0;                                                                              \
     }                                                                                              \
-    MENDED int falx_all(type x)                                                                    \
+    OVERLOAD int falx_all(type x)                                                                  \
     {                                                                                              \
         return x < 0;                                                                              \
     }                                                                                              \
@@ -95,7 +95,7 @@ ANY_AND_ALL(long)
 
 /* SPIR-V wants as many exponents as values. */
 #define ONE_POWER(n, type)                                                                         \
-    MENDED type##n falx_ldexp(type##n x, int power)                                                \
+    OVERLOAD type##n falx_ldexp(type##n x, int power)                                              \
     {                                                                                              \
         return ldexp(x, (int##n)power);                                                            \
     }

@@ -35,7 +35,7 @@ void cc_reject(const char *format, ...)
     report(CC_EXIT_BAD_INPUT, cc_source_name, format, args);
 }
 
-void cc_check(falx_status status, int exit_status)
+void cc_require(falx_status status, int exit_status)
 {
     if (status != FALX_OK)
         cc_die(exit_status, "%s", falx_last_error());
@@ -55,7 +55,7 @@ fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input,
     falx_status status = fx_process_run(argv, input, input_size, &result);
     if (status == FALX_ERROR_NOT_FOUND)
         cc_die(CC_EXIT_FAILED, "%s was not found; install %s", tool->name, tool->package);
-    cc_check(status, CC_EXIT_FAILED);
+    cc_require(status, CC_EXIT_FAILED);
     if (result.log.size > 0)
         fprintf(stderr, "%s\n", result.log.data);
     if (result.signal != 0)
@@ -69,7 +69,7 @@ fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input,
 const char *cc_file_for_tool(const void *bytes, size_t size)
 {
     int descriptor;
-    cc_check(fx_file_in_memory("falx-cc", bytes, size, &descriptor), CC_EXIT_FAILED);
+    cc_require(fx_file_in_memory("falx-cc", bytes, size, &descriptor), CC_EXIT_FAILED);
     /* The tool inherits it. */
     fcntl(descriptor, F_SETFD, 0);
     return CC_FORMAT("/proc/self/fd/%d", descriptor);

@@ -21,7 +21,7 @@ static LLVMValueRef load(LLVMValueRef variable)
 static LLVMTypeRef type_of_part(const widener *in, LLVMValueRef phi, widen_part part)
 {
     LLVMTypeRef type = LLVMTypeOf(phi);
-    shape_kind kind = lanes_shape(in->of, phi).kind;
+    shape_kind kind = uniformity_shape(in->of, phi).kind;
     if (kind == SHAPE_VARYING)
         return part == PART_LANES ? widen_type(in, type) : NULL;
     if (part == PART_BASE)
@@ -47,7 +47,7 @@ static void set_phi(const widener *in, LLVMValueRef phi, LLVMValueRef arriving)
     while (LLVMGetIncomingBlock(phi, edge) != in->of->order.blocks[in->block])
         edge++;
     LLVMValueRef value = LLVMGetIncomingValue(phi, edge);
-    shape_kind kind = lanes_shape(in->of, phi).kind;
+    shape_kind kind = uniformity_shape(in->of, phi).kind;
     if (kind == SHAPE_VARYING) {
         LLVMValueRef variable = incoming_variable(in, phi, PART_LANES),
                      all = widen_vector(in, value);
@@ -77,45 +77,46 @@ static void read_phi(const widener *in, LLVMValueRef phi)
     }
 }
 
-static void send_lanes(const route *on, size_t target, LLVMValueRef mask)
+static void send_lanes(const route *on, size_t successor, LLVMValueRef mask)
 {
     const widener *in = &on->wide;
-    bool joins = lanes_may_wait_at(in->of, in->block, target);
-    if (target < in->of->order.count)
-        for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[target]);
+    bool joins = uniformity_may_wait_at(in->of, in->block, successor);
+    if (successor < in->of->order.count)
+        for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[successor]);
              LLVMIsAPHINode(at); at = LLVMGetNextInstruction(at))
             set_phi(in, at, joins ? mask : NULL);
-    LLVMValueRef waiting = on->stations[target].waiting;
+    LLVMValueRef waiting = on->stations[successor].waiting;
     LLVMBuildStore(ir_builder, joins ? LLVMBuildOr(ir_builder, load(waiting), mask, "") : mask,
                    waiting);
 }
 
-static void send_all_lanes(const route *on, size_t target)
+static void send_all_lanes(const route *on, size_t successor)
 {
-    size_t first = lanes_first_waiting(on->wide.of, on->wide.block);
-    send_lanes(on, target, on->wide.mask);
-    LLVMBuildBr(ir_builder, target <= first ? on->stations[target].body : on->stations[first].gate);
+    size_t first = uniformity_first_waiting(on->wide.of, on->wide.block);
+    send_lanes(on, successor, on->wide.mask);
+    LLVMBuildBr(ir_builder,
+                successor <= first ? on->stations[successor].body : on->stations[first].gate);
 }
 
-static void split_lanes(const route *on, const lanes_branch *branch)
+static void split_lanes(const route *on, const uniformity_branch *branch)
 {
     const widener *in = &on->wide;
     /* An inactive lane's condition may be poison, which a select keeps out of the mask. */
     LLVMValueRef taken = LLVMBuildSelect(ir_builder, in->mask, widen_vector(in, branch->condition),
                                          LLVMConstNull(LLVMTypeOf(in->mask)), "");
-    send_lanes(on, branch->targets[0], taken);
-    send_lanes(on, branch->targets[1], LLVMBuildXor(ir_builder, in->mask, taken, ""));
-    size_t next = fx_min(fx_min(branch->targets[0], branch->targets[1]),
-                         lanes_first_waiting(in->of, in->block));
+    send_lanes(on, branch->successors[0], taken);
+    send_lanes(on, branch->successors[1], LLVMBuildXor(ir_builder, in->mask, taken, ""));
+    size_t next = fx_min(fx_min(branch->successors[0], branch->successors[1]),
+                         uniformity_first_waiting(in->of, in->block));
     LLVMBuildBr(ir_builder, on->stations[next].gate);
 }
 
 static void widen_branch(const route *on)
 {
     const widener *in = &on->wide;
-    lanes_branch branch = lanes_branch_of(in->of, in->block);
+    uniformity_branch branch = uniformity_branch_of(in->of, in->block);
     if (branch.kind == BRANCH_ALWAYS) {
-        send_all_lanes(on, branch.targets[0]);
+        send_all_lanes(on, branch.successors[0]);
         return;
     }
     if (branch.kind == BRANCH_DIVERGENT) {
@@ -135,7 +136,7 @@ static void widen_branch(const route *on)
     }
     for (size_t i = 0; i < 2; i++) {
         LLVMPositionBuilderAtEnd(ir_builder, edges[i]);
-        send_all_lanes(on, branch.targets[i]);
+        send_all_lanes(on, branch.successors[i]);
     }
 }
 
@@ -144,7 +145,7 @@ static void widen_instruction(const widener *in, LLVMValueRef instruction)
     LLVMValueRef *result = &widen_value(in, instruction)->parts[PART_LANES];
     if (LLVMIsAPHINode(instruction))
         read_phi(in, instruction);
-    else if (lanes_shape(in->of, instruction).kind != SHAPE_VARYING)
+    else if (uniformity_shape(in->of, instruction).kind != SHAPE_VARYING)
         widen_linear(in, instruction);
     else if (ir_is_access(instruction))
         *result = widen_access(in, instruction);
@@ -158,10 +159,10 @@ static void widen_block(route *on, size_t block)
 {
     widener *in = &on->wide;
     const station *here = &on->stations[block];
-    size_t next = lanes_first_waiting(in->of, block);
+    size_t next = uniformity_first_waiting(in->of, block);
     in->block = block;
     LLVMPositionBuilderAtEnd(ir_builder, here->gate);
-    if (next == LANES_NOWHERE)
+    if (next == UNIFORMITY_NOWHERE)
         LLVMBuildBr(ir_builder, here->body);
     else
         LLVMBuildCondBr(ir_builder, widen_any(in, load(here->waiting)), here->body,
@@ -174,12 +175,12 @@ static void widen_block(route *on, size_t block)
     }
     in->can_give_up =
         in->of->may_give_up && block + (in->of->order.depths[block] > 0) <= in->of->first_effect;
-    in->mask = next == LANES_NOWHERE ? on->all_lanes : load(here->waiting);
+    in->mask = next == UNIFORMITY_NOWHERE ? on->all_lanes : load(here->waiting);
     LLVMBuildStore(ir_builder, LLVMConstNull(LLVMTypeOf(in->mask)), here->waiting);
     for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[block]);
          !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at)) {
         widen_instruction(in, at);
-        in->can_give_up &= !lanes_has_effect(at);
+        in->can_give_up &= !uniformity_has_effect(at);
     }
     in->tails[block] = LLVMGetInsertBlock(ir_builder);
     widen_branch(on);
@@ -199,7 +200,7 @@ static void create_function(widener *in, const char *name)
             LLVMGetParam(in->function, i);
 }
 
-LLVMValueRef widen_function(const lanes *of, const widen_target *target, const char *name)
+LLVMValueRef widen_function(const uniformity *of, const widen_target *target, const char *name)
 {
     size_t count = of->order.count + 1;
     route on = {{of, target, of->width, .values = CC_NEW(of->value_count, wide_value),

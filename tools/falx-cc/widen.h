@@ -1,12 +1,12 @@
 /* Turns an analysed function for one work-item into one for a vector of them.
  *
  * A linear value stays a scalar, its base, and a varying one becomes a vector. One that is a vector
- * already, such as a float4, becomes a longer one with each lane's elements together. A block runs
- * only if it has an active lane, so whatever is uniform can be done as it was. */
+ * already, such as a float4, becomes a longer one with each lane's components together. A block
+ * runs only if it has an active lane, so whatever is uniform can be done as it was. */
 #ifndef CC_WIDEN_H
 #define CC_WIDEN_H
 
-#include "lanes.h"
+#include "uniformity.h"
 
 /* What the processor does in one instruction, for 32 and 64 bits unless it says otherwise. */
 typedef struct widen_target {
@@ -17,12 +17,12 @@ typedef struct widen_target {
 
 /* The new function has one more parameter, an i32: how many lanes are active, unless the analysis
  * may give up, when all are. It returns false if it gave up, having changed nothing. */
-LLVMValueRef widen_function(const lanes *of, const widen_target *target, const char *name);
+LLVMValueRef widen_function(const uniformity *of, const widen_target *target, const char *name);
 
 /* ---- widen_cost.c ---- */
 
 /* NULL, or why the function must not be widened. */
-const char *widen_obstacle(const lanes *of);
+const char *widen_obstacle(const uniformity *of);
 
 typedef struct widen_estimate {
     double per_item; /* in rough instructions, with loops weighted */
@@ -32,7 +32,7 @@ typedef struct widen_estimate {
 } widen_estimate;
 
 double widen_scalar_cost(const flow_order *order, const widen_target *target);
-widen_estimate widen_cost(const lanes *of, const widen_target *target);
+widen_estimate widen_cost(const uniformity *of, const widen_target *target);
 
 /* ---- The rest is shared by widen*.c ---- */
 
@@ -54,7 +54,7 @@ typedef struct wide_value {
 } wide_value;
 
 typedef struct widener {
-    const lanes *of;
+    const uniformity *of;
     const widen_target *target;
     unsigned width;
     LLVMValueRef function;
@@ -81,7 +81,6 @@ LLVMValueRef widen_join(LLVMValueRef *pieces, unsigned count);
 LLVMValueRef widen_splat(const widener *in, LLVMValueRef scalar);
 /* 0, stride, 2 * stride and so on, for values of this integer or pointer type. */
 LLVMValueRef widen_steps(const widener *in, LLVMTypeRef type, int64_t stride);
-LLVMValueRef widen_add(LLVMValueRef base, LLVMValueRef distance);
 /* Element i of the result is `first` + `outer` * (i / inner_count) + `inner` * (i % inner_count).
  */
 typedef struct widen_pattern {
@@ -90,7 +89,7 @@ typedef struct widen_pattern {
 } widen_pattern;
 
 LLVMValueRef widen_shuffle(LLVMValueRef vector, widen_pattern pattern);
-/* The mask with each lane repeated for the elements of `type`. */
+/* The mask with each lane repeated for the components of `type`. */
 LLVMValueRef widen_spread(const widener *in, LLVMValueRef mask, LLVMTypeRef type);
 LLVMValueRef widen_bits(const widener *in, LLVMValueRef mask);
 LLVMValueRef widen_any(const widener *in, LLVMValueRef mask);
@@ -119,10 +118,10 @@ typedef enum access_kind {
     ACCESS_EACH_LANE
 } access_kind;
 
-access_kind widen_access_kind(const lanes *of, LLVMValueRef access);
+access_kind widen_access_kind(const uniformity *of, LLVMValueRef access);
 /* Work-items that share out an array step through it by the size of their group or of the range,
  * which is often too far for the processor to see a pattern. */
-bool widen_strides_through_array(const lanes *of, LLVMValueRef access, size_t block);
+bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block);
 /* Gives a load's lanes. */
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access);
 

@@ -24,23 +24,23 @@ static bool is_aggregate(LLVMValueRef value)
     return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind;
 }
 
-static const char *obstacle_at(const lanes *of, LLVMValueRef instruction, size_t block)
+static const char *obstacle_at(const uniformity *of, LLVMValueRef instruction, size_t block)
 {
     if (strcmp(ir_callee_name(instruction), "printf") == 0)
         return "it prints";
     /* A lane that has taken a lock would wait for those that spin on it. */
-    if (of->order.depths[block] > 0 && lanes_must_repeat(instruction) &&
+    if (of->order.depths[block] > 0 && uniformity_must_repeat(instruction) &&
         LLVMGetFirstUse(instruction))
         return "a loop reads an atomic or volatile value, and so may wait for another work-item";
     bool has_aggregate =
         is_aggregate(instruction) ||
         (LLVMIsAStoreInst(instruction) && is_aggregate(LLVMGetOperand(instruction, 0)));
-    if (has_aggregate && lanes_shape(of, instruction).kind == SHAPE_VARYING)
+    if (has_aggregate && uniformity_shape(of, instruction).kind == SHAPE_VARYING)
         return "an operation has several results";
     return NULL;
 }
 
-const char *widen_obstacle(const lanes *of)
+const char *widen_obstacle(const uniformity *of)
 {
     const char *obstacle = of->value_count > MAX_INSTRUCTIONS ? "it is too long" : NULL;
     for (size_t block = 0; block < of->order.count; block++)
@@ -87,7 +87,7 @@ double widen_scalar_cost(const flow_order *order, const widen_target *target)
     return cost;
 }
 
-static double access_cost(const lanes *of, const widen_target *target, LLVMValueRef access)
+static double access_cost(const uniformity *of, const widen_target *target, LLVMValueRef access)
 {
     size_t block = flow_position(&of->order, LLVMGetInstructionParent(access));
     double whole = registers(access, target, of->width);
@@ -96,18 +96,20 @@ static double access_cost(const lanes *of, const widen_target *target, LLVMValue
     case ACCESS_NEARBY: return 4 * whole;
     case ACCESS_STRIDED: return STRIDED_COST * of->width;
     case ACCESS_SCATTERED:
-        return (lanes_in_divergent_loop(of, block) ? MASKED_SCATTERED_COST : SCATTERED_COST) *
+        return (uniformity_in_divergent_loop(of, block) ? MASKED_SCATTERED_COST : SCATTERED_COST) *
                of->width;
     case ACCESS_EACH_LANE: break;
     }
     return EACH_LANE_COST * of->width;
 }
 
-static double vector_cost(const lanes *of, const widen_target *target, LLVMValueRef instruction)
+static double vector_cost(const uniformity *of, const widen_target *target,
+                          LLVMValueRef instruction)
 {
     if (is_free(instruction))
         return 0;
-    if (LLVMIsATerminatorInst(instruction) || lanes_shape(of, instruction).kind != SHAPE_VARYING)
+    if (LLVMIsATerminatorInst(instruction) ||
+        uniformity_shape(of, instruction).kind != SHAPE_VARYING)
         return 1;
     if (ir_is_access(instruction))
         return access_cost(of, target, instruction);
@@ -118,38 +120,38 @@ static double vector_cost(const lanes *of, const widen_target *target, LLVMValue
         return EACH_LANE_COST * of->width;
     if (LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction))
         return registers(instruction, target, of->width) +
-               ir_element_count(LLVMTypeOf(LLVMGetOperand(instruction, 0))) / 2.0;
+               ir_component_count(LLVMTypeOf(LLVMGetOperand(instruction, 0))) / 2.0;
     return registers(instruction, target, of->width);
 }
 
-static bool scatters(const lanes *of, LLVMValueRef instruction)
+static bool scatters(const uniformity *of, LLVMValueRef instruction)
 {
     return ir_is_access(instruction) &&
            LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(instruction))) == IR_GLOBAL_SPACE &&
            widen_access_kind(of, instruction) == ACCESS_SCATTERED;
 }
 
-widen_estimate widen_cost(const lanes *of, const widen_target *target)
+widen_estimate widen_cost(const uniformity *of, const widen_target *target)
 {
     widen_estimate estimate = {0};
     size_t deepest = 1;
     for (size_t block = 0; block < of->order.count; block++)
         deepest = fx_max(deepest, of->order.depths[block]);
     for (size_t block = 0; block < of->order.count; block++) {
-        double cost = lanes_branch_of(of, block).kind == BRANCH_DIVERGENT ? 4 : 0;
+        double cost = uniformity_branch_of(of, block).kind == BRANCH_DIVERGENT ? 4 : 0;
         for (LLVMValueRef at = LLVMGetFirstInstruction(of->order.blocks[block]); at;
              at = LLVMGetNextInstruction(at)) {
             double own = vector_cost(of, target, at);
             cost += own;
             if (widen_strides_through_array(of, at, block))
                 cost -= CACHE_MISS_COST * of->width;
-            if (lanes_shape(of, at).kind != SHAPE_VARYING)
+            if (uniformity_shape(of, at).kind != SHAPE_VARYING)
                 continue;
             estimate.operations += own;
             estimate.loop_operations += of->order.depths[block] == deepest ? own : 0;
             estimate.scatters |= scatters(of, at);
         }
-        cost *= lanes_in_divergent_loop(of, block) ? DIVERGENT_LOOP_FACTOR : 1;
+        cost *= uniformity_in_divergent_loop(of, block) ? DIVERGENT_LOOP_FACTOR : 1;
         estimate.per_item += weight_of(&of->order, block) * cost / of->width;
     }
     return estimate;

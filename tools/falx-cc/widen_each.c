@@ -4,13 +4,13 @@
 /* Vectors of odd integers, such as i1, are packed in memory. */
 static LLVMTypeRef stored_type(LLVMTypeRef type)
 {
-    if (LLVMGetTypeKind(ir_element(type)) != LLVMIntegerTypeKind)
+    if (LLVMGetTypeKind(ir_component_type(type)) != LLVMIntegerTypeKind)
         return type;
     unsigned bits = 8;
-    while (bits < LLVMGetIntTypeWidth(ir_element(type)))
+    while (bits < LLVMGetIntTypeWidth(ir_component_type(type)))
         bits *= 2;
-    LLVMTypeRef element = LLVMIntTypeInContext(ir_context, bits);
-    return ir_is_vector(type) ? LLVMVectorType(element, LLVMGetVectorSize(type)) : element;
+    LLVMTypeRef component = LLVMIntTypeInContext(ir_context, bits);
+    return ir_is_vector(type) ? LLVMVectorType(component, LLVMGetVectorSize(type)) : component;
 }
 
 static LLVMValueRef store(LLVMValueRef value, LLVMValueRef address)
@@ -29,7 +29,8 @@ static LLVMValueRef load(LLVMTypeRef type, LLVMValueRef address)
 
 static LLVMValueRef slot_of(LLVMValueRef array, LLVMTypeRef type, LLVMValueRef lane)
 {
-    LLVMTypeRef slot = LLVMArrayType2(ir_element(stored_type(type)), ir_element_count(type));
+    LLVMTypeRef slot =
+        LLVMArrayType2(ir_component_type(stored_type(type)), ir_component_count(type));
     return LLVMBuildInBoundsGEP2(ir_builder, slot, array, &lane, 1, "");
 }
 
@@ -54,14 +55,13 @@ static LLVMValueRef in_lane(const widener *in, LLVMValueRef operand, LLVMValueRe
     LLVMTypeRef type = LLVMTypeOf(operand);
     if (array)
         return load(type, slot_of(array, type, lane));
-    int64_t stride = lanes_shape(in->of, operand).stride;
+    int64_t stride = uniformity_shape(in->of, operand).stride;
     if (stride == 0)
         return widen_base(in, operand);
     LLVMValueRef distance = LLVMBuildMul(ir_builder, lane, ir_int(ir_i64, (uint64_t)stride), "");
-    return widen_add(widen_base(in, operand),
-                     LLVMBuildTruncOrBitCast(ir_builder, distance,
-                                             LLVMIntTypeInContext(ir_context, lanes_bits(type)),
-                                             ""));
+    return ir_add(widen_base(in, operand),
+                  LLVMBuildTruncOrBitCast(ir_builder, distance,
+                                          LLVMIntTypeInContext(ir_context, ir_bits(type)), ""));
 }
 
 /* `arrays` has an entry for each operand, and then one for the result. */
@@ -102,7 +102,7 @@ LLVMValueRef widen_each_lane(const widener *in, LLVMValueRef instruction)
     LLVMValueRef *arrays = CC_NEW(count + 1, LLVMValueRef);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        if (lanes_shape(in->of, operand).kind != SHAPE_LINEAR) {
+        if (uniformity_shape(in->of, operand).kind != SHAPE_LINEAR) {
             arrays[i] = open_array(in, LLVMTypeOf(operand));
             store(widen_vector(in, operand), arrays[i]);
         }

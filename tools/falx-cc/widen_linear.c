@@ -14,7 +14,7 @@ static LLVMValueRef compare(LLVMIntPredicate predicate, LLVMValueRef a, LLVMValu
 
 static LLVMValueRef last_lane(const widener *in, LLVMValueRef first, int64_t stride)
 {
-    return widen_add(
+    return ir_add(
         first, LLVMGetAggregateElement(widen_steps(in, LLVMTypeOf(first), stride), in->width - 1));
 }
 
@@ -41,7 +41,7 @@ static LLVMValueRef check_operands(LLVMValueRef instruction, LLVMValueRef *first
         if (LLVMIsAConstantInt(LLVMGetOperand(instruction, 1)))
             break;
         LLVMValueRef mask = firsts[!moving];
-        return LLVMBuildIsNull(ir_builder, both(mask, widen_add(mask, ir_int(LLVMTypeOf(mask), 1))),
+        return LLVMBuildIsNull(ir_builder, both(mask, ir_add(mask, ir_int(LLVMTypeOf(mask), 1))),
                                "");
     }
     case LLVMCall: {
@@ -59,15 +59,15 @@ static LLVMValueRef check_operands(LLVMValueRef instruction, LLVMValueRef *first
 static LLVMValueRef check_ends(const widener *in, LLVMValueRef instruction, LLVMValueRef *firsts,
                                LLVMValueRef *base)
 {
-    unsigned moving = lanes_shape(in->of, LLVMGetOperand(instruction, 0)).stride == 0;
-    int64_t stride = lanes_shape(in->of, LLVMGetOperand(instruction, moving)).stride;
+    unsigned moving = uniformity_shape(in->of, LLVMGetOperand(instruction, 0)).stride == 0;
+    int64_t stride = uniformity_shape(in->of, LLVMGetOperand(instruction, moving)).stride;
     LLVMValueRef lasts[2] = {firsts[0], ir_operand_count(instruction) > 1 ? firsts[1] : NULL};
     lasts[moving] = last_lane(in, firsts[moving], stride);
     LLVMValueRef holds = check_operands(instruction, firsts, lasts, moving, stride);
     *base = widen_rebuild(instruction, firsts, LLVMTypeOf(instruction));
     LLVMValueRef last = widen_rebuild(instruction, lasts, LLVMTypeOf(instruction));
     return both(holds, compare(LLVMIntEQ, last,
-                               last_lane(in, *base, lanes_shape(in->of, instruction).stride)));
+                               last_lane(in, *base, uniformity_shape(in->of, instruction).stride)));
 }
 
 static void check_hint(const widener *in, LLVMValueRef load, LLVMValueRef *parts)
@@ -76,8 +76,8 @@ static void check_hint(const widener *in, LLVMValueRef load, LLVMValueRef *parts
     parts[PART_LANES] = LLVMBuildFreeze(ir_builder, widen_access(in, load), "");
     parts[PART_BASE] =
         LLVMBuildExtractElement(ir_builder, parts[PART_LANES], ir_int(ir_i32, 0), "");
-    LLVMValueRef expected = widen_add(widen_splat(in, parts[PART_BASE]),
-                                      widen_steps(in, type, lanes_shape(in->of, load).stride));
+    LLVMValueRef expected = ir_add(widen_splat(in, parts[PART_BASE]),
+                                   widen_steps(in, type, uniformity_shape(in->of, load).stride));
     LLVMValueRef strays = both(in->mask, compare(LLVMIntNE, parts[PART_LANES], expected));
     parts[PART_HOLDS] = LLVMBuildNot(ir_builder, widen_any(in, strays), "");
 }
@@ -95,7 +95,7 @@ void widen_linear(const widener *in, LLVMValueRef instruction)
 {
     LLVMValueRef *parts = widen_value(in, instruction)->parts;
     shape_rule rule;
-    lanes_derive(in->of, instruction, &rule);
+    uniformity_derive(in->of, instruction, &rule);
     if (rule == RULE_HINT) {
         check_hint(in, instruction, parts);
         return;
@@ -105,7 +105,7 @@ void widen_linear(const widener *in, LLVMValueRef instruction)
     bool is_uniform = true;
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        is_uniform &= shape_is_uniform(lanes_shape(in->of, operand));
+        is_uniform &= shape_is_uniform(uniformity_shape(in->of, operand));
         bases[i] = widen_base(in, operand);
         holds = both(holds, widen_holds(in, operand));
     }
@@ -118,7 +118,7 @@ void widen_linear(const widener *in, LLVMValueRef instruction)
     } else if (rule == RULE_ENDS) {
         holds = both(holds, check_ends(in, instruction, bases, &parts[PART_BASE]));
     } else if (rule != RULE_SAME && LLVMGetInstructionOpcode(instruction) == LLVMOr) {
-        parts[PART_BASE] = widen_add(bases[0], bases[1]);
+        parts[PART_BASE] = ir_add(bases[0], bases[1]);
     } else {
         parts[PART_BASE] = widen_rebuild(instruction, bases, LLVMTypeOf(instruction));
     }

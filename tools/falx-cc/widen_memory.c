@@ -2,24 +2,25 @@
 #include "widen.h"
 
 enum {
-    /* Lanes this many elements apart are still loaded together, with what lies between them. */
+    /* Lanes this many components apart are still loaded together, with what lies between them. */
     MAX_NEARBY_STEP = 4,
     PREFETCHED_ROUNDS = 6
 };
 
-static int element_bytes(const lanes *of, LLVMValueRef access)
+static int component_bytes(const uniformity *of, LLVMValueRef access)
 {
-    return (int)ir_size_of(LLVMGetGlobalParent(of->function), ir_element(ir_accessed_type(access)));
+    return (int)ir_size_of(LLVMGetGlobalParent(of->function),
+                           ir_component_type(ir_accessed_type(access)));
 }
 
-access_kind widen_access_kind(const lanes *of, LLVMValueRef access)
+access_kind widen_access_kind(const uniformity *of, LLVMValueRef access)
 {
     LLVMTypeRef type = ir_accessed_type(access);
-    int64_t bytes = element_bytes(of, access), count = ir_element_count(type);
-    unsigned bits = lanes_bits(ir_element(type));
-    if (lanes_must_repeat(access) || (bits != 0 && bits != 8 * bytes))
+    int64_t bytes = component_bytes(of, access), count = ir_component_count(type);
+    unsigned bits = ir_bits(ir_component_type(type));
+    if (uniformity_must_repeat(access) || (bits != 0 && bits != 8 * bytes))
         return ACCESS_EACH_LANE;
-    shape address = lanes_shape(of, ir_address(access));
+    shape address = uniformity_shape(of, ir_address(access));
     if (address.kind == SHAPE_VARYING)
         return ACCESS_SCATTERED;
     int64_t step = address.stride / bytes;
@@ -46,7 +47,7 @@ static LLVMValueRef call_masked(const widener *in, LLVMValueRef access, LLVMValu
         call = ir_call_intrinsic(
             is_scattered ? "llvm.masked.scatter" : "llvm.masked.store", types, 2,
             (LLVMValueRef[]){widen_vector(in, LLVMGetOperand(access, 0)), address, mask}, 3);
-    uint64_t alignment = fx_min(LLVMGetAlignment(access), (size_t)element_bytes(in->of, access));
+    uint64_t alignment = fx_min(LLVMGetAlignment(access), (size_t)component_bytes(in->of, access));
     LLVMAddCallSiteAttribute(call, is_load ? 1 : 2, ir_attribute("align", alignment));
     return call;
 }
@@ -55,10 +56,10 @@ static LLVMValueRef call_masked(const widener *in, LLVMValueRef access, LLVMValu
 static LLVMValueRef access_unrolled(const widener *in, LLVMValueRef access, bool is_strided)
 {
     LLVMValueRef address = ir_address(access), *results = CC_NEW(in->width, LLVMValueRef);
-    uint64_t stride = (uint64_t)lanes_shape(in->of, address).stride;
+    uint64_t stride = (uint64_t)uniformity_shape(in->of, address).stride;
     for (unsigned lane = 0; lane < in->width; lane++) {
         LLVMValueRef at = is_strided
-                              ? widen_add(widen_base(in, address), ir_int(ir_i64, stride * lane))
+                              ? ir_add(widen_base(in, address), ir_int(ir_i64, stride * lane))
                               : widen_lane(in, address, lane);
         results[lane] =
             LLVMIsALoadInst(access)
@@ -73,7 +74,7 @@ static LLVMValueRef access_apart(const widener *in, LLVMValueRef access, bool is
 {
     const widen_target *target = in->target;
     bool has_instruction = !ir_is_vector(ir_accessed_type(access)) &&
-                           element_bytes(in->of, access) >= 4 &&
+                           component_bytes(in->of, access) >= 4 &&
                            (LLVMIsALoadInst(access) ? target->gathers : target->has_mask_registers);
     if (widen_is_full(in) && !is_rare && !(has_instruction && target->gathers_quickly))
         return access_unrolled(in, access, false);
@@ -81,22 +82,23 @@ static LLVMValueRef access_apart(const widener *in, LLVMValueRef access, bool is
                            : widen_each_lane(in, access);
 }
 
-/* With no mask, from the lowest lane's first element to the highest lane's last. */
+/* With no mask, from the lowest lane's first component to the highest lane's last. */
 static LLVMValueRef access_whole(const widener *in, LLVMValueRef access)
 {
     LLVMTypeRef type = ir_accessed_type(access);
-    int bytes = element_bytes(in->of, access);
-    int step = (int)lanes_shape(in->of, ir_address(access)).stride / bytes;
+    int bytes = component_bytes(in->of, access);
+    int step = (int)uniformity_shape(in->of, ir_address(access)).stride / bytes;
     int span = step * (int)(in->width - 1), below = step < 0 ? -span : 0;
-    unsigned count = ir_element_count(type);
+    unsigned count = ir_component_count(type);
     widen_pattern lanes_in_memory = {count * in->width, count, below, step, 1};
-    LLVMValueRef address = widen_add(widen_base(in, ir_address(access)),
-                                     ir_int(ir_i64, (uint64_t)((int64_t)-below * bytes)));
+    LLVMValueRef address = ir_add(widen_base(in, ir_address(access)),
+                                  ir_int(ir_i64, (uint64_t)((int64_t)-below * bytes)));
     LLVMValueRef whole;
     if (LLVMIsALoadInst(access))
         whole = LLVMBuildLoad2(
-            ir_builder, LLVMVectorType(ir_element(type), (unsigned)(span + 2 * below) + count),
-            address, "");
+            ir_builder,
+            LLVMVectorType(ir_component_type(type), (unsigned)(span + 2 * below) + count), address,
+            "");
     else
         whole = LLVMBuildStore(
             ir_builder, widen_shuffle(widen_vector(in, LLVMGetOperand(access, 0)), lanes_in_memory),
@@ -167,10 +169,10 @@ static LLVMValueRef access_together(const widener *in, LLVMValueRef access, acce
         LLVMPositionBuilderAtEnd(ir_builder, usual);
         holds = always;
     }
-    bool needs_mask = !widen_is_full(in) && lanes_shape(in->of, address).stride != 0;
+    bool needs_mask = !widen_is_full(in) && uniformity_shape(in->of, address).stride != 0;
     bool can_mask =
-        kind == ACCESS_ADJACENT &&
-        (target->has_mask_registers || (target->masks_words && element_bytes(in->of, access) >= 4));
+        kind == ACCESS_ADJACENT && (target->has_mask_registers ||
+                                    (target->masks_words && component_bytes(in->of, access) >= 4));
     if (needs_mask && !can_mask)
         holds = LLVMBuildAnd(ir_builder, holds, widen_all(in, in->mask), "");
 
@@ -194,11 +196,12 @@ static LLVMValueRef access_together(const widener *in, LLVMValueRef access, acce
     return all.result;
 }
 
-bool widen_strides_through_array(const lanes *of, LLVMValueRef access, size_t block)
+bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block)
 {
     return ir_is_access(access) &&
            LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access))) == IR_GLOBAL_SPACE &&
-           lanes_in_divergent_loop(of, block) && widen_access_kind(of, access) == ACCESS_ADJACENT;
+           uniformity_in_divergent_loop(of, block) &&
+           widen_access_kind(of, access) == ACCESS_ADJACENT;
 }
 
 /* In the first round the address is arbitrary, which does a prefetch no harm. */
@@ -215,7 +218,7 @@ static void prefetch_later_round(const widener *in, LLVMValueRef access)
     LLVMTypeRef type = LLVMTypeOf(base);
     LLVMValueRef read = ir_int(ir_i32, 0), keep = ir_int(ir_i32, 3), data = ir_int(ir_i32, 1);
     ir_call_intrinsic("llvm.prefetch", &type, 1,
-                      (LLVMValueRef[]){widen_add(base, ahead), read, keep, data}, 4);
+                      (LLVMValueRef[]){ir_add(base, ahead), read, keep, data}, 4);
 }
 
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access)

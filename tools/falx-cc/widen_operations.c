@@ -40,7 +40,7 @@ static bool has_fixed_index(LLVMValueRef instruction)
     LLVMValueRef index = LLVMGetOperand(instruction, ir_operand_count(instruction) - 1);
     return LLVMIsAConstantInt(index) &&
            LLVMConstIntGetZExtValue(index) <
-               ir_element_count(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
+               ir_component_count(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
 }
 
 bool widen_has_vector_form(LLVMValueRef instruction)
@@ -115,7 +115,7 @@ static LLVMValueRef divide(const widener *in, LLVMValueRef division, LLVMValueRe
     LLVMValueRef mask = widen_spread(in, in->mask, LLVMTypeOf(division));
     operands[1] =
         LLVMBuildSelect(ir_builder, mask, operands[1], LLVMConstNeg(LLVMConstAllOnes(type)), "");
-    if (lanes_bits(ir_element(type)) > 32)
+    if (ir_bits(ir_component_type(type)) > 32)
         return widen_rebuild(division, operands, type);
 
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
@@ -149,9 +149,10 @@ static unsigned fixed_index(LLVMValueRef instruction)
         LLVMGetOperand(instruction, ir_operand_count(instruction) - 1));
 }
 
-/* Element `index` of each lane's vector, from the instruction that put it there if there is one. */
+/* Component `index` of each lane's vector, from the instruction that put it there if there is one.
+ */
 // NOLINTNEXTLINE(misc-no-recursion): only likely values recurse, and these are not.
-static LLVMValueRef element_of(const widener *in, LLVMValueRef vector, unsigned index)
+static LLVMValueRef component_of(const widener *in, LLVMValueRef vector, unsigned index)
 {
     for (; LLVMIsAInsertElementInst(vector) && has_fixed_index(vector);
          vector = LLVMGetOperand(vector, 0))
@@ -159,16 +160,16 @@ static LLVMValueRef element_of(const widener *in, LLVMValueRef vector, unsigned 
             return widen_vector(in, LLVMGetOperand(vector, 1));
     return widen_shuffle(widen_vector(in, vector),
                          (widen_pattern){in->width, 1, .first = (int)index,
-                                         .outer = (int)ir_element_count(LLVMTypeOf(vector))});
+                                         .outer = (int)ir_component_count(LLVMTypeOf(vector))});
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as above.
-static LLVMValueRef interleave_elements(const widener *in, LLVMValueRef vector)
+static LLVMValueRef interleave_components(const widener *in, LLVMValueRef vector)
 {
-    unsigned count = ir_element_count(LLVMTypeOf(vector));
+    unsigned count = ir_component_count(LLVMTypeOf(vector));
     LLVMValueRef *pieces = CC_NEW(count, LLVMValueRef);
     for (unsigned i = 0; i < count; i++)
-        pieces[i] = element_of(in, vector, i);
+        pieces[i] = component_of(in, vector, i);
     return widen_shuffle(
         widen_join(pieces, count),
         (widen_pattern){count * in->width, count, .outer = 1, .inner = (int)in->width});
@@ -180,7 +181,8 @@ static bool stays_scalar(const widener *in, LLVMValueRef instruction, unsigned i
     if (LLVMIsACallInst(instruction))
         return find_intrinsic(instruction)->ends_in_constant &&
                index + 1 == ir_operand_count(instruction);
-    return shape_is_uniform(lanes_shape(in->of, operand)) && !ir_is_vector(LLVMTypeOf(operand)) &&
+    return shape_is_uniform(uniformity_shape(in->of, operand)) &&
+           !ir_is_vector(LLVMTypeOf(operand)) &&
            (LLVMIsAGetElementPtrInst(instruction) ||
             (LLVMIsASelectInst(instruction) && index == 0));
 }
@@ -189,9 +191,9 @@ static bool stays_scalar(const widener *in, LLVMValueRef instruction, unsigned i
 LLVMValueRef widen_operation(const widener *in, LLVMValueRef instruction)
 {
     if (LLVMIsAExtractElementInst(instruction))
-        return element_of(in, LLVMGetOperand(instruction, 0), fixed_index(instruction));
+        return component_of(in, LLVMGetOperand(instruction, 0), fixed_index(instruction));
     if (LLVMIsAInsertElementInst(instruction))
-        return interleave_elements(in, instruction);
+        return interleave_components(in, instruction);
 
     LLVMTypeRef type = LLVMTypeOf(instruction);
     unsigned count = ir_operand_count(instruction);

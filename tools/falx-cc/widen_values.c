@@ -7,7 +7,7 @@ enum {
 
 LLVMTypeRef widen_type(const widener *in, LLVMTypeRef type)
 {
-    return LLVMVectorType(ir_element(type), ir_element_count(type) * in->width);
+    return LLVMVectorType(ir_component_type(type), ir_component_count(type) * in->width);
 }
 
 LLVMValueRef widen_variable(const widener *in, LLVMTypeRef type)
@@ -22,7 +22,7 @@ LLVMValueRef widen_variable(const widener *in, LLVMTypeRef type)
 
 wide_value *widen_value(const widener *in, LLVMValueRef value)
 {
-    return &in->values[lanes_index(in->of, value)];
+    return &in->values[uniformity_index(in->of, value)];
 }
 
 static LLVMValueRef part_of(const widener *in, LLVMValueRef value, widen_part part)
@@ -52,8 +52,8 @@ LLVMValueRef widen_base(const widener *in, LLVMValueRef value)
 
 LLVMValueRef widen_holds(const widener *in, LLVMValueRef value)
 {
-    return lanes_shape(in->of, value).kind == SHAPE_LIKELY ? part_of(in, value, PART_HOLDS)
-                                                           : ir_int(ir_i1, true);
+    return uniformity_shape(in->of, value).kind == SHAPE_LIKELY ? part_of(in, value, PART_HOLDS)
+                                                                : ir_int(ir_i1, true);
 }
 
 LLVMValueRef widen_shuffle(LLVMValueRef vector, widen_pattern pattern)
@@ -71,7 +71,7 @@ LLVMValueRef widen_shuffle(LLVMValueRef vector, widen_pattern pattern)
 LLVMValueRef widen_splat(const widener *in, LLVMValueRef scalar)
 {
     LLVMTypeRef type = LLVMTypeOf(scalar);
-    unsigned count = ir_element_count(type);
+    unsigned count = ir_component_count(type);
     if (!ir_is_vector(type))
         scalar = LLVMBuildInsertElement(ir_builder, LLVMGetPoison(LLVMVectorType(type, 1)), scalar,
                                         ir_int(ir_i32, 0), "");
@@ -80,7 +80,7 @@ LLVMValueRef widen_splat(const widener *in, LLVMValueRef scalar)
 
 LLVMValueRef widen_spread(const widener *in, LLVMValueRef mask, LLVMTypeRef type)
 {
-    unsigned count = ir_element_count(type);
+    unsigned count = ir_component_count(type);
     return count == 1 ? mask
                       : widen_shuffle(mask, (widen_pattern){count * in->width, count, .outer = 1});
 }
@@ -103,23 +103,17 @@ LLVMValueRef widen_all(const widener *in, LLVMValueRef mask)
 
 static bool is_pointer(LLVMTypeRef type)
 {
-    return LLVMGetTypeKind(ir_element(type)) == LLVMPointerTypeKind;
+    return LLVMGetTypeKind(ir_component_type(type)) == LLVMPointerTypeKind;
 }
 
 LLVMValueRef widen_steps(const widener *in, LLVMTypeRef type, int64_t stride)
 {
-    unsigned bits = lanes_bits(type);
+    unsigned bits = ir_bits(type);
     LLVMValueRef *steps = CC_NEW(in->width, LLVMValueRef);
     for (unsigned lane = 0; lane < in->width; lane++)
         steps[lane] = ir_int(LLVMIntTypeInContext(ir_context, bits),
                              (uint64_t)stride * lane << (64 - bits) >> (64 - bits));
     return LLVMConstVector(steps, in->width);
-}
-
-LLVMValueRef widen_add(LLVMValueRef base, LLVMValueRef distance)
-{
-    return is_pointer(LLVMTypeOf(base)) ? LLVMBuildGEP2(ir_builder, ir_i8, base, &distance, 1, "")
-                                        : LLVMBuildAdd(ir_builder, base, distance, "");
 }
 
 static LLVMValueRef as_integers(LLVMValueRef vector)
@@ -136,10 +130,11 @@ static LLVMValueRef stepped_operand(const widener *in, LLVMValueRef instruction)
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction); /* 0 for a parameter */
     if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMGetElementPtr)
         return NULL;
-    if (opcode == LLVMAdd && shape_is_uniform(lanes_shape(in->of, LLVMGetOperand(instruction, 0))))
+    if (opcode == LLVMAdd &&
+        shape_is_uniform(uniformity_shape(in->of, LLVMGetOperand(instruction, 0))))
         return LLVMGetOperand(instruction, 1);
     for (unsigned i = 1; i < ir_operand_count(instruction); i++)
-        if (!shape_is_uniform(lanes_shape(in->of, LLVMGetOperand(instruction, i))))
+        if (!shape_is_uniform(uniformity_shape(in->of, LLVMGetOperand(instruction, i))))
             return NULL;
     return LLVMGetOperand(instruction, 0);
 }
@@ -149,17 +144,17 @@ static LLVMValueRef stepped_operand(const widener *in, LLVMValueRef instruction)
 static LLVMValueRef lane_of(const widener *in, LLVMValueRef value, unsigned lane, int depth)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    shape known = lanes_shape(in->of, value);
+    shape known = uniformity_shape(in->of, value);
     if (shape_is_uniform(known))
         return widen_base(in, value);
     if (ir_is_vector(type)) {
-        unsigned count = ir_element_count(type);
+        unsigned count = ir_component_count(type);
         return widen_shuffle(widen_vector(in, value),
                              (widen_pattern){count, 1, .first = (int)(lane * count), .outer = 1});
     }
     if (known.kind == SHAPE_LINEAR)
-        return widen_add(widen_base(in, value),
-                         LLVMGetAggregateElement(widen_steps(in, type, known.stride), lane));
+        return ir_add(widen_base(in, value),
+                      LLVMGetAggregateElement(widen_steps(in, type, known.stride), lane));
     if (depth == 0 || !(LLVMIsAGetElementPtrInst(value) || LLVMIsASExtInst(value) ||
                         LLVMIsAZExtInst(value) || stepped_operand(in, value)))
         return LLVMBuildExtractElement(ir_builder, widen_vector(in, value), ir_int(ir_i32, lane),
@@ -202,10 +197,10 @@ LLVMValueRef widen_join(LLVMValueRef *pieces, unsigned count)
 
 LLVMValueRef widen_distances(const widener *in, LLVMValueRef value)
 {
-    for (LLVMValueRef from;
-         lanes_shape(in->of, value).kind == SHAPE_LIKELY && (from = stepped_operand(in, value));)
+    for (LLVMValueRef from; uniformity_shape(in->of, value).kind == SHAPE_LIKELY &&
+                            (from = stepped_operand(in, value));)
         value = from;
-    shape known = lanes_shape(in->of, value);
+    shape known = uniformity_shape(in->of, value);
     if (known.kind == SHAPE_LINEAR)
         return widen_steps(in, LLVMTypeOf(value), known.stride);
     if (LLVMIsAPHINode(value))
@@ -225,13 +220,13 @@ static LLVMValueRef build_vector(const widener *in, LLVMValueRef value, shape kn
     LLVMValueRef distances = known.kind == SHAPE_LIKELY
                                  ? part_of(in, value, PART_LANES)
                                  : widen_steps(in, LLVMTypeOf(value), known.stride);
-    return widen_add(is_pointer(LLVMTypeOf(base)) ? base : widen_splat(in, base), distances);
+    return ir_add(is_pointer(LLVMTypeOf(base)) ? base : widen_splat(in, base), distances);
 }
 
 /* Built where it is needed, so that a likely value costs nothing while its check passes. */
 LLVMValueRef widen_vector(const widener *in, LLVMValueRef value)
 {
-    shape known = lanes_shape(in->of, value);
+    shape known = uniformity_shape(in->of, value);
     if (shape_is_uniform(known))
         return widen_splat(in, widen_base(in, value));
     wide_value *wide = widen_value(in, value);

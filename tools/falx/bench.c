@@ -29,11 +29,11 @@ static time_summary measure(const operations_rig *rig, const operation *which, s
     double ns;
     uint64_t times_ns[BATCHES];
     for (int warming = 0; warming < 2; warming++)
-        cli_check(operations_time(rig, which, LEAST_BATCH, &ns));
+        cli_require(operations_time(rig, which, LEAST_BATCH, &ns));
     *batch = ns * MOST_BATCH < BATCH_NS ? MOST_BATCH : (size_t)(BATCH_NS / ns);
     *batch = *batch < LEAST_BATCH ? LEAST_BATCH : *batch;
     for (size_t i = 0; i < BATCHES; i++) {
-        cli_check(operations_time(rig, which, *batch, &ns));
+        cli_require(operations_time(rig, which, *batch, &ns));
         times_ns[i] = (uint64_t)llround(ns);
     }
     return cli_summarise(times_ns, BATCHES);
@@ -52,8 +52,8 @@ static json_t *measure_device(falx_device *device, bool prints)
     falx_program *program;
     operations_rig rig;
     cli_progress("%s: starting", info->selector);
-    cli_check(cli_builtin_program(device, &program));
-    cli_check(operations_open(device, program, &rig));
+    cli_require(cli_builtin_program(device, &program));
+    cli_require(operations_open(device, program, &rig));
     cli_progress_end();
     if (prints)
         printf("%s: %s, %s\n  %-14s%9s%9s%9s\n", info->selector, info->name,

@@ -1,4 +1,4 @@
-/* The commands' own kernels, which are part of the program so that they need no compiler. */
+/* The subcommands' own kernels, which are part of the program so that they need no compiler. */
 #include "cli.h"
 
 #define EMBED(name, path)                                                                          \

@@ -112,7 +112,7 @@ static json_t *check_device(const cli_survey *survey, falx_device *device, size_
                      "driver_version", cli_json_text(info->driver_version), "checks", rows);
 }
 
-int cli_check_devices(int argc, char **argv)
+int cli_check(int argc, char **argv)
 {
     cli_survey survey = cli_parse_survey(argc, argv, help);
     struct utsname host = {""};

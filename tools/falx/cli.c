@@ -37,7 +37,7 @@ void cli_die(int exit_status, const char *format, ...)
     _exit(exit_status);
 }
 
-void cli_check(falx_status status)
+void cli_require(falx_status status)
 {
     switch (status) {
     case FALX_OK: return;
@@ -101,13 +101,13 @@ double cli_now_ns(void)
 }
 
 static _Noreturn void refuse_option(const char *word, const struct option *options,
-                                    const char *command)
+                                    const char *subcommand)
 {
     const char *name = word + strspn(word, "-");
     fx_guess guess = {cli_format("--%.*s", (int)strcspn(name, "="), name)};
     for (; options->name; options++)
         fx_guess_offer(&guess, cli_format("--%s", options->name));
-    CLI_BAD_INPUT("unknown option '%s'%s; see `falx %s --help`", word, guess.hint, command);
+    CLI_BAD_INPUT("unknown option '%s'%s; see `falx %s --help`", word, guess.hint, subcommand);
 }
 
 int cli_next_option(int argc, char **argv, const struct option *options, const char *help)

@@ -21,7 +21,7 @@ enum {
 /* Each returns the exit status. argv[0] is the subcommand. */
 int cli_bench(int argc, char **argv);
 int cli_cache(int argc, char **argv);
-int cli_check_devices(int argc, char **argv);
+int cli_check(int argc, char **argv);
 int cli_ls(int argc, char **argv);
 int cli_run(int argc, char **argv);
 int cli_trace(int argc, char **argv);
@@ -30,7 +30,7 @@ void cli_warn(const char *format, ...) CLI_PRINTF(1);
 _Noreturn void cli_die(int exit_status, const char *format, ...) CLI_PRINTF(2);
 #define CLI_BAD_INPUT(...) cli_die(CLI_EXIT_BAD_INPUT, __VA_ARGS__)
 /* Dies with the library's message, and the exit status that suits it, unless it is FALX_OK. */
-void cli_check(falx_status status);
+void cli_require(falx_status status);
 /* Dies if standard output could not be written. */
 void cli_flush(void);
 
@@ -66,7 +66,7 @@ bool cli_speaks_utf8(void);
 /* One line on standard error, if that is a terminal, which each call replaces. */
 void cli_progress(const char *format, ...) CLI_PRINTF(1);
 void cli_progress_end(void);
-/* For a loop: true ten times a second, once the command has taken half a second. */
+/* For a loop: true ten times a second, once the subcommand has taken half a second. */
 bool cli_progress_is_due(void);
 /* Control characters, which would steer the terminal, become spaces. */
 const char *cli_printable(const char *text);

@@ -44,7 +44,7 @@ static json_t *describe_info(const falx_device_info *info)
 static json_t *describe_device(const falx_device *device)
 {
     size_t index;
-    cli_check(falx_device_index_within_platform(device, &index));
+    cli_require(falx_device_index_within_platform(device, &index));
     json_t *described = describe_info(falx_device_get_info(device)), *aspects = json_array();
     for (falx_aspect aspect = 0; falx_aspect_name(aspect); aspect++)
         if (falx_device_has(device, aspect))
@@ -60,7 +60,7 @@ static json_t *describe_platform(const falx_platform *platform)
     json_t *devices = json_array();
     for (size_t i = 0; i < info->device_count; i++) {
         falx_device *device;
-        cli_check(falx_platform_device_at_index(platform, i, &device));
+        cli_require(falx_platform_device_at_index(platform, i, &device));
         json_array_append_new(devices, describe_device(device));
     }
     return json_pack("{ss so so so so}", "backend", falx_backend_name(info->backend), "name",
@@ -72,10 +72,10 @@ static json_t *describe_all(void)
 {
     json_t *platforms = json_array(), *unavailable = json_array(), *hidden = json_array();
     size_t count;
-    cli_check(falx_platform_count(&count));
+    cli_require(falx_platform_count(&count));
     for (size_t i = 0; i < count; i++) {
         falx_platform *platform;
-        cli_check(falx_platform_at(i, &platform));
+        cli_require(falx_platform_at(i, &platform));
         json_array_append_new(platforms, describe_platform(platform));
     }
     for (falx_backend backend = 0; falx_backend_name(backend); backend++) {

@@ -8,10 +8,10 @@
 static const struct {
     const char *name, *job;
     int (*run)(int argc, char **argv);
-} commands[] = {
+} subcommands[] = {
     {"ls", "list the devices", cli_ls},
     {"run", "run a kernel on a device, and time it", cli_run},
-    {"check", "test falx on this machine's devices", cli_check_devices},
+    {"check", "test falx on this machine's devices", cli_check},
     {"bench", "measure what launches and events cost", cli_bench},
     {"trace", "summarise or merge traces", cli_trace},
     {"cache", "show or empty the cache of compiled kernels", cli_cache},
@@ -20,8 +20,8 @@ static const struct {
 static void print_help(FILE *file)
 {
     fputs("Usage: falx COMMAND [options]\n\n", file);
-    for (size_t i = 0; i < CLI_COUNT(commands); i++)
-        fprintf(file, "  %-5s  %s\n", commands[i].name, commands[i].job);
+    for (size_t i = 0; i < CLI_COUNT(subcommands); i++)
+        fprintf(file, "  %-5s  %s\n", subcommands[i].name, subcommands[i].job);
     fputs("\n"
           "`falx COMMAND --help` explains a command, and `falx --version` gives the version.\n"
           "\n"
@@ -34,11 +34,11 @@ static int dispatch(int argc, char **argv)
 {
     fx_guess guess = {argv[0]};
     const char *names = "";
-    for (size_t i = 0; i < CLI_COUNT(commands); i++) {
-        if (strcmp(argv[0], commands[i].name) == 0)
-            return commands[i].run(argc, argv);
-        fx_guess_offer(&guess, commands[i].name);
-        names = cli_format("%s%s, ", names, commands[i].name);
+    for (size_t i = 0; i < CLI_COUNT(subcommands); i++) {
+        if (strcmp(argv[0], subcommands[i].name) == 0)
+            return subcommands[i].run(argc, argv);
+        fx_guess_offer(&guess, subcommands[i].name);
+        names = cli_format("%s%s, ", names, subcommands[i].name);
     }
     fx_guess_offer_all(&guess, (const char *const[]){"--version", "--help", NULL});
     if (strcmp(argv[0], "--version") == 0)

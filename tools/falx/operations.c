@@ -22,12 +22,12 @@ static falx_status launch(const operations_rig *rig)
 
 static falx_status launch_event(const operations_rig *rig)
 {
-    return launch_on(rig, 0, &(falx_order){.signal = rig->signals[0]});
+    return launch_on(rig, 0, &(falx_order){.signal = rig->events[0]});
 }
 
 static falx_status signal_untimed(const operations_rig *rig)
 {
-    return falx_enqueue_signal_event(rig->queues[0], rig->signals[0]);
+    return falx_enqueue_signal_event(rig->queues[0], rig->events[0]);
 }
 
 static falx_status tag(const operations_rig *rig)
@@ -53,7 +53,7 @@ static falx_status timed_kernel(const operations_rig *rig)
 static falx_status ping_pong(const operations_rig *rig)
 {
     for (size_t i = 0; i < 2; i++)
-        TRY(launch_on(rig, i, &(falx_order){&rig->signals[1 - i], 1, rig->signals[i]}));
+        TRY(launch_on(rig, i, &(falx_order){&rig->events[1 - i], 1, rig->events[i]}));
     return FALX_OK;
 }
 
@@ -87,7 +87,7 @@ falx_status operations_open(falx_device *device, falx_program *program, operatio
     for (size_t i = 0; i < 2; i++) {
         TRY(falx_queue_create(NULL, device, 0, &rig->queues[i]));
         falx_context *context = falx_queue_context(rig->queues[i]);
-        TRY(falx_event_create(context, 0, &rig->signals[i]));
+        TRY(falx_event_create(context, 0, &rig->events[i]));
         TRY(falx_event_create(context, FALX_EVENT_PROFILING, &rig->tags[i]));
     }
     return falx_program_get_kernel(program, "nothing", &rig->nothing);
@@ -96,7 +96,7 @@ falx_status operations_open(falx_device *device, falx_program *program, operatio
 void operations_close(const operations_rig *rig)
 {
     for (size_t i = 0; i < 2; i++) {
-        falx_event_release(rig->signals[i]);
+        falx_event_release(rig->events[i]);
         falx_event_release(rig->tags[i]);
         falx_queue_release(rig->queues[i]);
     }

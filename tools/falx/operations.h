@@ -6,7 +6,7 @@
 
 typedef struct operations_rig {
     falx_queue *queues[2];
-    falx_event *signals[2], *tags[2];
+    falx_event *events[2], *tags[2];
     falx_kernel *nothing;
 } operations_rig;
 

@@ -1,4 +1,4 @@
-/* Output files. They are written beside their places, and moved there once all are whole. */
+/* Output files. They are written beside their destinations, and moved there once all are whole. */
 #include "cli.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@
 
 typedef struct output {
     struct output *next;
-    const char *temporary, *place;
+    const char *temporary, *destination;
 } output;
 
 /* Pipes and devices are written directly, and are not listed. */
@@ -47,14 +47,14 @@ static FILE *open_temporary(const char *path, const struct stat *existing)
 {
     /* A symbolic link stays, and what it points at is replaced. */
     char *real = cli_allocate(PATH_MAX, 1);
-    const char *place = realpath(path, real) ? real : path;
-    char *temporary = cli_format("%s.XXXXXX", place);
+    const char *destination = realpath(path, real) ? real : path;
+    char *temporary = cli_format("%s.XXXXXX", destination);
     output *opened = cli_allocate(1, sizeof *opened);
     discard_if_interrupted();
     int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return NULL;
-    *opened = (output){unfinished, temporary, place};
+    *opened = (output){unfinished, temporary, destination};
     unfinished = opened;
     mode_t mask = umask(0);
     umask(mask);
@@ -84,6 +84,6 @@ void cli_output_close(FILE *file, const char *path)
 void cli_outputs_keep(void)
 {
     for (; unfinished; unfinished = unfinished->next)
-        if (rename(unfinished->temporary, unfinished->place) != 0)
-            give_up(unfinished->place);
+        if (rename(unfinished->temporary, unfinished->destination) != 0)
+            give_up(unfinished->destination);
 }

@@ -52,7 +52,7 @@ static void fill_device(falx_queue *queue, falx_kernel *kernel, const bindings *
                                                                       : FILL_GROUP_SIZE;
     }
     memcpy(range->global, range->local, sizeof range->global);
-    cli_check(falx_kernel_resolve_range(kernel, range));
+    cli_require(falx_kernel_resolve_range(kernel, range));
 
     size_t group_size = 1, local_bytes = range->local_bytes, groups;
     for (uint32_t d = 0; d < range->dims; d++)
@@ -66,7 +66,7 @@ static void fill_device(falx_queue *queue, falx_kernel *kernel, const bindings *
     if (status == FALX_ERROR_FEATURE_NOT_SUPPORTED) {
         groups = falx_device_get_info(falx_queue_device(queue))->num_compute_units;
     } else {
-        cli_check(status);
+        cli_require(status);
         range->flags = FALX_RANGE_RESIDENT;
     }
     range->global[0] *= groups;
@@ -90,7 +90,7 @@ static falx_range choose_range(const run_options *options, falx_queue *queue, fa
         CLI_BAD_INPUT("--local has %zu dimension%s, but the global range has %u; give --global and "
                       "--local the same number",
                       options->local_dims, cli_plural(options->local_dims), range.dims);
-    cli_check(falx_kernel_resolve_range(kernel, &range));
+    cli_require(falx_kernel_resolve_range(kernel, &range));
     return range;
 }
 
@@ -104,7 +104,7 @@ static falx_kernel *open_kernel(const run_options *options, falx_device *device,
     cli_progress_end();
     if (status == FALX_ERROR_IO)
         CLI_BAD_INPUT("%s", falx_last_error());
-    cli_check(status);
+    cli_require(status);
     if (falx_program_get_kernel(*program, options->kernel, &kernel) != FALX_OK)
         CLI_BAD_INPUT("%s: %s%s", options->file, falx_last_error(),
                       falx_program_kernel_at(*program, 0) ? "; choose with --kernel" : "");
@@ -157,9 +157,9 @@ int cli_run(int argc, char **argv)
     falx_device *device;
     falx_program *program;
     falx_queue *queue;
-    cli_check(falx_device_select(options.device, &device));
+    cli_require(falx_device_select(options.device, &device));
     falx_kernel *kernel = open_kernel(&options, device, &program);
-    cli_check(falx_queue_create(NULL, device, 0, &queue));
+    cli_require(falx_queue_create(NULL, device, 0, &queue));
 
     bindings all = run_bind(falx_kernel_get_info(kernel), &options.values);
     comparison *comparisons = cli_allocate(options.expects.count, sizeof *comparisons);

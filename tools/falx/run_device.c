@@ -49,17 +49,17 @@ static void upload(runner *with, size_t index)
     const unsigned char guard = GUARD_VALUE;
     size_t bytes = array_bytes(&one->input);
     char *data = with->arrays[index].memory + GUARD_BYTES;
-    cli_check(falx_enqueue_fill(with->queue, data - GUARD_BYTES, &guard, 1, GUARD_BYTES, NULL));
-    cli_check(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, GUARD_BYTES, NULL));
-    cli_check(falx_enqueue_copy(with->queue, data, one->input.data, bytes, NULL));
+    cli_require(falx_enqueue_fill(with->queue, data - GUARD_BYTES, &guard, 1, GUARD_BYTES, NULL));
+    cli_require(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, GUARD_BYTES, NULL));
+    cli_require(falx_enqueue_copy(with->queue, data, one->input.data, bytes, NULL));
 }
 
 static void allocate(runner *with, size_t index)
 {
     char **memory = &with->arrays[index].memory;
     size_t guarded = array_bytes(&with->all->at[index].input) + 2 * (size_t)GUARD_BYTES;
-    cli_check(falx_malloc(NULL, falx_queue_device(with->queue), FALX_MEMORY_DEVICE, guarded,
-                          (void **)memory));
+    cli_require(falx_malloc(NULL, falx_queue_device(with->queue), FALX_MEMORY_DEVICE, guarded,
+                            (void **)memory));
     with->args[index] = falx_arg_pointer(*memory + GUARD_BYTES);
 }
 
@@ -73,24 +73,24 @@ static void back_up(runner *with, size_t index)
     if (falx_device_get_info(device)->type != FALX_DEVICE_CPU &&
         falx_malloc(NULL, device, FALX_MEMORY_DEVICE, bytes, (void **)&on_device->input_backup) ==
             FALX_OK)
-        cli_check(falx_enqueue_copy(with->queue, on_device->input_backup,
-                                    on_device->memory + GUARD_BYTES, bytes, NULL));
+        cli_require(falx_enqueue_copy(with->queue, on_device->input_backup,
+                                      on_device->memory + GUARD_BYTES, bytes, NULL));
 }
 
 static void restore(runner *with, size_t index)
 {
     const array *input = &with->all->at[index].input;
     const device_array *on_device = &with->arrays[index];
-    cli_check(falx_enqueue_copy(with->queue, on_device->memory + GUARD_BYTES,
-                                on_device->input_backup ? on_device->input_backup : input->data,
-                                array_bytes(input), NULL));
+    cli_require(falx_enqueue_copy(with->queue, on_device->memory + GUARD_BYTES,
+                                  on_device->input_backup ? on_device->input_backup : input->data,
+                                  array_bytes(input), NULL));
 }
 
 static void check_guard(runner *with, const binding *one, const char *guard, const char *side)
 {
     unsigned char seen[GUARD_BYTES];
-    cli_check(falx_enqueue_copy(with->queue, seen, guard, sizeof seen, NULL));
-    cli_check(falx_queue_wait(with->queue));
+    cli_require(falx_enqueue_copy(with->queue, seen, guard, sizeof seen, NULL));
+    cli_require(falx_queue_wait(with->queue));
     for (size_t i = 0; i < sizeof seen && !with->overrun; i++)
         if (seen[i] != GUARD_VALUE)
             with->overrun = cli_format("%s: the kernel wrote %s of the array, which has the shape "
@@ -104,7 +104,7 @@ static void download(runner *with, size_t index)
     const char *memory = with->arrays[index].memory;
     size_t bytes = array_bytes(&one->input);
     if (one->result.data)
-        cli_check(
+        cli_require(
             falx_enqueue_copy(with->queue, one->result.data, memory + GUARD_BYTES, bytes, NULL));
     check_guard(with, one, memory + GUARD_BYTES + bytes, "past the end");
     check_guard(with, one, memory, "before the start");
@@ -112,8 +112,8 @@ static void download(runner *with, size_t index)
 
 static void free_array(runner *with, size_t index)
 {
-    cli_check(falx_free(falx_queue_context(with->queue), with->arrays[index].memory));
-    cli_check(falx_free(falx_queue_context(with->queue), with->arrays[index].input_backup));
+    cli_require(falx_free(falx_queue_context(with->queue), with->arrays[index].memory));
+    cli_require(falx_free(falx_queue_context(with->queue), with->arrays[index].input_backup));
 }
 
 typedef enum selection {
@@ -145,7 +145,7 @@ runner *run_upload(falx_queue *queue, falx_kernel *kernel, const bindings *all)
     for_each(with, ALL_ARRAYS, allocate);
     for_each(with, ALL_ARRAYS, upload);
     for_each(with, WRITABLE_ARRAYS, back_up);
-    cli_check(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &with->event));
+    cli_require(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &with->event));
     on_faults(report_fault);
     return with;
 }
@@ -159,10 +159,10 @@ static uint64_t run_once(runner *with, const falx_range *range)
         for_each(with, WRITABLE_ARRAYS, restore);
     with->overrun = NULL;
     with->has_run = true;
-    cli_check(falx_enqueue_kernel(with->queue, with->kernel, range, with->args,
-                                  with->all->kernel->param_count,
-                                  &(falx_order){.signal = with->event}));
-    cli_check(falx_event_get_times(with->event, &times));
+    cli_require(falx_enqueue_kernel(with->queue, with->kernel, range, with->args,
+                                    with->all->kernel->param_count,
+                                    &(falx_order){.signal = with->event}));
+    cli_require(falx_event_get_times(with->event, &times));
     return times.end_ns - times.start_ns;
 }
 

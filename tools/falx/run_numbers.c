@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MAX_LANES = 16
+    MAX_COMPONENTS = 16
 };
 
 typedef struct number {
@@ -45,7 +45,7 @@ static void store_integer(const binding *into, element_type type, number from, c
     memcpy(slot, &bits, type.bytes);
 }
 
-/* Parsed again at the target's precision, as rounding twice can be off in the last place. */
+/* Parsed again at the parameter's precision, as rounding twice can be off in the last digit. */
 static void store_float(const binding *into, element_type type, number from, char *slot)
 {
     float narrow = strtof(from.text, NULL);
@@ -86,11 +86,11 @@ static falx_arg pack_untyped(const binding *into, number from)
 
 bool run_bind_numbers(binding *into, const char *text)
 {
-    number numbers[MAX_LANES + 1] = {0};
+    number numbers[MAX_COMPONENTS + 1] = {0};
     size_t count = 0;
     char *rest = cli_format("%s", text);
     for (const char *item; (item = strsep(&rest, ",")); count++)
-        if (!parse_number(item, &numbers[count < MAX_LANES ? count : MAX_LANES]))
+        if (!parse_number(item, &numbers[count < MAX_COMPONENTS ? count : MAX_COMPONENTS]))
             return false;
 
     const falx_param_info *param = into->param;

@@ -1,4 +1,5 @@
-/* --tune. A shape counts only if it gives the results of the one that the run would have had. */
+/* --tune. A group size counts only if it gives the results of the one that the run would have had.
+ */
 #include "run.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ static size_t divisor_up_to(size_t number, size_t most)
 }
 
 /* The nearest to `row` work-items in the first dimension and `items` in all that fits the range. */
-static falx_range shape_near(falx_range range, size_t items, size_t row)
+static falx_range groups_near(falx_range range, size_t items, size_t row)
 {
     for (uint32_t d = 0; d < range.dims && d < CLI_COUNT(range.local); d++) {
         size_t wanted = d + 1 == range.dims ? items : d == 0 ? row : (size_t)sqrt((double)items);
@@ -47,7 +48,7 @@ static void add_trial(tuning *into, const falx_kernel *kernel, falx_range range)
         into->at[into->count++].range = range;
 }
 
-static int by_shape(const void *left, const void *right)
+static int by_group_size(const void *left, const void *right)
 {
     const falx_range *a = &((const trial *)left)->range, *b = &((const trial *)right)->range;
     if (items_of(a) != items_of(b))
@@ -62,8 +63,8 @@ static size_t list_trials(tuning *into, const falx_kernel *kernel, const falx_ra
     add_trial(into, kernel, *given);
     for (size_t items = LEAST_GROUP; items <= most; items *= 2)
         for (size_t row = items; row >= LEAST_ROW && row * 32 >= items; row /= 2)
-            add_trial(into, kernel, shape_near(*given, items, row));
-    qsort(into->at, into->count, sizeof *into->at, by_shape);
+            add_trial(into, kernel, groups_near(*given, items, row));
+    qsort(into->at, into->count, sizeof *into->at, by_group_size);
     while (memcmp(into->at[position].range.local, given->local, given->dims * sizeof(size_t)) != 0)
         position++;
     return position;

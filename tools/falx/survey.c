@@ -4,13 +4,13 @@
 static size_t list_devices(falx_device **devices)
 {
     size_t count = 0, platforms;
-    cli_check(falx_platform_count(&platforms));
+    cli_require(falx_platform_count(&platforms));
     for (size_t p = 0; p < platforms; p++) {
         falx_platform *platform;
-        cli_check(falx_platform_at(p, &platform));
+        cli_require(falx_platform_at(p, &platform));
         for (size_t i = 0; i < falx_platform_get_info(platform)->device_count; i++, count++)
             if (devices)
-                cli_check(falx_platform_device_at_index(platform, i, &devices[count]));
+                cli_require(falx_platform_device_at_index(platform, i, &devices[count]));
     }
     return count;
 }
@@ -35,7 +35,7 @@ cli_survey cli_parse_survey(int argc, char **argv, const char *help)
         list_devices(survey.devices);
     } else {
         /* With no device at all, this says why. */
-        cli_check(falx_device_select(selector, survey.devices));
+        cli_require(falx_device_select(selector, survey.devices));
         survey.count = 1;
     }
     return survey;

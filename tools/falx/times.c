@@ -1,4 +1,4 @@
-/* What the commands report of repeated timings. */
+/* What the subcommands report of repeated timings. */
 #include "cli.h"
 
 #include <stdlib.h>

@@ -14,7 +14,7 @@ static int64_t earlier(int64_t a, int64_t b)
 }
 
 /* Doubles the bins' length. The old ones become the later half, or else the earlier. */
-static void widen(timeline *line, bool towards_past)
+static void double_bins(timeline *line, bool towards_past)
 {
     for (size_t track = 0; track < TIMELINE_TRACKS; track++) {
         int64_t wider[TIMELINE_BINS] = {0};
@@ -36,7 +36,7 @@ void timeline_add(timeline *into, size_t track, int64_t start_ns, int64_t end_ns
     into->first_ns = earlier(into->first_ns, start_ns);
     into->last_ns = later(into->last_ns, end_ns);
     while (start_ns < into->origin_ns || (end_ns - into->origin_ns) / into->bin_ns >= TIMELINE_BINS)
-        widen(into, start_ns < into->origin_ns);
+        double_bins(into, start_ns < into->origin_ns);
     for (int64_t at = start_ns, until; at < end_ns && track < TIMELINE_TRACKS; at = until) {
         int64_t bin = (at - into->origin_ns) / into->bin_ns;
         int64_t *busy = &into->busy_ns[track][bin];

@@ -28,7 +28,7 @@ LIBM(fmod, TWO);
 #define POW_LOG_SERIES 0.3407329932424559, 0.41167268734376855, 0.5770835830070087,                \
     0.9617966733682309, 2.885390081790048
 
-MENDED float own_pow(float x, float y)
+OVERLOAD float own_pow(float x, float y)
 {
     if (y == 2)
         return x * x;
@@ -42,7 +42,7 @@ MENDED float own_pow(float x, float y)
 }
 
 /* In doubles, a quotient of up to 28 bits and its product are exact. */
-MENDED float own_fmod(float x, float y)
+OVERLOAD float own_fmod(float x, float y)
 {
     double quotient = __builtin_elementwise_trunc((double)x / y);
     if (!(fabs(quotient) < 0x1p28) | !(fabs(y) < INFINITY))
@@ -63,7 +63,7 @@ ROUGH_FORMS(sin)
 ROUGH_FORMS(cos)
 ROUGH_FORMS(tan)
 
-MENDED float own_native_powr(float x, float y)
+OVERLOAD float own_native_powr(float x, float y)
 {
     return own_exp2(y * own_log2(x));
 }

@@ -6,7 +6,7 @@ OWN real upper_half(real x)
     return AS_REAL(AS_WORD(x) & (word)-1 << (FRACTION_BITS / 2 + 1));
 }
 
-MENDED real own_sincos(real x, private real *cosine)
+OVERLOAD real own_sincos(real x, private real *cosine)
 {
     *cosine = own_cos(x);
     return own_sin(x);
@@ -21,25 +21,25 @@ OWN real erfc_of_size(real a)
            exp_of_sum(-high * high, (high - a) * (high + a));
 }
 
-MENDED real own_erfc(real x)
+OVERLOAD real own_erfc(real x)
 {
     real tail = erfc_of_size(fabs(x));
     return x < 0 ? 2 - tail : tail;
 }
 
 /* The bound keeps the tail from being a slow denormal where it no longer counts. */
-MENDED real own_erf(real x)
+OVERLOAD real own_erf(real x)
 {
     real a = fabs(x), far = 1 - erfc_of_size(a > 6 ? 6 : a);
     return a < (real)0.5 ? x * SERIES(real, x * x, ERF_SERIES) : __builtin_elementwise_copysign(far, x);
 }
 
-MENDED real own_tan(real x)
+OVERLOAD real own_tan(real x)
 {
     return own_sin(x) / own_cos(x);
 }
 
-MENDED real own_tanh(real x)
+OVERLOAD real own_tanh(real x)
 {
     real a = fabs(x), far = 1 - 2 * inverse_of(own_exp(2 * (a > 20 ? 20 : a)) + 1);
     real near = a * (a * a) * SERIES(real, a * a, TANH_SERIES) + a;
@@ -54,19 +54,19 @@ OWN real mean_of_powers(real a, real sign)
     return power * (is_large ? (real)4443055.260253936 : (real)0.5) + sign / 2 * inverse_of(power);
 }
 
-MENDED real own_cosh(real x)
+OVERLOAD real own_cosh(real x)
 {
     return mean_of_powers(fabs(x), 1);
 }
 
-MENDED real own_sinh(real x)
+OVERLOAD real own_sinh(real x)
 {
     real a = fabs(x), near = a * (a * a) * SERIES(real, a * a, SINH_SERIES) + a;
     return __builtin_elementwise_copysign(a < (real)1.5 ? near : mean_of_powers(a, -1), x);
 }
 
 /* The second term puts back what rounding the sum lost. */
-MENDED real own_log1p(real x)
+OVERLOAD real own_log1p(real x)
 {
     real sum = 1 + x, lost = (x - (sum - 1)) * inverse_of(sum);
     return sum == 1 ? x : own_log(sum) + (sum > 0 && sum < INFINITY ? lost : 0);
@@ -79,13 +79,13 @@ OWN real angle_of(real slope, bool is_steep)
     return is_steep ? (real)M_PI_2 - flat : flat;
 }
 
-MENDED real own_atan(real x)
+OVERLOAD real own_atan(real x)
 {
     real a = fabs(x);
     return __builtin_elementwise_copysign(angle_of(a > 1 ? inverse_of(a) : a, a > 1), x);
 }
 
-MENDED real own_atan2(real y, real x)
+OVERLOAD real own_atan2(real y, real x)
 {
     real up = fabs(y), across = fabs(x);
     bool is_steep = up > across;

@@ -80,7 +80,7 @@ OWN double2 long_logarithm(double x)
 /* The logarithm's error grows with the result's exponent, and stays in bounds up to this one. */
 #define MOST_EXPONENT 128
 
-MENDED double own_pow(double x, double y)
+OVERLOAD double own_pow(double x, double y)
 {
     if (y == 2)
         return x * x;

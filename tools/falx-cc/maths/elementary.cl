@@ -24,21 +24,21 @@ OWN real exp_of_sum(real high, real low)
 #define LEAST_POWER ((real)-(BIAS + FRACTION_BITS + 3))
 #define MOST_POWER ((real)(BIAS + 2))
 
-MENDED real own_exp(real x)
+OVERLOAD real own_exp(real x)
 {
     x = within(x, LEAST_POWER * LN2_HIGH, MOST_POWER * LN2_HIGH);
     real rounded = x * (real)M_LOG2E + ROUNDER, n = rounded - ROUNDER;
     return scaled_exp(x - n * LN2_HIGH - n * LN2_LOW, rounded);
 }
 
-MENDED real own_exp2(real x)
+OVERLOAD real own_exp2(real x)
 {
     x = within(x, LEAST_POWER, MOST_POWER);
     real rounded = x + ROUNDER;
     return scaled_exp((x - (rounded - ROUNDER)) * (real)M_LN2, rounded);
 }
 
-MENDED real own_exp10(real x)
+OVERLOAD real own_exp10(real x)
 {
     x = within(x, LEAST_POWER * LG2_HIGH, MOST_POWER * LG2_HIGH);
     real rounded = x * (real)(M_LN10 * M_LOG2E) + ROUNDER, n = rounded - ROUNDER;
@@ -66,7 +66,7 @@ OWN real log_near_one(real f)
 }
 
 #define LOGARITHM(name, value)                                                                     \
-    MENDED real own_##name(real x)                                                                 \
+    OVERLOAD real own_##name(real x)                                                               \
     {                                                                                              \
         real n, near = log_near_one(split_power(x, &n));                                           \
         return is_positive_normal(x) ? (value) : RARE(name)(x);                                    \
@@ -83,12 +83,12 @@ OWN real shifted_sine(real x, double shift)
     return __builtin_elementwise_copysign(r * z * SERIES(real, z, SIN_SERIES) + r, r);
 }
 
-MENDED real own_sin(real x)
+OVERLOAD real own_sin(real x)
 {
     return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0) : RARE(sin)(x);
 }
 
-MENDED real own_cos(real x)
+OVERLOAD real own_cos(real x)
 {
     return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0.5) : RARE(cos)(x);
 }

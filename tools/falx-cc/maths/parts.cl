@@ -6,7 +6,7 @@
  * products are exact with or without fused multiplication. */
 #include "vector_forms.cl"
 
-#define OWN static MENDED
+#define OWN static OVERLOAD
 
 /* A polynomial in x, with its terms from the highest power down. */
 #define SERIES(type, x, ...)                                                                       \
@@ -25,7 +25,7 @@
 #define ROUNDER ((real)1.5 * ((word)1 << FRACTION_BITS))
 
 #define OF_FLOAT(name, value)                                                                      \
-    MENDED float own_##name(float x)                                                               \
+    OVERLOAD float own_##name(float x)                                                             \
     {                                                                                              \
         return value;                                                                              \
     }                                                                                              \

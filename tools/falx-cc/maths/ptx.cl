@@ -55,42 +55,42 @@ OWN float shifted_sine(float x, float shift)
 
 #define MOST_FLOAT_ANGLE 1e5f
 
-MENDED float own_exp(float x)
+OVERLOAD float own_exp(float x)
 {
     return power_of_two(x, 0x1.715476p+0f, 0x1.4ae0cp-26f);
 }
 
-MENDED float own_exp2(float x)
+OVERLOAD float own_exp2(float x)
 {
     return rough_exp2(x);
 }
 
-MENDED float own_exp10(float x)
+OVERLOAD float own_exp10(float x)
 {
     return power_of_two(x, 0x1.a934fp+1f, 0x1.2f346ep-24f);
 }
 
-MENDED float own_log(float x)
+OVERLOAD float own_log(float x)
 {
     return logarithm(x, M_LN2_F, 1);
 }
 
-MENDED float own_log2(float x)
+OVERLOAD float own_log2(float x)
 {
     return logarithm(x, 1, M_LOG2E_F);
 }
 
-MENDED float own_log10(float x)
+OVERLOAD float own_log10(float x)
 {
     return logarithm(x, (float)(M_LN2 * M_LOG10E), M_LOG10E_F);
 }
 
-MENDED float own_sin(float x)
+OVERLOAD float own_sin(float x)
 {
     return x == 0 ? x : fabs(x) < MOST_FLOAT_ANGLE ? shifted_sine(x, 0) : sin(x);
 }
 
-MENDED float own_cos(float x)
+OVERLOAD float own_cos(float x)
 {
     return fabs(x) < MOST_FLOAT_ANGLE ? shifted_sine(x, 0.5f) : cos(x);
 }
@@ -108,7 +108,7 @@ OWN float inverse_of(float x)
 #include "derived.cl"
 
 /* y n is exact in two parts. The fraction's share is not, so it must stay small. */
-MENDED float own_pow(float x, float y)
+OVERLOAD float own_pow(float x, float y)
 {
     if (y == 2)
         return x * x;
@@ -124,7 +124,7 @@ BY_PARTS(OF_TWO, float, own_pow)
 
 /* Below `most`, the rounded quotient is the whole part or one more, and what it leaves is exact. */
 #define REMAINDER(type, rough_quotient, most)                                                      \
-    MENDED type own_fmod(type x, type y)                                                           \
+    OVERLOAD type own_fmod(type x, type y)                                                         \
     {                                                                                              \
         type a = fabs(x), b = fabs(y);                                                             \
         type quotient = a < b ? 0 : __builtin_elementwise_roundeven(rough_quotient);               \
@@ -142,7 +142,7 @@ OF_FLOAT(native_rsqrt, rough_rsqrt(x))
 OF_FLOAT(native_sqrt, rough_sqrt(x))
 OF_FLOAT(native_recip, rough_normal_recip(x))
 
-MENDED float own_native_divide(float x, float y)
+OVERLOAD float own_native_divide(float x, float y)
 {
     return x * rough_normal_recip(y);
 }

@@ -1,10 +1,10 @@
-/* Mends the maths functions in which libclc 22 misses OpenCL's error limits. A program's calls of
+/* Fixes the maths functions in which libclc 22 misses OpenCL's error limits. A program's calls of
  * `name` go to `falx_name` where there is one for their types; in here they stay libclc's. */
 #include "../half_stores.cl"
 
 /* libclc gives 0 for a denormal result, so there this squares a normal one. */
 #define EXPONENTIAL(name, least_normal)                                                            \
-    MENDED float falx_##name(float x)                                                              \
+    OVERLOAD float falx_##name(float x)                                                            \
     {                                                                                              \
         bool is_tiny = x < least_normal;                                                           \
         float result = name(is_tiny ? 0.5f * x : x);                                               \
@@ -15,7 +15,7 @@
 EXPONENTIAL(exp, -86.0f)
 EXPONENTIAL(exp2, -125.0f)
 
-MENDED float falx_erfc(float x)
+OVERLOAD float falx_erfc(float x)
 {
     return (float)erfc((double)x);
 }
@@ -23,7 +23,7 @@ BY_PARTS(OF_ONE, float, falx_erfc)
 
 /* These are exact in either precision. */
 #define THROUGH_DOUBLE(name)                                                                       \
-    MENDED float falx_##name(float x, float y)                                                     \
+    OVERLOAD float falx_##name(float x, float y)                                                   \
     {                                                                                              \
         return (float)name((double)x, (double)y);                                                  \
     }                                                                                              \
@@ -33,16 +33,16 @@ THROUGH_DOUBLE(fmod)
 THROUGH_DOUBLE(remainder)
 
 #define IN_DOUBLE(n)                                                                               \
-    MENDED float##n falx_ldexp(float##n x, int##n power)                                           \
+    OVERLOAD float##n falx_ldexp(float##n x, int##n power)                                         \
     {                                                                                              \
         long##n exponent = convert_long##n(clamp(power, -400, 400) + 1023);                        \
         return convert_float##n(convert_double##n(x) * as_double##n(exponent << 52));              \
     }                                                                                              \
-    MENDED double##n falx_ldexp(double##n x, int##n power)                                         \
+    OVERLOAD double##n falx_ldexp(double##n x, int##n power)                                       \
     {                                                                                              \
         return isnan(x) ? x : ldexp(x, power);                                                     \
     }                                                                                              \
-    MENDED float##n falx_rootn(float##n x, int##n degree)                                          \
+    OVERLOAD float##n falx_rootn(float##n x, int##n degree)                                        \
     {                                                                                              \
         return convert_float##n(rootn(convert_double##n(x), degree));                              \
     }                                                                                              \
@@ -50,12 +50,12 @@ THROUGH_DOUBLE(remainder)
     REMQUO(n, local)                                                                               \
     REMQUO(n, global)
 #define REMQUO(n, space)                                                                           \
-    MENDED float##n falx_remquo(float##n x, float##n y, space int##n *quotient)                    \
+    OVERLOAD float##n falx_remquo(float##n x, float##n y, space int##n *quotient)                  \
     {                                                                                              \
         return convert_float##n(remquo(convert_double##n(x), convert_double##n(y), quotient));     \
     }
 #define ONE_POWER(type, n)                                                                         \
-    MENDED type##n falx_ldexp(type##n x, int power)                                                \
+    OVERLOAD type##n falx_ldexp(type##n x, int power)                                              \
     {                                                                                              \
         return falx_ldexp(x, (int##n)power);                                                       \
     }
@@ -71,7 +71,7 @@ VECTORS(16)
 
 /* libclc indexes a table by the argument. Both overflow from 710.5 on. */
 #define HYPERBOLIC(name)                                                                           \
-    MENDED double falx_##name(double x)                                                            \
+    OVERLOAD double falx_##name(double x)                                                          \
     {                                                                                              \
         return isnan(x) ? x : name(fmax(fmin(x, 711.0), -711.0));                                  \
     }                                                                                              \
@@ -82,7 +82,7 @@ HYPERBOLIC(cosh)
 
 /* From this even exponent on, every base but 1 and -1 overflows or underflows. */
 #define POWER(name)                                                                                \
-    MENDED double falx_##name(double x, double y)                                                  \
+    OVERLOAD double falx_##name(double x, double y)                                                \
     {                                                                                              \
         return name(x, isfinite(y) && fabs(y) > 1e20 ? copysign(1e20, y) : y);                     \
     }                                                                                              \
@@ -110,7 +110,7 @@ static double2 gamma_factors(double x)
     return (double2)(2.5066282746310005 * exp(series) * exp(-x) * root, root);
 }
 
-MENDED double falx_tgamma(double x)
+OVERLOAD double falx_tgamma(double x)
 {
     if (isnan(x) || (x < 0 && x == floor(x)))
         return NAN;
@@ -121,7 +121,7 @@ MENDED double falx_tgamma(double x)
 }
 BY_PARTS(OF_ONE, double, falx_tgamma)
 
-MENDED float falx_tgamma(float x)
+OVERLOAD float falx_tgamma(float x)
 {
     return (float)falx_tgamma((double)x);
 }

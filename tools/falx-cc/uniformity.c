@@ -1,5 +1,5 @@
 /* Finds shapes and waiting lanes together, as each depends on the other. */
-#include "lanes.h"
+#include "uniformity.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ static int by_address(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-size_t lanes_index(const lanes *of, LLVMValueRef value)
+size_t uniformity_index(const uniformity *of, LLVMValueRef value)
 {
     const LLVMValueRef *found =
         (const LLVMValueRef *)bsearch((const void *)&value, (const void *)of->values,
@@ -24,56 +24,56 @@ size_t lanes_index(const lanes *of, LLVMValueRef value)
     return found ? (size_t)(found - of->values) : of->value_count;
 }
 
-shape lanes_shape(const lanes *of, LLVMValueRef value)
+shape uniformity_shape(const uniformity *of, LLVMValueRef value)
 {
     if (!LLVMIsAInstruction(value) && !LLVMIsAArgument(value))
         return SHAPE_OF_UNIFORM;
-    size_t index = lanes_index(of, value);
+    size_t index = uniformity_index(of, value);
     return index < of->value_count ? of->shapes[index] : SHAPE_OF_VARYING;
 }
 
 /* ---- Where lanes wait ---- */
 
-static uint64_t *waiting_during(const lanes *of, size_t block)
+static uint64_t *waiting_during(const uniformity *of, size_t block)
 {
     return &of->waiting[block * of->set_words];
 }
 
-static size_t first_in(const lanes *of, const uint64_t *set)
+static size_t first_in(const uniformity *of, const uint64_t *set)
 {
     for (size_t word = 0; word < of->set_words; word++)
         if (set[word])
             return word * 64 + (size_t)__builtin_ctzll(set[word]);
-    return LANES_NOWHERE;
+    return UNIFORMITY_NOWHERE;
 }
 
-size_t lanes_first_waiting(const lanes *of, size_t block)
+size_t uniformity_first_waiting(const uniformity *of, size_t block)
 {
     return first_in(of, waiting_during(of, block));
 }
 
-bool lanes_may_wait_at(const lanes *of, size_t block, size_t at)
+bool uniformity_may_wait_at(const uniformity *of, size_t block, size_t at)
 {
     return waiting_during(of, block)[at / 64] >> at % 64 & 1;
 }
 
 /* Lanes that have left such a loop wait while its header runs, and did not before it. */
-bool lanes_in_divergent_loop(const lanes *of, size_t block)
+bool uniformity_in_divergent_loop(const uniformity *of, size_t block)
 {
     size_t header = of->order.headers[block];
     return header != FLOW_NO_LOOP &&
-           lanes_first_waiting(of, header) != lanes_first_waiting(of, header - 1);
+           uniformity_first_waiting(of, header) != uniformity_first_waiting(of, header - 1);
 }
 
-/* After `block`, with lanes sent to `targets`, the earliest block runs and the rest wait. */
-static bool pass_on(const lanes *of, size_t block, const size_t *targets, size_t count)
+/* After `block`, with lanes sent to `successors`, the earliest block runs and the rest wait. */
+static bool pass_on(const uniformity *of, size_t block, const size_t *successors, size_t count)
 {
     uint64_t *all = waiting_during(of, of->order.count + 1);
     memcpy(all, waiting_during(of, block), of->set_words * sizeof *all);
     for (size_t i = 0; i < count; i++)
-        all[targets[i] / 64] |= UINT64_C(1) << targets[i] % 64;
+        all[successors[i] / 64] |= UINT64_C(1) << successors[i] % 64;
     size_t next = first_in(of, all);
-    if (next == LANES_NOWHERE)
+    if (next == UNIFORMITY_NOWHERE)
         return false;
     all[next / 64] &= ~(UINT64_C(1) << next % 64);
     uint64_t *known = waiting_during(of, next), added = 0;
@@ -84,15 +84,15 @@ static bool pass_on(const lanes *of, size_t block, const size_t *targets, size_t
     return added != 0;
 }
 
-/* Made of comparisons of linear values, so the lanes disagree only at a few places in a row. */
+/* Made of comparisons of linear values, so the lanes disagree only here and there in a row. */
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the depth.
-static bool is_bounds_test(const lanes *of, LLVMValueRef condition, int depth)
+static bool is_bounds_test(const uniformity *of, LLVMValueRef condition, int depth)
 {
-    if (shape_is_uniform(lanes_shape(of, condition)))
+    if (shape_is_uniform(uniformity_shape(of, condition)))
         return true;
     if (LLVMIsAICmpInst(condition))
-        return lanes_shape(of, LLVMGetOperand(condition, 0)).kind != SHAPE_VARYING &&
-               lanes_shape(of, LLVMGetOperand(condition, 1)).kind != SHAPE_VARYING;
+        return uniformity_shape(of, LLVMGetOperand(condition, 0)).kind != SHAPE_VARYING &&
+               uniformity_shape(of, LLVMGetOperand(condition, 1)).kind != SHAPE_VARYING;
     if (depth == MAX_GUARD_DEPTH || !(LLVMIsABinaryOperator(condition) ||
                                       LLVMIsASelectInst(condition) || LLVMIsAFreezeInst(condition)))
         return false;
@@ -102,20 +102,20 @@ static bool is_bounds_test(const lanes *of, LLVMValueRef condition, int depth)
     return true;
 }
 
-lanes_branch lanes_branch_of(const lanes *of, size_t block)
+uniformity_branch uniformity_branch_of(const uniformity *of, size_t block)
 {
     LLVMValueRef end = LLVMGetBasicBlockTerminator(of->order.blocks[block]);
-    lanes_branch branch = {BRANCH_ALWAYS, NULL, {of->order.count, of->order.count}};
+    uniformity_branch branch = {BRANCH_ALWAYS, NULL, {of->order.count, of->order.count}};
     unsigned count = LLVMGetNumSuccessors(end);
     for (unsigned i = 0; count > 0 && i < 2; i++)
-        branch.targets[i] = flow_position(&of->order, LLVMGetSuccessor(end, i % count));
-    if (branch.targets[0] == branch.targets[1])
+        branch.successors[i] = flow_position(&of->order, LLVMGetSuccessor(end, i % count));
+    if (branch.successors[0] == branch.successors[1])
         return branch;
     branch.condition = LLVMGetCondition(end);
-    if (shape_is_uniform(lanes_shape(of, branch.condition)))
+    if (shape_is_uniform(uniformity_shape(of, branch.condition)))
         branch.kind = BRANCH_UNIFORM;
     else if (of->may_give_up && block < of->first_effect && of->order.depths[block] == 0 &&
-             lanes_first_waiting(of, block) == LANES_NOWHERE &&
+             uniformity_first_waiting(of, block) == UNIFORMITY_NOWHERE &&
              is_bounds_test(of, branch.condition, 0))
         branch.kind = BRANCH_BET;
     else
@@ -123,15 +123,15 @@ lanes_branch lanes_branch_of(const lanes *of, size_t block)
     return branch;
 }
 
-static bool follow_branch(const lanes *of, size_t block)
+static bool follow_branch(const uniformity *of, size_t block)
 {
-    lanes_branch branch = lanes_branch_of(of, block);
+    uniformity_branch branch = uniformity_branch_of(of, block);
     /* The block is skipped if no lane has come to it. */
     bool changed = pass_on(of, block, NULL, 0);
     if (branch.kind == BRANCH_DIVERGENT)
-        return pass_on(of, block, branch.targets, 2) || changed;
-    changed |= pass_on(of, block, &branch.targets[0], 1);
-    return pass_on(of, block, &branch.targets[1], 1) || changed;
+        return pass_on(of, block, branch.successors, 2) || changed;
+    changed |= pass_on(of, block, &branch.successors[0], 1);
+    return pass_on(of, block, &branch.successors[1], 1) || changed;
 }
 
 /* ---- Shapes ---- */
@@ -145,29 +145,30 @@ static shape join(shape a, shape b)
     return (shape){a.kind > b.kind ? a.kind : b.kind, a.stride, (unsigned)fx_max(a.chain, b.chain)};
 }
 
-static shape shape_of_phi(const lanes *of, LLVMValueRef phi, size_t block)
+static shape shape_of_phi(const uniformity *of, LLVMValueRef phi, size_t block)
 {
     shape result = {SHAPE_UNSEEN, 0, 0};
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        if (lanes_may_wait_at(of, flow_position(&of->order, LLVMGetIncomingBlock(phi, i)), block))
+        if (uniformity_may_wait_at(of, flow_position(&of->order, LLVMGetIncomingBlock(phi, i)),
+                                   block))
             return SHAPE_OF_VARYING;
-        result = join(result, lanes_shape(of, LLVMGetIncomingValue(phi, i)));
+        result = join(result, uniformity_shape(of, LLVMGetIncomingValue(phi, i)));
     }
     result.chain = 0;
     return result;
 }
 
-static bool update_block(const lanes *of, size_t block)
+static bool update_block(const uniformity *of, size_t block)
 {
     bool changed = false;
     for (LLVMValueRef at = LLVMGetFirstInstruction(of->order.blocks[block]);
          !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at)) {
-        shape *known = &of->shapes[lanes_index(of, at)];
+        shape *known = &of->shapes[uniformity_index(of, at)];
         if (known->kind == SHAPE_VARYING)
             continue;
         shape_rule rule;
         shape now = join(*known, LLVMIsAPHINode(at) ? shape_of_phi(of, at, block)
-                                                    : lanes_derive(of, at, &rule));
+                                                    : uniformity_derive(of, at, &rule));
         changed |= now.kind != known->kind || now.chain != known->chain;
         *known = now;
     }
@@ -177,7 +178,7 @@ static bool update_block(const lanes *of, size_t block)
 static bool has_effects(LLVMBasicBlockRef block)
 {
     for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-        if (lanes_has_effect(at))
+        if (uniformity_has_effect(at))
             return true;
     return false;
 }
@@ -194,7 +195,7 @@ static size_t find_first_effect(const flow_order *order)
     return block;
 }
 
-static void list_values(lanes *of, const shape *params)
+static void list_values(uniformity *of, const shape *params)
 {
     ir_values instructions = ir_instructions(of->function);
     unsigned param_count = LLVMCountParams(of->function);
@@ -206,13 +207,13 @@ static void list_values(lanes *of, const shape *params)
     qsort((void *)of->values, of->value_count, sizeof(LLVMValueRef), by_address);
     of->shapes = CC_NEW(of->value_count, shape);
     for (unsigned i = 0; i < param_count; i++)
-        of->shapes[lanes_index(of, LLVMGetParam(of->function, i))] = params[i];
+        of->shapes[uniformity_index(of, LLVMGetParam(of->function, i))] = params[i];
 }
 
-bool lanes_analyse(lanes *of, LLVMValueRef function, const shape *params, unsigned width,
-                   bool may_give_up)
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, unsigned width,
+                        bool may_give_up)
 {
-    *of = (lanes){.function = function, .width = width, .may_give_up = may_give_up};
+    *of = (uniformity){.function = function, .width = width, .may_give_up = may_give_up};
     if (LLVMCountBasicBlocks(function) > MAX_BLOCKS || !flow_find_order(function, &of->order))
         return false;
     list_values(of, params);

@@ -1,5 +1,5 @@
 /* The shape of an instruction's result, from those of its operands. */
-#include "lanes.h"
+#include "uniformity.h"
 
 #include <string.h>
 
@@ -12,22 +12,14 @@ enum {
 
 #define HINT "falx.stride"
 
-void lanes_add_hint(LLVMValueRef load, int64_t stride)
+void uniformity_add_hint(LLVMValueRef load, int64_t stride)
 {
     LLVMMetadataRef number = LLVMValueAsMetadata(ir_int(ir_i64, (uint64_t)stride));
     LLVMSetMetadata(load, ir_metadata_kind(HINT),
                     LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &number, 1)));
 }
 
-unsigned lanes_bits(LLVMTypeRef type)
-{
-    LLVMTypeKind kind = LLVMGetTypeKind(type);
-    return kind == LLVMPointerTypeKind   ? 64
-           : kind == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type)
-                                         : 0;
-}
-
-bool lanes_must_repeat(LLVMValueRef instruction)
+bool uniformity_must_repeat(LLVMValueRef instruction)
 {
     if (ir_is_access(instruction))
         return LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction);
@@ -39,14 +31,14 @@ bool lanes_must_repeat(LLVMValueRef instruction)
     return !memory || LLVMGetEnumAttributeValue(memory) != 0;
 }
 
-bool lanes_has_effect(LLVMValueRef instruction)
+bool uniformity_has_effect(LLVMValueRef instruction)
 {
-    return LLVMIsAStoreInst(instruction) || lanes_must_repeat(instruction);
+    return LLVMIsAStoreInst(instruction) || uniformity_must_repeat(instruction);
 }
 
 /* An instruction with its operands' shapes, none of which is varying. */
 typedef struct derivation {
-    const lanes *of;
+    const uniformity *of;
     LLVMValueRef instruction;
     shape left, right; /* the first two operands' */
     shape worst;       /* the lowest kind and the longest chain among all; its stride is unused */
@@ -55,7 +47,7 @@ typedef struct derivation {
 
 static shape with_stride(const derivation *from, uint64_t stride)
 {
-    unsigned bits = lanes_bits(LLVMTypeOf(from->instruction));
+    unsigned bits = ir_bits(LLVMTypeOf(from->instruction));
     if (bits < 8 || bits > 64)
         return SHAPE_OF_VARYING;
     int64_t extended = (int64_t)(stride << (64 - bits)) >> (64 - bits);
@@ -70,7 +62,7 @@ static shape with_stride(const derivation *from, uint64_t stride)
 /* The check compares the two ends, so the operand must not be able to go round between them. */
 static shape if_ends_agree(derivation *from, int64_t stride)
 {
-    unsigned bits = lanes_bits(LLVMTypeOf(LLVMGetOperand(from->instruction, 0)));
+    unsigned bits = ir_bits(LLVMTypeOf(LLVMGetOperand(from->instruction, 0)));
     if (bits < 8 || bits > 64)
         return SHAPE_OF_VARYING;
     int64_t limit = (int64_t)((UINT64_C(1) << (bits - 1)) / from->of->width);
@@ -83,7 +75,7 @@ static shape if_ends_agree(derivation *from, int64_t stride)
 static bool has_constant(const derivation *from, uint64_t *value)
 {
     LLVMValueRef right = LLVMGetOperand(from->instruction, 1);
-    bool is_constant = LLVMIsAConstantInt(right) && lanes_bits(LLVMTypeOf(right)) <= 64;
+    bool is_constant = LLVMIsAConstantInt(right) && ir_bits(LLVMTypeOf(right)) <= 64;
     *value = is_constant ? LLVMConstIntGetZExtValue(right) : 0;
     return is_constant;
 }
@@ -97,7 +89,7 @@ static bool is_long_period(const derivation *from, uint64_t period)
 static shape derive_shift_right(derivation *from)
 {
     uint64_t count;
-    if (!has_constant(from, &count) || count >= lanes_bits(LLVMTypeOf(from->instruction)))
+    if (!has_constant(from, &count) || count >= ir_bits(LLVMTypeOf(from->instruction)))
         return SHAPE_OF_VARYING;
     if ((uint64_t)__builtin_ctzll((uint64_t)from->left.stride) >= count)
         return if_ends_agree(from, from->left.stride >> count);
@@ -137,7 +129,7 @@ static shape derive_with_uniform(derivation *from)
         return has_constant(from, &constant) ? with_stride(from, stride * constant)
                                              : SHAPE_OF_VARYING;
     case LLVMShl:
-        return has_constant(from, &constant) && constant < lanes_bits(LLVMTypeOf(from->instruction))
+        return has_constant(from, &constant) && constant < ir_bits(LLVMTypeOf(from->instruction))
                    ? with_stride(from, stride << constant)
                    : SHAPE_OF_VARYING;
     case LLVMXor:
@@ -190,7 +182,7 @@ static shape derive_address(const derivation *from)
     uint64_t stride = (uint64_t)from->left.stride;
     for (unsigned i = 1; i < ir_operand_count(from->instruction); i++) {
         LLVMValueRef index = LLVMGetOperand(from->instruction, i);
-        shape step = lanes_shape(from->of, index);
+        shape step = uniformity_shape(from->of, index);
         if (i > 1)
             type = LLVMGetTypeKind(type) == LLVMStructTypeKind
                        ? LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(index))
@@ -205,7 +197,7 @@ static shape derive_address(const derivation *from)
 static shape derive_choice(derivation *from)
 {
     LLVMValueRef condition = LLVMGetOperand(from->instruction, 0);
-    shape otherwise = lanes_shape(from->of, LLVMGetOperand(from->instruction, 2));
+    shape otherwise = uniformity_shape(from->of, LLVMGetOperand(from->instruction, 2));
     if (!shape_is_uniform(from->left))
         return SHAPE_OF_VARYING;
     /* A test for equality is for a special case, such as a divisor of -1. */
@@ -247,12 +239,12 @@ static shape derive(derivation *from)
     }
 }
 
-shape lanes_derive(const lanes *of, LLVMValueRef instruction, shape_rule *rule)
+shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule)
 {
     derivation from = {of, instruction, SHAPE_OF_UNIFORM, SHAPE_OF_UNIFORM, SHAPE_OF_UNIFORM};
     bool is_uniform = true;
     for (unsigned i = 0; i < ir_operand_count(instruction); i++) {
-        shape operand = lanes_shape(of, LLVMGetOperand(instruction, i));
+        shape operand = uniformity_shape(of, LLVMGetOperand(instruction, i));
         if (i < 2)
             *(i == 0 ? &from.left : &from.right) = operand;
         is_uniform &= shape_is_uniform(operand);
@@ -260,7 +252,7 @@ shape lanes_derive(const lanes *of, LLVMValueRef instruction, shape_rule *rule)
         from.worst.chain = (unsigned)fx_max(from.worst.chain, operand.chain);
     }
     *rule = RULE_OPERANDS;
-    if (lanes_must_repeat(instruction) || from.worst.kind == SHAPE_VARYING)
+    if (uniformity_must_repeat(instruction) || from.worst.kind == SHAPE_VARYING)
         return SHAPE_OF_VARYING;
     if (is_uniform)
         return SHAPE_OF_UNIFORM;

@@ -5,13 +5,13 @@
  * first go on, and the others *wait* at theirs. The analysis finds the blocks at which lanes may be
  * waiting while a block runs. A phi varies if some lanes may arrive while others wait there, which
  * covers both joins and loops that lanes leave at different times. */
-#ifndef CC_LANES_H
-#define CC_LANES_H
+#ifndef CC_UNIFORMITY_H
+#define CC_UNIFORMITY_H
 
 #include "flow.h"
 
 /* The passes that give a function the form that the analysis needs. */
-#define LANES_PREPARATION "lower-switch,loop-simplify,lcssa"
+#define UNIFORMITY_PREPARATION "lower-switch,loop-simplify,lcssa"
 
 /* The analysis only moves a value down this list. */
 typedef enum shape_kind {
@@ -45,7 +45,7 @@ typedef enum shape_rule {
     RULE_HINT      /* a load with a hint: every lane is compared */
 } shape_rule;
 
-typedef struct lanes {
+typedef struct uniformity {
     LLVMValueRef function;
     unsigned width;
     /* The code may give up before its first effect, and so bets on how guards and checks go. */
@@ -58,25 +58,25 @@ typedef struct lanes {
     uint64_t *waiting; /* for each block, a set of positions; `order.count` is the function's end */
     size_t set_words;
     size_t first_effect; /* no block before this position has or follows an effect */
-} lanes;
+} uniformity;
 
-/* ---- lanes.c ---- */
+/* ---- uniformity.c ---- */
 
 /* `params` has a shape for each parameter. False if the function is too large or too tangled. */
-bool lanes_analyse(lanes *of, LLVMValueRef function, const shape *params, unsigned width,
-                   bool may_give_up);
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, unsigned width,
+                        bool may_give_up);
 /* Of a parameter or an instruction. */
-size_t lanes_index(const lanes *of, LLVMValueRef value);
+size_t uniformity_index(const uniformity *of, LLVMValueRef value);
 /* An instruction that was made after the analysis is varying. */
-shape lanes_shape(const lanes *of, LLVMValueRef value);
+shape uniformity_shape(const uniformity *of, LLVMValueRef value);
 
-#define LANES_NOWHERE SIZE_MAX
+#define UNIFORMITY_NOWHERE SIZE_MAX
 
 /* The earliest block at which lanes may be waiting while `block` runs. */
-size_t lanes_first_waiting(const lanes *of, size_t block);
-bool lanes_may_wait_at(const lanes *of, size_t block, size_t at);
+size_t uniformity_first_waiting(const uniformity *of, size_t block);
+bool uniformity_may_wait_at(const uniformity *of, size_t block, size_t at);
 /* Whether lanes may leave the block's innermost loop in different rounds. */
-bool lanes_in_divergent_loop(const lanes *of, size_t block);
+bool uniformity_in_divergent_loop(const uniformity *of, size_t block);
 
 typedef enum branch_kind {
     BRANCH_ALWAYS,
@@ -85,24 +85,22 @@ typedef enum branch_kind {
     BRANCH_DIVERGENT
 } branch_kind;
 
-typedef struct lanes_branch {
+typedef struct uniformity_branch {
     branch_kind kind;
     LLVMValueRef condition;
-    size_t targets[2]; /* if it holds, and if not */
-} lanes_branch;
+    size_t successors[2]; /* if it holds, and if not */
+} uniformity_branch;
 
-lanes_branch lanes_branch_of(const lanes *of, size_t block);
+uniformity_branch uniformity_branch_of(const uniformity *of, size_t block);
 
-/* ---- lanes_rules.c ---- */
+/* ---- uniformity_rules.c ---- */
 
 /* For anything but a phi. */
-shape lanes_derive(const lanes *of, LLVMValueRef instruction, shape_rule *rule);
+shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule);
 /* Tells later analyses that what the load reads is likely to be linear. */
-void lanes_add_hint(LLVMValueRef load, int64_t stride);
+void uniformity_add_hint(LLVMValueRef load, int64_t stride);
 /* Each work-item must do it for itself, even with the same operands. */
-bool lanes_must_repeat(LLVMValueRef instruction);
-bool lanes_has_effect(LLVMValueRef instruction);
-/* Of an integer or a pointer; otherwise 0. */
-unsigned lanes_bits(LLVMTypeRef type);
+bool uniformity_must_repeat(LLVMValueRef instruction);
+bool uniformity_has_effect(LLVMValueRef instruction);
 
 #endif
