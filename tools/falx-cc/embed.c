@@ -1,5 +1,6 @@
-/* --embed: the bundle as a header for C and C++. */
-#include "cc.h"
+#include "embed.h"
+
+#include "support/memory.h"
 
 #include <string.h>
 

@@ -1,257 +1,29 @@
-#include "cc.h"
-#include "ir.h"
+#include "embed.h"
+#include "ir/ir.h"
+#include "request.h"
+#include "support/errors.h"
+#include "support/output.h"
+#include "target/targets.h"
 
-#include "base/data/guess.h"
-#include "base/data/words.h"
 #include "image/bundle/bundle.h"
-#include "image/cpu_features.h"
 
-#include <llvm-c/TargetMachine.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-static const char help[] =
-    "Usage: falx-cc FILE.cl [--target T[,T...]] [build options] -o FILE.falx\n"
-    "\n"
-    "Compiles OpenCL C 1.2 into a bundle that runs where there is no compiler.\n"
-    "FILE may be - for standard input or output.\n"
-    "\n"
-    "  --target T[,T...]   default: cpu,ptx\n"
-    "                        cpu          this host's processor\n"
-    "                        x86-64       any x86-64 processor\n"
-    "                        x86-64-v2    with SSE4.2\n"
-    "                        x86-64-v3    with AVX2\n"
-    "                        x86-64-v4    with AVX-512\n"
-    "                        ptx          NVIDIA GPUs from Pascal on\n"
-    "                        gfx942, ...  that AMD GPU, for hip\n"
-    "                        spirv        level_zero, and OpenCL drivers that take SPIR-V\n"
-    "                        opencl       any OpenCL driver; this stores the source\n"
-    "  -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-..., -w, -W...\n"
-    "                      OpenCL's build options\n"
-    "  --options \"...\"     build options as one text\n"
-    "  --vectorise WHEN    across work-items, on the CPU: auto (where it pays), always or never\n"
-    "  --explain           says what was vectorised, and why the rest was not\n"
-    "  --embed NAME        write a C header that has the bundle as the array NAME\n"
-    "  --depfile FILE      also write a Makefile rule with the files that were read\n"
-    "  --help, --version\n"
-    "\n"
-    "Example:\n"
-    "  falx-cc blur.cl --target x86-64-v3,ptx -DRADIUS=4 -o blur.falx\n";
-
-static const char *const cpu_levels[] = {"cpu",       "x86-64",    "x86-64-v2",
-                                         "x86-64-v3", "x86-64-v4", NULL};
-
-typedef struct request {
-    cc_source source;
-    const char *output, *array_name, *depfile;
-    cc_words targets;
-    cc_cpu_options cpu;
-    bool lists_inputs; /* after the bundle, for the library */
-} request;
-
-#define BAD_USAGE(format, ...)                                                                     \
-    cc_die(CC_EXIT_BAD_INPUT, format "; see `falx-cc --help`", __VA_ARGS__)
-
-static void parse_targets(const char *text, cc_words *targets)
-{
-    static const char *const others[] = {"ptx", "spirv", "opencl", NULL};
-    char *rest = CC_FORMAT("%s", text);
-    for (const char *name; (name = strsep(&rest, ","));) {
-        name += strspn(name, " ");
-        if (!cc_is_listed(name, cpu_levels) && !cc_is_listed(name, others) &&
-            !cc_is_amd_target(name)) {
-            fx_guess guess = {name};
-            fx_guess_offer_all(&guess, cpu_levels);
-            fx_guess_offer_all(&guess, others);
-            BAD_USAGE("'%s' is not a target%s; use cpu, x86-64, x86-64-v2 to -v4, ptx, spirv, "
-                      "opencl or an AMD GPU such as gfx90a",
-                      name, guess.hint);
-        }
-        if (targets->count == 0 || !cc_is_listed(name, targets->words))
-            cc_words_add(targets, name);
-    }
-}
-
-static void parse_option_text(const char *text, cc_words *for_clang)
-{
-    const char **words;
-    size_t count;
-    cc_require(fx_split_words(&cc_arena, text, 0, &words, &count), CC_EXIT_BAD_INPUT);
-    for (size_t at = 0; at < count; at++)
-        if (!cc_take_build_option(words, count, &at, for_clang))
-            cc_die(CC_EXIT_BAD_INPUT,
-                   "'%s' is not an OpenCL build option; use -D, -U, -I, -cl-..., -w or -W...",
-                   words[at]);
-}
-
-static cc_vectorise parse_vectorise(const char *text)
-{
-    static const char *const names[] = {[CC_VECTORISE_AUTO] = "auto",
-                                        [CC_VECTORISE_ALWAYS] = "always",
-                                        [CC_VECTORISE_NEVER] = "never"};
-    for (size_t i = 0; i < FX_COUNT(names); i++)
-        if (strcmp(text, names[i]) == 0)
-            return (cc_vectorise)i;
-    BAD_USAGE("--vectorise takes auto, always or never, not '%s'", text);
-}
-
-/* The value of "--name VALUE" or "--name=VALUE" at words[*at], or NULL for any other word. Like
- * argv, `words` ends in NULL. */
-static const char *take_value(const char *const *words, size_t *at, const char *name)
-{
-    size_t length = strlen(name);
-    if (strncmp(words[*at], name, length) != 0)
-        return NULL;
-    if (words[*at][length] != '\0')
-        return words[*at][length] == '=' ? words[*at] + length + 1 : NULL;
-    if (!words[++*at])
-        BAD_USAGE("%s needs a value", name);
-    return words[*at];
-}
-
-static void parse_option(const char *const *words, size_t count, size_t *at, request *into)
-{
-    const char *word = words[*at], *value;
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "--version") == 0) {
-        fputs(word[2] == 'v' ? CC_FORMAT("falx-cc %s\n", falx_version()) : help, stdout);
-        _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
-    } else if (strcmp(word, "--list-inputs") == 0) {
-        into->lists_inputs = true;
-    } else if (strcmp(word, "--explain") == 0) {
-        into->cpu.explains = true;
-    } else if ((value = take_value(words, at, "--vectorise"))) {
-        into->cpu.vectorise = parse_vectorise(value);
-    } else if ((value = take_value(words, at, "-o"))) {
-        into->output = value;
-    } else if ((value = take_value(words, at, "--embed"))) {
-        into->array_name = value;
-    } else if ((value = take_value(words, at, "--depfile"))) {
-        into->depfile = value;
-    } else if ((value = take_value(words, at, "--target"))) {
-        parse_targets(value, &into->targets);
-    } else if ((value = take_value(words, at, "--options"))) {
-        parse_option_text(value, &into->source.options);
-    } else if (!cc_take_build_option(words, count, at, &into->source.options)) {
-        fx_guess guess = {CC_FORMAT("%.*s", (int)strcspn(word, "="), word)};
-        fx_guess_offer_all(&guess, (const char *const[]){"--target", "--options", "--vectorise",
-                                                         "--explain", "--embed", "--depfile",
-                                                         "--help", "--version", NULL});
-        BAD_USAGE("unknown option '%s'%s", word, guess.hint);
-    }
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static request parse_command_line(const char *const *words, size_t count)
-{
-    request parsed = {0};
-    bool options_ended = false;
-    for (size_t at = 1; at < count; at++) {
-        const char *word = words[at];
-        if (!options_ended && strcmp(word, "--") == 0)
-            options_ended = true;
-        else if (!options_ended && word[0] == '-' && word[1] != '\0')
-            parse_option(words, count, &at, &parsed);
-        else if (parsed.source.path)
-            BAD_USAGE("'%s' is a second source file after '%s'", word, parsed.source.path);
-        else
-            parsed.source.path = word;
-    }
-    if (!parsed.source.path || !parsed.output)
-        BAD_USAGE("%s is missing", parsed.source.path ? "-o FILE.falx" : "the source file");
-    if (is_same_file(parsed.source.path, parsed.output) ||
-        (parsed.depfile && is_same_file(parsed.source.path, parsed.depfile)))
-        BAD_USAGE("the output would overwrite its source '%s'", parsed.source.path);
-    if (parsed.array_name && !cc_is_identifier(parsed.array_name))
-        BAD_USAGE("--embed '%s': give a name for a C array", parsed.array_name);
-    if (parsed.targets.count == 0)
-        parse_targets("cpu,ptx", &parsed.targets);
-    return parsed;
-}
-
-static void compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
-{
-    int level = 0;
-    while (strcmp(image->target, cpu_levels[level]) != 0)
-        level++;
-#if !defined(__x86_64__)
-    if (level == 0)
-        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
-#endif
-    image->cpu_features = level ? fx_cpu_features_of_level(level) : fx_cpu_features_of_host();
-    options.tune = level ? "generic" : LLVMGetHostCPUName();
-    cc_compile_cpu(program, options, image);
-}
-
-static fx_image compile_target(const request *job, const cc_program *flattened, const char *target)
-{
-    cc_program program = {LLVMCloneModule(flattened->module),
-                          CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count};
-    for (size_t k = 0; k < program.kernel_count; k++) {
-        program.kernels[k] = flattened->kernels[k];
-        program.kernels[k].symbol = program.kernels[k].name;
-    }
-    fx_image image = {
-        .target = target, .kernels = program.kernels, .kernel_count = program.kernel_count};
-    if (strcmp(target, "ptx") == 0)
-        cc_compile_ptx(&program, &image);
-    else if (strcmp(target, "spirv") == 0)
-        cc_compile_spirv(&job->source, &image);
-    else if (strcmp(target, "opencl") == 0)
-        cc_compile_opencl(&job->source, &image);
-    else if (cc_is_listed(target, cpu_levels))
-        compile_cpu(&program, job->cpu, &image);
-    else
-        cc_compile_amdgpu(&program, &image);
-    return image;
-}
-
-static cc_maths maths_of(const char *target)
-{
-    return cc_is_listed(target, cpu_levels) ? CC_MATHS_CPU
-           : strcmp(target, "ptx") == 0     ? CC_MATHS_PTX
-                                            : CC_MATHS_COMMON;
-}
-
-/* Targets with the same maths share a flattened program. That of PTX is the last. */
-static void compile_targets(const request *job, const cc_program *program, fx_image *images)
-{
-    for (cc_maths maths = CC_MATHS_COMMON; maths <= CC_MATHS_PTX; maths++) {
-        cc_program flattened = *program;
-        for (size_t i = 0; i < job->targets.count; i++) {
-            if (maths_of(job->targets.words[i]) != maths)
-                continue;
-            if (flattened.module == program->module) {
-                flattened.module = LLVMCloneModule(program->module);
-                cc_flatten(&flattened, maths);
-            }
-            images[i] = compile_target(job, &flattened, job->targets.words[i]);
-        }
-    }
-}
 
 int main(int argc, char **argv)
 {
     /* The tools' exit statuses are needed, and a full disk must not leave a temporary file. */
     signal(SIGCHLD, SIG_DFL);
     signal(SIGXFSZ, SIG_IGN);
-    request job = parse_command_line((const char *const *)argv, (size_t)argc);
+    cc_request job = cc_parse_command_line((const char *const *)argv, (size_t)argc);
     ir_start();
     if (job.lists_inputs || job.depfile)
         cc_watch_inputs(&job.source);
     cc_read_source(&job.source);
     cc_program program = cc_find_kernels(cc_parse_source(&job.source));
 
-    fx_bundle bundle = {CC_NEW(job.targets.count, fx_image), job.targets.count};
-    compile_targets(&job, &program, bundle.images);
+    fx_bundle bundle = {cc_compile_targets(&job.source, &program, job.targets, job.cpu),
+                        job.targets.count};
     fx_buffer bytes = {0};
     cc_require(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)

@@ -1,0 +1,109 @@
+/* Conveniences over LLVM's C interface. There is one context and one builder. */
+#ifndef CC_IR_H
+#define CC_IR_H
+
+#include "support/words.h"
+
+#include "base/data/buffer.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+enum {
+    IR_GLOBAL_SPACE = 1,
+    IR_LOCAL_SPACE = 3,
+    IR_CONSTANT_SPACE = 4
+};
+
+extern LLVMContextRef ir_context;
+extern LLVMBuilderRef ir_builder;
+extern LLVMTypeRef ir_void, ir_i1, ir_i8, ir_i32, ir_i64;
+
+typedef struct ir_values {
+    LLVMValueRef *at;
+    size_t count;
+} ir_values;
+
+void ir_start(void);
+
+/* ---- Modules, in module.c ---- */
+
+LLVMModuleRef ir_read_bitcode(const void *bytes, size_t size, const char *name);
+LLVMModuleRef ir_parse_text(const fx_buffer *text);
+/* Consumes `from`, which gets the triple and layout of `into`. */
+void ir_link(LLVMModuleRef into, LLVMModuleRef from);
+/* Also gives the module the machine's triple and data layout. */
+LLVMTargetMachineRef ir_target(LLVMModuleRef module, const char *triple, const char *cpu,
+                               const char *features);
+/* `machine` may be NULL. */
+void ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
+LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                            LLVMCodeGenFileType type);
+fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
+                                cc_words libraries);
+
+/* For one function of a module that is known to be valid otherwise. */
+void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine,
+                            const char *passes);
+
+/* ---- Values ---- */
+
+const char *ir_name(LLVMValueRef value);
+void ir_rename(LLVMValueRef value, const char *name);
+size_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
+LLVMValueRef ir_int(LLVMTypeRef type, uint64_t value);
+
+void ir_values_add(ir_values *list, LLVMValueRef value);
+/* Lists are copies, so the function may be changed while they are walked. */
+ir_values ir_instructions(LLVMValueRef function);
+ir_values ir_calls_to(LLVMValueRef function, const char *callee);
+/* One entry for each use. */
+ir_values ir_users(LLVMValueRef value);
+/* "" for anything but a direct call. */
+const char *ir_callee_name(LLVMValueRef instruction);
+bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name);
+void ir_replace(LLVMValueRef instruction, LLVMValueRef with);
+/* Without a call's callee. */
+unsigned ir_operand_count(LLVMValueRef instruction);
+/* Of integers, for the quotient or the remainder. */
+bool ir_is_division(LLVMValueRef instruction);
+/* A load or a store. */
+bool ir_is_access(LLVMValueRef instruction);
+LLVMTypeRef ir_accessed_type(LLVMValueRef access);
+/* Of a load, store or atomic operation. */
+LLVMValueRef ir_address(LLVMValueRef access);
+bool ir_is_vector(LLVMTypeRef type);
+/* A scalar type is its own component, once. */
+LLVMTypeRef ir_component_type(LLVMTypeRef type);
+unsigned ir_component_count(LLVMTypeRef type);
+/* Of an integer or a pointer; otherwise 0. */
+unsigned ir_bits(LLVMTypeRef type);
+unsigned ir_metadata_kind(const char *name);
+
+/* ---- Attributes; `index` is LLVMAttributeFunctionIndex, or a parameter's number plus 1 ---- */
+
+LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
+LLVMAttributeRef ir_type_attribute(const char *name, LLVMTypeRef type);
+LLVMAttributeRef ir_find_attribute(LLVMValueRef function, LLVMAttributeIndex index,
+                                   const char *name);
+void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_add_text_attribute(LLVMValueRef function, const char *name, const char *value);
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_clear_attributes(LLVMValueRef function, LLVMAttributeIndex index);
+/* Makes the function one that the pass always-inline removes. */
+void ir_mark_for_inlining(LLVMValueRef function);
+
+/* ---- Building, at the builder's position ---- */
+
+LLVMBasicBlockRef ir_start_block(LLVMValueRef function);
+LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *args, size_t count);
+/* Declares the function as needed. */
+LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *args, size_t count);
+/* `types` are those in which the intrinsic is overloaded. */
+LLVMValueRef ir_call_intrinsic(const char *name, LLVMTypeRef *types, size_t type_count,
+                               LLVMValueRef *args, size_t count);
+LLVMValueRef ir_offset(LLVMValueRef pointer, LLVMValueRef bytes);
+/* Of integers, or of pointers and bytes. Unlike ir_offset, it may leave the array. */
+LLVMValueRef ir_add(LLVMValueRef base, LLVMValueRef distance);
+
+#endif

@@ -1,0 +1,95 @@
+/* Links the built-in functions that a program uses: the shim's, falx's maths, then libclc's. */
+#include "lower/lower.h"
+
+#include "ir/ir.h"
+#include "support/errors.h"
+#include "support/memory.h"
+
+#include <llvm-c/BitReader.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Makes a file of the build folder part of falx-cc, as the array name_start. */
+#define BITCODE(name, file)                                                                        \
+    __asm__(".pushsection .rodata\n.balign 8\n" #name "_start: .incbin \"" CC_BITCODE_FOLDER       \
+            "/" file "\"\n" #name "_end:\n.popsection");                                           \
+    extern const char name##_start[], name##_end[]
+#define BITCODE_SIZE(name) ((size_t)((uintptr_t)name##_end - (uintptr_t)name##_start))
+
+BITCODE(shim, "shim.bc");
+BITCODE(libclc_fixes, "libclc_fixes.bc");
+BITCODE(cpu_maths, "cpu_maths.bc");
+BITCODE(ptx_maths, "ptx_maths.bc");
+BITCODE(spirv_fixes, "spirv_fixes.bc");
+
+/* The linker takes a linkonce definition only if it is used and not yet defined. */
+static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(library); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at) && LLVMGetLinkage(at) == LLVMExternalLinkage)
+            LLVMSetLinkage(at, LLVMLinkOnceODRLinkage);
+    ir_link(module, library);
+}
+
+static void link_shim(LLVMModuleRef module)
+{
+    link_as_needed(module, ir_read_bitcode(shim_start, BITCODE_SIZE(shim), "the shim"));
+}
+
+/* Turns _Z4sinhd into _Z9falx_sinhd for the prefix falx_, and so on, where the bitcode has that. */
+static void link_replacements(LLVMModuleRef module, const char *prefix, const char *bitcode,
+                              size_t size)
+{
+    LLVMModuleRef library;
+    if (LLVMGetBitcodeModuleInContext2(
+            ir_context, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false), &library))
+        cc_die(CC_EXIT_FAILED, "internal: falx's own built-in functions are damaged");
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        char *name;
+        if (!LLVMIsDeclaration(at) || strncmp(ir_name(at), "_Z", 2) != 0)
+            continue;
+        size_t length = strtoul(ir_name(at) + 2, &name, 10);
+        const char *replacement = CC_FORMAT("_Z%zu%s%s", length + strlen(prefix), prefix, name);
+        if (LLVMGetNamedFunction(library, replacement))
+            ir_rename(at, replacement);
+    }
+    link_as_needed(module, library);
+}
+
+void cc_link_spirv_fixes(LLVMModuleRef module)
+{
+    link_replacements(module, "falx_", spirv_fixes_start, BITCODE_SIZE(spirv_fixes));
+}
+
+/* Built-in functions are overloaded, so their names are mangled. */
+static bool lacks_builtins(LLVMModuleRef module)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (LLVMIsDeclaration(at) && strncmp(ir_name(at), "_Z", 2) == 0)
+            return true;
+    return false;
+}
+
+void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
+{
+    link_shim(module);
+    if (!lacks_builtins(module))
+        return;
+
+    if (own_maths == CC_MATHS_CPU)
+        link_replacements(module, "own_", cpu_maths_start, BITCODE_SIZE(cpu_maths));
+    if (own_maths == CC_MATHS_PTX)
+        link_replacements(module, "own_", ptx_maths_start, BITCODE_SIZE(ptx_maths));
+    link_replacements(module, "falx_", libclc_fixes_start, BITCODE_SIZE(libclc_fixes));
+    LLVMMemoryBufferRef file;
+    LLVMModuleRef libclc;
+    char *message;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(CC_LIBCLC, &file, &message))
+        cc_die(CC_EXIT_FAILED, "cannot read " CC_LIBCLC ": %s; install libclc-22", message);
+    /* Lazily: only the bodies that get linked are parsed. */
+    if (LLVMGetBitcodeModuleInContext2(ir_context, file, &libclc))
+        cc_die(CC_EXIT_FAILED, CC_LIBCLC " is damaged; install libclc-22 again");
+    link_as_needed(module, libclc);
+    /* libclc itself calls the shim's functions. */
+    link_shim(module);
+}

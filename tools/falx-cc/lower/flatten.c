@@ -1,0 +1,82 @@
+/* The target-neutral middle: from clang's output to one self-contained function for each kernel. */
+#include "lower/lower.h"
+
+#include "ir/ir.h"
+#include "support/errors.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void neutralise(LLVMValueRef function, bool has_barriers)
+{
+    static const char *const of_front_end[] = {"target-cpu", "target-features", "frame-pointer"};
+    for (size_t i = 0; i < FX_COUNT(of_front_end); i++)
+        ir_remove_attribute(function, LLVMAttributeFunctionIndex, of_front_end[i]);
+    if (LLVMIsDeclaration(function))
+        return;
+    ir_mark_for_inlining(function);
+    /* LLVM takes `restrict` to mean that no other work-item writes there during a barrier. */
+    for (unsigned i = 0; has_barriers && i < LLVMCountParams(function); i++)
+        ir_remove_attribute(function, i + 1, "noalias");
+}
+
+static const char *source_name(const char *symbol)
+{
+    static const char kernel_prefix[] = "__clang_ocl_kern_imp_";
+    if (strncmp(symbol, kernel_prefix, strlen(kernel_prefix)) == 0)
+        return symbol + strlen(kernel_prefix);
+    char *name;
+    long length = strncmp(symbol, "_Z", 2) == 0 ? strtol(symbol + 2, &name, 10) : 0;
+    return length > 0 ? CC_FORMAT("%.*s", (int)length, name) : symbol;
+}
+
+static void check_call(const fx_signature *kernel, LLVMValueRef callee)
+{
+    if (!LLVMIsAFunction(callee))
+        cc_reject("kernel '%s' uses inline assembly or a function pointer, which are not supported",
+                  kernel->name);
+    const char *symbol = ir_name(callee);
+    if (LLVMGetIntrinsicID(callee) != 0 || strncmp(symbol, "falx.", strlen("falx.")) == 0)
+        return;
+    if (!LLVMIsDeclaration(callee))
+        cc_reject("kernel '%s' calls '%s', which is recursive; OpenCL C forbids that", kernel->name,
+                  source_name(symbol));
+    cc_reject("kernel '%s' calls '%s', which is not defined", kernel->name, source_name(symbol));
+}
+
+static void check_self_contained(const cc_program *program)
+{
+    for (size_t k = 0; k < program->kernel_count; k++) {
+        ir_values all = ir_instructions(cc_kernel_body(program->module, k));
+        for (size_t i = 0; i < all.count; i++)
+            if (LLVMIsACallInst(all.at[i]))
+                check_call(&program->kernels[k], LLVMGetCalledValue(all.at[i]));
+    }
+    for (LLVMValueRef at = LLVMGetFirstGlobal(program->module); at; at = LLVMGetNextGlobal(at))
+        if (LLVMIsDeclaration(at))
+            cc_reject("'%s' is used but not defined", ir_name(at));
+}
+
+void cc_flatten(const cc_program *program, cc_maths own_maths)
+{
+    LLVMModuleRef module = program->module;
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        cc_lower_divisions(at);
+    cc_link_builtins(module, own_maths);
+
+    bool has_barriers = LLVMGetNamedFunction(module, CC_BARRIER) != NULL;
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        neutralise(at, has_barriers);
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+        if (!LLVMIsDeclaration(at) && LLVMGetLinkage(at) != LLVMAppendingLinkage)
+            LLVMSetLinkage(at, LLVMInternalLinkage);
+    for (size_t k = 0; k < program->kernel_count; k++)
+        LLVMSetLinkage(cc_kernel_body(module, k), LLVMExternalLinkage);
+
+    ir_run_passes(module, NULL,
+                  "function(sroa,instsimplify),always-inline,globaldce,"
+                  "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
+    cc_lower_printf(program);
+    check_self_contained(program);
+}

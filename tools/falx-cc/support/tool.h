@@ -1,0 +1,20 @@
+/* Running LLVM's programs. */
+#ifndef CC_SUPPORT_TOOL_H
+#define CC_SUPPORT_TOOL_H
+
+#include "base/data/buffer.h"
+
+/* `path` is where it was at build time, `name` its fallback on PATH, and `package` what to
+ * install. */
+typedef struct cc_tool {
+    const char *path, *name, *package;
+    int exit_status_on_failure;
+} cc_tool;
+
+/* Gives the tool's output; its log goes to standard error. argv[0] is set here. */
+fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input, size_t input_size);
+
+/* The path, for a tool, of a file in memory with these contents. */
+const char *cc_file_for_tool(const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,102 @@
+/* Runs the CPU's passes, in order. */
+#include "support/memory.h"
+#include "target/cpu/kernel.h"
+
+#include "image/cpu_features.h"
+
+#include <string.h>
+
+static const char *feature_list(uint64_t features)
+{
+    const char *list = "+sse2";
+    for (size_t bit = 0; fx_cpu_feature_name(bit); bit++)
+        if (features >> bit & 1)
+            list = CC_FORMAT("%s,+%s", list, fx_cpu_feature_name(bit));
+    return list;
+}
+
+static void tune_functions(LLVMModuleRef module, const char *tune)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at))
+            ir_add_text_attribute(at, "tune-cpu", tune);
+}
+
+static void mark_versions_for_inlining(LLVMModuleRef module)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at) &&
+            strncmp(ir_name(at), CPU_VERSION_PREFIX, strlen(CPU_VERSION_PREFIX)) == 0)
+            ir_mark_for_inlining(at);
+}
+
+static cpu_target describe_target(LLVMModuleRef module, uint64_t features, cc_cpu_options options)
+{
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    uint64_t v3 = fx_cpu_features_of_level(3), v4 = fx_cpu_features_of_level(4);
+    bool has_avx2 = (features & v3) == v3, has_avx512 = (features & v4) == v4;
+    bool is_amd = strncmp(options.tune, "znver", strlen("znver")) == 0;
+    /* Without this hint LLVM gives each lane of a masked gather a branch. */
+    const char *list = CC_FORMAT("%s%s", feature_list(features), has_avx2 ? ",+fast-gather" : "");
+    return (cpu_target){ir_target(module, "x86_64-unknown-linux-gnu", "x86-64", list),
+                        {has_avx512 ? 512
+                         : has_avx2 ? 256
+                                    : 128,
+                         has_avx2, has_avx2, has_avx512 && !is_amd, has_avx512},
+                        options};
+}
+
+void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
+{
+    LLVMModuleRef module = program->module;
+    const cpu_target target = describe_target(module, image->cpu_features, options);
+    LLVMTargetMachineRef machine = target.machine;
+
+    cpu_lower_print(module);
+    size_t count = program->kernel_count;
+    cpu_kernel *kernels = CC_NEW(count, cpu_kernel);
+    for (size_t k = 0; k < count; k++) {
+        kernels[k] = (cpu_kernel){&program->kernels[k], k};
+        /* No library function has such a name. */
+        program->kernels[k].symbol = CC_FORMAT("falx.kernel.%s", program->kernels[k].name);
+        cpu_create_step(&kernels[k], cc_kernel_body(module, k));
+    }
+    ir_run_passes(module, machine, "always-inline");
+    for (size_t k = 0; k < count; k++)
+        cpu_bind_step(&kernels[k]);
+    /* Simplified first, so that few values cross barriers. This pipeline does not vectorise. */
+    tune_functions(module, options.tune);
+    ir_run_passes(module, machine, "thinlto-pre-link<O3>");
+
+    for (size_t k = 0; k < count; k++) {
+        cpu_split_at_barriers(&kernels[k], &target);
+        cpu_clear_step_attributes(&kernels[k]);
+        ir_run_function_passes(kernels[k].step, machine, "sroa");
+        cpu_declare_versions(&kernels[k]);
+    }
+    tune_functions(module, options.tune);
+    ir_run_passes(module, machine, "always-inline");
+
+    fx_buffer entries = {0};
+    for (size_t k = 0; k < count; k++) {
+        cpu_widen_versions(&kernels[k], &target);
+        cpu_write_entry(&kernels[k], &entries);
+    }
+    cpu_write_shared_text(&entries);
+    ir_link(module, ir_parse_text(&entries));
+    for (size_t k = 0; k < count; k++)
+        LLVMSetLinkage(kernels[k].step, LLVMInternalLinkage);
+    cpu_lower_local_atomics(module);
+    mark_versions_for_inlining(module);
+    tune_functions(module, options.tune);
+    ir_run_passes(module, machine, "globaldce,function(sroa),always-inline,default<O3>");
+
+    cpu_name_libm_functions(module);
+    fx_buffer library = ir_emit_shared_object(module, machine, cpu_list_libraries());
+    image->kind = FX_IMAGE_X86_64;
+    image->code = library.data;
+    image->code_size = library.size;
+}

@@ -1,0 +1,106 @@
+/* The CPU target turns a kernel into loops over vectors of its work-items.
+ *
+ * The kernel becomes a *step* function, which runs one work-item from the start or from a barrier
+ * (a *region*), and notes the number of the barrier that it reached, or 0 at the end. Each region
+ * gets up to three versions, and the entry point a loop nest that picks among them.
+ */
+#ifndef CC_TARGET_CPU_KERNEL_H
+#define CC_TARGET_CPU_KERNEL_H
+
+#include "support/words.h"
+#include "target/cpu/cpu.h"
+#include "vectorise/widen/widen.h"
+
+/* The step's parameters, in the order in which entry.c passes them. */
+enum {
+    CPU_ARGS,
+    CPU_GRID,
+    CPU_LOCAL_MEMORY, /* where the `local` arguments start; the kernel's own arrays end here */
+    CPU_PRIVATE_MEMORY,
+    /* Two copies of what the whole group keeps across a barrier, as a region's later work-items
+     * need the old values. They start with the barrier's number, if all reach the same. */
+    CPU_KEPT_BEFORE,
+    CPU_KEPT_AFTER,
+    CPU_BARRIERS_REACHED, /* otherwise: an i32 for each work-item */
+    CPU_REGION,
+    CPU_ITEM, /* its linear local id */
+    CPU_ITEM_SLOTS,
+    CPU_LANE,
+    CPU_LOCAL_ID,
+    CPU_GROUP_ID = CPU_LOCAL_ID + 3,
+    CPU_STEP_PARAMS = CPU_GROUP_ID + 3
+};
+
+/* The lanes of a region's vector versions; 0 where it has none. */
+typedef struct cpu_widths {
+    unsigned quick;  /* all lanes are active, and it may give up */
+    unsigned masked; /* for the rest */
+} cpu_widths;
+
+typedef struct cpu_kernel {
+    fx_signature *signature;
+    size_t index;
+    LLVMValueRef step;
+    size_t region_count;
+    bool *can_end_at; /* [region * region_count + the barrier reached] */
+    cpu_widths *widths;
+    /* It cannot tell where in a row one work-group ends and the next begins. */
+    bool ignores_groups;
+    bool scatters; /* then a group of several rows is kinder to the caches than a longer row */
+    /* Work-items take turns with one copy of some array, so they cannot be lanes of a vector. */
+    bool shares_private_memory;
+    bool stays_together; /* a group's work-items always reach the same barrier */
+    size_t kept_bytes;
+} cpu_kernel;
+
+typedef struct cpu_target {
+    LLVMTargetMachineRef machine;
+    widen_target vectors;
+    cc_cpu_options options;
+} cpu_target;
+
+/* step.c */
+void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body);
+/* Once the body is inlined. */
+void cpu_bind_step(cpu_kernel *kernel);
+/* Drops what LLVM inferred from the step before it was split. */
+void cpu_clear_step_attributes(const cpu_kernel *kernel);
+/* Of the step's parameters: in a vector of work-items, or across a whole group. */
+void cpu_shape_params(bool across_group, shape params[CPU_STEP_PARAMS]);
+
+/* arrays.c */
+void cpu_lay_out_local_arrays(cpu_kernel *kernel);
+/* Addresses are built at the end of `prologue`. */
+void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue);
+/* Builds the address of a new per-work-item variable. */
+LLVMValueRef cpu_reserve_item_memory(cpu_kernel *kernel, size_t bytes, size_t alignment);
+
+/* lane_arrays.c: gives each of `width` lanes its own copy of the function's private arrays, in
+ * scratch memory from `offset` on. Returns where they end. */
+size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset);
+
+/* barriers.c */
+void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target);
+
+/* versions.c */
+void cpu_declare_versions(cpu_kernel *kernel);
+/* Once the step is inlined into them. */
+void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target);
+#define CPU_VERSION_PREFIX "falx.version."
+/* `kind` is single, masked or quick. */
+const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind);
+
+/* atomics.c: only after widening, which must keep the lanes of an atomic operation apart. */
+void cpu_lower_local_atomics(LLVMModuleRef module);
+
+/* libc.c */
+void cpu_lower_print(LLVMModuleRef module);
+/* After the last optimisation, which must not recognise them. */
+void cpu_name_libm_functions(LLVMModuleRef module);
+cc_words cpu_list_libraries(void);
+
+/* entry.c: appends the kernel's entry point as LLVM text, and what all of them share. */
+void cpu_write_entry(const cpu_kernel *kernel, fx_buffer *text);
+void cpu_write_shared_text(fx_buffer *text);
+
+#endif

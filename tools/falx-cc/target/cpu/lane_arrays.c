@@ -1,0 +1,111 @@
+/* Private arrays in a vector of work-items. If an array is only read and written in elements of one
+ * size, its lanes are interleaved, so that a uniform index is one vector access. */
+#include "target/cpu/kernel.h"
+
+#include "base/support/tuning.h"
+
+enum {
+    MAX_UNROLLED_FILL = 64
+};
+
+typedef struct private_array {
+    LLVMModuleRef module;
+    ir_values accesses, fills;
+    size_t element_bytes; /* 0 until one is seen */
+} private_array;
+
+static bool is_zero_fill(LLVMValueRef user)
+{
+    return ir_calls_intrinsic(user, "llvm.memset") && LLVMIsNull(LLVMGetOperand(user, 1)) &&
+           LLVMIsAConstantInt(LLVMGetOperand(user, 2));
+}
+
+static bool note_access(private_array *array, LLVMValueRef access, LLVMValueRef pointer)
+{
+    bool escapes = LLVMIsAStoreInst(access) && LLVMGetOperand(access, 0) == pointer;
+    size_t bytes = ir_size_of(array->module, ir_accessed_type(access));
+    bool fits = !escapes && LLVMGetAlignment(access) >= bytes && fx_is_power_of_two(bytes) &&
+                (array->element_bytes == 0 || array->element_bytes == bytes);
+    array->element_bytes = bytes;
+    ir_values_add(&array->accesses, access);
+    return fits;
+}
+
+/* False if the array cannot be interleaved. */
+static bool find_accesses(private_array *array, LLVMValueRef start)
+{
+    ir_values pointers = {0};
+    ir_values_add(&pointers, start);
+    for (size_t next = 0; next < pointers.count; next++) {
+        ir_values users = ir_users(pointers.at[next]);
+        for (size_t i = 0; i < users.count; i++) {
+            LLVMValueRef user = users.at[i];
+            if (LLVMIsAGetElementPtrInst(user))
+                ir_values_add(&pointers, user);
+            else if (is_zero_fill(user) && next == 0)
+                ir_values_add(&array->fills, user);
+            else if (!ir_is_access(user) || !note_access(array, user, pointers.at[next]))
+                return false;
+        }
+    }
+    for (size_t i = 0; i < array->fills.count && array->element_bytes > 0; i++) {
+        uint64_t bytes = LLVMConstIntGetZExtValue(LLVMGetOperand(array->fills.at[i], 2));
+        if (bytes % array->element_bytes != 0 || bytes / array->element_bytes > MAX_UNROLLED_FILL)
+            return false;
+    }
+    return array->element_bytes > 0;
+}
+
+static LLVMValueRef times(LLVMValueRef value, size_t factor)
+{
+    return LLVMBuildMul(ir_builder, value, ir_int(ir_i64, factor), "");
+}
+
+static void interleave(const private_array *array, LLVMValueRef start, LLVMValueRef lane,
+                       unsigned width)
+{
+    size_t bytes = array->element_bytes;
+    LLVMValueRef own = ir_add(start, times(lane, bytes));
+    for (size_t i = 0; i < array->accesses.count; i++) {
+        LLVMValueRef access = array->accesses.at[i];
+        LLVMPositionBuilderBefore(ir_builder, access);
+        LLVMValueRef offset = LLVMBuildPtrDiff2(ir_builder, ir_i8, ir_address(access), start, "");
+        LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0, ir_add(own, times(offset, width)));
+        LLVMSetAlignment(access, (unsigned)bytes);
+    }
+    LLVMValueRef zero = LLVMConstNull(LLVMIntTypeInContext(ir_context, 8 * (unsigned)bytes));
+    for (size_t i = 0; i < array->fills.count; i++) {
+        LLVMValueRef fill = array->fills.at[i];
+        LLVMPositionBuilderBefore(ir_builder, fill);
+        for (size_t at = 0; at < LLVMConstIntGetZExtValue(LLVMGetOperand(fill, 2)); at += bytes)
+            LLVMBuildStore(ir_builder, zero, ir_add(own, ir_int(ir_i64, at * width)));
+        LLVMInstructionEraseFromParent(fill);
+    }
+}
+
+size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset)
+{
+    LLVMValueRef lane = LLVMGetParam(function, CPU_LANE);
+    ir_values all = ir_instructions(function), arrays = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (LLVMIsAAllocaInst(all.at[i]))
+            ir_values_add(&arrays, all.at[i]);
+    for (size_t i = 0; i < arrays.count; i++) {
+        LLVMValueRef variable = arrays.at[i];
+        private_array array = {LLVMGetGlobalParent(function)};
+        size_t bytes = fx_align_up(ir_size_of(array.module, LLVMGetAllocatedType(variable)) *
+                                       LLVMConstIntGetZExtValue(LLVMGetOperand(variable, 0)),
+                                   LLVMGetAlignment(variable));
+        bool can_interleave = find_accesses(&array, variable);
+        LLVMPositionBuilderBefore(ir_builder, variable);
+        LLVMValueRef start =
+            ir_add(LLVMGetParam(function, CPU_PRIVATE_MEMORY), ir_int(ir_i64, offset));
+        LLVMReplaceAllUsesWith(variable,
+                               can_interleave ? start : ir_add(start, times(lane, bytes)));
+        if (can_interleave)
+            interleave(&array, start, lane, width);
+        LLVMInstructionEraseFromParent(variable);
+        offset += fx_align_up(bytes * width, FX_MAX_ALIGNMENT);
+    }
+    return offset;
+}

@@ -1,0 +1,165 @@
+/* The PTX target. */
+#include "target/gpu/gpu.h"
+
+#include "support/errors.h"
+#include "support/memory.h"
+#include "target/gpu/kernels.h"
+
+#include <llvm-c/Support.h>
+#include <string.h>
+
+static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
+{
+    static const char *const registers[] = {[CC_LOCAL_ID] = "tid",
+                                            [CC_GROUP_ID] = "ctaid",
+                                            [CC_LOCAL_SIZE] = "ntid",
+                                            [CC_GROUP_COUNT] = "nctaid"};
+    LLVMValueRef value = kind == CC_WORK_DIM
+                             ? LLVMGetLastParam(kernel)
+                             : ir_call_named(CC_FORMAT("llvm.nvvm.read.ptx.sreg.%s.%c",
+                                                       registers[kind], "xyz"[dimension]),
+                                             ir_i32, NULL, 0);
+    return LLVMBuildZExt(ir_builder, value, ir_i64, "");
+}
+
+static void bound_group(LLVMValueRef kernel, const size_t *required)
+{
+    if (required[0] != 0)
+        ir_add_text_attribute(kernel, "nvvm.reqntid",
+                              CC_FORMAT("%zu,%zu,%zu", required[0], required[1], required[2]));
+}
+
+/* libclc writes the native_ functions as intrinsics that need a maths library. The hardware has
+ * approximations, for base 2. */
+static const struct {
+    const char *intrinsic, *approximation;
+    double scale_before, scale_after;
+} native_functions[] = {
+    {"llvm.exp.", "llvm.nvvm.ex2.approx.f32", 1.4426950408889634, 1},
+    {"llvm.exp2.", "llvm.nvvm.ex2.approx.f32", 1, 1},
+    {"llvm.exp10.", "llvm.nvvm.ex2.approx.f32", 3.321928094887362, 1},
+    {"llvm.log.", "llvm.nvvm.lg2.approx.f", 1, 0.6931471805599453},
+    {"llvm.log2.", "llvm.nvvm.lg2.approx.f", 1, 1},
+    {"llvm.log10.", "llvm.nvvm.lg2.approx.f", 1, 0.3010299956639812},
+    {"llvm.sin.", "llvm.nvvm.sin.approx.f", 1, 1},
+    {"llvm.cos.", "llvm.nvvm.cos.approx.f", 1, 1},
+};
+
+static LLVMValueRef approximate(size_t which, LLVMValueRef x)
+{
+    LLVMTypeRef type = LLVMTypeOf(x);
+    x = LLVMBuildFMul(ir_builder, x, LLVMConstReal(type, native_functions[which].scale_before), "");
+    x = ir_call_named(native_functions[which].approximation, type, &x, 1);
+    return LLVMBuildFMul(ir_builder, x, LLVMConstReal(type, native_functions[which].scale_after),
+                         "");
+}
+
+static void lower_native_function(LLVMValueRef call, size_t which)
+{
+    LLVMValueRef x = LLVMGetOperand(call, 0);
+    LLVMTypeRef type = LLVMTypeOf(x);
+    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
+    if (LLVMGetTypeKind(is_vector ? LLVMGetElementType(type) : type) != LLVMFloatTypeKind)
+        return;
+    LLVMValueRef result = is_vector ? x : approximate(which, x);
+    for (unsigned i = 0; is_vector && i < LLVMGetVectorSize(type); i++) {
+        LLVMValueRef component = ir_int(ir_i32, i);
+        LLVMValueRef value =
+            approximate(which, LLVMBuildExtractElement(ir_builder, x, component, ""));
+        result = LLVMBuildInsertElement(ir_builder, result, value, component, "");
+    }
+    ir_replace(call, result);
+}
+
+/* The driver's vprintf takes the arguments as a struct. */
+static void lower_print(LLVMValueRef call)
+{
+    unsigned count = LLVMGetNumArgOperands(call) - 1;
+    LLVMValueRef kernel = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+    if (count > 32)
+        cc_reject("CUDA prints at most 32 values in one printf; split it");
+    LLVMTypeRef *types = CC_NEW(count + 1, LLVMTypeRef);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(LLVMGetOperand(call, 1 + i));
+    LLVMTypeRef packed = LLVMStructTypeInContext(ir_context, types, count, false);
+    LLVMPositionBuilderBefore(ir_builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
+    LLVMValueRef args[] = {LLVMGetOperand(call, 0), LLVMBuildAlloca(ir_builder, packed, "")};
+    LLVMSetAlignment(args[1], sizeof(double));
+    LLVMPositionBuilderBefore(ir_builder, call);
+    for (unsigned i = 0; i < count; i++)
+        LLVMBuildStore(ir_builder, LLVMGetOperand(call, 1 + i),
+                       LLVMBuildStructGEP2(ir_builder, packed, args[1], i, ""));
+    ir_replace(call, ir_call_named("vprintf", ir_i32, args, FX_COUNT(args)));
+}
+
+static void lower_call(LLVMValueRef call)
+{
+    const char *callee = ir_callee_name(call);
+    LLVMPositionBuilderBefore(ir_builder, call);
+    if (strcmp(callee, CC_BARRIER) == 0) {
+        LLVMValueRef first_barrier = ir_int(ir_i32, 0);
+        ir_call_named("llvm.nvvm.barrier.cta.sync.aligned.all", ir_void, &first_barrier, 1);
+        LLVMInstructionEraseFromParent(call);
+        return;
+    }
+    if (strcmp(callee, CC_PRINT) == 0) {
+        lower_print(call);
+        return;
+    }
+    if (strcmp(callee, CC_FENCE) == 0) {
+        ir_call_named("llvm.nvvm.membar.gl", ir_void, NULL, 0);
+        LLVMInstructionEraseFromParent(call);
+        return;
+    }
+    for (size_t i = 0; i < FX_COUNT(native_functions); i++) {
+        const char *prefix = native_functions[i].intrinsic;
+        if (strncmp(callee, prefix, strlen(prefix)) == 0) {
+            lower_native_function(call, i);
+            return;
+        }
+    }
+}
+
+/* PTX's constant space is a 64 KiB bank that an allocation cannot be put in, so `constant` becomes
+ * global memory. LLVM cannot change types in place; this goes through the module's text. */
+static LLVMModuleRef move_constant_to_global(LLVMModuleRef module)
+{
+    static const char constant_space[] = "addrspace(4)";
+    char *text = LLVMPrintModuleToString(module);
+    bool is_quoted = false, changed = false;
+    for (char *at = text; *at; at++) {
+        is_quoted ^= *at == '"';
+        if (!is_quoted && strncmp(at, constant_space, sizeof constant_space - 1) == 0) {
+            at[strlen("addrspace(")] = '0' + IR_GLOBAL_SPACE;
+            changed = true;
+        }
+    }
+    return changed ? ir_parse_text(&(fx_buffer){.data = text, .size = strlen(text)}) : module;
+}
+
+void cc_compile_ptx(cc_program *program, fx_image *image)
+{
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    LLVMModuleRef module = move_constant_to_global(program->module);
+    LLVMTargetMachineRef machine = ir_target(module, "nvptx64-nvidia-cuda", "sm_60", "+ptx70");
+    static const gpu_target target = {.convention = LLVMPTXKernelCallConv,
+                                      .struct_attribute = "byval",
+                                      .bound_group = bound_group,
+                                      .build_query = build_query,
+                                      .lower = lower_call};
+    gpu_make_kernels(program, module, machine, &target);
+    /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there.
+     */
+    static const char *const unrolling[] = {"falx-cc", "-unroll-max-count=4", "-unroll-remainder",
+                                            "-unroll-partial-threshold=300"};
+    LLVMParseCommandLineOptions(FX_COUNT(unrolling), unrolling, "");
+    ir_run_passes(module, machine, "default<O3>");
+
+    LLVMMemoryBufferRef text = ir_emit(module, machine, LLVMAssemblyFile);
+    image->kind = FX_IMAGE_PTX;
+    image->code = LLVMGetBufferStart(text);
+    image->code_size = LLVMGetBufferSize(text);
+}

@@ -1,0 +1,88 @@
+#include "target/targets.h"
+
+#include "lower/lower.h"
+#include "support/errors.h"
+#include "support/memory.h"
+#include "target/gpu/gpu.h"
+#include "target/opencl.h"
+#include "target/spirv.h"
+
+#include "image/cpu_features.h"
+
+#include <llvm-c/TargetMachine.h>
+#include <string.h>
+
+#define CPU_LEVELS "cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"
+
+static const char *const cpu_levels[] = {CPU_LEVELS, NULL};
+const char *const cc_target_names[] = {CPU_LEVELS, "ptx", "spirv", "opencl", NULL};
+
+bool cc_is_target(const char *name)
+{
+    return cc_is_listed(name, cc_target_names) || cc_is_amd_target(name);
+}
+
+static void compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
+{
+    int level = 0;
+    while (strcmp(image->target, cpu_levels[level]) != 0)
+        level++;
+#if !defined(__x86_64__)
+    if (level == 0)
+        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
+#endif
+    image->cpu_features = level ? fx_cpu_features_of_level(level) : fx_cpu_features_of_host();
+    options.tune = level ? "generic" : LLVMGetHostCPUName();
+    cc_compile_cpu(program, options, image);
+}
+
+static fx_image compile_target(const cc_source *source, const cc_program *flattened,
+                               const char *target, cc_cpu_options cpu)
+{
+    cc_program program = {LLVMCloneModule(flattened->module),
+                          CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count};
+    for (size_t k = 0; k < program.kernel_count; k++) {
+        program.kernels[k] = flattened->kernels[k];
+        program.kernels[k].symbol = program.kernels[k].name;
+    }
+    fx_image image = {
+        .target = target, .kernels = program.kernels, .kernel_count = program.kernel_count};
+    if (strcmp(target, "ptx") == 0)
+        cc_compile_ptx(&program, &image);
+    else if (strcmp(target, "spirv") == 0)
+        cc_compile_spirv(source, &image);
+    else if (strcmp(target, "opencl") == 0)
+        cc_compile_opencl(source, &image);
+    else if (cc_is_listed(target, cpu_levels))
+        compile_cpu(&program, cpu, &image);
+    else
+        cc_compile_amdgpu(&program, &image);
+    return image;
+}
+
+static cc_maths maths_of(const char *target)
+{
+    return cc_is_listed(target, cpu_levels) ? CC_MATHS_CPU
+           : strcmp(target, "ptx") == 0     ? CC_MATHS_PTX
+                                            : CC_MATHS_COMMON;
+}
+
+/* Targets with the same maths share a flattened program. That of PTX is the last. */
+fx_image *cc_compile_targets(const cc_source *source, const cc_program *program, cc_words targets,
+                             cc_cpu_options cpu)
+{
+    fx_image *images = CC_NEW(targets.count, fx_image);
+    for (cc_maths maths = CC_MATHS_COMMON; maths <= CC_MATHS_PTX; maths++) {
+        cc_program flattened = *program;
+        for (size_t i = 0; i < targets.count; i++) {
+            if (maths_of(targets.words[i]) != maths)
+                continue;
+            if (flattened.module == program->module) {
+                flattened.module = LLVMCloneModule(program->module);
+                cc_flatten(&flattened, maths);
+            }
+            images[i] = compile_target(source, &flattened, targets.words[i], cpu);
+        }
+    }
+    return images;
+}

@@ -1,0 +1,108 @@
+/* The uniformity analysis: what a function's values and branches have in common when several
+ * work-items run it in step, as the lanes of a vector.
+ *
+ * The lanes go through the blocks in flow_order's order. Where they part, those whose block comes
+ * first go on, and the others *wait* at theirs. The analysis finds the blocks at which lanes may be
+ * waiting while a block runs. A phi varies if some lanes may arrive while others wait there, which
+ * covers both joins and loops that lanes leave at different times. */
+#ifndef CC_VECTORISE_UNIFORMITY_H
+#define CC_VECTORISE_UNIFORMITY_H
+
+#include "ir/flow.h"
+
+/* The passes that give a function the form that the analysis needs. */
+#define UNIFORMITY_PREPARATION "lower-switch,loop-simplify,lcssa"
+
+/* The analysis only moves a value down this list. */
+typedef enum shape_kind {
+    SHAPE_UNSEEN,
+    SHAPE_LINEAR, /* each active lane holds base + stride * lane, wrapping as its type does */
+    SHAPE_LIKELY, /* the same if a check passes when it runs, as that a sum does not wrap */
+    SHAPE_VARYING
+} shape_kind;
+
+typedef struct shape {
+    shape_kind kind;
+    int64_t stride; /* in bytes for a pointer */
+    unsigned chain; /* how many likely values lead to this one, from the last phi or load */
+} shape;
+
+#define SHAPE_OF_UNIFORM ((shape){SHAPE_LINEAR, 0, 0})
+#define SHAPE_OF_VARYING ((shape){SHAPE_VARYING, 0, 0})
+
+static inline bool shape_is_uniform(shape of)
+{
+    return of.kind == SHAPE_LINEAR && of.stride == 0;
+}
+
+/* What makes an instruction's result linear, or likely so. */
+typedef enum shape_rule {
+    RULE_OPERANDS, /* it is if its operands are */
+    RULE_SAME,     /* its operands are the same in all lanes */
+    RULE_ENDS,     /* its first and last lane lie as far apart as they should */
+    RULE_CHOICE,   /* a select: the chosen operand is */
+    RULE_ELSE,     /* a select: it takes its last operand, and that is */
+    RULE_HINT      /* a load with a hint: every lane is compared */
+} shape_rule;
+
+typedef struct uniformity {
+    LLVMValueRef function;
+    unsigned width;
+    /* The code may give up before its first effect, and so bets on how guards and checks go. */
+    bool may_give_up;
+
+    flow_order order;
+    LLVMValueRef *values; /* parameters and instructions, sorted by address */
+    size_t value_count;
+    shape *shapes;
+    uint64_t *waiting; /* for each block, a set of positions; `order.count` is the function's end */
+    size_t set_words;
+    size_t first_effect; /* no block before this position has or follows an effect */
+} uniformity;
+
+/* ---- analyse.c ---- */
+
+/* `params` has a shape for each parameter. False if the function is too large or too tangled. */
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, unsigned width,
+                        bool may_give_up);
+
+#define UNIFORMITY_NOWHERE SIZE_MAX
+
+/* The earliest block at which lanes may be waiting while `block` runs. */
+size_t uniformity_first_waiting(const uniformity *of, size_t block);
+bool uniformity_may_wait_at(const uniformity *of, size_t block, size_t at);
+/* Whether lanes may leave the block's innermost loop in different rounds. */
+bool uniformity_in_divergent_loop(const uniformity *of, size_t block);
+
+typedef enum branch_kind {
+    BRANCH_ALWAYS,
+    BRANCH_UNIFORM,
+    BRANCH_BET, /* the code gives up if the lanes disagree */
+    BRANCH_DIVERGENT
+} branch_kind;
+
+typedef struct uniformity_branch {
+    branch_kind kind;
+    LLVMValueRef condition;
+    size_t successors[2]; /* if it holds, and if not */
+} uniformity_branch;
+
+uniformity_branch uniformity_branch_of(const uniformity *of, size_t block);
+
+/* ---- shapes.c ---- */
+
+/* Starts the analysis: the parameters get their shapes, and every instruction is unseen. */
+void uniformity_list_values(uniformity *of, const shape *params);
+/* Of a parameter or an instruction. */
+size_t uniformity_index(const uniformity *of, LLVMValueRef value);
+/* An instruction that was made after the analysis is varying. */
+shape uniformity_shape(const uniformity *of, LLVMValueRef value);
+/* For anything but a phi. */
+shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule);
+/* Tells later analyses that what the load reads is likely to be linear. */
+void uniformity_add_hint(LLVMValueRef load, int64_t stride);
+/* Each work-item must do it for itself, even with the same operands. */
+bool uniformity_must_repeat(LLVMValueRef instruction);
+bool uniformity_has_effect(LLVMValueRef instruction);
+
+#endif
