@@ -2,8 +2,8 @@
 #ifndef BENCH_THROUGH_FALX_H
 #define BENCH_THROUGH_FALX_H
 
+#include "bench/operations.h"
 #include "contestant.h"
-#include "operations.h"
 
 void check(falx_status status);
 /* under_load.c: the operations that only falx is asked for, named as in "queues=100". */

@@ -1,10 +1,12 @@
 /* A .npy file is refused as bad input, or gives no more elements than it holds. The command's
  * helpers are replaced here, as its own end the process and never free. */
-#include "array.h"
+#include "arrays/array.h"
 #include "base/system/file.h"
+#include "common/errors.h"
 #include "fuzz.h"
 
 #include <setjmp.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static void *blocks[64];

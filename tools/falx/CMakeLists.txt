@@ -9,16 +9,16 @@ if(NOT (FALX_JANSSON_INCLUDE AND FALX_JANSSON_LIBRARY))
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(falx_cli ${sources} ../../src/base/data/guess.c)
-target_include_directories(falx_cli PRIVATE ../../src)
+target_include_directories(falx_cli PRIVATE . ../../src)
 set_target_properties(falx_cli PROPERTIES OUTPUT_NAME falx)
 target_include_directories(falx_cli SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")
 target_link_libraries(falx_cli PRIVATE falx::falx "${FALX_JANSSON_LIBRARY}" m)
 
-set(builtin "${CMAKE_CURRENT_SOURCE_DIR}/builtin.cl")
+set(builtin "${CMAKE_CURRENT_SOURCE_DIR}/survey/builtin.cl")
 target_compile_definitions(falx_cli PRIVATE CLI_BUILTIN_SOURCE="${builtin}")
-set_property(SOURCE builtin.c APPEND PROPERTY OBJECT_DEPENDS "${builtin}")
+set_property(SOURCE survey/builtin.c APPEND PROPERTY OBJECT_DEPENDS "${builtin}")
 if(TARGET falx-cc)
     set(FALX_BUILTIN_TARGETS
         x86-64 ptx spirv opencl gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102
@@ -28,5 +28,5 @@ if(TARGET falx-cc)
     add_custom_command(OUTPUT "${bundle}" COMMAND falx-cc "${builtin}" --target ${targets} -o "${bundle}"
                        DEPENDS falx-cc "${builtin}" VERBATIM)
     target_compile_definitions(falx_cli PRIVATE CLI_BUILTIN_BUNDLE="${bundle}")
-    set_property(SOURCE builtin.c APPEND PROPERTY OBJECT_DEPENDS "${bundle}")
+    set_property(SOURCE survey/builtin.c APPEND PROPERTY OBJECT_DEPENDS "${bundle}")
 endif()

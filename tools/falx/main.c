@@ -1,4 +1,13 @@
-#include "cli.h"
+#include "bench/bench.h"
+#include "cache/cache.h"
+#include "check/check.h"
+#include "common/errors.h"
+#include "common/memory.h"
+#include "ls/ls.h"
+#include "run/run.h"
+#include "trace/trace.h"
+
+#include "base/data/guess.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -7,6 +16,7 @@
 
 static const struct {
     const char *name, *job;
+    /* Returns the exit status. argv[0] is the subcommand. */
     int (*run)(int argc, char **argv);
 } subcommands[] = {
     {"ls", "list the devices", cli_ls},

@@ -1,0 +1,202 @@
+/* Moves the arrays to the device, and runs the kernel on them. */
+#include "run/parts.h"
+
+#include "common/errors.h"
+#include "common/memory.h"
+#include "common/terminal.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+/* Each array lies between two guards, which show a kernel that writes a little outside it. */
+enum {
+    GUARD_BYTES = 4096,
+    GUARD_VALUE = 0xa5
+};
+
+typedef struct device_array {
+    char *memory;       /* its first guard, or NULL for what is not an array */
+    char *input_backup; /* NULL if the host's input serves */
+} device_array;
+
+struct runner {
+    falx_queue *queue;
+    falx_kernel *kernel;
+    falx_event *event;
+    const bindings *all;
+    device_array *arrays;
+    falx_arg *args;
+    bool has_run;
+    const char *overrun; /* of the last run for results */
+};
+
+static void report_fault(int signal_number)
+{
+    static const char message[] = "falx: the kernel crashed, most likely outside an array; check "
+                                  "--global against the arrays' sizes\n";
+    (void)signal_number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(CLI_EXIT_FAILED);
+}
+
+/* On the CPU a kernel's fault is the process's. */
+static void on_faults(void (*handler)(int))
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP};
+    for (size_t i = 0; i < CLI_COUNT(faults); i++)
+        signal(faults[i], handler);
+}
+
+static void upload(runner *with, size_t index)
+{
+    const binding *one = &with->all->at[index];
+    const unsigned char guard = GUARD_VALUE;
+    size_t bytes = array_bytes(&one->input);
+    char *data = with->arrays[index].memory + GUARD_BYTES;
+    cli_require(falx_enqueue_fill(with->queue, data - GUARD_BYTES, &guard, 1, GUARD_BYTES, NULL));
+    cli_require(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, GUARD_BYTES, NULL));
+    cli_require(falx_enqueue_copy(with->queue, data, one->input.data, bytes, NULL));
+}
+
+static void allocate(runner *with, size_t index)
+{
+    char **memory = &with->arrays[index].memory;
+    size_t guarded = array_bytes(&with->all->at[index].input) + 2 * (size_t)GUARD_BYTES;
+    cli_require(falx_malloc(NULL, falx_queue_device(with->queue), FALX_MEMORY_DEVICE, guarded,
+                            (void **)memory));
+    with->args[index] = falx_arg_pointer(*memory + GUARD_BYTES);
+}
+
+/* Restoring from the host would leave a GPU idle for long before each run. */
+static void back_up(runner *with, size_t index)
+{
+    const binding *one = &with->all->at[index];
+    device_array *on_device = &with->arrays[index];
+    falx_device *device = falx_queue_device(with->queue);
+    size_t bytes = array_bytes(&one->input);
+    if (falx_device_get_info(device)->type != FALX_DEVICE_CPU &&
+        falx_malloc(NULL, device, FALX_MEMORY_DEVICE, bytes, (void **)&on_device->input_backup) ==
+            FALX_OK)
+        cli_require(falx_enqueue_copy(with->queue, on_device->input_backup,
+                                      on_device->memory + GUARD_BYTES, bytes, NULL));
+}
+
+static void restore(runner *with, size_t index)
+{
+    const array *input = &with->all->at[index].input;
+    const device_array *on_device = &with->arrays[index];
+    cli_require(falx_enqueue_copy(with->queue, on_device->memory + GUARD_BYTES,
+                                  on_device->input_backup ? on_device->input_backup : input->data,
+                                  array_bytes(input), NULL));
+}
+
+static void check_guard(runner *with, const binding *one, const char *guard, const char *side)
+{
+    unsigned char seen[GUARD_BYTES];
+    cli_require(falx_enqueue_copy(with->queue, seen, guard, sizeof seen, NULL));
+    cli_require(falx_queue_wait(with->queue));
+    for (size_t i = 0; i < sizeof seen && !with->overrun; i++)
+        if (seen[i] != GUARD_VALUE)
+            with->overrun = cli_format("%s: the kernel wrote %s of the array, which has the shape "
+                                       "%s; check --global against it",
+                                       one->label, side, array_shape_text(&one->input));
+}
+
+static void download(runner *with, size_t index)
+{
+    const binding *one = &with->all->at[index];
+    const char *memory = with->arrays[index].memory;
+    size_t bytes = array_bytes(&one->input);
+    if (one->result.data)
+        cli_require(
+            falx_enqueue_copy(with->queue, one->result.data, memory + GUARD_BYTES, bytes, NULL));
+    check_guard(with, one, memory + GUARD_BYTES + bytes, "past the end");
+    check_guard(with, one, memory, "before the start");
+}
+
+static void free_array(runner *with, size_t index)
+{
+    cli_require(falx_free(falx_queue_context(with->queue), with->arrays[index].memory));
+    cli_require(falx_free(falx_queue_context(with->queue), with->arrays[index].input_backup));
+}
+
+typedef enum selection {
+    ALL_ARRAYS,
+    WRITABLE_ARRAYS
+} selection;
+
+static void for_each(runner *with, selection which, void (*act)(runner *, size_t))
+{
+    for (size_t i = 0; i < with->all->kernel->param_count; i++) {
+        const binding *one = &with->all->at[i];
+        if (one->is_array && (which == ALL_ARRAYS || !one->param->read_only))
+            act(with, i);
+    }
+}
+
+runner *run_upload(falx_queue *queue, falx_kernel *kernel, const bindings *all)
+{
+    size_t count = all->kernel->param_count;
+    runner *with = cli_allocate(1, sizeof *with);
+    *with = (runner){queue,
+                     kernel,
+                     NULL,
+                     all,
+                     cli_allocate(count, sizeof(device_array)),
+                     cli_allocate(count, sizeof(falx_arg))};
+    for (size_t i = 0; i < count; i++)
+        with->args[i] = all->at[i].arg;
+    for_each(with, ALL_ARRAYS, allocate);
+    for_each(with, ALL_ARRAYS, upload);
+    for_each(with, WRITABLE_ARRAYS, back_up);
+    cli_require(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &with->event));
+    on_faults(report_fault);
+    return with;
+}
+
+static uint64_t run_once(runner *with, const falx_range *range)
+{
+    falx_times times;
+    if (with->overrun)
+        for_each(with, ALL_ARRAYS, upload);
+    else if (with->has_run)
+        for_each(with, WRITABLE_ARRAYS, restore);
+    with->overrun = NULL;
+    with->has_run = true;
+    cli_require(falx_enqueue_kernel(with->queue, with->kernel, range, with->args,
+                                    with->all->kernel->param_count,
+                                    &(falx_order){.signal = with->event}));
+    cli_require(falx_event_get_times(with->event, &times));
+    return times.end_ns - times.start_ns;
+}
+
+const char *run_for_results(runner *with, const falx_range *range)
+{
+    run_once(with, range);
+    for_each(with, ALL_ARRAYS, download);
+    return with->overrun;
+}
+
+void run_within_arrays(runner *with, const falx_range *range)
+{
+    if (run_for_results(with, range))
+        cli_die(CLI_EXIT_FAILED, "%s", with->overrun);
+}
+
+void run_for_times(runner *with, const falx_range *range, uint64_t *times_ns, size_t repeat)
+{
+    for (size_t run = 0; run < repeat; run++) {
+        if (cli_progress_is_due())
+            cli_progress("groups of %s: run %zu of %zu", run_sizes_text(range->local, range->dims),
+                         run + 1, repeat);
+        times_ns[run] = run_once(with, range);
+    }
+    cli_progress_end();
+}
+
+void run_release(runner *with)
+{
+    on_faults(SIG_DFL);
+    falx_event_release(with->event);
+    for_each(with, ALL_ARRAYS, free_array);
+}

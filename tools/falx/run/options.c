@@ -1,0 +1,160 @@
+#include "run/parts.h"
+
+#include "common/errors.h"
+#include "common/memory.h"
+#include "common/options.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: falx run FILE [options] NAME=VALUE...\n"
+    "\n"
+    "Runs one kernel and times it on the device. FILE is OpenCL C (.cl), CUDA C (.cu), a bundle\n"
+    "from falx-cc, PTX or a cubin.\n"
+    "\n"
+    "NAME is a parameter's name, or its position from 0. VALUE is one of:\n"
+    "  1.5  or  1,2,3,4        a number, or a vector\n"
+    "  FILE.npy                an array that NumPy saved\n"
+    "  zeros:[TYPE:]SHAPE      as in zeros:768x1024 or zeros:f32:768x1024\n"
+    "  random:[TYPE:]SHAPE     floats in [0, 1), integers in [0, 100); the same in every run\n"
+    "  local:BYTES             for a `local` pointer\n"
+    "\n"
+    "  --kernel NAME           needed if the file has several\n"
+    "  --device SELECTOR       such as gpu, cpu or cuda:1; default: the best device\n"
+    "  --global N[,N[,N]]      work-items, the fastest dimension first; default: the elements of\n"
+    "                          the first array\n"
+    "  --fill                  instead: as many groups as the compute units hold at once\n"
+    "  --local N[,N[,N]]       the work-group's shape\n"
+    "  --tune                  try other shapes, and keep the fastest with the same results\n"
+    "  --local-bytes N         a CUDA kernel's dynamic shared memory\n"
+    "  --options \"...\"         build options\n"
+    "  --repeat N              timed runs after a warm-up, each on the given inputs; default: 1\n"
+    "  --save NAME=FILE.npy    write an array's result\n"
+    "  --expect NAME=FILE.npy  compare an array's result, and exit with 1 if it differs\n"
+    "  --rtol X, --atol X      allow |result - expected| <= atol + rtol * |expected|;\n"
+    "                          default: 1e-5 and 1e-8 for floats, none for integers\n"
+    "  --json                  print one JSON object\n"
+    "\n"
+    "Example:\n"
+    "  falx run blur.cl --device gpu --global 1024,768 in=photo.npy out=zeros:768x1024 \\\n"
+    "      sigma=1.5 --save out=out.npy\n";
+
+enum {
+    MAX_REPEAT = 10000000
+};
+
+static size_t parse_sizes(const char *option, const char *text, size_t sizes[3])
+{
+    const char *at = text;
+    for (size_t dims = 1; dims <= 3; dims++) {
+        at += strspn(at, " ");
+        /* 1,000,000 would otherwise be an empty range of three dimensions. */
+        bool has_leading_zero = at[0] == '0' && at[1] >= '0' && at[1] <= '9';
+        if (has_leading_zero || !cli_read_size(&at, &sizes[dims - 1]))
+            break;
+        if (*at == '\0')
+            return dims;
+        if (*at++ != ',')
+            break;
+    }
+    CLI_BAD_INPUT(
+        "%s '%s': give 1 to 3 whole numbers with commas between dimensions, as in 1024,768", option,
+        text);
+}
+
+static size_t parse_count(const char *option, const char *text, size_t least, size_t most)
+{
+    size_t count;
+    const char *at = text;
+    if (!cli_read_size(&at, &count) || *at != '\0' || count < least || count > most)
+        CLI_BAD_INPUT("%s '%s': give a whole number from %zu to %zu", option, text, least, most);
+    return count;
+}
+
+static double parse_tolerance(const char *option, const char *text)
+{
+    char *end;
+    double tolerance = strtod(text, &end);
+    if (end == text || *end != '\0' || !isfinite(tolerance) || tolerance < 0)
+        CLI_BAD_INPUT("%s '%s': give a number that is not negative, as in 1e-4", option, text);
+    return tolerance;
+}
+
+static void add_assignment(assignments *list, const char *text, const char *form)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || equals[1] == '\0')
+        CLI_BAD_INPUT("'%s' does not have the form %s; see `falx run --help`", text, form);
+    list->at[list->count++] =
+        (assignment){cli_format("%.*s", (int)(equals - text), text), equals + 1};
+}
+
+static void apply(run_options *into, int option, const char *value)
+{
+    switch (option) {
+    case 'k': into->kernel = value; break;
+    case 'd': into->device = value; break;
+    case 'g': into->global_dims = parse_sizes("--global", value, into->global); break;
+    case 'l': into->local_dims = parse_sizes("--local", value, into->local); break;
+    case 'b': into->local_bytes = parse_count("--local-bytes", value, 0, INT32_MAX); break;
+    case 'f': into->fill = true; break;
+    case 't': into->tune = true; break;
+    case 'o':
+        into->build_options =
+            into->build_options ? cli_format("%s %s", into->build_options, value) : value;
+        break;
+    case 'n': into->repeat = parse_count("--repeat", value, 1, MAX_REPEAT); break;
+    case 's': add_assignment(&into->saves, value, "NAME=FILE.npy"); break;
+    case 'e': add_assignment(&into->expects, value, "NAME=FILE.npy"); break;
+    case 'r': into->rtol = parse_tolerance("--rtol", value); break;
+    case 'a': into->atol = parse_tolerance("--atol", value); break;
+    case 'j': into->json = true; break;
+    default:
+        if (into->file)
+            add_assignment(&into->values, value, "NAME=VALUE");
+        else
+            into->file = value;
+    }
+    into->has_tolerance |= option == 'r' || option == 'a';
+}
+
+run_options run_parse_options(int argc, char **argv)
+{
+    static const struct option known[] = {
+        {"kernel", required_argument, NULL, 'k'},
+        {"device", required_argument, NULL, 'd'},
+        {"global", required_argument, NULL, 'g'},
+        {"local", required_argument, NULL, 'l'},
+        {"local-bytes", required_argument, NULL, 'b'},
+        {"fill", no_argument, NULL, 'f'},
+        {"tune", no_argument, NULL, 't'},
+        {"options", required_argument, NULL, 'o'},
+        {"repeat", required_argument, NULL, 'n'},
+        {"save", required_argument, NULL, 's'},
+        {"expect", required_argument, NULL, 'e'},
+        {"rtol", required_argument, NULL, 'r'},
+        {"atol", required_argument, NULL, 'a'},
+        {"json", no_argument, NULL, 'j'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    run_options options = {
+        .repeat = 1,
+        .rtol = 1e-5,
+        .atol = 1e-8,
+        .values.at = cli_allocate((size_t)argc, sizeof(assignment)),
+        .saves.at = cli_allocate((size_t)argc, sizeof(assignment)),
+        .expects.at = cli_allocate((size_t)argc, sizeof(assignment)),
+    };
+    for (int option; (option = cli_next_option(argc, argv, known, help)) != CLI_END;)
+        apply(&options, option, optarg);
+    if (!options.file)
+        CLI_BAD_INPUT("the kernel's file is missing; see `falx run --help`");
+    if (options.fill && options.global_dims > 0)
+        CLI_BAD_INPUT("--fill chooses the global size, so leave out --global");
+    if (options.fill && options.tune)
+        CLI_BAD_INPUT("--tune keeps the global size, which --fill would change; give --global");
+    return options;
+}

@@ -1,0 +1,173 @@
+/* Gives each of the kernel's parameters its value from the command line. */
+#include "run/parts.h"
+
+#include "common/errors.h"
+#include "common/memory.h"
+#include "common/options.h"
+
+#include "base/data/guess.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static const char *list_params(const bindings *all)
+{
+    const char *list = "";
+    for (size_t i = 0; i < all->kernel->param_count; i++) {
+        const binding *one = &all->at[i];
+        list = cli_format("%s%s%s (%s)", list, i > 0 ? ", " : "", one->name,
+                          *one->param->type ? one->param->type
+                                            : cli_format("%zu bytes", one->param->bytes));
+    }
+    return *list ? list : "no arguments";
+}
+
+binding *run_find(const bindings *all, const char *name)
+{
+    size_t position;
+    const char *rest = name;
+    bool is_position = cli_read_size(&rest, &position) && *rest == '\0';
+    fx_guess guess = {name};
+    for (size_t i = 0; i < all->kernel->param_count; i++) {
+        if (is_position ? i == position : strcmp(name, all->at[i].name) == 0)
+            return &all->at[i];
+        fx_guess_offer(&guess, all->at[i].param->name);
+    }
+    CLI_BAD_INPUT("kernel '%s' has no argument '%s'%s; it takes %s", all->kernel->name, name,
+                  guess.hint, list_params(all));
+}
+
+static element_type parse_type(const binding *into, const char *name)
+{
+    for (falx_scalar scalar = FALX_SCALAR_I8; scalar <= FALX_SCALAR_F64; scalar++) {
+        element_type type = element_type_of(scalar);
+        if (strcmp(name, cli_format("%c%zu", type.kind, 8 * type.bytes)) == 0 ||
+            strcmp(name, element_type_name(type)) == 0)
+            return type;
+    }
+    CLI_BAD_INPUT("%s: '%s' is not an element type; use i8 to i64, u8 to u64, f16, f32 or f64",
+                  into->label, name);
+}
+
+/* `text` is what follows "zeros:" or "random:". */
+static array make_zeros(const binding *into, const char *text)
+{
+    array made = {.type = element_type_of(into->param->scalar)};
+    const char *colon = strchr(text, ':'), *shape = colon ? colon + 1 : text, *at = shape;
+    if (colon)
+        made.type = parse_type(into, cli_format("%.*s", (int)(colon - text), text));
+    if (made.type.bytes == 0)
+        CLI_BAD_INPUT("%s: its element type is not known, so give one, as in zeros:f32:%s",
+                      into->label, shape);
+    for (bool has_more = true; has_more; made.dims++) {
+        if (made.dims == ARRAY_MAX_DIMS || !cli_read_size(&at, &made.shape[made.dims]) ||
+            (*at != 'x' && *at != '\0'))
+            CLI_BAD_INPUT("%s: '%s' is not a shape; write it as in 1000 or 768x1024", into->label,
+                          shape);
+        has_more = *at++ == 'x';
+    }
+    if (!array_count_elements(&made))
+        CLI_BAD_INPUT("%s: the shape %s is larger than any memory", into->label, shape);
+    made.data = cli_allocate(made.count, made.type.bytes);
+    return made;
+}
+
+static void check_elements(const binding *into, const char *origin)
+{
+    const falx_param_info *param = into->param;
+    const array *given = &into->input;
+    element_type needed = element_type_of(param->scalar);
+    bool is_complex_pair = param->lanes == 2 && given->type.kind == 'c';
+    if (param->scalar == FALX_SCALAR_UNKNOWN)
+        return;
+    if (!element_types_equal(needed,
+                             is_complex_pair ? element_type_of_parts(given->type) : given->type))
+        CLI_BAD_INPUT("%s: '%s' holds %s, but the parameter is %s and needs %s; convert the array "
+                      "with astype",
+                      into->label, origin, element_type_name(given->type), param->type,
+                      element_type_name(needed));
+    bool lacks_padding =
+        param->stored_lanes > param->lanes && given->dims > 0 && given->shape[given->dims - 1] == 3;
+    if (lacks_padding || array_bytes(given) % (needed.bytes * param->stored_lanes) != 0)
+        CLI_BAD_INPUT("%s: '%s' has the shape %s, but each element of %s takes the room of %zu "
+                      "numbers",
+                      into->label, origin, array_shape_text(given), param->type,
+                      param->stored_lanes);
+}
+
+static void bind_array(binding *into, const char *origin)
+{
+    const falx_param_info *param = into->param;
+    into->is_array = param->kind == FALX_PARAM_POINTER ||
+                     (param->kind == FALX_PARAM_UNKNOWN && param->bytes == sizeof(void *));
+    if (!into->is_array && array_bytes(&into->input) != param->bytes)
+        CLI_BAD_INPUT("%s: got an array of %zu bytes, but the parameter is %s of %zu bytes",
+                      into->label, array_bytes(&into->input),
+                      *param->type ? param->type : "a value", param->bytes);
+    check_elements(into, origin);
+    into->arg = falx_arg_bytes(into->input.data, param->bytes);
+}
+
+static bool names_a_file(const char *text)
+{
+    const char *dot = strrchr(text, '.');
+    return (dot && strcasecmp(dot, ".npy") == 0) || access(text, F_OK) == 0;
+}
+
+static void bind(binding *into, const char *text, size_t position)
+{
+    const char *local = after_prefix(text, "local:"), *zeros = after_prefix(text, "zeros:");
+    const char *random = after_prefix(text, "random:");
+    if (local) {
+        size_t bytes;
+        if (!cli_read_size(&local, &bytes) || *local != '\0')
+            CLI_BAD_INPUT("%s: '%s' needs a number of bytes, as in local:1024", into->label, text);
+        into->arg = falx_arg_local(bytes);
+        return;
+    }
+    if (run_bind_numbers(into, text))
+        return;
+    if (into->param->kind == FALX_PARAM_LOCAL)
+        CLI_BAD_INPUT("%s: the parameter is %s; give local:BYTES", into->label, into->param->type);
+    if (!zeros && !random && !names_a_file(text))
+        CLI_BAD_INPUT(
+            "%s: '%s' is not a number, FILE.npy, zeros:SHAPE, random:SHAPE or local:BYTES",
+            into->label, text);
+    into->input = zeros || random ? make_zeros(into, zeros ? zeros : random) : npy_read(text);
+    if (random)
+        array_fill_random(&into->input, position);
+    bind_array(into, text);
+}
+
+bindings run_bind(const falx_kernel_info *kernel, const assignments *values)
+{
+    bindings all = {kernel, cli_allocate(kernel->param_count, sizeof(binding))};
+    for (size_t i = 0; i < kernel->param_count; i++) {
+        const char *name = kernel->params[i]->name;
+        all.at[i].param = kernel->params[i];
+        all.at[i].name = *name ? name : cli_format("%zu", i);
+        all.at[i].label = cli_format("kernel '%s', argument %zu%s", kernel->name, i,
+                                     *name ? cli_format(" '%s'", name) : "");
+    }
+    /* Names are checked before any large file is read. */
+    const char **texts = (const char **)cli_allocate(kernel->param_count, sizeof *texts);
+    for (size_t i = 0; i < values->count; i++) {
+        const binding *one = run_find(&all, values->at[i].name);
+        if (texts[one - all.at])
+            CLI_BAD_INPUT("%s: it is given twice", one->label);
+        texts[one - all.at] = values->at[i].value;
+    }
+    for (size_t i = 0; i < kernel->param_count; i++)
+        if (!texts[i])
+            CLI_BAD_INPUT("%s: missing; add %s=VALUE. The kernel takes %s", all.at[i].label,
+                          all.at[i].name, list_params(&all));
+    for (size_t i = 0; i < kernel->param_count; i++)
+        bind(&all.at[i], texts[i], i);
+    return all;
+}
