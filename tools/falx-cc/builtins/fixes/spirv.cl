@@ -22,7 +22,7 @@
         return (type##n)(COMPONENTS##n(ELEMENT, at * n));                                          \
     }
 
-OVERLOAD static float half_to_float(uint bits)
+OVERLOAD static float widen(uint bits)
 {
     uint exponent = bits >> 10 & 31, fraction = bits & 1023;
     uint size = exponent == 0 ? as_uint((float)fraction * 0x1p-24f)
@@ -45,7 +45,7 @@ OVERLOAD static float half_to_float(uint bits)
     EVERY_VECTOR(LOAD, space)                                                                      \
     OVERLOAD float falx_vload_half(size_t at, const space half *from)                              \
     {                                                                                              \
-        return half_to_float(((const space ushort *)from)[at]);                                    \
+        return widen(((const space ushort *)from)[at]);                                            \
     }                                                                                              \
     WIDTHS(LOAD_HALVES, space)
 
