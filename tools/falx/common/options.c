@@ -5,8 +5,6 @@
 
 #include "base/data/guess.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,13 +42,4 @@ int cli_next_option(int argc, char **argv, const struct option *options, const c
     options_ended = true;
     optarg = argv[optind++];
     return CLI_OPERAND;
-}
-
-bool cli_read_size(const char **text, size_t *value)
-{
-    if (!isdigit((unsigned char)**text))
-        return false;
-    errno = 0;
-    *value = strtoull(*text, (char **)text, 10);
-    return errno == 0;
 }

@@ -3,8 +3,6 @@
 #define CLI_COMMON_OPTIONS_H
 
 #include <getopt.h>
-#include <stdbool.h>
-#include <stddef.h>
 
 enum {
     CLI_OPERAND = 1,
@@ -14,7 +12,5 @@ enum {
 /* getopt_long with operands in their order. Handles --help, which `options` lists as 'h', and dies
  * for bad options. */
 int cli_next_option(int argc, char **argv, const struct option *options, const char *help);
-/* Reads plain decimal digits and moves past them. */
-bool cli_read_size(const char **text, size_t *value);
 
 #endif

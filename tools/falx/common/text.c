@@ -3,6 +3,19 @@
 #include "common/memory.h"
 #include "common/terminal.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+bool cli_read_size(const char **text, size_t *value)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    errno = 0;
+    *value = strtoull(*text, (char **)text, 10);
+    return errno == 0;
+}
+
 const char *cli_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -1,8 +1,11 @@
-/* Values as text for people. */
+/* Values as text. */
 #ifndef CLI_COMMON_TEXT_H
 #define CLI_COMMON_TEXT_H
 
 #include <falx/falx.h>
+
+/* Reads plain decimal digits and moves past them. */
+bool cli_read_size(const char **text, size_t *value);
 
 const char *cli_plural(size_t count);
 /* "132 SMs" */

@@ -3,6 +3,7 @@
 #include "common/errors.h"
 #include "common/memory.h"
 #include "common/options.h"
+#include "common/text.h"
 
 #include <math.h>
 #include <stdlib.h>

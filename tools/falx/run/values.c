@@ -3,7 +3,7 @@
 
 #include "common/errors.h"
 #include "common/memory.h"
-#include "common/options.h"
+#include "common/text.h"
 
 #include "base/data/guess.h"
 
