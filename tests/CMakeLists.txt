@@ -11,7 +11,7 @@ set(FALX_TEST_TIMEOUT 900 CACHE STRING "Seconds that one test program may take")
 # The programs find their bundle beside themselves, so the build tree runs on another machine too.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 # The stand-ins run only kernels of this file, so it gets those of the commands too.
-set(kernel_sources "${PROJECT_SOURCE_DIR}/tools/falx/builtin.cl" "${CMAKE_CURRENT_SOURCE_DIR}/support/kernels.cl")
+set(kernel_sources "${PROJECT_SOURCE_DIR}/tools/falx/survey/builtin.cl" "${CMAKE_CURRENT_SOURCE_DIR}/support/kernels.cl")
 add_custom_command(OUTPUT kernels.cl COMMAND "${CMAKE_COMMAND}" -E cat ${kernel_sources} > kernels.cl
                    DEPENDS ${kernel_sources})
 add_custom_target(test_kernels_source DEPENDS kernels.cl)
