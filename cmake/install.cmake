@@ -6,7 +6,7 @@ install(TARGETS falx falx_static falx_sycl EXPORT falx
         ARCHIVE COMPONENT development)
 install(FILES LICENSE TYPE DOC COMPONENT runtime)
 install(DIRECTORY include/falx TYPE INCLUDE COMPONENT development)
-install(FILES README.md TYPE DOC COMPONENT development)
+install(FILES README.md CONTRIBUTING.md TYPE DOC COMPONENT development)
 install(DIRECTORY docs TYPE DOC COMPONENT development)
 
 function(falx_install_command target name component)

@@ -1,4 +1,4 @@
-"""OpenCL C's built-in functions: that they all compile, and the values of those that falx mends.
+"""OpenCL C's built-in functions: that they all compile, and the values of those that falx fixes.
 
 FALX_TEST_EVERY=1 compiles every overload rather than a sample. SPIR-V runs where a driver takes it.
 """

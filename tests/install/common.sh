@@ -46,7 +46,7 @@ quietly() {
 # shellcheck disable=SC2120
 make_origin() {
     mkdir origin
-    cp -r "$source"/{CMakeLists.txt,LICENSE,README.md,pyproject.toml} origin
+    cp -r "$source"/{CMakeLists.txt,CONTRIBUTING.md,LICENSE,README.md,pyproject.toml} origin
     cp -r "$source"/{cmake,completions,docs,include,man,python,src,tools} origin
     "$@" git -C origin init -q -b main
     "$@" git -C origin add .
