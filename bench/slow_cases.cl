@@ -23,7 +23,7 @@ kernel void interleaved_reduce(global float *sums, global const float *x, int n)
 
 /* 64 calls and nothing else. slow_cases.py has the same arguments. */
 #define CALLS(type, name, call)                                                                    \
-    kernel void name##_##type(global type *sums, global const type *first, int n)                  \
+    kernel void name(global type *sums, global const type *first, int n)                           \
     {                                                                                              \
         int i = get_global_id(0);                                                                  \
         if (i >= n)                                                                                \
@@ -33,7 +33,7 @@ kernel void interleaved_reduce(global float *sums, global const float *x, int n)
             sum += call;                                                                           \
         sums[i] = sum;                                                                             \
     }
-#define BOTH(name, call) CALLS(float, name, call) CALLS(double, name, call)
+#define BOTH(name, call) CALLS(float, name##_float, call) CALLS(double, name##_double, call)
 
 BOTH(cbrt, cbrt(x))
 BOTH(asin, asin(x))
