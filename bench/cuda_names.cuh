@@ -1,7 +1,10 @@
 /* What a CUDA programmer writes for the words of OpenCL C that kernels.cl uses. */
 /* __global__ is itself a macro that names `global`, so the attribute is spelt out. */
 #undef __global__
-#define kernel extern "C" __attribute__((__global__))
+#ifndef BOUNDS
+#define BOUNDS
+#endif
+#define kernel extern "C" __attribute__((__global__)) BOUNDS
 #define FUNCTION __device__
 #define global
 #define local __shared__

@@ -96,10 +96,12 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         "falx", (programs / "through_falx", backend), {"ONEAPI_DEVICE_SELECTOR": backend}
     )
     if on_gpu:
-        peers = [Runtime("CUDA", (programs / "direct_cuda", "0"), {}, (HERE / "cuda_names.cuh",))]
+        cuda = Runtime("CUDA", (programs / "direct_cuda", "0"), {}, (HERE / "cuda_names.cuh",))
+        bounds = (HERE / "cuda_bounds.cuh", *cuda.preamble)
+        peers, tuned = [cuda], [replace(cuda, name="CUDA with bounds", preamble=bounds)]
         drivers = [opencl_driver(programs, "NVIDIA", "NVIDIA", {})]
     else:
-        peers = cpu_peers(programs, options.conda)
+        peers, tuned = cpu_peers(programs, options.conda), []
         drivers = [peer for peer in peers if peer.runs_kernels]
     everyone, parts = [falx, *peers], options.parts
     with started([falx] if set(parts) <= PARTS_ALONE else everyone, None) as contestants:
@@ -110,9 +112,9 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
     if "operations" in parts:
         yield measures.time_operations(f"Operations on the {where}", everyone, settings)
     if "kernels" in parts:
-        yield measures.time_kernels(f"Kernels on the {where}", everyone, settings, on_gpu)
+        yield measures.time_kernels(f"Kernels on the {where}", everyone + tuned, settings, on_gpu)
     if "slow_cases" in parts:
-        yield measures.time_slow_cases("Slow cases", everyone, settings, on_gpu)
+        yield measures.time_slow_cases("Slow cases", everyone + tuned, settings, on_gpu)
     if "growth" in parts:
         yield measures.time_growth("A launch among ten times as many", falx, settings)
     if "threads" in parts:
