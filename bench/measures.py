@@ -77,7 +77,11 @@ def time_operations(
 
 
 def time_kernels(
-    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool = False, source: str = "kernels.cl"
+    title: str,
+    runtimes: Sequence[Runtime],
+    settings: Settings,
+    on_gpu: bool = False,
+    source: str = "kernels.cl",
 ) -> Table:
     table = Table(title, "ms", {}, has_mean=True)
     with started([one for one in runtimes if one.runs_kernels], HERE / source) as contestants:
@@ -97,7 +101,9 @@ def time_kernels(
     return table
 
 
-def time_slow_cases(title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool) -> Table:
+def time_slow_cases(
+    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool
+) -> Table:
     every = replace(settings, kernels=list(SLOW_CASES))
     return replace(time_kernels(title, runtimes, every, on_gpu, "slow_cases.cl"), has_mean=False)
 

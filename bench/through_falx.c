@@ -37,9 +37,11 @@ double runtime_operation(const char *name, size_t count)
     if (!rig.nothing)
         check(operations_open(device, program, &rig));
     static const operation many_groups = {"launch_64_groups", .run = launch_many_groups};
-    const operation *which = strcmp(name, many_groups.name) == 0 ? &many_groups : operations;
+    const operation *which = operations;
     while (which->name && strcmp(name, which->name) != 0)
         which++;
+    if (strcmp(name, many_groups.name) == 0)
+        which = &many_groups;
     if (!which->name)
         return time_under_load(&rig, name, count);
     double ns;

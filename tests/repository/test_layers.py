@@ -32,7 +32,11 @@ def check(root, changes):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text + "\n")
     units = [
-        {"directory": str(root), "file": str(root / name), "command": f"cc -Isrc -o {n}.o -c {name}"}
+        {
+            "directory": str(root),
+            "file": str(root / name),
+            "command": f"cc -Isrc -o {n}.o -c {name}",
+        }
         for n, name in enumerate(files)
         if name.endswith(".c")
     ]
@@ -54,7 +58,10 @@ def test_a_sound_project_passes(tmp_path):
         ({"src/low/up.h": '# include "../left/left.h"'}, "src/low/up.h: includes src/left/left.h"),
         ({"src/left/peer.h": '#include "right/right.h"'}, "peer.h: includes src/right/right.h"),
         ({"src/right/right.h": '#include "tests/two/two.h"'}, "includes tests/two/two.h"),
-        ({"src/low/up.c": "int top(void); int up(void) { return top(); }"}, "uses top of src/main.c"),
+        (
+            {"src/low/up.c": "int top(void); int up(void) { return top(); }"},
+            "uses top of src/main.c",
+        ),
         ({"tests/two/back.h": '#include "../one/one.h"'}, "these folders form a loop: tests/"),
         ({"src/new/new.h": ""}, "src/new: is missing from the picture"),
         ({"docs/design.md": PICTURE.replace("  low/\n", "  low/ gone/\n")}, "src/gone: is in the"),

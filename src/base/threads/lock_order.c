@@ -27,7 +27,7 @@ bool fx_holds_none_from(fx_lock_level level)
 
 void fx_lock_order_add(const void *lock, fx_lock_level level)
 {
-    assert(fx_holds_none_from(level));
+    assert(level < FX_LOCK_LEVELS && fx_holds_none_from(level));
     held[level] = lock;
 }
 
