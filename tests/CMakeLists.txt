@@ -55,7 +55,8 @@ macro(test_program source)
 endmacro()
 
 # Every other test has the label `quick`. Keep those under two minutes in all, on two cores.
-set(slow_tests "^(bench|builtins|cli|fuzz_|install_|lifecycle|maths|piglit|python)|\\.(pocl|intel)")
+string(JOIN "|" slow_tests ^bench ^builtins ^cli ^cuda_clock ^faults_resources ^fuzz_ ^install_
+       ^lifecycle ^maths ^piglit ^python ^sycl_compile "\\.(pocl|oclgrind|intel)")
 
 function(run_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
