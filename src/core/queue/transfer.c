@@ -55,7 +55,7 @@ static bool is_on_host(location where)
     return where == PINNED || where == ON_HOST;
 }
 
-/* Carries out a command on a stream of its own, on the device that has the memory. */
+/* Carries out the work on a stream of its own, on the device that has the memory. */
 static falx_status run_at(const void *memory, const fx_work *work)
 {
     fx_allocation around;

@@ -37,7 +37,7 @@ typedef struct fx_trace_entry {
     fx_track *track;
     uint64_t submit_ns;
     bool starts_at_previous_end;
-    /* Without its program and arguments, which a trace must not keep alive. Its dependencies are
+    /* Its work's pointers are stale, as a trace keeps no program alive. Its dependencies are
      * the sources of its arrows, and include those that have completed. */
     fx_command command;
 } fx_trace_entry;
