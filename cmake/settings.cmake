@@ -15,13 +15,13 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
                     -Wno-missing-field-initializers "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 # The library never aborts, so only Debug and sanitised builds have assertions.
-add_compile_options($<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${FALX_SANITIZE}>>,-UNDEBUG,-DNDEBUG>)
+add_compile_options($<IF:$<CONFIG:Debug>,-UNDEBUG,-DNDEBUG>)
 if(FALX_WERROR)
     add_compile_options(-Werror)
 endif()
 if(FALX_SANITIZE)
     add_compile_options(-fsanitize=${FALX_SANITIZE} -fno-sanitize-recover=all
-                        -fno-omit-frame-pointer)
+                        -fno-omit-frame-pointer -UNDEBUG)
     add_link_options(-fsanitize=${FALX_SANITIZE})
     # This check goes by the names of types, and falx has its own for the vendors' handles.
     add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
