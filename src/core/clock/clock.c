@@ -1,6 +1,5 @@
 #include "core/clock/clock.h"
 
-#include "base/support/error.h"
 #include "base/threads/host_clock.h"
 
 void fx_clock_init(fx_clock *clock, const fx_backend *backend, fx_native_context *native,
@@ -9,8 +8,8 @@ void fx_clock_init(fx_clock *clock, const fx_backend *backend, fx_native_context
     *clock = (fx_clock){FX_MUTEX(CLOCK), {backend, native, release_owner}};
 }
 
-static falx_status place(fx_clock *clock, fx_marker *marker, fx_refs *owner,
-                         _Atomic uint64_t *stamp)
+falx_status fx_clock_place(fx_clock *clock, fx_marker *marker, fx_refs *owner,
+                           _Atomic uint64_t *stamp)
 {
     assert(fx_holds(&clock->lock));
     uint64_t ns = atomic_load(stamp);
@@ -31,25 +30,22 @@ falx_status fx_clock_stamp(fx_clock *clock, fx_marker *marker, fx_refs *owner,
         return FALX_OK;
     }
     fx_lock(&clock->lock);
-    falx_status status = place(clock, marker, owner, stamp);
+    falx_status status = fx_clock_place(clock, marker, owner, stamp);
     fx_unlock(&clock->lock);
     return status;
 }
 
-bool fx_clock_try_stamp(fx_clock *clock, fx_marker *marker, fx_refs *owner, _Atomic uint64_t *stamp)
+bool fx_clock_try_lock(fx_clock *clock)
 {
-    assert(clock->anchors.backend->elapsed_polls);
     if (!fx_try_lock(&clock->lock))
         return false;
     /* Without a recent anchor, placing would wait for a new one. */
-    bool is_anchored = clock->anchors.count > 0 && (int64_t)fx_now() - clock->anchors.measured_ns <
-                                                       2 * (int64_t)FX_ANCHOR_PERIOD_NS;
-    fx_message saved;
-    fx_error_save(&saved);
-    bool is_placed = is_anchored && place(clock, marker, owner, stamp) == FALX_OK;
-    fx_error_restore(&saved, FALX_OK);
-    fx_unlock(&clock->lock);
-    return is_placed;
+    const fx_anchors *anchors = &clock->anchors;
+    bool is_anchored = anchors->count > 0 &&
+                       (int64_t)fx_now() - anchors->measured_ns < 2 * (int64_t)FX_ANCHOR_PERIOD_NS;
+    if (!is_anchored)
+        fx_unlock(&clock->lock);
+    return is_anchored;
 }
 
 bool fx_clock_take_anchor(fx_clock *clock)

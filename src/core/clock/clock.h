@@ -23,10 +23,13 @@ static inline bool fx_clock_needs_anchors(const fx_clock *clock)
  * reference to the marker's owner until it drops its waypoints. */
 falx_status fx_clock_stamp(fx_clock *clock, fx_marker *marker, fx_refs *owner,
                            _Atomic uint64_t *stamp);
-/* The same if it takes no waiting, and with no message. The marker need not have completed, so it
- * is only for a back end with `elapsed_polls`. */
-bool fx_clock_try_stamp(fx_clock *clock, fx_marker *marker, fx_refs *owner,
-                        _Atomic uint64_t *stamp);
+
+/* For a caller that must not wait. The first takes the lock only if it is free and an anchor is
+ * recent; the second is fx_clock_stamp for one who holds it. With `elapsed_polls`, a marker that
+ * has not completed gives FALX_ERROR_TIMEOUT. */
+bool fx_clock_try_lock(fx_clock *clock);
+falx_status fx_clock_place(fx_clock *clock, fx_marker *marker, fx_refs *owner,
+                           _Atomic uint64_t *stamp);
 
 /* False if the device is too busy. */
 bool fx_clock_take_anchor(fx_clock *clock);

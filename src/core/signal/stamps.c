@@ -48,14 +48,21 @@ bool fx_signal_stamp_so_far(fx_signal *signal)
 
 void fx_signal_stamp_in_passing(fx_signal *signal)
 {
+    assert(signal->pool->backend->elapsed_polls);
     if (!fx_signal_try_retain(signal))
         return;
     fx_clock *clock = &signal->pool->clock;
     unsigned state = fx_signal_get_state(signal);
-    if (state == FX_SIGNAL_ISSUED &&
-        fx_clock_try_stamp(clock, signal->end, &signal->refs, &signal->end_ns) &&
-        (!signal->has_start ||
-         fx_clock_try_stamp(clock, signal->start, &signal->refs, &signal->start_ns)))
-        atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
+    if (state == FX_SIGNAL_ISSUED && fx_clock_try_lock(clock)) {
+        fx_refs *owner = &signal->refs;
+        fx_message saved;
+        fx_error_save(&saved);
+        if (fx_clock_place(clock, signal->end, owner, &signal->end_ns) == FALX_OK &&
+            (!signal->has_start ||
+             fx_clock_place(clock, signal->start, owner, &signal->start_ns) == FALX_OK))
+            atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
+        fx_error_restore(&saved, FALX_OK);
+        fx_unlock(&clock->lock);
+    }
     fx_signal_release(signal);
 }
