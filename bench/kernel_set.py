@@ -160,3 +160,7 @@ KERNELS: Kernels = {
     "transpose": (transpose, (50, 4000, 8000)),
     "box_blur": (box_blur, (50, 2000, 4000)),
 }
+
+
+def chosen(*names: str) -> Kernels:
+    return {name: KERNELS[name] for name in names}

@@ -21,7 +21,7 @@ from contestants import (
     take_turns,
     write_plan,
 )
-from kernel_set import KERNELS
+from kernel_set import KERNELS, Kernels, chosen
 from report import Table
 from slow_cases import SLOW_CASES
 
@@ -45,7 +45,7 @@ class Settings:
     # Where a process's memory and threads land changes its times, so each is started anew.
     processes: int
     is_quick: bool
-    kernels: Sequence[str]
+    kernels: Kernels
 
 
 def source_file(settings: Settings, name: str, text: str) -> Path:
@@ -85,8 +85,7 @@ def time_kernels(
 ) -> Table:
     table = Table(title, "ms", {}, has_mean=True)
     with started([one for one in runtimes if one.runs_kernels], HERE / source) as contestants:
-        for kernel in settings.kernels:
-            make_job, sizes = (KERNELS | SLOW_CASES)[kernel]
+        for kernel, (make_job, sizes) in settings.kernels.items():
             job = make_job(sizes[0 if settings.is_quick else 2 if on_gpu else 1])
             plan = write_plan(kernel, job, settings.folder)
             for contestant in contestants:
@@ -104,7 +103,7 @@ def time_kernels(
 def time_slow_cases(
     title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool
 ) -> Table:
-    every = replace(settings, kernels=list(SLOW_CASES))
+    every = replace(settings, kernels=SLOW_CASES)
     return replace(time_kernels(title, runtimes, every, on_gpu, "slow_cases.cl"), has_mean=False)
 
 
@@ -145,7 +144,9 @@ def time_scaling(title: str, falx: Runtime, settings: Settings) -> Table:
         )
         for count in counts
     ]
-    some = replace(settings, kernels=("saxpy", "reduce", "tiled_gemm", "all_pairs", "mandelbrot"))
+    some = replace(
+        settings, kernels=chosen("saxpy", "reduce", "tiled_gemm", "all_pairs", "mandelbrot")
+    )
     return replace(time_kernels(title, runtimes, some), has_mean=False, against="1 core")
 
 

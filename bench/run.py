@@ -13,7 +13,7 @@ from pathlib import Path
 import measures
 import report
 from contestants import HERE, BenchmarkError, Runtime, started
-from kernel_set import KERNELS
+from kernel_set import KERNELS, chosen
 from measures import Settings
 from report import Table
 
@@ -136,7 +136,9 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         yield measures.time_scaling("Kernels by the number of cores", falx, settings)
     if "crowded" in parts and not on_gpu:
         with measures.every_core_busy():
-            brief = replace(settings, rounds=min(settings.rounds, 3), kernels=("gemm", "reduce"))
+            brief = replace(
+                settings, rounds=min(settings.rounds, 3), kernels=chosen("gemm", "reduce")
+            )
             names = ("launch", "round_trip", "ping_pong", "host_task")
             yield measures.time_operations(
                 "Operations with every core busy", everyone, brief, names
@@ -154,7 +156,9 @@ def main() -> int:
     memory = "/dev/shm" if not options.quick and options.device == "cpu" else None
     with tempfile.TemporaryDirectory(prefix="falx-bench-", dir=memory) as folder:
         rounds, processes = (1, 1) if options.quick else (options.rounds, options.processes)
-        settings = Settings(Path(folder), rounds, processes, options.quick, options.kernels)
+        settings = Settings(
+            Path(folder), rounds, processes, options.quick, chosen(*options.kernels)
+        )
         try:
             for table in measure(options, settings):
                 print(table.markdown(), flush=True)
