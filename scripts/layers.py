@@ -21,9 +21,9 @@ SUFFIXES = {".c", ".h", ".cpp", ".hpp", ".cl"}
 Use = tuple[Path, Path, str]  # the user, what it uses, and how
 
 
-def read_picture(design: Path) -> dict[Path, int]:
+def read_picture() -> dict[Path, int]:
     """The line of each folder and file. Indented names lie in the folder that heads them."""
-    picture = design.read_text().split("```layers\n")[1].split("```")[0]
+    picture = Path("docs/design.md").read_text().split("```layers\n")[1].split("```")[0]
     lines: dict[Path, int] = {}
     heads: dict[int, Path] = {}
     for number, line in enumerate(picture.splitlines()):
@@ -97,9 +97,8 @@ def find_problems(lines: dict[Path, int], build: Path | None) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", nargs="?", type=Path, help="a built folder, to check links too")
-    parser.add_argument("--design", type=Path, default=Path("docs/design.md"))
     options = parser.parse_args()
-    if problems := sorted(find_problems(read_picture(options.design), options.build)):
+    if problems := sorted(find_problems(read_picture(), options.build)):
         sys.exit("\n".join(problems))
 
 
