@@ -96,6 +96,12 @@ foreach(source ${sources})
     run_test(${program} COMMAND ${program})
 endforeach()
 
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" threads/*.c)
+foreach(source ${sources})
+    test_program(${source} test_fixture falx::falx)
+    run_in(${program} own)
+endforeach()
+
 foreach(source cuda/adoption.c cuda/clock.c)
     test_program(${source} test_internals)
     run_in(${program} own cuda)
