@@ -17,16 +17,18 @@ void fx_spin_lock_contended(fx_spinlock *lock)
 
 void fx_light_lock_contended(fx_light_mutex *mutex)
 {
-    for (int i = 0; i < FX_LOCK_SPINS && atomic_load(&mutex->is_held); i++)
+    for (int i = 0; i < FX_LOCK_SPINS; i++) {
         fx_cpu_relax();
-    while (atomic_exchange_explicit(&mutex->is_held, 1, memory_order_acquire)) {
-        atomic_fetch_add(&mutex->sleepers, 1);
-        fx_futex_wait(&mutex->is_held, 1, fx_deadline(FX_LOCK_LOOK_NS));
-        atomic_fetch_sub(&mutex->sleepers, 1);
+        if (atomic_load_explicit(&mutex->state, memory_order_relaxed) == FX_LIGHT_FREE &&
+            fx_light_take(mutex))
+            return;
     }
+    while (atomic_exchange_explicit(&mutex->state, FX_LIGHT_AWAITED, memory_order_acquire) !=
+           FX_LIGHT_FREE)
+        fx_futex_wait(&mutex->state, FX_LIGHT_AWAITED, FX_FOREVER);
 }
 
 void fx_wake_one_locker(fx_light_mutex *mutex)
 {
-    syscall(SYS_futex, &mutex->is_held, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+    syscall(SYS_futex, &mutex->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }

@@ -62,32 +62,42 @@ static inline void fx_spin_unlock(fx_spinlock *lock)
     atomic_store_explicit(lock, false, memory_order_release);
 }
 
-/* As cheap, for a holder that may block. Unlocking is a plain store, which can miss a thread that
- * is just falling asleep, so sleepers also look again by themselves. */
+/* A mutex that is taken and given back without a call. Its next holder may free it. */
 typedef struct fx_light_mutex {
-    atomic_uint is_held, sleepers;
+    atomic_uint state;
     FX_LEVEL_MEMBER
 } fx_light_mutex;
 
-#define FX_LIGHT_MUTEX(level) {0, 0, FX_AT_LEVEL(level)}
+enum {
+    FX_LIGHT_FREE,
+    FX_LIGHT_HELD,
+    FX_LIGHT_AWAITED /* held, and a thread may be asleep on it */
+};
+
+#define FX_LIGHT_MUTEX(level) {FX_LIGHT_FREE, FX_AT_LEVEL(level)}
 
 void fx_light_lock_contended(fx_light_mutex *mutex);
 void fx_wake_one_locker(fx_light_mutex *mutex);
 
+static inline bool fx_light_take(fx_light_mutex *mutex)
+{
+    unsigned state = FX_LIGHT_FREE;
+    return atomic_compare_exchange_strong_explicit(&mutex->state, &state, FX_LIGHT_HELD,
+                                                   memory_order_acquire, memory_order_relaxed);
+}
+
 static inline void fx_light_lock(fx_light_mutex *mutex)
 {
     fx_lock_order_add(mutex, mutex->level);
-    if (atomic_exchange_explicit(&mutex->is_held, 1, memory_order_acquire))
+    if (!fx_light_take(mutex))
         fx_light_lock_contended(mutex);
 }
 
 static inline void fx_light_unlock(fx_light_mutex *mutex)
 {
     fx_lock_order_remove(mutex);
-    /* Read first, as the next holder may free the mutex. */
-    bool has_sleepers = atomic_load_explicit(&mutex->sleepers, memory_order_relaxed) != 0;
-    atomic_store_explicit(&mutex->is_held, 0, memory_order_release);
-    if (has_sleepers)
+    if (atomic_exchange_explicit(&mutex->state, FX_LIGHT_FREE, memory_order_release) ==
+        FX_LIGHT_AWAITED)
         fx_wake_one_locker(mutex);
 }
 
