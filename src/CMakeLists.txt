@@ -29,7 +29,8 @@ foreach(library falx falx_static)
 endforeach()
 set_target_properties(falx_static PROPERTIES OUTPUT_NAME falx)
 set_target_properties(falx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_link_options(falx PRIVATE LINKER:--as-needed
+# base/system/openmp.c says why it is initialised first.
+target_link_options(falx PRIVATE LINKER:--as-needed LINKER:-z,initfirst
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # The C++ layer is in every target's <falx/sycl.hpp>. Only this one adds <sycl/sycl.hpp>.

@@ -13,8 +13,8 @@ typedef struct fx_core_set {
     cpu_set_t bits[FX_MAX_CORES / CPU_SETSIZE];
 } fx_core_set;
 
-/* The main thread's affinity mask, and its size capped by the cgroup's quota. The first call of
- * either fixes both. */
+/* The main thread's affinity mask, as it was before any OpenMP binding, and its size capped by the
+ * cgroup's quota. The first call of either fixes both. */
 const fx_core_set *fx_allowed_cores(void);
 size_t fx_usable_cores(void);
 
