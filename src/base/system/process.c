@@ -47,13 +47,29 @@ static falx_status read_back(int stream, const char *name, fx_buffer *contents)
     return fx_file_read_descriptor(stream, name, FX_MAX_IMAGE_BYTES, contents);
 }
 
+static falx_status refuse(const char *program, int error)
+{
+    if (error == ENOENT && strchr(program, '/') && access(program, F_OK) == 0)
+        return FX_FAIL(
+            FALX_ERROR_IO,
+            "cannot run '%s': its interpreter or loader is missing, as when it was built "
+            "for another system",
+            program);
+    const char *hint = error == EAGAIN   ? "; the limit on processes is reached, see `ulimit -u`"
+                       : error == ENOMEM ? "; see `ulimit -v`"
+                       : error == EACCES
+                           ? "; it must be executable, on a file system without noexec"
+                           : "";
+    return FX_FAIL(error == ENOENT ? FALX_ERROR_NOT_FOUND : FALX_ERROR_IO, "cannot run '%s': %s%s",
+                   program, strerror(error), hint);
+}
+
 static falx_status run_with(const char *const *argv, const int *streams, fx_process_result *result)
 {
     pid_t child;
     int error = spawn(argv, streams, &child);
     if (error != 0)
-        return FX_FAIL(error == ENOENT ? FALX_ERROR_NOT_FOUND : FALX_ERROR_IO,
-                       "cannot run '%s': %s", argv[0], strerror(error));
+        return refuse(argv[0], error);
     int ended = 0;
     while (waitpid(child, &ended, 0) < 0 && errno == EINTR)
         continue;

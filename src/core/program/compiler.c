@@ -9,13 +9,15 @@
 #include "image/cpu_features.h"
 
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define COMPILER "falx-cc"
 #define NEEDS_OF_COMPILER "clang-22, lld-22 and libclc-22"
-/* When a library is missing. */
+/* When a library is missing or cannot be mapped. */
 #define EXIT_OF_LOADER 127
 
 /* Beside the file that holds falx, as in a statically linked tool, or where an installation has
@@ -38,22 +40,46 @@ static const char *find_near_library(fx_arena *arena)
     return found;
 }
 
+/* Adds to the last error. The compiler inherits the limits, and maps several hundred MiB. */
+static falx_status blame_memory_limit(falx_status status)
+{
+    static const struct {
+        int resource;
+        char option;
+    } limits[] = {{RLIMIT_AS, 'v'}, {RLIMIT_DATA, 'd'}};
+    for (size_t i = 0; i < FX_COUNT(limits); i++) {
+        struct rlimit limit;
+        if (getrlimit(limits[i].resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+            fx_set_error("%s\n`ulimit -%c` limits its memory to %zu MiB; raise that, or load a "
+                         "bundle that was built elsewhere",
+                         falx_last_error(), limits[i].option, (size_t)limit.rlim_cur / FX_MIB);
+    }
+    return status;
+}
+
 /* The bundle decides, as the exit status is lost if this process ignores SIGCHLD. */
 static falx_status judge(const char *compiler, const fx_process_result *result)
 {
     const char *log = fx_buffer_text(&result->log);
     if (result->signal != 0)
-        return FX_FAIL(FALX_ERROR_BUILD, "%s was ended by signal %d%s%s", compiler, result->signal,
-                       *log ? "\n" : "", log);
+        return blame_memory_limit(
+            FX_FAIL(FALX_ERROR_BUILD, "%s was ended by signal %d (%s)%s%s%s", compiler,
+                    result->signal, strsignal(result->signal),
+                    result->signal == SIGKILL ? ", as happens when a job runs out of memory" : "",
+                    *log ? "\n" : "", log));
     if (result->exit_status == 0 && fx_bundle_recognise(result->output.data, result->output.size))
         return FALX_OK;
-    if (result->exit_status == EXIT_OF_LOADER)
+    /* The loader's messages are never translated. */
+    if (result->exit_status == EXIT_OF_LOADER && strstr(log, "No such file"))
         return FX_FAIL(FALX_ERROR_BUILD,
                        "%s\n" COMPILER " cannot start; install " NEEDS_OF_COMPILER, log);
+    if (result->exit_status == EXIT_OF_LOADER)
+        return blame_memory_limit(FX_FAIL(FALX_ERROR_BUILD, "%s\n" COMPILER " cannot start", log));
     if (*log)
         return FX_FAIL(FALX_ERROR_BUILD, "%s", log);
-    return FX_FAIL(FALX_ERROR_BUILD, "%s gave no bundle and no message (exit status %d)", compiler,
-                   result->exit_status);
+    return blame_memory_limit(FX_FAIL(FALX_ERROR_BUILD,
+                                      "%s gave no bundle and no message (exit status %d)", compiler,
+                                      result->exit_status));
 }
 
 static falx_status run(const char *compiler, const fx_source *source, const char *input,
