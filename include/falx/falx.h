@@ -441,7 +441,8 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
  * device that it depends on was lost, or its driver failed a command that had already been
  * accepted. It may block and may call the library, but waiting for its own queue is
  * FALX_ERROR_INVALID. A non-zero result is reported by its event and by falx_queue_wait, and stops
- * nothing. */
+ * nothing. It has this thread's signal mask. If no thread can be made, one that waits for it runs
+ * it. */
 falx_status falx_enqueue_host_task(falx_queue *queue, int (*task)(void *data, falx_status before),
                                    void *data, const falx_order *order);
 /* A C loop as a kernel, for native_cpu queues: `body` gets disjoint pieces of [0, count), and

@@ -8,6 +8,7 @@
 
 atomic_long allocation_count, thread_count, live_bytes, peak_bytes;
 atomic_long failing_allocation, failing_thread;
+atomic_bool all_threads_fail;
 
 #define WRAPPER(result, name, parameters)                                                          \
     result real_##name parameters __asm__("__real_" #name);                                        \
@@ -78,6 +79,7 @@ WRAPPER(char *, strdup, (const char *text))
 WRAPPER(int, pthread_create,
         (pthread_t * thread, const pthread_attr_t *attributes, void *(*run)(void *), void *data))
 {
-    return ++thread_count == failing_thread ? EAGAIN
-                                            : real_pthread_create(thread, attributes, run, data);
+    return ++thread_count == failing_thread || all_threads_fail
+               ? EAGAIN
+               : real_pthread_create(thread, attributes, run, data);
 }

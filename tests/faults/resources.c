@@ -118,6 +118,81 @@ TEST(a_trace_takes_no_more_as_it_goes_on)
     ASSERT_ORDERED(peak_bytes - bytes_before, 32 * MEBIBYTE);
 }
 
+TEST(a_trace_of_a_stalled_queue_stays_bounded_and_counts_what_it_lacks)
+{
+    enum {
+        COMMANDS = 250000
+    };
+    if (!on_host())
+        SKIP("one back end is enough");
+    char path[64], ending[200] = "", *told;
+    snprintf(path, sizeof path, "stalled-%d.json", (int)getpid());
+    falx_kernel *nothing = kernel("nothing");
+    await_entry(enqueue_device_gate(the.queue, NULL));
+    OK(falx_trace_start(path));
+    long bytes_before = peak_bytes = live_bytes;
+    for (long i = 0; i < COMMANDS; i++)
+        OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, NULL));
+    /* The stream itself keeps 200 bytes of each, and keeping each entry would add 600. */
+    ASSERT_ORDERED(peak_bytes - bytes_before, COMMANDS * 200 + 48 * MEBIBYTE);
+    OK(falx_trace_stop());
+
+    long recorded = 0, missing = 0;
+    FILE *file = fopen(path, "r");
+    while (fgets(ending, sizeof ending, file)) {
+        recorded += strstr(ending, "\"cat\":\"kernel\"") != NULL;
+        if ((told = strstr(ending, "\"commands\":")))
+            missing += strtol(strchr(told, ':') + 1, NULL, 10);
+    }
+    fclose(file);
+    unlink(path);
+    assert_true(missing > 0 && recorded > 0);
+    assert_int_equal(recorded + missing, COMMANDS);
+}
+
+static int count_run(void *runs, falx_status before)
+{
+    (void)before;
+    ++*(atomic_int *)runs;
+    return 0;
+}
+
+/* Leaves one gate without a thread, and so no thread without a gate. */
+static void block_every_worker(void)
+{
+    falx_queue *queue = new_queue(FALX_QUEUE_OUT_OF_ORDER);
+    await_entry(enqueue_gate(queue, NULL));
+    all_threads_fail = true;
+    for (long failures = thread_count; thread_count == failures; sleep_ns(20 * MILLISECOND))
+        enqueue_gate(queue, NULL);
+}
+
+TEST(without_new_threads_blocked_tasks_starve_no_others)
+{
+    atomic_int runs = 0;
+    falx_event *event = new_event(0);
+    falx_queue *other = new_queue(0);
+    int *cell = HOST_ARRAY(int, 1);
+    falx_kernel *store = kernel("store");
+    block_every_worker();
+    /* Whoever waits runs them, and held commands are still issued. */
+    OK(falx_enqueue_host_task(the.queue, count_run, &runs, NULL));
+    OK(falx_enqueue_kernel(the.queue, store, ITEMS(1), ARGS(PTR(cell), INT(7)), NULL));
+    OK(falx_enqueue_host_task(the.queue, count_run, &runs, NULL));
+    OK(falx_queue_wait(the.queue));
+    OK(falx_enqueue_host_task(other, count_run, &runs, NULL));
+    OK(falx_enqueue_signal_event(other, event));
+    OK(falx_event_wait(event));
+    assert_int_equal(runs, 3);
+    /* Once threads can be had again, it takes no call to get one. */
+    OK(falx_enqueue_host_task(other, count_run, &runs, NULL));
+    sleep_ns(50 * MILLISECOND);
+    all_threads_fail = false;
+    while (runs < 4)
+        sleep_ns(MILLISECOND);
+    assert_int_equal(value_at(cell), 7);
+}
+
 TEST(a_backlog_takes_memory_only_while_it_holds_commands)
 {
     falx_kernel *nothing = kernel("nothing");
@@ -177,10 +252,12 @@ int main(void)
         CASE(launches_without_an_event_make_none),
         CASE(reused_signals_take_no_more_as_they_go_on),
         CASE(a_backlog_takes_memory_only_while_it_holds_commands),
+        CASE(without_new_threads_blocked_tasks_starve_no_others),
         CASE(an_idle_process_has_no_thread_awake),
         /* Last, as they wake the timekeeper, whose events the others would count. */
         CASE(the_warm_direct_path_allocates_nothing_and_starts_no_thread),
         CASE(a_trace_takes_no_more_as_it_goes_on),
+        CASE(a_trace_of_a_stalled_queue_stays_bounded_and_counts_what_it_lacks),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

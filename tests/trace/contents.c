@@ -237,6 +237,25 @@ TEST(failed_and_unfinished_commands_say_so_and_hold_up_no_other_queue)
     assert_args(find("cat", "host_task", 1), "{\"problem\":\"unfinished\"}");
 }
 
+/* What a process that dies leaves behind. */
+TEST(until_it_is_stopped_a_trace_says_how_many_commands_it_lacks)
+{
+    gate *closed = enqueue_gate(the.queue, NULL);
+    OK(falx_enqueue_signal_event(the.queue, new_event(0)));
+    const json_t *told = NULL;
+    for (uint64_t until = now_ns() + 60 * SECOND;
+         integer(json_object_get(told, "args"), "commands") != 2; sleep_ns(MILLISECOND)) {
+        ASSERT_ORDERED(now_ns(), until);
+        json_decref(trace);
+        trace = json_load_file(path, 0, NULL);
+        told = find("name", "falx_missing", 0);
+    }
+    open_gate(closed);
+    stop_and_read();
+    assert_null(find("name", "falx_missing", 0));
+    assert_args(only("cat", "signal"), "{}");
+}
+
 TEST(a_released_queue_and_program_are_still_traced)
 {
     falx_queue *queue;
@@ -281,6 +300,7 @@ int main(void)
         TRACED(tracing_gives_no_event_timestamps_that_it_would_not_have),
         TRACED(commands_that_overlap_get_rows_of_their_own),
         TRACED(failed_and_unfinished_commands_say_so_and_hold_up_no_other_queue),
+        TRACED(until_it_is_stopped_a_trace_says_how_many_commands_it_lacks),
         TRACED(a_released_queue_and_program_are_still_traced),
         TRACED(misuse_is_refused_and_loses_nothing),
     };

@@ -1,36 +1,10 @@
 /* Runs streams: on the workers, and on threads that wait for them. */
 #include "backend/native_cpu/pool.h"
+#include "base/threads/float_mode.h"
 #include "base/threads/host_clock.h"
 #include "base/threads/thread.h"
 
 #include <stdlib.h>
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-
-/* A kernel's results must not depend on the thread that ran it, so every thread runs tasks with
- * the default rounding, denormals and exception masks. */
-enum {
-    DEFAULT_FLOAT_MODE = 0x1f80
-};
-
-static unsigned swap_float_mode(unsigned mode)
-{
-    unsigned before = _mm_getcsr();
-    if (before != mode)
-        _mm_setcsr(mode);
-    return before;
-}
-#else
-enum {
-    DEFAULT_FLOAT_MODE = 0
-};
-
-static unsigned swap_float_mode(unsigned mode)
-{
-    return mode;
-}
-#endif
 
 static bool has_tasks(fx_stream *stream)
 {
@@ -129,7 +103,6 @@ void fx_cpu_activate(fx_stream *stream)
 /* A worker, whose `until` is UINT64_MAX, passes the stream on when others are starved. */
 static void take_turn(fx_cpu_seat seat, uint64_t until)
 {
-    /* A loop's body may call falx. */
     assert(fx_holds_no_lock());
     fx_stream *stream = seat.stream;
     bool owns = seat.shares ? work_on_shared_task(stream, seat.number) : run_task(stream);
@@ -150,7 +123,6 @@ static _Noreturn void *run_worker(void *data)
     fx_cpu_pool *pool = data;
     fx_thread_begin("falx-cpu");
     sched_setaffinity(0, sizeof pool->cores, pool->cores.bits);
-    swap_float_mode(DEFAULT_FLOAT_MODE);
     for (;;)
         take_turn(fx_cpu_pool_next_seat(pool), UINT64_MAX);
 }
@@ -165,14 +137,21 @@ falx_status fx_cpu_start_workers(fx_cpu_pool *pool)
     return status;
 }
 
+static bool may_help(const fx_stream *stream)
+{
+    bool has_loops = atomic_load_explicit(&stream->has_loops, memory_order_relaxed);
+    return !stream->pool->is_part &&
+           fx_stack_left() >= (has_loops ? FX_HOST_CODE_STACK_BYTES : FX_KERNEL_STACK_BYTES);
+}
+
 static bool help(fx_cpu_milestone milestone)
 {
     fx_cpu_seat seat;
-    if (milestone.stream->pool->is_part || !fx_cpu_pool_help(milestone, &seat))
+    if (!may_help(milestone.stream) || !fx_cpu_pool_help(milestone, &seat))
         return false;
-    unsigned mode = swap_float_mode(DEFAULT_FLOAT_MODE);
+    fx_float_mode mode = fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
     take_turn(seat, milestone.position);
-    swap_float_mode(mode);
+    fx_swap_float_mode(mode);
     return true;
 }
 

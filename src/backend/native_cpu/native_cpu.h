@@ -3,6 +3,7 @@
 #define FX_NATIVE_CPU_H
 
 #include "backend/backend.h"
+#include "backend/native_cpu/library.h"
 #include "base/support/tuning.h"
 #include "base/threads/lock.h"
 #include "image/cpu_abi.h"
@@ -15,7 +16,7 @@ typedef struct fx_native_context fx_cpu_pool;
 struct fx_module {
     fx_refs refs;
     fx_cpu_pool *pool;
-    void *library;
+    fx_cpu_library library;
     fx_arena functions;
 };
 
@@ -99,6 +100,7 @@ struct fx_stream {
     alignas(FX_CACHE_LINE) atomic_bool active;
     atomic_bool closing;
     atomic_bool on_offer;
+    atomic_bool has_loops;   /* since it was opened */
     fx_spinlock blocks_lock; /* guards the next two */
     struct fx_cpu_block *spare_blocks;
     size_t block_count;
@@ -114,7 +116,7 @@ struct fx_stream {
     alignas(FX_CACHE_LINE) atomic_size_t next_unit;
     bool sharing;
     size_t open_seats, taken_seats, present;
-    fx_stream *next_offer, *next_resident;
+    fx_stream *next_offer, **offer_link, *next_resident;
     fx_cpu_waiter *waiters;
     fx_cpu_waiter as_waiter;
 };

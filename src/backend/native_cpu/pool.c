@@ -52,6 +52,7 @@ static void add_offer(fx_stream *stream, size_t seats)
     assert(fx_holds(&pool->lock) && stream->open_seats == 0 && atomic_load(&stream->active));
     stream->open_seats = seats;
     stream->next_offer = NULL;
+    stream->offer_link = pool->offers_end;
     *pool->offers_end = stream;
     pool->offers_end = &stream->next_offer;
     pool->open_seats += seats;
@@ -67,12 +68,9 @@ static void close_seats(fx_stream *stream, size_t seats)
     stream->open_seats -= seats;
     if (stream->open_seats > 0)
         return;
-    fx_stream **link = &pool->offers;
-    while (*link != stream)
-        link = &(*link)->next_offer;
-    *link = stream->next_offer;
-    if (!*link)
-        pool->offers_end = link;
+    *stream->offer_link = stream->next_offer;
+    *(stream->next_offer ? &stream->next_offer->offer_link : &pool->offers_end) =
+        stream->offer_link;
     pool->ownerless -= !stream->sharing;
     update(&stream->on_offer, false);
 }

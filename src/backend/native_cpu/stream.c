@@ -42,6 +42,7 @@ falx_status fx_cpu_stream_create(fx_native_context *context, fx_stream **created
         fx_cpu_stream_recycle(stream);
         return status;
     }
+    atomic_store(&stream->has_loops, false);
     atomic_store(&stream->closing, false);
     atomic_store(&stream->active, false);
     *created = stream;
@@ -152,6 +153,8 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_mark
     } else if (work->kind == FX_WORK_FILL) {
         task->fill = work->fill;
     } else if (work->kind == FX_WORK_LOOP) {
+        if (!atomic_load_explicit(&stream->has_loops, memory_order_relaxed))
+            atomic_store(&stream->has_loops, true);
         task->loop = work->loop;
         task->loop_grain = fx_cpu_loop_grain(&work->loop, stream->pool->size);
     }

@@ -2,6 +2,7 @@
 #include "backend/native_cpu/native_cpu.h"
 
 #include "backend/common/fill.h"
+#include "base/threads/float_mode.h"
 #include "base/threads/host_clock.h"
 
 #include <string.h>
@@ -50,6 +51,8 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
         size_t grain = task->loop_grain;
         task->loop.body(task->loop.data, begin * grain,
                         to_the_end ? task->loop.count : end * grain);
+        /* The body may have changed it. */
+        fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
         break;
     }
     case FX_WORK_NONE: break;

@@ -32,14 +32,33 @@
 #define FX_POLL_SLEEP_FRACTION 32
 #define FX_POLL_MAX_SLEEP_NS FX_MILLISECOND
 #define FX_LOCK_SPINS 50
-#define FX_LOCK_LOOK_NS FX_MILLISECOND
-#define FX_WORKER_IDLE_NS (2 * FX_SECOND)
 /* How long exit lets library threads finish a driver call. */
 #define FX_EXIT_GRACE_NS (500 * FX_MILLISECOND)
+
+/* ---- Threads ---- */
+
+/* The least that a library thread gets, whatever `ulimit -s` says. */
+#define FX_THREAD_STACK_BYTES (8 * FX_MIB)
+/* What a user's thread must have left to run kernels, and to run the user's own C code. */
+#define FX_KERNEL_STACK_BYTES FX_MIB
+#define FX_HOST_CODE_STACK_BYTES (7 * FX_MIB)
+#define FX_WORKERS_KEPT 2
+#define FX_WORKER_IDLE_NS (2 * FX_SECOND)
+/* While jobs wait for their turn, those that have it are looked at with pauses between these. */
+#define FX_WORKER_FIRST_LOOK_NS (250 * FX_MICROSECOND)
+#define FX_WORKER_LAST_LOOK_NS (8 * FX_MILLISECOND)
+/* A job that has computed for this long may be spinning until another has run. */
+#define FX_WORKER_TURN_NS (50 * FX_MILLISECOND)
+/* After no thread could be made. */
+#define FX_WORKER_RETRY_NS (10 * FX_MILLISECOND)
+/* How often a thread that waits for a host task asks whether the task has no thread. */
+#define FX_WORKER_RESCUE_NS (50 * FX_MILLISECOND)
 
 /* ---- Queues and ranges ---- */
 
 #define FX_OUT_OF_ORDER_STREAMS 4
+#define FX_WATCH_BUCKETS 1024
+#define FX_LEAVE_RETRY_NS (10 * FX_MILLISECOND)
 #define FX_PREFERRED_GROUP_SIZE 256
 #define FX_PREFERRED_ROW_SIZE 32
 #define FX_GROUPS_PER_UNIT 4
@@ -62,7 +81,7 @@
 #define FX_ANCHOR_ROUGH_NS FX_MILLISECOND
 #define FX_ANCHOR_TRIES_WHILE_ROUGH 32
 #define FX_ANCHOR_PATIENCE_NS (5 * FX_MILLISECOND)
-/* For the first anchor, and one without which a stamp would be out of reach. */
+/* For narrowing the first anchor, and for one without which a stamp would be out of reach. */
 #define FX_ANCHOR_NEEDED_PATIENCE_NS (50 * FX_MILLISECOND)
 /* A wider bracket says too little about the host's clock to steer by. */
 #define FX_ANCHOR_TIGHT_NS (30 * FX_MICROSECOND)
@@ -78,6 +97,9 @@
 #define FX_TRACE_CLOSE_NS FX_MICROSECOND
 /* With this many new entries, the submitter writes them itself. */
 #define FX_TRACE_BATCH 8192
+/* About 30 MiB. With so many unfinished, a submitter waits while the device makes progress. */
+#define FX_TRACE_MAX_ENTRIES 65536
+#define FX_TRACE_STALL_NS (100 * FX_MILLISECOND)
 #define FX_TRACE_LOOK_AHEAD 64
 /* A submitter reads the stamps of the command that came this many before. */
 #define FX_TRACE_READ_LAG 16
@@ -96,6 +118,8 @@
 
 #define FX_CPU_MAX_GROUP_SIZE 1024
 #define FX_CPU_LOCAL_BYTES FX_MIB
+/* Programs that are given to dlopen at one time. Each keeps a file descriptor. */
+#define FX_CPU_LISTED_LIBRARIES 64
 #define FX_CPU_CHUNKS_PER_THREAD 8
 /* How often an idle worker looks for work. If it took each command as it came, every one would move
  * between two cores; this way they gather, or a thread that waits runs them itself. */

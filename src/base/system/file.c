@@ -23,7 +23,7 @@ falx_status fx_file_read_descriptor(int descriptor, const char *name, size_t lim
     if (fstat(descriptor, &file) == 0 && (size_t)file.st_size > limit)
         return too_large(name, limit);
     for (;;) {
-        char piece[16 * FX_KIB];
+        char piece[4 * FX_KIB];
         ssize_t size = read(descriptor, piece, sizeof piece);
         if (size < 0 && errno == EINTR)
             continue;

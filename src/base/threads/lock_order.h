@@ -10,10 +10,10 @@ typedef enum fx_lock_level {
     /* The core's, which are held across calls of a back end. */
     FX_LOCK_INVENTORY,
     FX_LOCK_PARTITIONS,
-    FX_LOCK_DEVICE, /* its contexts; leaving one ends its trace and its clock */
+    FX_LOCK_DEVICE, /* its contexts; leaving one settles its signals and ends its clock */
     FX_LOCK_QUEUE,
     FX_LOCK_TRACE,
-    FX_LOCK_TIMEKEEPER,
+    FX_LOCK_VISIT,
     FX_LOCK_CLOCK,
     FX_LOCK_WATCH,
 

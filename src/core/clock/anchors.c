@@ -37,26 +37,61 @@ static falx_status make_tools(fx_anchors *anchors)
     return FALX_OK;
 }
 
-/* Records markers between two readings of the host's clock, and keeps the narrowest in `best`. */
-static falx_status bracket(fx_anchors *anchors, uint64_t give_up, uint64_t *seen_ns,
+static falx_status await_trial(fx_anchors *anchors, uint64_t give_up)
+{
+    falx_status status;
+    do {
+        uint64_t until = fx_min(give_up, fx_deadline(FX_POLL_MAX_SLEEP_NS));
+        status = anchors->backend->marker_sync(anchors->trial, until);
+        anchors->trial_seen_ns = fx_now();
+    } while (status == FALX_ERROR_TIMEOUT && anchors->trial_seen_ns < give_up &&
+             !atomic_load(&anchors->is_called_off));
+    return status;
+}
+
+/* A trial that a busy device has left pending is taken up again, so that none pile up. */
+static falx_status begin_trial(fx_anchors *anchors)
+{
+    if (anchors->trial_began_ns != 0) {
+        /* Without a first anchor no stamp can be placed at all, so that one may be rougher. */
+        bool was_followed =
+            anchors->count == 0 && fx_now() - anchors->trial_seen_ns < FX_ANCHOR_PATIENCE_NS;
+        if (was_followed ||
+            anchors->backend->marker_sync(anchors->trial, FX_NO_WAIT) == FALX_ERROR_TIMEOUT)
+            return FALX_OK;
+    }
+    anchors->trial_began_ns = 0;
+    uint64_t before = fx_now();
+    FX_TRY(anchors->backend->stream_submit(anchors->stream, &(fx_work){.kind = FX_WORK_NONE}, NULL,
+                                           anchors->trial));
+    anchors->trial_began_ns = before;
+    return FALX_OK;
+}
+
+/* Records markers between two readings of the host's clock, and keeps the narrowest in `best`.
+ * Patience counts from the first recording, so a device that stays busy uses it up only once. */
+static falx_status bracket(fx_anchors *anchors, uint64_t patience_ns, uint64_t *seen_ns,
                            uint64_t *width)
 {
-    const fx_work nothing = {.kind = FX_WORK_NONE};
+    uint64_t give_up = 0;
     *width = UINT64_MAX;
     for (int i = 0;
          i < (*width > FX_ANCHOR_ROUGH_NS ? FX_ANCHOR_TRIES_WHILE_ROUGH : FX_ANCHOR_TRIES); i++) {
-        /* Without a first anchor no stamp can be placed at all. */
-        bool must_finish = anchors->count == 0 && i == 0;
-        uint64_t before = fx_now();
-        FX_TRY(anchors->backend->stream_submit(anchors->stream, &nothing, NULL, anchors->trial));
-        falx_status status =
-            anchors->backend->marker_sync(anchors->trial, must_finish ? FX_FOREVER - 1 : give_up);
-        uint64_t after = fx_now();
-        if (status != FALX_OK)
-            return status == FALX_ERROR_TIMEOUT && i > 0 ? FALX_OK : status;
-        if (after - before < *width) {
-            *width = after - before;
-            *seen_ns = after;
+        FX_TRY(begin_trial(anchors));
+        if (i == 0)
+            give_up = anchors->trial_began_ns + patience_ns;
+        /* The first anchor's error is worked off only slowly. */
+        if (i == 1 && anchors->count == 0)
+            give_up = fx_deadline(FX_ANCHOR_NEEDED_PATIENCE_NS);
+        falx_status status = await_trial(anchors, give_up);
+        if (status == FALX_ERROR_TIMEOUT)
+            return i > 0 ? FALX_OK : status;
+        uint64_t took = anchors->trial_seen_ns - anchors->trial_began_ns;
+        anchors->trial_began_ns = 0;
+        FX_TRY(status);
+        if (took < *width) {
+            *width = took;
+            *seen_ns = anchors->trial_seen_ns;
             swap_markers(&anchors->trial, &anchors->best);
         }
     }
@@ -87,11 +122,8 @@ static double steer(const fx_anchors *anchors, double error_ns)
 falx_status fx_anchors_take(fx_anchors *anchors, uint64_t patience_ns)
 {
     uint64_t seen_ns = 0, width;
-    /* The first one's error is worked off only slowly. */
-    if (anchors->count == 0)
-        patience_ns = fx_max(patience_ns, FX_ANCHOR_NEEDED_PATIENCE_NS);
     FX_TRY(make_tools(anchors));
-    FX_TRY(bracket(anchors, fx_deadline(patience_ns), &seen_ns, &width));
+    FX_TRY(bracket(anchors, patience_ns, &seen_ns, &width));
     anchors->retry_at = 0;
     /* A wide bracket means that the marker was held up, so it ran near the end. */
     bool is_tight = width <= FX_ANCHOR_TIGHT_NS;
@@ -163,6 +195,8 @@ static falx_status find_waypoint(const fx_anchors *anchors, fx_marker *marker, b
 
 static falx_status catch_up(fx_anchors *anchors)
 {
+    if (anchors->count == 0)
+        return fx_anchors_take(anchors, FX_ANCHOR_PATIENCE_NS);
     if (fx_now() < anchors->retry_at)
         return FALX_OK;
     /* A loaded host can be slow once. A device that stays busy must not hold up every reader. */
@@ -227,5 +261,6 @@ void fx_anchors_clear(fx_anchors *anchors)
         anchors->backend->stream_destroy(anchors->stream);
     anchors->stream = NULL;
     anchors->count = 0;
+    anchors->trial_began_ns = 0;
     anchors->measured_well = false;
 }

@@ -23,6 +23,9 @@ typedef struct fx_anchors {
 
     fx_stream *stream;
     fx_marker *trial, *best;
+    uint64_t trial_began_ns; /* 0 unless it may be pending */
+    uint64_t trial_seen_ns;
+    atomic_bool is_called_off;         /* anyone may set this, to end a wait for the device */
     fx_anchor recent[FX_ANCHOR_COUNT]; /* newest first */
     size_t count;
     uint64_t retry_at; /* after the device was too busy for an anchor */
@@ -39,7 +42,8 @@ typedef struct fx_anchors {
 
 /* Takes an anchor now. FALX_ERROR_TIMEOUT, with no message, if the device is too busy. */
 falx_status fx_anchors_take(fx_anchors *anchors, uint64_t patience_ns);
-/* Places a completed marker. If it becomes a waypoint, this takes a reference to its owner. */
+/* Places a completed marker. If it becomes a waypoint, this takes a reference to its owner.
+ * FALX_ERROR_TIMEOUT, with no message, while the device is too busy for the first anchor. */
 falx_status fx_anchors_place(fx_anchors *anchors, fx_marker *marker, fx_refs *owner, uint64_t *ns);
 /* Called once every stamp from before the newest anchor has been placed. */
 void fx_anchors_drop_waypoints(fx_anchors *anchors);

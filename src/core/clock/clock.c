@@ -35,25 +35,41 @@ falx_status fx_clock_stamp(fx_clock *clock, fx_marker *marker, fx_refs *owner,
     return status;
 }
 
+static bool is_fresh(const fx_anchors *anchors)
+{
+    return anchors->count > 0 &&
+           (int64_t)fx_now() - anchors->measured_ns < 2 * (int64_t)FX_ANCHOR_PERIOD_NS;
+}
+
 bool fx_clock_try_lock(fx_clock *clock)
 {
     if (!fx_try_lock(&clock->lock))
         return false;
-    /* Without a recent anchor, placing would wait for a new one. */
-    const fx_anchors *anchors = &clock->anchors;
-    bool is_anchored = anchors->count > 0 &&
-                       (int64_t)fx_now() - anchors->measured_ns < 2 * (int64_t)FX_ANCHOR_PERIOD_NS;
+    bool is_anchored = is_fresh(&clock->anchors);
     if (!is_anchored)
         fx_unlock(&clock->lock);
     return is_anchored;
 }
 
-bool fx_clock_take_anchor(fx_clock *clock)
+bool fx_clock_has_anchor(fx_clock *clock)
 {
     fx_lock(&clock->lock);
-    bool is_taken = fx_anchors_take(&clock->anchors, FX_ANCHOR_PATIENCE_NS) == FALX_OK;
+    bool has_anchor = clock->anchors.count > 0;
     fx_unlock(&clock->lock);
-    return is_taken;
+    return has_anchor;
+}
+
+falx_status fx_clock_take_anchor(fx_clock *clock)
+{
+    fx_lock(&clock->lock);
+    falx_status status = fx_anchors_take(&clock->anchors, FX_ANCHOR_PATIENCE_NS);
+    fx_unlock(&clock->lock);
+    return status;
+}
+
+void fx_clock_call_off(fx_clock *clock)
+{
+    atomic_store(&clock->anchors.is_called_off, true);
 }
 
 void fx_clock_drop_waypoints(fx_clock *clock)
@@ -66,6 +82,9 @@ void fx_clock_drop_waypoints(fx_clock *clock)
 void fx_clock_clear(fx_clock *clock)
 {
     fx_lock(&clock->lock);
-    fx_anchors_clear(&clock->anchors);
+    /* Where the back end keeps its markers, the anchors stay good for a later adoption. */
+    if (clock->anchors.backend->context_leave)
+        fx_anchors_clear(&clock->anchors);
+    atomic_store(&clock->anchors.is_called_off, false);
     fx_unlock(&clock->lock);
 }

@@ -20,7 +20,8 @@ static inline bool fx_clock_needs_anchors(const fx_clock *clock)
 }
 
 /* Sets `stamp` to the time of a completed marker, unless it is not 0. The clock may keep a
- * reference to the marker's owner until it drops its waypoints. */
+ * reference to the marker's owner until it drops its waypoints. FALX_ERROR_TIMEOUT, with no
+ * message, while the device is too busy for the first anchor. */
 falx_status fx_clock_stamp(fx_clock *clock, fx_marker *marker, fx_refs *owner,
                            _Atomic uint64_t *stamp);
 
@@ -31,10 +32,13 @@ bool fx_clock_try_lock(fx_clock *clock);
 falx_status fx_clock_place(fx_clock *clock, fx_marker *marker, fx_refs *owner,
                            _Atomic uint64_t *stamp);
 
-/* False if the device is too busy. */
-bool fx_clock_take_anchor(fx_clock *clock);
+bool fx_clock_has_anchor(fx_clock *clock);
+/* FALX_ERROR_TIMEOUT, with no message, if the device is too busy. */
+falx_status fx_clock_take_anchor(fx_clock *clock);
 /* Called once every stamp from before the newest anchor has been placed. */
 void fx_clock_drop_waypoints(fx_clock *clock);
+/* Ends any wait for an anchor, now and until the clock is cleared. */
+void fx_clock_call_off(fx_clock *clock);
 /* Lets go of all that it has in the native context. It can be used again. */
 void fx_clock_clear(fx_clock *clock);
 

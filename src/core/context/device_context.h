@@ -17,6 +17,9 @@ struct fx_device_context {
     fx_timekeeper timekeeper;
     /* Its references count the users. Of the device's own, it has one for good and no other use. */
     falx_context foreign_context;
+    /* The rest is under the device's lock. The job tries again to leave a foreign one. */
+    bool is_entered, is_leaving;
+    fx_job leaving;
     fx_device_context *next;
 };
 
@@ -28,8 +31,6 @@ falx_status fx_device_context_of_stream(falx_device *device, void *handle,
 /* Called when a foreign one has lost its last user. Once it returns, falx
  * no longer touches the native context, which its owner may now destroy. */
 void fx_device_context_leave(fx_device_context *device_context);
-/* Has each later leave call this first, for one who still holds signals. There is room for one. */
-void fx_device_context_before_leaving(void (*let_go)(const fx_signal_pool *signals));
 
 static inline bool fx_device_context_host_can_use(const fx_device_context *owner,
                                                   falx_memory_kind kind)

@@ -1,6 +1,8 @@
 #include "core/queue/backlog.h"
 
+#include "base/threads/float_mode.h"
 #include "base/threads/host_clock.h"
+#include "base/threads/thread.h"
 #include "core/queue/streams.h"
 #include "core/signal/watch.h"
 
@@ -15,14 +17,25 @@ typedef struct fx_held {
     size_t satisfied; /* of its dependencies; it waits for them one at a time */
     fx_waiter waiter;
     fx_job job;
+    fx_signal_mask blocked_signals; /* the submitter's */
 } fx_held;
+
+/* Other tasks are falx's own, and carry out work. */
+static bool is_users_task(const fx_command *command)
+{
+    return command->task && command->work.kind == FX_WORK_NONE;
+}
 
 static void advance(fx_held *held)
 {
     const fx_command *command = &held->command;
     for (; held->satisfied < command->after.count; held->satisfied++) {
         fx_signal *signal = command->after.signals[held->satisfied];
-        fx_signal_state needed = fx_command_needs(command, signal, fx_queue_signals(held->queue));
+        const fx_signal_pool *within = fx_queue_signals(held->queue);
+        /* Another's foreign context may be gone by the time that this command is issued. */
+        fx_signal_state needed = signal->pool->is_foreign && signal->pool != within
+                                     ? FX_SIGNAL_DONE
+                                     : fx_command_needs(command, signal, within);
         if (fx_watch_signal(signal, needed, &held->waiter))
             return;
     }
@@ -76,6 +89,23 @@ static falx_status issue(fx_held *held)
     return status;
 }
 
+/* It has its submitter's signal mask, as a thread started there would: so its child processes take
+ * signals, and it takes none that the program blocks in order to wait for them. */
+static falx_status call_users_task(const fx_held *held, falx_status before)
+{
+    const fx_command *command = &held->command;
+    fx_own_task outer = fx_own_task_swap((fx_own_task){held->queue, command->signal});
+    fx_float_mode mode = fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
+    fx_signal_mask blocked = fx_swap_blocked_signals(held->blocked_signals);
+    int result = command->task(command->task_data, before);
+    fx_swap_blocked_signals(blocked);
+    fx_swap_float_mode(mode);
+    fx_own_task_swap(outer);
+    return result == 0 ? FALX_OK
+                       : FX_FAIL(FALX_ERROR_HOST_TASK, "a host task on %s returned %d",
+                                 held->queue->device->info.selector, result);
+}
+
 /* A timed signal gets the host's stamps. */
 static falx_status run_task(fx_held *held, falx_status before)
 {
@@ -89,17 +119,15 @@ static falx_status run_task(fx_held *held, falx_status before)
         if (signal->timed)
             atomic_store(&signal->start_ns, fx_now());
     }
-    bool has_work = command->work.kind != FX_WORK_NONE;
-    fx_own_task_begin(held->queue, signal);
-    int result = command->task(has_work ? &command->work : command->task_data, before);
-    fx_own_task_end();
-    if (signal && signal->timed)
+    falx_status status = is_users_task(command)
+                             ? call_users_task(held, before)
+                             : (falx_status)command->task(&command->work, before);
+    if (signal && signal->timed) {
         atomic_store(&signal->end_ns, fx_now());
-    if (has_work)
-        return (falx_status)result;
-    return result == 0 ? FALX_OK
-                       : FX_FAIL(FALX_ERROR_HOST_TASK, "a host task on %s returned %d",
-                                 held->queue->device->info.selector, result);
+        if (signal->shows_times && held->queue->in_order)
+            fx_stamp_order_add_task(&held->queue->stamp_order, signal);
+    }
+    return status;
 }
 
 static void publish(fx_held *held, fx_signal *signal, const fx_failure *failure)
@@ -180,9 +208,13 @@ falx_status fx_backlog_hold(falx_queue *queue, const fx_command *command)
         .queue = queue,
         .serial = ++queue->held_so_far,
         .waiter.resume = resume,
-        .job.run = run,
+        .job = {run, command->task ? FX_JOB_TASK : FX_JOB_ISSUE, queue, command->signal},
+        .blocked_signals = is_users_task(command) ? fx_blocked_signals() : 0,
     };
     fx_command_copy(&held->command, command, held + 1);
+    for (size_t i = 0; i < command->after.count; i++)
+        atomic_store_explicit(&command->after.signals[i]->has_dependents, true,
+                              memory_order_relaxed);
     falx_queue_retain(queue);
 
     *(queue->newest ? &queue->newest->newer : &queue->oldest) = held;
@@ -208,7 +240,8 @@ void fx_backlog_drain(falx_queue *queue)
         queue->first_awaited = fx_min(queue->first_awaited, serial);
         unsigned passes = atomic_load(&queue->awaited_passes);
         fx_light_unlock(&queue->lock);
-        fx_futex_wait(&queue->awaited_passes, passes, FX_FOREVER);
+        if (!fx_workers_rescue(queue, NULL))
+            fx_futex_wait(&queue->awaited_passes, passes, fx_deadline(FX_WORKER_RESCUE_NS));
         fx_light_lock(&queue->lock);
     }
 }

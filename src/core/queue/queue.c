@@ -91,6 +91,7 @@ void falx_queue_release(falx_queue *queue)
     for (size_t i = 0; i < queue->stream_count; i++)
         queue->backend->stream_destroy(queue->streams[i].handle);
     fx_signal_release(queue->barrier);
+    fx_signal_release(queue->stamp_order.newest_on_device);
     fx_signal_return_spares(&queue->spares);
     fx_failure_clear(&queue->unreported);
     fx_failure_clear(&queue->poison);

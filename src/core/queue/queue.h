@@ -5,6 +5,7 @@
 #include "core/context/device_context.h"
 #include "core/queue/command.h"
 #include "core/signal/own_task.h"
+#include "core/signal/stamps.h"
 
 /* A back end's stream, with what its queue knows of it. */
 typedef struct fx_queue_stream {
@@ -37,6 +38,7 @@ struct falx_queue {
     size_t stream_count, newest_stream;
     fx_signal *barrier; /* out of order: what every new command waits for */
     fx_spare_signals spares;
+    fx_stamp_order stamp_order;
     fx_signal **captured;
     size_t captured_capacity;
     fx_attachment *observed; /* the observer's, or NULL */

@@ -125,6 +125,8 @@ falx_status fx_streams_issue(falx_queue *queue, const fx_command *command)
     if (signal) {
         signal->stream_id = stream->id;
         signal->position = stream->position;
+        if (signal->shows_times && queue->in_order)
+            fx_stamp_order_add_marker(&queue->stamp_order, signal);
     }
     return FALX_OK;
 }

@@ -106,13 +106,14 @@ static falx_status add_signal(falx_queue *queue, fx_command *command, const falx
 {
     bool shows_times = event && (event->profiling || queue->profiling);
     bool has_work = command->work.kind != FX_WORK_NONE;
+    bool is_observed = stamps != FX_STAMPS_NONE;
     if (shows_times)
         stamps = FX_STAMPS_BOTH;
     if (stamps == FX_STAMPS_BOTH && !has_work)
         stamps = FX_STAMPS_END;
     FX_TRY(fx_signal_acquire(fx_queue_signals(queue), &queue->spares, stamps, &command->signal));
     command->signal->shows_times = shows_times;
-    if (stamps != FX_STAMPS_NONE && (has_work || command->task))
+    if (stamps != FX_STAMPS_NONE && (has_work || command->task || is_observed))
         command->signal->submit_ns = fx_now();
     return FALX_OK;
 }

@@ -4,9 +4,13 @@
 
 #include "core/signal/signal.h"
 
-/* `signal` may be NULL. */
-void fx_own_task_begin(const falx_queue *queue, const fx_signal *signal);
-void fx_own_task_end(void);
+typedef struct fx_own_task {
+    const falx_queue *queue;
+    const fx_signal *signal; /* or NULL */
+} fx_own_task;
+
+/* Returns the one before, to be put back: a task that waits may rescue another. */
+fx_own_task fx_own_task_swap(fx_own_task task);
 
 bool fx_own_task_is_on(const falx_queue *queue);
 /* Fails if the signal comes only after the task. */

@@ -9,9 +9,10 @@ static void release_waypoint(fx_refs *owner)
     fx_signal_release(FX_CONTAINER(owner, fx_signal, refs));
 }
 
-void fx_signal_pool_init(fx_signal_pool *pool, const fx_backend *backend, fx_native_context *native)
+void fx_signal_pool_init(fx_signal_pool *pool, const fx_backend *backend, fx_native_context *native,
+                         bool is_foreign)
 {
-    *pool = (fx_signal_pool){backend, native};
+    *pool = (fx_signal_pool){backend, native, is_foreign, FX_MUTEX(VISIT)};
     fx_clock_init(&pool->clock, backend, native, release_waypoint);
 }
 
@@ -29,11 +30,9 @@ static falx_status create(fx_signal_pool *pool, bool timed, fx_signal **created)
         free(signal);
         return status;
     }
-    if (timed) {
-        signal->next_timed = atomic_load(&pool->timed);
-        while (!atomic_compare_exchange_weak(&pool->timed, &signal->next_timed, signal))
-            continue;
-    }
+    signal->next_made = atomic_load(&pool->made[timed]);
+    while (!atomic_compare_exchange_weak(&pool->made[timed], &signal->next_made, signal))
+        continue;
     *created = signal;
     return FALX_OK;
 }
@@ -67,10 +66,12 @@ falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx
     }
     signal->behind = NULL;
     signal->stream_id = 0;
-    signal->watched = false;
+    signal->not_before_ns = 0;
+    signal->watched = signal->is_cut_off = false;
     signal->traced.trace = 0;
     atomic_store_explicit(&signal->state, FX_SIGNAL_HELD, memory_order_relaxed);
     atomic_store_explicit(&signal->has_sleepers, false, memory_order_relaxed);
+    atomic_store_explicit(&signal->has_dependents, false, memory_order_relaxed);
     atomic_store_explicit(&signal->start_ns, 0, memory_order_relaxed);
     atomic_store_explicit(&signal->end_ns, 0, memory_order_relaxed);
     atomic_store_explicit(&signal->refs, 1, memory_order_release);
@@ -78,11 +79,13 @@ falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx
     return FALX_OK;
 }
 
-void fx_signal_recycle(fx_signal *signal)
+static void put_back(fx_signal *signal)
 {
     assert(!signal->waiters);
     if (signal->failure.status != FALX_OK)
         fx_failure_clear(&signal->failure);
+    /* A spare may have kept its count. */
+    atomic_store_explicit(&signal->refs, 0, memory_order_relaxed);
     fx_signal_pool *pool = signal->pool;
     fx_spin_lock(&pool->lock);
     signal->next_free = pool->free[signal->timed];
@@ -90,13 +93,25 @@ void fx_signal_recycle(fx_signal *signal)
     fx_spin_unlock(&pool->lock);
 }
 
+void fx_signal_recycle(fx_signal *signal)
+{
+    /* That one is a device's, and refers to no further one. */
+    fx_signal *earlier = signal->not_before;
+    signal->not_before = NULL;
+    put_back(signal);
+    if (earlier && fx_refs_drop(&earlier->refs))
+        put_back(earlier);
+}
+
 void fx_signal_release_to(fx_signal *signal, const fx_signal_pool *pool, fx_spare_signals *spares)
 {
-    /* Only a timed signal can gain a reference from one who holds none. */
+    /* While a queue keeps the pool in use, only a timed signal can gain a reference from one who
+     * holds none. */
     bool is_last = !signal->timed && atomic_load_explicit(&signal->refs, memory_order_acquire) == 1;
     if (!is_last && !fx_refs_drop(&signal->refs))
         return;
-    if (signal->pool == pool && !spares->of[signal->timed] && signal->failure.status == FALX_OK)
+    if (signal->pool == pool && !spares->of[signal->timed] && signal->failure.status == FALX_OK &&
+        !signal->not_before)
         spares->of[signal->timed] = signal;
     else
         fx_signal_recycle(signal);
@@ -107,23 +122,6 @@ void fx_signal_return_spares(fx_spare_signals *spares)
     for (size_t timed = 0; timed < FX_COUNT(spares->of); timed++)
         if (spares->of[timed])
             fx_signal_recycle(spares->of[timed]);
-}
-
-void fx_signal_pool_clear(fx_signal_pool *pool)
-{
-    for (size_t timed = 0; timed < FX_COUNT(pool->free); timed++) {
-        fx_spin_lock(&pool->lock);
-        fx_signal *idle = pool->free[timed];
-        pool->free[timed] = NULL;
-        fx_spin_unlock(&pool->lock);
-        for (fx_signal *next; idle; idle = next) {
-            next = idle->next_free;
-            pool->backend->marker_clear(idle->end);
-            if (idle->start)
-                pool->backend->marker_clear(idle->start);
-            fx_signal_recycle(idle);
-        }
-    }
 }
 
 bool fx_signal_try_retain(fx_signal *signal)
@@ -145,9 +143,9 @@ static bool wait_until_issued(fx_signal *signal, uint64_t deadline)
             spin_until = now + FX_SPIN_NS;
         if (now < spin_until) {
             fx_cpu_relax();
-        } else {
+        } else if (deadline != FX_FOREVER || !fx_workers_rescue(signal->behind, signal)) {
             atomic_store(&signal->has_sleepers, true);
-            fx_futex_wait(&signal->state, state, deadline);
+            fx_futex_wait(&signal->state, state, fx_min(deadline, now + FX_WORKER_RESCUE_NS));
         }
     }
     return true;

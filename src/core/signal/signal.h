@@ -25,12 +25,13 @@ struct fx_signal {
     fx_refs refs;
     atomic_uint state;
     atomic_bool has_sleepers;
+    atomic_bool has_dependents; /* among held commands, now or earlier */
 
     /* Fixed for as long as the process lives. */
     struct fx_signal_pool *pool;
     bool timed;
     fx_marker *end, *start; /* `start` is made at its first use */
-    fx_signal *next_timed;
+    fx_signal *next_made;
 
     /* Fixed before the state that needs them is published. */
     bool has_start;
@@ -42,6 +43,10 @@ struct fx_signal {
     /* The last two are 0 until known. */
     uint64_t submit_ns;
     _Atomic uint64_t start_ns, end_ns;
+    bool is_cut_off; /* its context was left, so no stamp is to come; under the visit lock */
+    /* What its stamps must not precede; see fx_stamp_order. */
+    uint64_t not_before_ns;
+    fx_signal *not_before; /* a reference, or NULL */
 
     /* The trace's, and valid if `trace` is not 0. */
     struct {
@@ -59,14 +64,18 @@ struct fx_signal {
     fx_signal *next_free;
 };
 
-/* The signals of one native context. None is ever freed, so a thread may walk `timed` and try to
+/* The signals of one native context. None is ever freed, so a thread may walk `made` and try to
  * retain what it meets. */
 typedef struct fx_signal_pool {
     const fx_backend *backend;
     fx_native_context *native;
-    fx_spinlock lock;   /* guards `free` */
-    fx_signal *free[2]; /* untimed, timed */
-    _Atomic(fx_signal *) timed;
+    bool is_foreign;
+    /* Held by those who use the markers without a reference to the context, so that leaving it can
+     * wait for them. They do not wait for the device meanwhile. */
+    fx_mutex visit_lock;
+    fx_spinlock lock;             /* guards `free` */
+    fx_signal *free[2];           /* untimed, timed */
+    _Atomic(fx_signal *) made[2]; /* the same */
     fx_clock clock;
 } fx_signal_pool;
 
@@ -82,10 +91,8 @@ typedef enum fx_stamps {
     FX_STAMPS_BOTH
 } fx_stamps;
 
-void fx_signal_pool_init(fx_signal_pool *pool, const fx_backend *backend,
-                         fx_native_context *native);
-/* Clears the markers of the signals that are in the pool. */
-void fx_signal_pool_clear(fx_signal_pool *pool);
+void fx_signal_pool_init(fx_signal_pool *pool, const fx_backend *backend, fx_native_context *native,
+                         bool is_foreign);
 
 /* A HELD signal with one reference. */
 falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx_stamps stamps,

@@ -11,8 +11,9 @@ typedef struct fx_timekeeper {
     atomic_bool used;     /* since the job last looked */
     atomic_bool running;
     fx_job job;
-    fx_mutex lock; /* held for a whole tick, so that leaving can wait for one; guards `ticks` */
+    /* The job's. */
     size_t ticks;
+    bool has_pending, awaits_first;
 } fx_timekeeper;
 
 void fx_timekeeper_init(fx_timekeeper *keeper, fx_signal_pool *pool, const fx_refs *users);
@@ -24,8 +25,5 @@ static inline void fx_timekeeper_note_use(fx_timekeeper *keeper)
     if (!atomic_load(&keeper->used))
         fx_timekeeper_wake(keeper);
 }
-
-/* Called when there is no user left. Waits for the current tick, which is then the last. */
-void fx_timekeeper_leave(fx_timekeeper *keeper);
 
 #endif

@@ -1,22 +1,27 @@
 #include "core/signal/watch.h"
 
-#include "base/threads/host_clock.h"
 #include "base/threads/lock.h"
+#include "core/signal/foreign.h"
 
 /* Guards `leaders`, and every signal's waiters and links. */
 static fx_mutex lock = FX_MUTEX(WATCH);
 
 /* A leader is a signal that a job waits for. Its followers lie later in the same stream, in order,
  * so they need no job until it has completed. */
-static fx_signal *leaders;
+static fx_signal *leaders[FX_WATCH_BUCKETS];
 
 static void watch(fx_job *job);
 
+static fx_signal **leaders_near(const fx_signal *signal)
+{
+    return &leaders[signal->stream_id % FX_WATCH_BUCKETS];
+}
+
 static void lead(fx_signal *signal)
 {
-    signal->next_leader = leaders;
-    leaders = signal;
-    signal->watch_job.run = watch;
+    signal->next_leader = *leaders_near(signal);
+    *leaders_near(signal) = signal;
+    signal->watch_job = (fx_job){watch, FX_JOB_WAIT};
     fx_workers_post(&signal->watch_job);
 }
 
@@ -37,7 +42,7 @@ static void start_watching(fx_signal *signal)
     assert(fx_holds(&lock) && !signal->watched);
     signal->watched = true;
     fx_signal_retain(signal);
-    for (fx_signal *leader = leaders; leader; leader = leader->next_leader) {
+    for (fx_signal *leader = *leaders_near(signal); leader; leader = leader->next_leader) {
         if (leader->stream_id == signal->stream_id && leader->position <= signal->position) {
             follow(leader, signal);
             return;
@@ -50,7 +55,7 @@ static void start_watching(fx_signal *signal)
 
 static void hand_over(fx_signal *leader)
 {
-    fx_signal **link = &leaders;
+    fx_signal **link = leaders_near(leader);
     while (*link != leader)
         link = &(*link)->next_leader;
     *link = leader->next_leader;
@@ -63,8 +68,7 @@ static void hand_over(fx_signal *leader)
 static void watch(fx_job *job)
 {
     fx_signal *signal = FX_CONTAINER(job, fx_signal, watch_job);
-    falx_status status = fx_signal_wait(signal, FX_FOREVER);
-    fx_failure_keep(&signal->failure, status);
+    falx_status status = fx_signal_outwait(signal);
     fx_workers_wrap_up();
     fx_watch_publish(signal, status == FALX_OK ? FX_SIGNAL_DONE : FX_SIGNAL_FAILED);
     fx_lock(&lock);
@@ -95,7 +99,7 @@ void fx_watch_publish(fx_signal *signal, fx_signal_state state)
     fx_lock(&lock);
     /* A thread that saw the marker complete knows better than a watcher whose query failed. */
     unsigned before = fx_signal_get_state(signal);
-    assert(before < state || before == FX_SIGNAL_DONE);
+    assert(before <= state || before == FX_SIGNAL_DONE);
     if (before != FX_SIGNAL_DONE)
         atomic_compare_exchange_strong(&signal->state, &before, state);
     fx_waiter *oldest_first = NULL;

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -19,7 +20,10 @@
 #define TIME "%" PRIu64 ".%03" PRIu64
 #define TIME_OF(ns) (ns) / 1000, (ns) % 1000
 
-static const char closing[] = "\n]}\n";
+/* Every ending has this length, so the last one's room is there even when the disk is full. */
+enum {
+    ENDING_BYTES = 112
+};
 
 static falx_status expand_path(const char *pattern, fx_buffer *path)
 {
@@ -120,7 +124,7 @@ falx_status fx_trace_file_open(fx_trace_file *file, const char *pattern)
     *file = (fx_trace_file){-1, (int)getpid(), path.data};
     if (status == FALX_OK && (status = claim(file)) == FALX_OK) {
         add_header(file);
-        fx_trace_file_flush(file);
+        fx_trace_file_flush(file, 0);
         status = fx_failure_raise(&file->failure);
     }
     if (status == FALX_OK)
@@ -147,30 +151,62 @@ static bool write_at_end(const fx_trace_file *file, const char *bytes, size_t si
     return true;
 }
 
-void fx_trace_file_flush(fx_trace_file *file)
+static const char closing[] = "\n]}\n";
+
+/* With the event that tells of missing commands, or with only spaces before the brackets. */
+static void format_ending(const fx_trace_file *file, bool tells, char ending[ENDING_BYTES])
+{
+    int length = snprintf(ending, ENDING_BYTES,
+                          ",\n{\"ph\":\"M\",\"name\":\"falx_missing\",\"pid\":%d,\"tid\":0,"
+                          "\"args\":{\"commands\":%zu}}",
+                          file->process, file->missing);
+    size_t used = tells ? (size_t)length : 0;
+    memset(ending + used, ' ', ENDING_BYTES - used);
+    memcpy(ending + (tells ? ENDING_BYTES - strlen(closing) : 0), closing, sizeof closing - 1);
+}
+
+static void rewrite_ending(const fx_trace_file *file, bool tells)
+{
+    char ending[ENDING_BYTES];
+    format_ending(file, tells, ending);
+    size_t kept = file->length == 0 ? 0 : tells ? ENDING_BYTES : strlen(closing);
+    if (kept > 0)
+        write_at_end(file, ending, sizeof ending);
+    if (ftruncate(file->descriptor, (off_t)(file->length + kept)) != 0)
+        fx_log("cannot shorten the trace '%s': %s", file->path, strerror(errno));
+}
+
+void fx_trace_file_flush(fx_trace_file *file, size_t missing)
 {
     size_t size = file->text.size;
-    if (file->failure.status != FALX_OK || (size == 0 && !file->text.failed))
+    bool is_new = size > 0 || file->text.failed || missing != file->missing;
+    file->missing = missing;
+    if (file->failure.status != FALX_OK || !is_new)
         return;
-    fx_buffer_append(&file->text, closing, strlen(closing));
+    char ending[ENDING_BYTES];
+    format_ending(file, true, ending);
+    fx_buffer_append(&file->text, ending, sizeof ending);
     if (file->text.failed) {
         fx_failure_keep(&file->failure, FX_NO_MEMORY("the trace, which ends early"));
     } else if (write_at_end(file, file->text.data, file->text.size)) {
         file->length += size;
+        file->unwritten = 0;
     } else {
         fx_failure_keep(&file->failure,
                         FX_FAIL(FALX_ERROR_IO,
                                 "the trace '%s' ends early, as it cannot be written: %s",
                                 file->path, strerror(errno)));
         fx_log("%s", falx_last_error());
-        if (ftruncate(file->descriptor, (off_t)file->length) == 0 && file->length > 0)
-            write_at_end(file, closing, strlen(closing));
+        file->missing += file->unwritten;
+        rewrite_ending(file, true);
     }
     file->text.size = 0;
 }
 
-falx_status fx_trace_file_close(fx_trace_file *file)
+falx_status fx_trace_file_close(fx_trace_file *file, size_t missing)
 {
+    file->missing = missing + file->unwritten;
+    rewrite_ending(file, file->missing > 0);
     falx_status status = fx_failure_raise(&file->failure);
     release(file);
     return status;
@@ -277,6 +313,7 @@ void fx_trace_file_add(fx_trace_file *file, const fx_trace_entry *entry, const f
     start = fx_max(start, entry->track->row_ends[row]);
     entry->command.signal->traced.end_ns = entry->track->row_ends[row] = start + length;
     entry->command.signal->traced.row = thread_of(entry->track, row);
+    file->unwritten++;
     if (file->failure.status != FALX_OK)
         return;
 
@@ -298,5 +335,5 @@ void fx_trace_file_add(fx_trace_file *file, const fx_trace_entry *entry, const f
     fx_buffer_append(text, "}}", 2);
     add_arrows(file, entry, start);
     if (text->size >= FX_TRACE_WRITE_BYTES)
-        fx_trace_file_flush(file);
+        fx_trace_file_flush(file, file->missing);
 }

@@ -42,26 +42,24 @@ static uint64_t end_of_predecessors(const fx_trace_entry *entry)
     return end_ns;
 }
 
-/* Waits until `deadline` for the command. One that is not complete by then is left for later,
- * unless this is its last chance. */
-static bool write_entry(fx_trace_writer *writer, fx_trace_entry *entry, uint64_t deadline,
-                        bool is_last_chance)
+/* False if the entry is left for later. */
+static bool write_entry(fx_trace_writer *writer, fx_trace_entry *entry, bool is_last_chance)
 {
     fx_signal *signal = entry->command.signal;
-    if (!is_last_chance && must_wait_for_others(writer, entry))
-        return false;
     look_ahead(writer, entry);
-    falx_status status = fx_signal_wait(signal, deadline);
+    falx_status status = fx_signal_wait(signal, FX_NO_WAIT);
     if (status == FALX_ERROR_TIMEOUT && !is_last_chance)
         return false;
     const char *problem = status == FALX_OK              ? NULL
                           : status == FALX_ERROR_TIMEOUT ? "unfinished"
                                                          : falx_last_error();
     /* A host task that failed has run. */
-    bool has_times = signal->timed && (status == FALX_OK || status == FALX_ERROR_HOST_TASK);
+    bool has_run = signal->timed && (status == FALX_OK || status == FALX_ERROR_HOST_TASK);
     falx_times times;
-    if (has_times && fx_signal_read_times(signal, &times) != FALX_OK)
-        has_times = false;
+    falx_status timed = has_run ? fx_signal_try_read_times(signal, &times) : FALX_ERROR_INVALID;
+    if (timed == FALX_ERROR_TIMEOUT && !is_last_chance)
+        return false;
+    bool has_times = timed == FALX_OK;
     if (has_times && !signal->has_start && entry->starts_at_previous_end)
         times.start_ns = fx_min(end_of_predecessors(entry), times.end_ns);
     entry->track->previous_end_ns = has_times ? times.end_ns : 0;
@@ -71,24 +69,59 @@ static bool write_entry(fx_trace_writer *writer, fx_trace_entry *entry, uint64_t
     return true;
 }
 
-size_t fx_trace_write_round(fx_trace_writer *writer, uint64_t deadline, bool closes_all,
-                            const fx_signal_pool *closing)
+static bool visit(fx_trace_writer *writer, fx_trace_entry *entry, bool is_last_chance)
+{
+    if (!is_last_chance && must_wait_for_others(writer, entry))
+        return false;
+    fx_signal_pool *pool = entry->command.signal->pool;
+    bool locks = pool->is_foreign;
+    if (locks)
+        fx_lock(&pool->visit_lock);
+    bool is_written = write_entry(writer, entry, is_last_chance);
+    if (locks)
+        fx_unlock(&pool->visit_lock);
+    return is_written;
+}
+
+/* For devices that never had time for an anchor. */
+static void estimate_stamps(const fx_trace_writer *writer)
+{
+    for (const fx_trace_entry *entry = writer->unfinished.first; entry; entry = entry->next) {
+        fx_signal *signal = entry->command.signal;
+        fx_lock(&signal->pool->visit_lock);
+        fx_signal_wait(signal, FX_NO_WAIT);
+        fx_unlock(&signal->pool->visit_lock);
+    }
+    for (const fx_trace_entry *entry = writer->unfinished.first; entry; entry = entry->next) {
+        fx_signal *signal = entry->command.signal;
+        fx_signal_pool *pool = signal->pool;
+        fx_lock(&pool->visit_lock);
+        if (signal->timed && !signal->shows_times && !signal->is_cut_off &&
+            fx_signal_get_state(signal) == FX_SIGNAL_DONE && atomic_load(&signal->end_ns) == 0 &&
+            fx_clock_needs_anchors(&pool->clock) && !fx_clock_has_anchor(&pool->clock))
+            fx_signal_pool_estimate_stamps(pool, true);
+        fx_unlock(&pool->visit_lock);
+    }
+}
+
+size_t fx_trace_write_round(fx_trace_writer *writer, bool is_last_chance)
 {
     writer->round++;
-    size_t left = 0;
+    if (is_last_chance)
+        estimate_stamps(writer);
+    size_t written = 0;
     fx_trace_entry **link = &writer->unfinished.first;
     for (fx_trace_entry *entry; (entry = *link);) {
-        bool is_last_chance = closes_all || entry->command.signal->pool == closing;
-        if (write_entry(writer, entry, deadline, is_last_chance)) {
+        if (visit(writer, entry, is_last_chance)) {
             *link = entry->next;
             fx_trace_entry_free(entry);
+            written++;
             continue;
         }
         if (entry->track->in_order)
             entry->track->stalled_round = writer->round;
         link = &entry->next;
-        left++;
     }
     writer->unfinished.end = link;
-    return left;
+    return written;
 }

@@ -1,4 +1,5 @@
-/* Finds the entries whose commands have completed, and writes them. */
+/* Finds the entries whose commands have completed, and writes them. It never waits for a command.
+ */
 #ifndef FX_TRACE_WRITER_H
 #define FX_TRACE_WRITER_H
 
@@ -14,9 +15,8 @@ typedef struct fx_trace_writer {
     fx_trace_file file;
 } fx_trace_writer;
 
-/* Writes and frees what completes by the deadline, and returns how many entries are left. Those of
- * the pool `closing`, or all, get their last chance: they are written as they stand. */
-size_t fx_trace_write_round(fx_trace_writer *writer, uint64_t deadline, bool closes_all,
-                            const fx_signal_pool *closing);
+/* Writes and frees what has completed, and returns how many entries that was. At their last chance
+ * the others are written too, as they stand. */
+size_t fx_trace_write_round(fx_trace_writer *writer, bool is_last_chance);
 
 #endif

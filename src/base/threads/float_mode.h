@@ -1,0 +1,39 @@
+/* A thread's rounding, denormals, exception masks and exception flags. Results must not depend on
+ * the thread that computed them, so kernels and host tasks start with the default. */
+#ifndef FX_FLOAT_MODE_H
+#define FX_FLOAT_MODE_H
+
+#include "base/support/common.h"
+
+#if defined(__x86_64__)
+typedef struct fx_float_mode {
+    uint32_t sse;
+    uint16_t x87;
+} fx_float_mode;
+
+#define FX_DEFAULT_FLOAT_MODE ((fx_float_mode){0x1f80, 0x37f})
+
+/* Returns the mode that the thread had. */
+static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
+{
+    fx_float_mode before;
+    __asm__ volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(before.sse), "=m"(before.x87));
+    if (before.sse != mode.sse)
+        __asm__ volatile("ldmxcsr %0" : : "m"(mode.sse) : "memory");
+    /* A flag that was raised meanwhile would trap as soon as it is unmasked. */
+    if (before.x87 != mode.x87)
+        __asm__ volatile("fnclex\n\tfldcw %0" : : "m"(mode.x87) : "memory");
+    return before;
+}
+#else
+typedef int fx_float_mode;
+
+#define FX_DEFAULT_FLOAT_MODE 0
+
+static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
+{
+    return mode;
+}
+#endif
+
+#endif
