@@ -33,10 +33,39 @@ TEST(threads_that_contend_all_get_through_one_at_a_time)
     assert_int_equal(count, THREADS * ROUNDS);
 }
 
+static void *pass_through(void *awaited)
+{
+    fx_light_lock(awaited);
+    count++;
+    fx_light_unlock(awaited);
+    return NULL;
+}
+
+/* The first waiters of a mutex poll, and later ones sleep. */
+TEST(waiters_get_through_before_and_after_a_mutex_allows_sleep)
+{
+    for (int round = 0; round < 100; round++) {
+        fx_light_mutex fresh = FX_LIGHT_MUTEX(QUEUE);
+        count = 0;
+        for (int wave = 0; wave < 2; wave++) {
+            pthread_t threads[THREADS];
+            fx_light_lock(&fresh);
+            for (size_t i = 0; i < THREADS; i++)
+                assert_int_equal(pthread_create(&threads[i], NULL, pass_through, &fresh), 0);
+            assert_int_equal(count, wave * THREADS);
+            fx_light_unlock(&fresh);
+            for (size_t i = 0; i < THREADS; i++)
+                pthread_join(threads[i], NULL);
+        }
+        assert_int_equal(count, 2 * THREADS);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_that_contend_all_get_through_one_at_a_time),
+        cmocka_unit_test(waiters_get_through_before_and_after_a_mutex_allows_sleep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,6 +23,13 @@ void fx_light_lock_contended(fx_light_mutex *mutex)
             fx_light_take(mutex))
             return;
     }
+    for (fx_backoff backoff = fx_backoff_begin(FX_FOREVER); !atomic_load(&mutex->allows_sleep);
+         fx_backoff_pause(&backoff)) {
+        if (fx_light_take(mutex)) {
+            atomic_store(&mutex->allows_sleep, true);
+            return;
+        }
+    }
     while (atomic_exchange_explicit(&mutex->state, FX_LIGHT_AWAITED, memory_order_acquire) !=
            FX_LIGHT_FREE)
         fx_futex_wait(&mutex->state, FX_LIGHT_AWAITED, FX_FOREVER);

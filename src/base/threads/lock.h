@@ -62,9 +62,13 @@ static inline void fx_spin_unlock(fx_spinlock *lock)
     atomic_store_explicit(lock, false, memory_order_release);
 }
 
-/* A mutex that is taken and given back without a call. Its next holder may free it. */
+/* As cheap as a spinlock, for a holder that may block. Its next holder may free it.
+ *
+ * Unlocking by a plain store could miss a thread that is just falling asleep. So waiters poll until
+ * one of them, as the holder, has set `allows_sleep`; from then on unlocking is an exchange. */
 typedef struct fx_light_mutex {
     atomic_uint state;
+    atomic_bool allows_sleep;
     FX_LEVEL_MEMBER
 } fx_light_mutex;
 
@@ -74,7 +78,7 @@ enum {
     FX_LIGHT_AWAITED /* held, and a thread may be asleep on it */
 };
 
-#define FX_LIGHT_MUTEX(level) {FX_LIGHT_FREE, FX_AT_LEVEL(level)}
+#define FX_LIGHT_MUTEX(level) {FX_LIGHT_FREE, false, FX_AT_LEVEL(level)}
 
 void fx_light_lock_contended(fx_light_mutex *mutex);
 void fx_wake_one_locker(fx_light_mutex *mutex);
@@ -96,8 +100,10 @@ static inline void fx_light_lock(fx_light_mutex *mutex)
 static inline void fx_light_unlock(fx_light_mutex *mutex)
 {
     fx_lock_order_remove(mutex);
-    if (atomic_exchange_explicit(&mutex->state, FX_LIGHT_FREE, memory_order_release) ==
-        FX_LIGHT_AWAITED)
+    if (!atomic_load_explicit(&mutex->allows_sleep, memory_order_relaxed))
+        atomic_store_explicit(&mutex->state, FX_LIGHT_FREE, memory_order_release);
+    else if (atomic_exchange_explicit(&mutex->state, FX_LIGHT_FREE, memory_order_release) ==
+             FX_LIGHT_AWAITED)
         fx_wake_one_locker(mutex);
 }
 
