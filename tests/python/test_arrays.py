@@ -1,4 +1,5 @@
 import gc
+import threading
 import weakref
 
 import falx
@@ -140,3 +141,70 @@ def test_a_buffer_cannot_move_while_a_command_uses_it(cpu):
     cpu.wait()
     target.append(2)
     assert target == b"\1\1\1\1\2"
+
+
+def finished_queues(count, released):
+    """Queues whose work has ended unseen. `released` learns which thread lets go of each array."""
+    queues = [falx.Queue("native_cpu") for _ in range(count)]
+    events = [queue.event() for queue in queues]
+    with Gate(queues[0]) as gate:
+        for index, (queue, event) in enumerate(zip(queues, events, strict=True)):
+            array = np.zeros(1, "i")
+            weakref.finalize(array, lambda i=index: released.update({i: threading.get_ident()}))
+            queue.fill(array, 1, after=gate.passed, signal=event)
+        del array
+    while any(event.state != "complete" for event in events):
+        pass
+    return queues, events
+
+
+@pytest.mark.parametrize("call", ["queue", "event", "fill", "empty", "numpy"])
+def test_a_call_looks_at_few_other_queues_and_the_rest_are_let_go_all_the_same(cpu, call):
+    own, released = cpu.zeros(1), {}
+    queues, events = finished_queues(200, released)
+    {
+        "queue": queues[100].wait,
+        "event": events[100].wait,
+        "fill": lambda: cpu.fill(own, 1),
+        "empty": lambda: cpu.empty(1),
+        "numpy": own.numpy,
+    }[call]()
+    assert 100 in released or call not in ("queue", "event")
+    assert list(released.values()).count(threading.get_ident()) <= 5
+    del queues, events
+    eventually(lambda: len(released) == 200)
+
+
+def test_a_wait_lets_go_of_what_its_queue_depended_on(cpu):
+    other, target, filled = falx.Queue(cpu.device), bytearray(1), cpu.event()
+    other.fill(target, 1, signal=filled)
+    cpu.wait_event(filled)
+    cpu.wait()
+    target.append(2)
+    assert target == b"\1\2"
+
+
+def test_an_event_does_not_keep_its_queue(cpu):
+    other, event = falx.Queue(cpu.device), cpu.event()
+    other.signal(event)
+    alive = weakref.ref(other)
+    del other
+    assert alive() is None
+    event.wait()
+
+
+@pytest.mark.parametrize("out_of_order", [False, True])
+def test_reading_an_array_follows_its_commands_on_every_queue(cpu, out_of_order):
+    arrays, add = [cpu.zeros(1, "int32") for _ in range(3)], kernel(cpu, "add")
+    queues, turn = (
+        [falx.Queue(cpu.device, out_of_order=out_of_order) for _ in range(4)],
+        cpu.event(),
+    )
+    for rounds in range(1, 4):
+        cpu.launch(kernel(cpu, "slow_store"), cpu.empty(1, "int32"), 0, SLOW, global_size=1)
+        cpu.signal(turn)
+        for step in range(24):
+            queues[step % 4].launch(
+                add, arrays[step % 3], 1, global_size=1, after=turn, signal=turn
+            )
+        assert [array.numpy()[0] for array in arrays] == [8 * rounds] * 3

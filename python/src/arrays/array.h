@@ -14,7 +14,8 @@ typedef struct array_object {
     const element *element;
     void *data;
     size_t bytes, dims;
-    int64_t *extents; /* the shape, the strides in elements, and the strides in bytes */
+    int64_t *extents;     /* the shape, the strides in elements, and the strides in bytes */
+    struct use *last_use; /* by a pending command; only commands/ looks inside */
 } array_object;
 
 extern PyTypeObject *array_type; /* set when the module adds its types */

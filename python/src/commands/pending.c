@@ -13,21 +13,60 @@
 enum {
     COLLECTOR_PERIOD_US = 100000,
     /* Where commands end in any order, a quick look gives up after this many that have not. */
-    QUICK_LOOK = 16
+    QUICK_LOOK = 16,
+    /* A wait shows that the work which its queue depended on has ended too. So it looks at other
+     * queues, but at no more than this, whatever their number. */
+    OTHER_QUEUES = 4
 };
 
-static PyObject *busy_queues; /* a set of those with pending commands */
+/* The queues with pending commands form a ring, which has a reference to each. */
+static queue_object *next_in_turn;
+static size_t busy_count;
 static bool has_collector;
 
-bool prepare_pending(void)
+static void join_ring(queue_object *queue)
 {
-    return (busy_queues = PySet_New(NULL)) != NULL;
+    Py_INCREF((PyObject *)queue);
+    if (busy_count++ == 0)
+        next_in_turn = queue->previous_busy = queue;
+    queue->next_busy = next_in_turn;
+    queue->previous_busy = next_in_turn->previous_busy;
+    queue->previous_busy->next_busy = next_in_turn->previous_busy = queue;
+}
+
+static void leave_ring(queue_object *queue)
+{
+    queue->previous_busy->next_busy = queue->next_busy;
+    queue->next_busy->previous_busy = queue->previous_busy;
+    if (next_in_turn == queue)
+        next_in_turn = queue->next_busy;
+    busy_count--;
+    Py_DECREF((PyObject *)queue);
+}
+
+static void list_use(use *one, pending *command)
+{
+    if (Py_TYPE(one->held.object) != array_type)
+        return;
+    one->command = command;
+    one->link = &((array_object *)one->held.object)->last_use;
+    if ((one->earlier = *one->link))
+        one->earlier->link = &one->earlier;
+    *one->link = one;
+}
+
+static void unlist_use(const use *one)
+{
+    if (one->link && (*one->link = one->earlier))
+        one->earlier->link = one->link;
 }
 
 void free_pending(pending *command)
 {
-    for (size_t i = 0; i < command->hold_count; i++)
-        release_hold(&command->holds[i]);
+    for (size_t i = 0; i < command->use_count; i++) {
+        unlist_use(&command->uses[i]);
+        release_hold(&command->uses[i].held);
+    }
     falx_event_release(command->done);
     PyMem_Free(command);
 }
@@ -98,7 +137,7 @@ static void release_ended_of(queue_object *queue, size_t patience)
                          : detach_in_order(queue);
     if (!queue->oldest) {
         queue->is_shuffled = queue->submitters > 0;
-        PySet_Discard(busy_queues, (PyObject *)queue);
+        leave_ring(queue);
     }
     for (pending *next; ended; ended = next) {
         next = ended->next;
@@ -115,22 +154,32 @@ void release_ended_now_and_then(queue_object *queue)
     }
 }
 
-static void release_ended_of_all(size_t patience)
+static void release_ended_in_turn(size_t queues, size_t patience)
 {
-    if (PySet_Size(busy_queues) == 0)
+    for (size_t left = queues < busy_count ? queues : busy_count; left-- > 0 && busy_count > 0;) {
+        queue_object *queue = next_in_turn;
+        next_in_turn = queue->next_busy;
+        Py_INCREF((PyObject *)queue);
+        release_ended_of(queue, patience);
+        Py_DECREF((PyObject *)queue);
+    }
+}
+
+void release_ended(queue_object *queue)
+{
+    if (busy_count == 0)
         return;
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
-    PyObject *queues = PySequence_Tuple(busy_queues);
-    for (Py_ssize_t i = 0; queues && i < PyTuple_Size(queues); i++)
-        release_ended_of((queue_object *)PyTuple_GetItem(queues, i), patience);
-    Py_XDECREF(queues);
+    if (queue)
+        release_ended_of(queue, QUICK_LOOK);
+    release_ended_in_turn(OTHER_QUEUES, QUICK_LOOK);
     PyErr_Restore(type, exception, traceback);
 }
 
-void release_ended(void)
+void release_all_ended(void)
 {
-    release_ended_of_all(QUICK_LOOK);
+    release_ended_in_turn(SIZE_MAX, SIZE_MAX);
 }
 
 static void *collect(void *unused)
@@ -138,8 +187,8 @@ static void *collect(void *unused)
     (void)unused;
     PyGILState_STATE state;
     for (bool goes_on = true; goes_on && usleep(COLLECTOR_PERIOD_US) == 0 && pass_gate(&state);) {
-        release_ended_of_all(SIZE_MAX);
-        goes_on = has_collector = PySet_Size(busy_queues) > 0;
+        release_all_ended();
+        goes_on = has_collector = busy_count > 0;
         leave_gate(state);
     }
     return NULL;
@@ -160,49 +209,32 @@ static void start_collector(void)
 
 void keep_pending(queue_object *queue, pending *command)
 {
-    /* The command is running, so if memory is out its queue is leaked rather than its arrays freed.
-     */
-    if (!queue->oldest && PySet_Add(busy_queues, (PyObject *)queue) != 0) {
-        PyErr_Clear();
-        Py_INCREF((PyObject *)queue);
-    }
+    if (!queue->oldest)
+        join_ring(queue);
+    command->queue = queue;
+    for (size_t i = 0; i < command->use_count; i++)
+        list_use(&command->uses[i], command);
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = command;
     queue->newest = command;
     if (!has_collector)
         start_collector();
 }
 
-static bool uses(const pending *command, const PyObject *array)
+PyObject *users_of(const array_object *array)
 {
-    for (size_t i = 0; i < command->hold_count; i++)
-        if (command->holds[i].object == array)
-            return true;
-    return false;
-}
-
-static bool append_users(PyObject *events, const queue_object *queue, const PyObject *array)
-{
-    const pending *last = NULL;
-    for (const pending *command = queue->oldest; command; command = command->next) {
-        if (!uses(command, array))
-            continue;
-        if (!queue->out_of_order && !queue->is_shuffled)
-            last = command;
-        else if (!append_new(events, copy_event(command->done)))
-            return false;
-    }
-    return !last || append_new(events, copy_event(last->done));
-}
-
-PyObject *users_of(PyObject *array)
-{
-    /* A collection could run code that changes the lists. */
+    static size_t searches;
+    /* A collection could run code that changes the list. */
     int was_enabled = PyGC_Disable();
-    PyObject *queues = PySequence_Tuple(busy_queues), *events = queues ? PyList_New(0) : NULL;
-    for (Py_ssize_t i = 0; events && i < PyTuple_Size(queues); i++)
-        if (!append_users(events, (queue_object *)PyTuple_GetItem(queues, i), array))
+    PyObject *events = PyList_New(0);
+    searches++;
+    for (const use *one = array->last_use; events && one; one = one->earlier) {
+        queue_object *queue = one->command->queue;
+        bool is_implied =
+            queue->last_search == searches && !queue->out_of_order && !queue->is_shuffled;
+        queue->last_search = searches;
+        if (!is_implied && !append_new(events, copy_event(one->command->done)))
             Py_CLEAR(events);
-    Py_XDECREF(queues);
+    }
     if (was_enabled)
         PyGC_Enable();
     return events;

@@ -40,7 +40,7 @@ bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, Py
 {
     *draft = (submission){.queue = (queue_object *)queue};
     release_ended_now_and_then(draft->queue);
-    draft->pending = PyMem_Malloc(sizeof(pending) + most_arrays * sizeof(hold));
+    draft->pending = PyMem_Malloc(sizeof(pending) + most_arrays * sizeof(use));
     if (!draft->pending)
         return PyErr_NoMemory();
     *draft->pending = (pending){0};
@@ -70,9 +70,9 @@ bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found
 {
     const queue_object *queue = draft->queue;
     pending *command = draft->pending;
-    if (!open_view(array, found, &command->holds[command->hold_count]))
+    if (!open_view(array, found, &command->uses[command->use_count].held))
         return false;
-    command->hold_count++;
+    command->uses[command->use_count++].link = NULL;
     falx_device *device = NULL;
     if (found->bytes == 0)
         return true;
@@ -93,7 +93,7 @@ bool seal_submission(submission *draft)
     pending *command = draft->pending;
     draft->order = (falx_order){draft->after, draft->after_count,
                                 draft->signal ? draft->signal->wrapped : NULL};
-    if (command->hold_count == 0)
+    if (command->use_count == 0)
         return true;
     uint32_t flags = draft->signal && draft->signal->profiling ? FALX_EVENT_PROFILING : 0;
     if (!succeeded(falx_event_create(queue->context, flags, &command->done)))
@@ -115,11 +115,8 @@ PyObject *finish_submission(submission *draft, bool was_accepted)
     } else {
         free_pending(command);
     }
-    if (was_accepted && draft->signal) {
-        PyObject *earlier = draft->signal->task;
-        draft->signal->task = Py_XNewRef(draft->task);
-        Py_XDECREF(earlier);
-    }
+    if (was_accepted && draft->signal)
+        note_signaller(draft->signal, (PyObject *)draft->queue, draft->task);
     for (size_t i = 0; i < draft->after_count; i++)
         falx_event_release(draft->after[i]);
     PyMem_Free((void *)draft->after);

@@ -28,14 +28,15 @@ bool wait_for_queue(queue_object *queue, PyObject *timeout)
         ok = has_not_raised(failed);
         Py_XDECREF(failed);
     }
-    release_ended();
+    release_ended(queue);
     return ok;
 }
 
 /* A host task has its own turn in a queue, and the commands behind it would never come. */
 static PyObject *events_to_follow(PyObject *array)
 {
-    return is_in_host_task() || Py_TYPE(array) != array_type ? PyList_New(0) : users_of(array);
+    return is_in_host_task() || Py_TYPE(array) != array_type ? PyList_New(0)
+                                                             : users_of((array_object *)array);
 }
 
 static falx_event *event_at(PyObject *events, Py_ssize_t index)

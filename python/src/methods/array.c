@@ -30,6 +30,18 @@ static bool set_layout(array_object *self, const view *like)
     return self->shape != NULL;
 }
 
+static bool find_room(array_object *self, falx_context *context)
+{
+    falx_status status =
+        WITHOUT_GIL(falx_malloc(context, self->device, self->kind, self->bytes, &self->data));
+    if (status != FALX_ERROR_OUT_OF_MEMORY)
+        return succeeded(status);
+    /* Arrays that only ended commands hold may be what fills the device. */
+    release_all_ended();
+    return succeeded(
+        WITHOUT_GIL(falx_malloc(context, self->device, self->kind, self->bytes, &self->data)));
+}
+
 static array_object *allocate(PyObject *queue, const view *like, const char *memory)
 {
     int kind = read_choice(memory, "kind of memory", memories);
@@ -37,14 +49,11 @@ static array_object *allocate(PyObject *queue, const view *like, const char *mem
     array_object *self = helper ? new_object(array_type) : NULL;
     if (!self)
         return NULL;
-    /* Arrays that only ended commands hold may be what fills the device. */
-    release_ended();
+    release_ended((queue_object *)queue);
     self->helper = Py_NewRef((PyObject *)helper);
     self->device = helper->device;
     self->kind = (falx_memory_kind)kind;
-    if (!set_layout(self, like) ||
-        !succeeded(WITHOUT_GIL(
-            falx_malloc(helper->context, self->device, self->kind, self->bytes, &self->data))))
+    if (!set_layout(self, like) || !find_room(self, helper->context))
         Py_CLEAR(self);
     return self;
 }

@@ -15,11 +15,13 @@ static event_object *settle(PyObject *object, PyObject *timeout)
     if (!copy)
         return NULL;
     copy->task = Py_XNewRef(event->task);
+    PyObject *queue = event->queue ? PyObject_CallNoArgs(event->queue) : Py_NewRef(Py_None);
     falx_status status;
-    if (!await_signal(copy->wrapped, timeout, &status) || !has_not_raised(copy->task) ||
+    if (!queue || !await_signal(copy->wrapped, timeout, &status) || !has_not_raised(copy->task) ||
         !succeeded(status))
         Py_CLEAR(copy);
-    release_ended();
+    release_ended(queue == Py_None ? NULL : (queue_object *)queue);
+    Py_XDECREF(queue);
     return copy;
 }
 
@@ -94,6 +96,7 @@ static void destroy(PyObject *self)
 }
 
 static PyMemberDef members[] = {
+    REFERENCE(event_object, "_queue", queue),
     {"profiling", T_BOOL, offsetof(event_object, profiling), READONLY},
     REFERENCE(event_object, "_task", task),
     LAST_MEMBERS,

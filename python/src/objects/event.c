@@ -36,6 +36,19 @@ PyObject *copy_event(falx_event *event)
     return copy;
 }
 
+void note_signaller(event_object *event, PyObject *queue, PyObject *task)
+{
+    /* Without the reference, arrays are only let go later. */
+    PyObject *weak = PyWeakref_NewRef(queue, NULL);
+    if (!weak)
+        PyErr_Clear();
+    PyObject *earlier_queue = event->queue, *earlier_task = event->task;
+    event->queue = weak;
+    event->task = Py_XNewRef(task);
+    Py_XDECREF(earlier_queue);
+    Py_XDECREF(earlier_task);
+}
+
 event_object *read_event(PyObject *object, const char *wanted)
 {
     return Py_TYPE(object) == event_type || fail_on_type(wanted, object) ? (event_object *)object

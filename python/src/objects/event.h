@@ -7,7 +7,8 @@
 typedef struct event_object {
     head head;
     falx_event *wrapped;
-    PyObject *task; /* the host task that signals it, or NULL */
+    PyObject *task;  /* the host task that signals it, or NULL */
+    PyObject *queue; /* a weak reference to the queue that last signalled it, or NULL */
     char profiling;
 } event_object;
 
@@ -18,6 +19,8 @@ PyObject *new_event(falx_context *context, bool profiling);
 PyObject *new_event_from_call(falx_context *context, PyObject *args, PyObject *keywords);
 /* A new event that keeps the current signal of this one. */
 PyObject *copy_event(falx_event *event);
+/* `task` may be NULL. Sets no exception. */
+void note_signaller(event_object *event, PyObject *queue, PyObject *task);
 event_object *read_event(PyObject *object, const char *wanted);
 /* Waits without the GIL, and gives the signal's status. Nobody else may signal the event. False if
  * `timeout` (seconds, or NULL or None) has passed, or Ctrl-C or the like has raised. */

@@ -22,7 +22,9 @@ typedef struct queue_object {
 
     /* Only commands/ looks inside these. */
     struct pending *oldest, *newest;
-    double next_look; /* when a submission next looks for ended commands */
+    struct queue_object *next_busy, *previous_busy; /* while it has pending commands */
+    size_t last_search; /* the latest search for an array's users that found one here */
+    double next_look;   /* when a submission next looks for ended commands */
     size_t submitters;
     bool is_shuffled; /* threads submitted at once, so the list may not be in the queue's order */
 } queue_object;
