@@ -191,7 +191,7 @@ class Array:
     @property
     def shape(self) -> tuple[int, ...]: ...
     @property
-    def dtype(self) -> str: ...
+    def dtype(self) -> str | Any: ...
     @property
     def nbytes(self) -> int: ...
     @property
@@ -273,7 +273,7 @@ class Queue:
     def fill(
         self,
         target: object,
-        value: complex | bytes,
+        value: object,
         *,
         after: _After = None,
         signal: Event | None = None,

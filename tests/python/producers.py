@@ -37,6 +37,13 @@ class Managed(ctypes.Structure):
     ]
 
 
+def managed_in(capsule):
+    get = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, ctypes.c_char_p)
+    return Managed.from_address(
+        get(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    )
+
+
 class Legacy(ctypes.Structure):
     _fields_ = [("tensor", Tensor), ("owner", c_void_p), ("release", Release)]
 

@@ -6,6 +6,7 @@ import falx
 import numpy as np
 import pytest
 from conftest import PATIENCE, SLOW, Gate, eventually, host_ints, kernel
+from producers import CPU, CUDA, IS_COPIED, ByInterface, managed_in
 
 DTYPES = [np.dtype(code).name for code in "?bBhHiIlLefdFD"]
 
@@ -66,10 +67,56 @@ def test_an_unused_capsule_lets_go(cpu, version):
     assert not alive()
 
 
-def test_an_export_that_would_need_a_copy_is_refused(cpu):
-    for keywords in {"copy": True}, {"dl_device": (2, 0)}:
-        with pytest.raises(BufferError):
-            cpu.empty(1).__dlpack__(**keywords)
+def on_host(array, **keywords):
+    """NumPy 1 passes no keywords on."""
+
+    class Producer:
+        def __dlpack__(self, **_):
+            return array.__dlpack__(dl_device=(CPU, 0), **keywords)
+
+    return np.from_dlpack(Producer())
+
+
+@pytest.mark.parametrize("memory", ["device", "host", "shared"])
+def test_dlpack_brings_any_array_to_the_host_and_copies_only_if_it_must(queue, memory):
+    if memory != "device" and not queue.device.has(f"usm_{memory}"):
+        pytest.skip("the device has no such memory")
+    own = queue.zeros((1, 2), "int32", memory=memory)
+    queue.launch(kernel(queue, "slow_store"), own, 5, SLOW, global_size=1)
+    copy, either, alive = on_host(own, copy=True), on_host(own), weakref.ref(own)
+    if memory == "device" and queue.device.backend != "native_cpu":
+        with pytest.raises(BufferError, match="copy=False"):
+            on_host(own, copy=False)
+    else:
+        assert either.ctypes.data == on_host(own, copy=False).ctypes.data == own.address
+    assert either.tolist() == [[5, 0]]
+    queue.fill(own, 9)
+    queue.wait()
+    del own, either
+    eventually(lambda: alive() is None)
+    assert copy.tolist() == [[5, 0]]
+
+
+@pytest.mark.parametrize("shape", [(), (0, 2), (3,)])
+def test_a_copy_says_that_it_is_one(cpu, shape):
+    own = cpu.array(np.full(shape, 3, "i"))
+    assert np.array_equal(on_host(own, copy=True), np.full(shape, 3))
+    for copy, flags in (True, IS_COPIED), (False, 0), (None, 0):
+        capsule = own.__dlpack__(copy=copy, max_version=(2, 0))
+        assert (managed_in(capsule).flags, managed_in(capsule).version[0]) == (flags, 1)
+    with pytest.raises(BufferError, match="ask for the host"):
+        own.__dlpack__(dl_device=(CUDA, 0))
+
+
+@pytest.mark.parametrize(("memory", "copy"), [("device", True), ("host", None), ("shared", True)])
+def test_dlpack_gives_a_copy_on_the_gpu(cuda, memory, copy):
+    own, where = cuda.array(np.int32([1, 2]), memory=memory), (CUDA, cuda.device.native_index)
+    capsule = own.__dlpack__(dl_device=where, copy=copy, stream=1, max_version=(1, 0))
+    tensor = managed_in(capsule).tensor
+    cuda.fill(own, 9)
+    cuda.wait()
+    assert tuple(tensor.device) == where
+    assert cuda.array(ByInterface(tensor.data, shape=(2,))).numpy().tolist() == [1, 2]
 
 
 def test_the_host_gets_no_view_of_a_gpus_memory(cuda):

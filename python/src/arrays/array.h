@@ -11,9 +11,11 @@ typedef struct array_object {
     PyObject *shape;
     falx_device *device;
     falx_memory_kind kind;
-    const element *element;
+    const element *element; /* NULL for records */
+    PyObject *record;       /* what falx/_records.py says of them, or NULL */
+    const char *format;     /* the buffer protocol's, or NULL */
     void *data;
-    size_t bytes, dims;
+    size_t bytes, item_bytes, dims;
     int64_t *extents;     /* the shape, the strides in elements, and the strides in bytes */
     struct use *last_use; /* by a pending command; only commands/ looks inside */
 } array_object;

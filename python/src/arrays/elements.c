@@ -1,5 +1,4 @@
 #include "arrays/elements.h"
-#include "support/readers.h"
 
 #include <string.h>
 
@@ -33,7 +32,7 @@ const element *element_of_kind(char kind, size_t bytes)
 /* A letter's size depends on the prefix, so only its kind counts. */
 const element *element_of_format(const char *format, size_t bytes)
 {
-    static const char *const letters[] = {"ibhilqn", "uBHILQNc", "fefd", "b?"};
+    static const char *const letters[] = {"ibhilqn", "uBHILQNcP", "fefd", "b?"};
     format += strspn(format, "@=<");
     if (format[0] == 'Z')
         return element_of_kind('c', bytes);
@@ -60,32 +59,15 @@ const element *element_of_scalar(falx_scalar scalar)
     return NULL;
 }
 
-const element *read_element(PyObject *dtype)
+const element *element_of_name(const char *name)
 {
-    const char *names[COUNT(elements) + 1] = {0}, *text;
     for (size_t i = 0; i < COUNT(elements); i++)
-        names[i] = elements[i].name;
-    PyObject *name =
-        PyType_Check(dtype) ? PyType_GetName((PyTypeObject *)dtype) : PyObject_Str(dtype);
-    int found = -1;
-    if (name && PyArg_Parse(name, "s", &text))
-        found = read_choice(strrchr(text, '.') ? strrchr(text, '.') + 1 : text, "dtype", names);
-    Py_XDECREF(name);
-    return found >= 0 ? &elements[found] : NULL;
+        if (strcmp(elements[i].name, name) == 0)
+            return &elements[i];
+    return NULL;
 }
 
-PyObject *pack_numbers(const element *of, PyObject *numbers, size_t size)
+PyObject *name_kind(const element *of)
 {
-    size_t count = (size_t)PyTuple_Size(numbers);
-    PyObject *module = PyImport_ImportModule("struct");
-    PyObject *layout =
-        module ? PyObject_CallMethod(module, "Struct", "N",
-                                     PyUnicode_FromFormat("=%zu%s%zux", count, of->format,
-                                                          size - count * of->bytes))
-               : NULL;
-    /* A single tuple is spread into the arguments. */
-    PyObject *bytes = layout ? PyObject_CallMethod(layout, "pack", "O", numbers) : NULL;
-    Py_XDECREF(layout);
-    Py_XDECREF(module);
-    return bytes;
+    return PyUnicode_FromFormat("%c%d", of->kind, of->bytes);
 }

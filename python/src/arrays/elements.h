@@ -18,9 +18,8 @@ const element *element_of_kind(char kind, size_t bytes);
 const element *element_of_format(const char *format, size_t bytes);
 const element *element_of_tensor(const dl_tensor *tensor);
 const element *element_of_scalar(falx_scalar scalar);
-/* From a name, or a type of NumPy or PyTorch. */
-const element *read_element(PyObject *dtype);
-/* The bytes of a tuple of numbers, with zeros behind up to `size`. */
-PyObject *pack_numbers(const element *of, PyObject *numbers, size_t size);
+const element *element_of_name(const char *name);
+/* As in an array interface, without the byte order: "f4". */
+PyObject *name_kind(const element *of);
 
 #endif

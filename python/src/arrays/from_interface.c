@@ -42,11 +42,12 @@ bool read_typestr(PyObject *typestr, view *found)
     const char *text = PyUnicode_AsUTF8AndSize(typestr, NULL);
     if (!text)
         return false;
-    if (strlen(text) < 3 || text[0] == '>')
+    if (strlen(text) < 3 || text[0] == '>' || text[1] == 'O')
         return fail(FALX_ERROR_KERNEL_ARGUMENT, "a kernel cannot read elements of type %R",
                     typestr);
     found->item_bytes = strtoul(text + 2, NULL, 10);
     found->element = element_of_kind(text[1], found->item_bytes);
+    found->has_records = text[1] == 'V';
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "arrays/open.h"
 #include "arrays/array.h"
 #include "arrays/protocols.h"
+#include "arrays/records.h"
 
 #include <string.h>
 
@@ -37,19 +38,36 @@ static void view_own_array(const array_object *array, view *found)
 {
     found->data = array->data;
     found->bytes = array->bytes;
-    found->item_bytes = array->element->bytes;
+    found->item_bytes = array->item_bytes;
+    found->format = array->format;
+    found->has_records = array->record != NULL;
     found->element = array->element;
     found->space = IN_FALX;
     found->dims = array->dims;
     memcpy(found->shape, array->extents, array->dims * sizeof(size_t));
 }
 
+static bool read_long_format(const char *format, view *found)
+{
+    const char *type = format + strspn(format, "@=<>!^0123456789");
+    found->has_records = *type == 'T' || *type == 'x';
+    if (format_has_objects(format))
+        return fail(FALX_ERROR_KERNEL_ARGUMENT,
+                    "the array holds Python objects; convert them to numbers with astype");
+    return found->has_records || !format_is_big_endian(format) ||
+           fail(FALX_ERROR_KERNEL_ARGUMENT,
+                "the array holds big-endian numbers; convert it with astype");
+}
+
 static bool view_buffer(const Py_buffer *buffer, view *found)
 {
     const char *format = buffer->format ? buffer->format : "B";
-    if (strchr(">!O", *format))
-        return fail(FALX_ERROR_KERNEL_ARGUMENT,
-                    "the array holds objects or big-endian numbers; convert it with astype");
+    found->format = format;
+    if (format[0] && format[1] == '\0' && *format != 'O')
+        /* ctypes gives packed structures and unions the format of a byte. */
+        found->has_records = *format == 'x' || (*format == 'B' && buffer->itemsize > 1);
+    else if (!read_long_format(format, found))
+        return false;
     if (!check_dims((size_t)buffer->ndim))
         return false;
     found->data = buffer->buf;
@@ -131,7 +149,8 @@ bool open_view(PyObject *object, view *found, hold *held)
 {
     *held = (hold){Py_NewRef(object)};
     found->space = IN_HOST;
-    found->read_only = found->has_stream = false;
+    found->format = NULL;
+    found->has_records = found->read_only = found->has_stream = false;
     if (find_memory(found, held))
         return true;
     release_hold(held);

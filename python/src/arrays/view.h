@@ -21,7 +21,8 @@ typedef struct view {
     void *data;
     size_t bytes, item_bytes;
     const element *element; /* or NULL */
-    bool read_only;
+    const char *format;     /* the buffer protocol's, or NULL; lasts as long as the hold */
+    bool has_records, read_only;
     memory_space space;
     size_t native_index; /* in CUDA or HIP */
     bool has_stream;     /* on which earlier work on the array may still be running */

@@ -1,5 +1,8 @@
 #include "commands/arguments.h"
+#include "arrays/numbers.h"
 #include "arrays/open.h"
+#include "arrays/records.h"
+#include "commands/pointees.h"
 #include "support/readers.h"
 
 #define REFUSE(...) fail(FALX_ERROR_KERNEL_ARGUMENT, __VA_ARGS__)
@@ -11,38 +14,6 @@ typedef struct local_object {
 
 static PyTypeObject *local_type;
 
-static const char *type_of(const falx_param_info *param)
-{
-    return *param->type ? param->type : "of another type";
-}
-
-static bool fits(const element *given, const element *wanted, const falx_param_info *param)
-{
-    if (given->scalar == wanted->scalar)
-        return true;
-    /* Only a program that names its types tells the signs of its integers. */
-    bool is_integer = given->type_code == DL_INT || given->type_code == DL_UINT;
-    return (given->type_code == DL_BOOL || (is_integer && !*param->type)) &&
-           given->bytes == wanted->bytes && wanted->type_code != DL_FLOAT;
-}
-
-static bool check_elements(const view *array, const falx_param_info *param)
-{
-    const element *wanted = element_of_scalar(param->scalar);
-    if (!wanted || param->kind != FALX_PARAM_POINTER)
-        return true;
-    if (!array->element || !fits(array->element, wanted, param))
-        return REFUSE("the array's elements are %s, but the parameter is %s; use %s",
-                      array->element ? array->element->name : "no plain numbers", type_of(param),
-                      wanted->name);
-    bool lacks_padding = param->lanes != param->stored_lanes && array->dims > 1 &&
-                         array->shape[array->dims - 1] == param->lanes;
-    if (lacks_padding || array->bytes % (wanted->bytes * param->stored_lanes) != 0)
-        return REFUSE("the parameter is %s, so the array must hold whole groups of %zu numbers",
-                      type_of(param), param->stored_lanes);
-    return true;
-}
-
 static bool read_pointer(submission *draft, const falx_param_info *param, PyObject *value,
                          falx_arg *arg)
 {
@@ -50,7 +21,7 @@ static bool read_pointer(submission *draft, const falx_param_info *param, PyObje
     *arg = falx_arg_pointer(NULL);
     if (value == Py_None)
         return true;
-    if (!take_array(draft, value, true, &array) || !check_elements(&array, param))
+    if (!take_array(draft, value, true, &array) || !check_pointees(value, &array, param))
         return false;
     if (array.read_only && param->kind == FALX_PARAM_POINTER && !param->read_only && *param->type)
         return REFUSE("the array is read-only, but the parameter is %s; declare it const, or pass "
@@ -71,17 +42,73 @@ static bool pass_bytes(PyObject *bytes, PyObject **kept, falx_arg *arg)
     return ok;
 }
 
+static bool pass_buffer(PyObject *value, PyObject **kept, falx_arg *arg)
+{
+    Py_buffer buffer;
+    if (PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO) != 0)
+        return false;
+    const char *format = buffer.format ? buffer.format : "B";
+    bool has_objects = format_has_objects(format), is_big_endian = format_is_big_endian(format);
+    PyBuffer_Release(&buffer);
+    if (has_objects)
+        return REFUSE("the value holds Python objects, which no kernel can read; use numbers");
+    PyObject *ordered =
+        is_big_endian ? ask_records("in_host_order", value, NULL) : Py_NewRef(value);
+    bool ok = ordered &&
+              (!is_big_endian || ordered != value ||
+               REFUSE("the value holds big-endian numbers; give it in the host's byte order")) &&
+              pass_bytes(PyBytes_FromObject(ordered), kept, arg);
+    Py_XDECREF(ordered);
+    return ok;
+}
+
 static bool read_bytes(PyObject *value, PyObject **kept, falx_arg *arg)
 {
-    return PyObject_CheckBuffer(value)
-               ? pass_bytes(PyBytes_FromObject(value), kept, arg)
+    if (PyBytes_Check(value))
+        return pass_bytes(Py_NewRef(value), kept, arg);
+    if (PyObject_CheckBuffer(value))
+        return pass_buffer(value, kept, arg);
+    return PyComplex_Check(value)
+               ? REFUSE("the parameter is not stated to be float2 or double2; give a "
+                        "numpy.complex64 or complex128, which goes as its bytes")
                : fail_on_type("the parameter takes its bytes, or a NumPy or ctypes value", value);
+}
+
+/* A structure of ctypes is no sequence. */
+static bool read_record_as_vector(const falx_param_info *param, PyObject *value, PyObject **kept,
+                                  falx_arg *arg)
+{
+    view record;
+    hold held;
+    if (!open_view(value, &record, &held))
+        return false;
+    int fits = record.has_records ? records_are_vectors(value, &record, param) : 0;
+    release_hold(&held);
+    return fits > 0 ? read_bytes(value, kept, arg)
+                    : fits == 0 && REFUSE("the parameter is %s; give a sequence of %zu numbers",
+                                          type_of(param), param->lanes);
+}
+
+/* Sets no exception. An array of no dimensions has no length. */
+static bool is_one_complex(PyObject *value)
+{
+    if (!may_be_complex(value) || PyObject_Size(value) >= 0)
+        return false;
+    PyErr_Clear();
+    return true;
 }
 
 static bool read_vector(const falx_param_info *param, const element *of, PyObject *value,
                         PyObject **kept, falx_arg *arg)
 {
-    PyObject *numbers = PySequence_Tuple(value);
+    bool is_complex = is_one_complex(value);
+    if (is_complex && (param->lanes != 2 || of->type_code != DL_FLOAT))
+        return REFUSE("got one number, but the parameter is %s; a complex one fits float2 and "
+                      "double2",
+                      type_of(param));
+    if (!is_complex && !PySequence_Check(value) && PyObject_CheckBuffer(value))
+        return read_record_as_vector(param, value, kept, arg);
+    PyObject *numbers = is_complex ? parts_of(value) : PySequence_Tuple(value);
     bool ok = numbers &&
               ((size_t)PyTuple_Size(numbers) == param->lanes ||
                REFUSE("got %zd numbers, but the parameter is %s", PyTuple_Size(numbers),
@@ -89,12 +116,6 @@ static bool read_vector(const falx_param_info *param, const element *of, PyObjec
               pass_bytes(pack_numbers(of, numbers, param->bytes), kept, arg);
     Py_XDECREF(numbers);
     return ok;
-}
-
-static bool read_real(PyObject *value, falx_arg *arg)
-{
-    *arg = falx_arg_float(PyFloat_AsDouble(value));
-    return arg->as.real != -1 || !PyErr_Occurred();
 }
 
 static bool read_integer(const falx_param_info *param, PyObject *value, PyObject **kept,
@@ -120,8 +141,10 @@ static bool read_value(const falx_param_info *param, PyObject *value, PyObject *
 {
     const element *of = element_of_scalar(param->scalar);
     bool is_number = of && param->lanes == 1;
-    if (PyFloat_Check(value) || (is_number && of->type_code == DL_FLOAT && !PyBytes_Check(value)))
-        return read_real(value, arg);
+    if (PyFloat_Check(value) || (is_number && of->type_code == DL_FLOAT && !PyBytes_Check(value))) {
+        *arg = falx_arg_float(0);
+        return read_real(value, &arg->as.real);
+    }
     if (PyLong_Check(value) || (is_number && !PyBytes_Check(value)))
         return read_integer(param, value, kept, arg);
     return of && !PyBytes_Check(value) ? read_vector(param, of, value, kept, arg)

@@ -1,7 +1,15 @@
 /* Copies and fills. */
 #include "arrays/locate.h"
+#include "arrays/numbers.h"
+#include "arrays/records.h"
 #include "commands/commands.h"
 #include "commands/submit.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_PATTERN = 16 /* of falx_enqueue_fill */
+};
 
 static bool take_side(submission *draft, PyObject *array, const char *name, bool is_written,
                       view *found)
@@ -16,17 +24,24 @@ static bool take_side(submission *draft, PyObject *array, const char *name, bool
 
 static const char *name_elements(const view *array)
 {
-    return array->element ? array->element->name : "other";
+    return array->has_records ? "record" : array->element ? array->element->name : "other";
 }
 
-static bool check_alike(const view *target, const view *source)
+static bool check_alike(PyObject *to, const view *target, PyObject *from, const view *source)
 {
-    if (target->element != source->element || target->bytes != source->bytes)
+    bool are_records = target->has_records && source->has_records;
+    if ((!are_records && target->element != source->element) || target->bytes != source->bytes)
         return fail(FALX_ERROR_KERNEL_ARGUMENT,
                     "a copy converts nothing, but its target has %zu bytes of %s elements and its "
                     "source %zu of %s",
                     target->bytes, name_elements(target), source->bytes, name_elements(source));
-    return true;
+    int are_alike = are_records ? records_are_alike(to, target, from, source) : true;
+    if (are_alike < 0)
+        blame("the copy's records");
+    return are_alike > 0 ||
+           (are_alike == 0 &&
+            fail(FALX_ERROR_KERNEL_ARGUMENT, "a copy converts nothing, but the records of its "
+                                             "target and source have other fields; use astype"));
 }
 
 PyObject *copy_array(PyObject *queue, PyObject *to, PyObject *from, PyObject *after,
@@ -40,42 +55,60 @@ PyObject *copy_array(PyObject *queue, PyObject *to, PyObject *from, PyObject *af
         &draft,
         take_side(&draft, to, "the copy's target", true, &target) &&
             take_side(&draft, from, "the copy's source", false, &source) &&
-            check_alike(&target, &source) && seal_submission(&draft) &&
+            check_alike(to, &target, from, &source) && seal_submission(&draft) &&
             succeeded(WITHOUT_GIL(falx_enqueue_copy(draft.queue->wrapped, target.data, source.data,
                                                     target.bytes, &draft.order))));
 }
 
-static PyObject *pack_element(const view *target, PyObject *value)
+static PyObject *pack_element(PyObject *to, const view *target, PyObject *value)
 {
     const element *of = target->element;
     if (PyBytes_Check(value) && (size_t)PyBytes_Size(value) == target->item_bytes)
         return Py_NewRef(value);
+    if (target->has_records && !PyBytes_Check(value) && !(of && PyLong_Check(value)))
+        return ask_records("pack", to, value);
     if (!of || !of->format || PyBytes_Check(value))
         return PyErr_Format(PyExc_TypeError, "give the %zu bytes of one element",
                             target->item_bytes);
-    PyObject *numbers = of->type_code == DL_COMPLEX
-                            ? Py_BuildValue("NN", PyObject_GetAttrString(value, "real"),
-                                            PyObject_GetAttrString(value, "imag"))
-                            : PyTuple_Pack(1, value);
+    PyObject *numbers = of->type_code == DL_COMPLEX ? parts_of(value) : PyTuple_Pack(1, value);
     const element *part = of->type_code == DL_COMPLEX ? element_of_scalar(of->scalar) : of;
     PyObject *bytes = numbers ? pack_numbers(part, numbers, of->bytes) : NULL;
     Py_XDECREF(numbers);
     return bytes;
 }
 
-static bool submit_fill(submission *draft, const view *target, PyObject *value)
+/* The library fills with small powers of two. An element that repeats none is copied instead. */
+static bool submit_pattern(submission *draft, const view *target, PyObject *pattern)
 {
-    PyObject *pattern = pack_element(target, value);
-    if (!pattern) {
-        blame("the fill's value");
-        return false;
-    }
     const char *bytes = PyBytes_AsString(pattern);
-    size_t size = target->item_bytes, count = size ? target->bytes / size : 0;
-    bool ok = seal_submission(draft) &&
-              succeeded(WITHOUT_GIL(falx_enqueue_fill(draft->queue->wrapped, target->data, bytes,
-                                                      size, count, &draft->order)));
-    Py_DECREF(pattern);
+    falx_queue *queue = draft->queue->wrapped;
+    size_t size = target->item_bytes;
+    size_t period = (size_t)1 << __builtin_ctzl(size | (uintptr_t)target->data | LARGEST_PATTERN);
+    if (size == 0)
+        period = 1;
+    if (target->bytes == 0 || memcmp(bytes, bytes + period, size - period) == 0)
+        return seal_submission(draft) &&
+               succeeded(WITHOUT_GIL(falx_enqueue_fill(queue, target->data, bytes, period,
+                                                       target->bytes / period, &draft->order)));
+    view source;
+    PyObject *all = PySequence_Repeat(pattern, (Py_ssize_t)(target->bytes / size));
+    bool ok = all && take_array(draft, all, false, &source) && seal_submission(draft) &&
+              succeeded(WITHOUT_GIL(falx_enqueue_copy(queue, target->data, source.data,
+                                                      target->bytes, &draft->order)));
+    Py_XDECREF(all);
+    return ok;
+}
+
+static bool submit_fill(submission *draft, PyObject *to, const view *target, PyObject *value)
+{
+    PyObject *pattern = pack_element(to, target, value);
+    bool ok = pattern && ((size_t)PyBytes_Size(pattern) == target->item_bytes ||
+                          fail(FALX_ERROR_KERNEL_ARGUMENT, "give the %zu bytes of one element",
+                               target->item_bytes));
+    if (!ok)
+        blame("the fill's value");
+    ok = ok && submit_pattern(draft, target, pattern);
+    Py_XDECREF(pattern);
     return ok;
 }
 
@@ -84,14 +117,14 @@ PyObject *fill_array(PyObject *queue, PyObject *to, PyObject *value, PyObject *a
 {
     submission draft;
     view target;
-    if (!begin_submission(&draft, queue, 1, after, signal))
+    if (!begin_submission(&draft, queue, 2, after, signal))
         return NULL;
     /* Unlike a copy, a fill works only on memory that a kernel could write. */
     falx_device *device = NULL;
     bool ok = take_side(&draft, to, "the fill's target", true, &target);
     if (ok && target.bytes > 0 && !(ok = locate_view(draft.queue, to, &target, true, &device)))
         blame("the fill's target");
-    return finish_submission(&draft, ok && submit_fill(&draft, &target, value));
+    return finish_submission(&draft, ok && submit_fill(&draft, to, &target, value));
 }
 
 PyObject *queue_copy(PyObject *queue, PyObject *args, PyObject *keywords)

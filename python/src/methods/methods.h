@@ -14,9 +14,6 @@ PyObject *new_timer(PyObject *queue, PyObject *unused);
 /* ---- array.c ---- */
 
 bool add_arrays(PyObject *module);
-PyObject *queue_empty(PyObject *queue, PyObject *args, PyObject *keywords);
-PyObject *queue_zeros(PyObject *queue, PyObject *args, PyObject *keywords);
-PyObject *queue_array(PyObject *queue, PyObject *args, PyObject *keywords);
 
 /* ---- adopt.c, queue.c ---- */
 

@@ -2,6 +2,7 @@
 #include "commands/commands.h"
 #include "commands/wait.h"
 #include "methods/methods.h"
+#include "methods/new_array.h"
 #include "objects/devices.h"
 #include "objects/event.h"
 #include "objects/programs.h"

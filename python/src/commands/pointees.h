@@ -1,0 +1,11 @@
+/* Checks an array's elements against what a parameter points at. */
+#ifndef COMMANDS_POINTEES_H
+#define COMMANDS_POINTEES_H
+
+#include "arrays/view.h"
+
+bool check_pointees(PyObject *object, const view *array, const falx_param_info *param);
+/* For messages. */
+const char *type_of(const falx_param_info *param);
+
+#endif
