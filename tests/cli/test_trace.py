@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import resource
 import subprocess
 import time
@@ -206,3 +207,53 @@ def test_the_furthest_times_do_not_overflow():
     events = [command("a", ts, 2e15) for ts in (0, 2e15, -2e15) * 3]
     assert falx_json("trace", "summary", trace("t.json", events))["span_ns"] == 6 * 10**18
     assert "busy" in falx("trace", "summary", "t.json").stdout
+
+
+@pytest.mark.parametrize("form", ["{}.0", "{}0e-1", "{}.000E+0"])
+def test_an_integer_may_be_written_as_a_real(form):
+    arrow = {"name": "event", "ph": "s", "id": 3, "pid": 7, "tid": 1, "ts": 1}
+    events = [
+        command("copy", 1, 2, args={"bytes": 16384}),
+        command("copy", 2, 2, tid=2),
+        command("copy", 3, 2, pid=8),
+        arrow,
+    ]
+    whole = Path(trace("whole.json", events, rank=1, epoch_ns="5")).read_text()
+    write("real.json", re.sub(r"(?<= )\d+", lambda found: form.format(found[0]), whole))
+    summary = falx_json("trace", "summary", "real.json")
+    assert summary == falx_json("trace", "summary", "whole.json")
+    assert (summary["commands"][0]["bytes"], len(summary["tracks"])) == (16384, 3)
+    for name in "whole", "real":
+        falx("trace", "merge", f"all-{name}.json", f"{name}.json", f"{name}.json")
+    assert load("all-real.json") == load("all-whole.json")
+    assert len({event["id"] for event in named("all-real.json", "event")}) == 2
+
+
+def test_a_count_that_is_not_whole_is_named():
+    events = [command("copy", 1, 2, args={"bytes": 1.5})]
+    assert_refused(["trace", "summary", trace("t.json", events)], '"bytes" is not a whole number')
+
+
+def test_commands_that_were_left_out_are_told_also_after_merging():
+    def missing(count):
+        return {"ph": "M", "name": "falx_missing", "pid": 7, "tid": 0, "args": {"commands": count}}
+
+    def told(path):
+        summary = falx_json("trace", "summary", path)
+        return summary["cut_short"], summary["missing_commands"]
+
+    trace("whole.json", [command("a", 1, 1)], epoch_ns="1")
+    trace("a.json", [missing(2), command("a", 1, 1), missing(3.0)], epoch_ns="1")
+    write("b.json", json.dumps({"traceEvents": [missing(1)], "otherData": {"falx_trace": 1}}))
+    assert [told(f"{name}.json") for name in ("whole", "a", "b")] == [
+        (False, 0),
+        (True, 5),
+        (True, 1),
+    ]
+    assert "cut short" not in falx("trace", "summary", "whole.json").stdout
+    assert "timeline lack 5 commands" in falx("trace", "summary", "a.json").stdout
+    message = falx("trace", "merge", "all.json", "a.json", "whole.json", "b.json").stderr
+    assert "'a.json' is cut short; it lacks 5 commands" in message
+    assert told("all.json") == (True, 6)
+    write("cut.json", Path("whole.json").read_text()[:-2])
+    assert told("cut.json") == (True, 0)

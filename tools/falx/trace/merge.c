@@ -15,7 +15,7 @@
 typedef struct input {
     trace_reader reader;
     size_t position;
-    double rank;
+    json_int_t rank;
     bool has_clock;
     int64_t epoch_ns; /* the wall clock's time at 0 on the trace's clock */
     const char *boot;
@@ -61,12 +61,11 @@ static input open_input(const char *path, size_t position)
 {
     input opened = {trace_open(path), position};
     const json_t *header = opened.reader.header;
-    const char *epoch = trace_text(header, "epoch_ns");
-    char *end;
-    opened.epoch_ns = strtoll(epoch, &end, 10);
-    opened.has_clock = *epoch && !*end && opened.epoch_ns > -(INT64_C(1) << 60) &&
-                       opened.epoch_ns < INT64_C(1) << 62;
-    opened.rank = json_number_value(json_object_get(header, "rank"));
+    json_int_t epoch_ns;
+    opened.has_clock = trace_integer(json_object_get(header, "epoch_ns"), &epoch_ns) &&
+                       epoch_ns > -(INT64_C(1) << 60) && epoch_ns < INT64_C(1) << 62;
+    opened.epoch_ns = epoch_ns;
+    trace_integer(json_object_get(header, "rank"), &opened.rank);
     opened.boot = trace_text(header, "boot");
     if (!opened.has_clock)
         cli_warn("'%s' does not say which clock it has, so its times stay as they are", path);
@@ -124,8 +123,9 @@ static void renumber(merger *into, const input *from)
     if (json_is_string(id)) {
         json_object_set_new(event, "id",
                             json_sprintf("%zu:%s", from->position, json_string_value(id)));
-    } else if (id && !__builtin_add_overflow(json_integer_value(id), into->arrows_before, &arrow)) {
-        json_integer_set(id, arrow);
+    } else if (trace_integer(id, &arrow) &&
+               !__builtin_add_overflow(arrow, into->arrows_before, &arrow)) {
+        json_object_set_new(event, "id", json_integer(arrow));
         into->arrows = arrow >= into->arrows && arrow < INT64_MAX ? arrow + 1 : into->arrows;
     }
 }

@@ -66,6 +66,16 @@ static json_t *end_early(trace_reader *reader, const char *why)
     return NULL;
 }
 
+static void count_missing(trace_reader *reader)
+{
+    if (strcmp(trace_text(reader->event, "ph"), "M") != 0 ||
+        strcmp(trace_text(reader->event, "name"), "falx_missing") != 0)
+        return;
+    json_int_t more = trace_argument(reader, "commands"), *sum = &reader->missing_commands;
+    if (more > 0 && __builtin_add_overflow(*sum, more, sum))
+        *sum = INT64_MAX;
+}
+
 json_t *trace_next(trace_reader *reader)
 {
     json_decref(reader->event);
@@ -82,6 +92,7 @@ json_t *trace_next(trace_reader *reader)
     if (++reader->count % 1024 == 0 && reader->size > 0 && cli_progress_is_due())
         cli_progress("reading %s: %.0f%%", reader->path,
                      100.0 * (double)ftello(reader->file) / (double)reader->size);
+    count_missing(reader);
     return reader->event;
 }
 
@@ -120,6 +131,7 @@ static void find_late_header(trace_reader *reader)
     if (take(reader, ','))
         find_events(reader);
     reader->count = 0;
+    reader->missing_commands = 0;
     if (fseeko(reader->file, events, SEEK_SET) != 0)
         refuse(reader, strerror(errno));
 }
@@ -153,6 +165,9 @@ void trace_close(trace_reader *reader)
     if (reader->is_cut_short)
         cli_warn("'%s' is cut short; its first %zu events are whole, and were read", reader->path,
                  reader->count);
+    if (reader->missing_commands > 0)
+        cli_warn("'%s' is cut short; it lacks %lld command%s", reader->path,
+                 reader->missing_commands, cli_plural((size_t)reader->missing_commands));
     json_decref(reader->event);
     json_decref(reader->header);
     fclose(reader->file);
@@ -162,6 +177,32 @@ const char *trace_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
+}
+
+bool trace_integer(const json_t *value, json_int_t *integer)
+{
+    double real = json_real_value(value);
+    *integer = json_integer_value(value);
+    if (json_is_real(value) && real == trunc(real) && fabs(real) < 0x1p63) {
+        *integer = (json_int_t)real;
+        return true;
+    }
+    if (!json_is_string(value))
+        return json_is_integer(value);
+    json_t *inner = json_loads(json_string_value(value), JSON_DECODE_ANY, NULL);
+    bool is_integer = json_is_number(inner) && trace_integer(inner, integer);
+    json_decref(inner);
+    return is_integer;
+}
+
+json_int_t trace_argument(const trace_reader *reader, const char *key)
+{
+    const json_t *value = json_object_get(json_object_get(reader->event, "args"), key);
+    json_int_t integer;
+    /* Another program's trace may mean something else by the name. */
+    if (!trace_integer(value, &integer) && json_is_number(value) && reader->header)
+        refuse(reader, cli_format("its \"%s\" is not a whole number", key));
+    return integer;
 }
 
 bool trace_time(const trace_reader *reader, const char *key, int64_t *ns)
@@ -180,10 +221,13 @@ trace_key trace_key_of(const trace_reader *reader, bool of_thread)
     for (size_t part = 0; part <= (size_t)of_thread; part++) {
         const json_t *id = json_object_get(reader->event, part ? "tid" : "pid");
         char *end = key.text + strlen(key.text);
+        json_int_t number;
         if (json_is_string(id))
             snprintf(end, sizeof key.text / 2, "%.90s/", json_string_value(id));
+        else if (trace_integer(id, &number))
+            snprintf(end, sizeof key.text / 2, "%lld/", number);
         else
-            snprintf(end, sizeof key.text / 2, "%lld/", (long long)json_integer_value(id));
+            snprintf(end, sizeof key.text / 2, "%.17g/", json_number_value(id));
     }
     return key;
 }

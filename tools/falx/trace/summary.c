@@ -95,7 +95,7 @@ static void add_command(summary *into, const trace_reader *reader)
         set_number(row, "min_ns", length);
     if (length >= number(row, "max_ns"))
         set_number(row, "max_ns", length);
-    add_number(row, "bytes", number(args, "bytes"));
+    add_number(row, "bytes", trace_argument(reader, "bytes"));
     add_number(row, "problems", json_object_get(args, "problem") != NULL);
 }
 
@@ -211,6 +211,12 @@ static void print_text(const json_t *result, const timeline *busy)
     if (signals + waits > 0)
         printf("\nIt also has %zu signal%s and %zu wait%s.\n", signals, cli_plural(signals), waits,
                cli_plural(waits));
+    size_t missing = (size_t)number(result, "missing_commands");
+    if (missing > 0)
+        printf("\nThe trace is cut short: the times and the timeline lack %zu command%s.\n",
+               missing, cli_plural(missing));
+    else if (json_is_true(json_object_get(result, "cut_short")))
+        puts("\nThe trace is cut short: the times and the timeline may lack commands.");
 }
 
 void trace_summarise(const char *path, bool as_json)
@@ -222,13 +228,14 @@ void trace_summarise(const char *path, bool as_json)
         add_event(&all, &reader);
     trace_close(&reader);
     // clang-format off
-    json_t *result = json_pack("{sI so so sI sI sb}",
+    json_t *result = json_pack("{sI so so sI sI sb sI}",
                                "span_ns", (json_int_t)(all.busy->last_ns - all.busy->first_ns),
                                "commands", rows_of(all.commands, by_total_time),
                                "tracks", rows_of(all.tracks, NULL),
                                "signals", all.signals,
                                "waits", all.waits,
-                               "cut_short", reader.is_cut_short);
+                               "cut_short", reader.is_cut_short || reader.missing_commands > 0,
+                               "missing_commands", reader.missing_commands);
     // clang-format on
     json_decref(all.commands);
     json_decref(all.tracks);
