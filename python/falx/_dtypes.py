@@ -1,4 +1,4 @@
-"""The spellings of a type. The extension imports this for any but the names that it gives itself."""
+"""The spellings of a type. The extension imports this for any but its own names."""
 
 import importlib
 import re

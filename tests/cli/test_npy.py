@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import KERNELS, assert_refused, falx_cc, needs_compiler, result, saved, write
+from conftest import KERNELS, assert_refused, falx, falx_cc, needs_compiler, result, saved, write
 
 TYPES = {
     "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
@@ -18,6 +18,10 @@ ADD_ONE = [KERNELS, "--kernel", "add", "value=1"]
 def untouched(tmp_path_factory):
     bundle = tmp_path_factory.mktemp("bundle") / "untouched.falx"
     source = "".join(f"kernel void of_{name}(global {name} *a) {{}}" for name in [*TYPES, "void"])
+    source += "typedef struct { char tag; double weight; int values[5]; } mixed;"
+    source += "kernel void weigh(global mixed *a) { a[get_global_id(0)].weight += 2; }"
+    source += "kernel void shift(global float2 *a, float2 by) { a[get_global_id(0)] += by; }"
+    source += "kernel void flip(global uchar *a) { a[get_global_id(0)] ^= 1; }"
     falx_cc("-", "-o", bundle, input=source)
     return bundle
 
@@ -100,3 +104,92 @@ def test_nothing_is_reinterpreted(array, texts):
 def test_an_archive_is_told_apart():
     np.savez("a.npz", np.zeros(3, "i4"))
     assert_refused(["run", *ADD_ONE, "out=a.npz"], ".npz archive")
+
+
+FIELDS = [("tag", "i1"), ("weight", "f8"), ("values", "i4", 5)]
+MIXED = np.dtype(FIELDS, align=True)
+LAYOUTS = {
+    "packed": FIELDS,
+    "aligned": MIXED,
+    "nested": np.dtype([("id", "u2"), ("m", MIXED, (2, 2)), ("z", "c8"), ("on", "?")], align=True),
+    "gaps": {"names": ["a"], "formats": ["i2"], "offsets": [6], "itemsize": 21},
+    "names": [('it\'s "a" \\ >i4', "i2"), (("title", "é"), "f2"), ("none", "f4", 0)],
+    "unicode": [("質量", "f4")],
+    "other": [("s", "S3"), ("u", "U2"), ("t", "M8[ms]"), ("rows", ("f4", 2), 3)],
+    "long": [(f"field_{i:0100}", "i2") for i in range(700)],
+}
+
+
+def numbered(dtype, shape=(2, 3)):
+    return np.arange(1, 1 + np.prod(shape)).reshape(shape).astype(dtype)
+
+
+@needs_compiler
+@pytest.mark.filterwarnings("ignore:Stored array in format")
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_records_come_back_with_their_fields(untouched, name, order):
+    right = numbered(np.dtype(LAYOUTS[name]))
+    saved("a.npy", np.asfortranarray(right.astype(right.dtype.newbyteorder(order))))
+    words = ["a=a.npy", "--save", "a=b.npy", "--expect", f"a={saved('right.npy', right)}"]
+    falx("run", untouched, "--kernel", "of_void", *words)
+    back = np.load("b.npy", max_header_size=10**6)
+    assert back.dtype == right.dtype
+    np.testing.assert_array_equal(back, right)
+
+
+@needs_compiler
+def test_records_are_compared_by_field_and_not_by_padding(untouched):
+    given = np.frombuffer(bytearray(b"\xaa" * 120), MIXED)
+    given[:] = numbered(MIXED, 3)
+    right = numbered(FIELDS, 3)
+    right["weight"] += 2.000001
+    words = ["run", untouched, "--kernel", "weigh", f"a={saved('a.npy', given)}", "--expect"]
+    falx(*words, f"a={saved('right.npy', right)}")
+    right["values"][2, 4], right["weight"][1] = 4, 0.5
+    message = falx(*words, f"a={saved('wrong.npy', right)}", status=1).stderr
+    assert "a[1].weight is 4, expected 0.5\na[2].values[4] is 3, expected 4\n" in message
+    assert "2 of 21 numbers" in message
+    assert_refused([*words, f"a={saved('other.npy', np.zeros(3, 'i1,f8'))}"], "other fields")
+    words[4] = "a=zeros:u8:120"
+    right = np.array([(0, 2, 0)] * 3, MIXED)
+    falx(*words, f"a={saved('right.npy', right)}", "--global", 3)
+
+
+@needs_compiler
+def test_bool_fits_bytes(untouched):
+    mask = np.array([True, False, True])
+    words = [untouched, "--kernel", "flip", "--expect", f"a={saved('right.npy', ~mask)}"]
+    back = result("a", *words, f"a={saved('a.npy', mask)}")
+    assert (back.dtype, back.tolist()) == (bool, [False, True, False])
+    assert "a[0] is 1, expected 0" in falx("run", *words, "a=zeros:3", status=1).stderr
+
+
+@needs_compiler
+@pytest.mark.parametrize("by", ["1-2j", "(1 - 2j)", "1e0-0.2e+1i", "1,-2", "[1, -2]", "by.npy"])
+def test_complex_numbers_are_pairs(untouched, by):
+    saved("by.npy", np.complex64(1 - 2j))
+    saved("right.npy", np.full((2, 3), 1 - 2j, "c8"))
+    words = ["run", untouched, "--kernel", "shift", f"by={by}", "--expect", "a=right.npy"]
+    for given in "zeros:2x3x2", "zeros:12", "zeros:c8:2x3":
+        falx(*words, f"a={given}")
+    pairs = saved("a.npy", np.zeros(6, "f4,f4"))
+    assert result("a", *words[1:5], f"a={pairs}").tolist() == [(1, -2)] * 6
+    assert_refused([*words, "a=zeros:3x2x2"], "shape 2x3")
+
+
+@pytest.mark.parametrize(
+    ("description", "text"),
+    [
+        ("[('a', '<i4'), ('b', '|O')]", "'|O'"),
+        ("[('a', '<i4'", "damaged"),
+        ("[]", "damaged"),
+        ("[('a', '<i4', (9999999999,))]", "damaged"),
+        ("[('a', [('b', '|u1')], (70000,))]", "over 65536 fields"),
+        ("[('a', " * 99, "damaged"),
+    ],
+)
+def test_bad_records_are_refused(description, text):
+    header = f"{{'descr': {description}, 'fortran_order': False, 'shape': (0,)}}".encode()
+    write("a.npy", b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header)
+    assert_refused(["run", *ADD_ONE, "out=a.npy"], "a.npy", text)

@@ -11,6 +11,7 @@ from conftest import (
     KERNELS,
     assert_refused,
     falx,
+    falx_cc,
     falx_json,
     needs_compiler,
     result,
@@ -71,9 +72,62 @@ def test_numbers_reach_their_limits():
     assert list(out) == [*values[:5], 2**32 - 1, -(2.0**63), 2.0**64, 2.5, -1e300]
 
 
+@pytest.mark.parametrize("text", ["1.5e3", "15E+2", "1_500", "1'500", "1500.0", "+1500", " 1500 "])
+def test_a_count_is_read_as_people_write_it(text):
+    words = [KERNELS, "--kernel", "store", f"out=zeros:{text}", f"value={text}", "--global", text]
+    assert result("out", *words).tolist() == [1500] * 1500
+
+
+def test_single_counts_may_also_have_commas_or_be_hexadecimal():
+    words = ["run", KERNELS, "--kernel", "reduce", "in=zeros:4", "sums=zeros:1", "--local", "4e0"]
+    for size, repeat, count in ("1,024", "1e1", 10), ("1.024e3", "0x10", 16), ("0x400", "1_2", 12):
+        assert falx_json(*words, f"partial=local:{size}", "--repeat", repeat)["repeat"] == count
+
+
+@pytest.mark.parametrize("form", ["{}x{}", "{}X{}", "{}×{}", "{} x {}", "{},{}", "({}, {})"])
+def test_sizes_take_any_separator(form):
+    words = [KERNELS, "--kernel", "store", "value=1", "out=zeros:" + form.format("2e1", 6)]
+    ranges = ["--global", form.format(6, "2_0"), "--local", form.format(3, 2)]
+    report = falx_json("run", *words, *ranges, "--save", "out=out.npy")
+    assert (report["global"], report["local"]) == ([6, 20], [3, 2])
+    assert np.load("out.npy").shape == (20, 6)
+
+
+@needs_compiler
+def test_a_type_is_spelled_as_in_numpy_or_opencl():
+    source = "kernel void any(global void *a) {} kernel void longs(global long *a) {}"
+    falx_cc("-", "-o", "k.falx", "--target", "cpu", input=source)
+    spellings = {
+        "float32": "f32 f4 <f4 f float32 single np.float32 torch.float float",
+        "float64": "np.float double",
+        "float16": "f16 half float16",
+        "int32": "intc int i4",
+        "int8": "i8 char int8",
+        "int64": "<i8 numpy.int",
+        "uint8": "u8 |u1 uchar",
+        "bool": "? bool np.bool_",
+        "complex64": "c8",
+    }
+    words = ["k.falx", "--device", "native_cpu", "--kernel"]
+    for name, texts in spellings.items():
+        for text in texts.split():
+            made = result("a", *words, "any", f"a=random:{text}:(9,)")
+            assert (made.dtype, made.shape, made.any()) == (name, (9,), True), text
+    assert result("a", *words, "any", "a=zeros:float3:5").shape == (5, 4)
+    for text in "i8", "int":
+        assert result("a", *words, "longs", f"a=zeros:{text}:1").dtype == "int64"
+
+
+def test_no_imaginary_part_is_dropped():
+    words = ["x=random:1", "y=zeros:1", "n=1"]
+    assert result("y", *SAXPY, "a=2+0j", *words) == 2 * result("x", *SAXPY, "a=0", *words)
+    for value in "2j", "2+1j", saved("a.npy", np.complex64(1j)):
+        assert_refused(["run", *SAXPY, f"a={value}", *words], "'a'")
+
+
 def test_vectors_and_structs_go_by_value():
     layout = np.dtype([("tag", "i1"), ("weight", "f8"), ("values", "i4", 5)], align=True)
-    record = np.array([(2, 0.5, [30, 0, 0, 0, 0])], layout).view("u1")
+    record = np.array([(2, 0.5, [30, 0, 0, 0, 0])], layout)
     out = result(
         "out", KERNELS, "--kernel", "aggregates", "out=zeros:2", "first=1",
         f"r={saved('r.npy', record)}", "v=0,0,400", "pair=0,200", "wide=" + "0," * 15 + "5000",
@@ -138,6 +192,18 @@ def test_tolerances(got, expected, options, status):
         (["value=1", "1=2"], ["'value'", "twice"]),
         (["value=1.5"], ["'value'", "floating-point", "int"]),
         (["value=2147483648"], ["'value'", "does not fit"]),
+        (["value=1.2345e3"], ["'value'", "floating-point"]),
+        (["value=1.000"], ["'value'", "thousands or decimals"]),
+        (["value=1e10"], ["'value'", "does not fit"]),
+        (["value=1,000"], ["'value'", "1_000"]),
+        (["value=1+2j"], ["'value'", "complex"]),
+        (["value=1", "--global", "2.5"], ["--global", "not whole"]),
+        (["value=1", "--global", "1e-9999"], ["--global", "not whole"]),
+        (["value=1", "--global", "4.000"], ["--global", "thousands or decimals"]),
+        (["value=1", "--global", "0x4"], ["--global", "hexadecimal"]),
+        (["value=1", "--global", "1,024x768"], ["--global", "both commas and x"]),
+        (["value=1", "--global", "4k"], ["--global", "'4k' is not a number"]),
+        (["value=1", "--repeat", "1,5"], ["--repeat"]),
         (["value=1,2"], ["'value'", "2 numbers"]),
         (["value=abc"], ["'value'", "'abc' is not a number"]),
         (["value=zeros:2"], ["'value'", "8 bytes", "4 bytes"]),
@@ -168,6 +234,9 @@ def test_bad_input_is_named_and_nothing_is_written(words, texts):
     [
         ("5", "got a number, but the parameter is global int*"),
         ("zeros:4x", "not a shape"),
+        ("zeros:1,000", "a comma separates dimensions"),
+        ("zeros:1.5", "not whole"),
+        ("zeros:inf", "too large"),
         ("zeros:f32:4", "needs int32"),
         ("zeros:q8:4", "not an element type"),
         ("zeros:99999999999x99999999999", "larger than any memory"),

@@ -28,6 +28,7 @@ const char *element_type_name(element_type type)
     case 'u': return cli_format("uint%zu", 8 * type.bytes);
     case 'f': return cli_format("float%zu", 8 * type.bytes);
     case 'c': return cli_format("complex%zu", 8 * type.bytes);
+    case 'V': return cli_format("records of %zu bytes", type.bytes);
     default: return "bool";
     }
 }
@@ -68,6 +69,18 @@ long double element_read(element_type type, const char *bytes)
     case 8: return value.f64;
     default: return value.wide;
     }
+}
+
+size_t record_count_numbers(element_type record, element_type number)
+{
+    size_t count = 0;
+    for (size_t i = 0; record.layout && i < record.layout->count; i++) {
+        const field *one = &record.layout->fields[i];
+        if (!element_types_equal(one->type, number) || one->offset != count * number.bytes)
+            return 0;
+        count += one->count;
+    }
+    return count;
 }
 
 bool array_count_elements(array *of)
@@ -114,15 +127,15 @@ static uint64_t half_bits(uint64_t steps)
 
 void array_fill_random(array *into, uint64_t seed)
 {
-    element_type type = into->type;
+    element_type type = element_type_of_parts(into->type);
     uint64_t state = next_random(&seed);
-    for (size_t i = 0; i < into->count; i++) {
+    for (size_t i = 0; i < array_bytes(into) / type.bytes; i++) {
         uint64_t random = next_random(&state);
         union {
             uint64_t bits;
             float f32;
             double f64;
-        } value = {.bits = random % 100};
+        } value = {.bits = random % (type.kind == 'b' ? 2 : 100)};
         if (type.kind == 'f' && type.bytes == 2)
             value.bits = half_bits(random >> 54);
         else if (type.kind == 'f' && type.bytes == 4)

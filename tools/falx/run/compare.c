@@ -3,6 +3,7 @@
 
 #include "common/errors.h"
 #include "common/memory.h"
+#include "common/text.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,108 +13,174 @@ enum {
     MISMATCHES_SHOWN = 5
 };
 
+/* Their names and their padding may differ. */
+static bool have_same_fields(const record_layout *one, const record_layout *other)
+{
+    for (size_t i = 0; one->count == other->count && i < one->count; i++)
+        if (!element_types_equal(one->fields[i].type, other->fields[i].type) ||
+            one->fields[i].count != other->fields[i].count)
+            return false;
+    return one->count == other->count;
+}
+
+static bool is_same_type(element_type one, element_type other)
+{
+    return one.layout && other.layout
+               ? have_same_fields(one.layout, other.layout)
+               : !one.layout && !other.layout && element_types_equal(one, other);
+}
+
+/* Whether the first is what zeros: or a view gives in place of the second. */
+static bool stands_for(element_type plain, element_type type)
+{
+    switch (type.kind) {
+    case 'b': return plain.bytes == 1;
+    case 'c': return element_types_equal(plain, element_type_of_parts(type));
+    case 'V':
+        return !plain.layout && (element_types_equal(plain, type) ||
+                                 element_types_equal(plain, (element_type){'u', 1}) ||
+                                 record_count_numbers(type, plain) > 0);
+    default: return false;
+    }
+}
+
+/* A flat array may stand for any shape; two other shapes that differ are a mistake. Where the
+ * elements are of two sizes, the last dimension makes up for that. */
+static bool has_same_shape(const array *one, const array *other, bool is_viewed)
+{
+    if (is_viewed ? array_bytes(one) != array_bytes(other) : one->count != other->count)
+        return false;
+    if (one->dims <= 1 || other->dims <= 1)
+        return true;
+    const array *longer = one->dims > other->dims ? one : other,
+                *shorter = longer == one ? other : one;
+    size_t free_dims = is_viewed && one->type.bytes != other->type.bytes;
+    return longer->dims - shorter->dims <= free_dims &&
+           memcmp(one->shape, other->shape, (longer->dims - free_dims) * sizeof(size_t)) == 0;
+}
+
 comparison run_read_expected(const binding *of, const char *path)
 {
     comparison with = {of, path, npy_read(path), 0};
     const array *expected = &with.expected, *result = &of->result;
-    if (!element_types_equal(expected->type, result->type))
-        CLI_BAD_INPUT("--expect %s: '%s' holds %s, but the array holds %s; convert it with astype",
-                      of->name, path, element_type_name(expected->type),
-                      element_type_name(result->type));
-    /* A flat array may stand for any shape; two other shapes that differ are a mistake. */
-    bool either_is_flat = expected->dims <= 1 || result->dims <= 1;
-    if (either_is_flat ? expected->count != result->count
-                       : strcmp(array_shape_text(expected), array_shape_text(result)) != 0)
-        CLI_BAD_INPUT("--expect %s: '%s' has the shape %s, but the array has %s", of->name, path,
-                      array_shape_text(expected), array_shape_text(result));
+    with.is_viewed = !is_same_type(expected->type, result->type);
+    if (with.is_viewed && !stands_for(expected->type, result->type) &&
+        !stands_for(result->type, expected->type))
+        CLI_BAD_INPUT(
+            "--expect %s: '%s' holds %s, but the array holds %s%s; convert it with astype",
+            of->name, path, element_type_name(expected->type), element_type_name(result->type),
+            expected->type.layout && result->type.layout ? " with other fields" : "");
+    if (!has_same_shape(expected, result, with.is_viewed))
+        CLI_BAD_INPUT("--expect %s: '%s' has the shape %s of %s, but the array has %s of %s",
+                      of->name, path, array_shape_text(expected), element_type_name(expected->type),
+                      array_shape_text(result), element_type_name(result->type));
     return with;
-}
-
-static bool is_close(long double got, long double expected, double rtol, double atol)
-{
-    if (got == expected || (isnan(got) && isnan(expected)))
-        return true;
-    return isfinite(got) && isfinite(expected) &&
-           fabsl(got - expected) <= atol + rtol * fabsl(expected);
-}
-
-static const char *index_text(const array *of, size_t element)
-{
-    const char *text = "";
-    for (size_t d = of->dims; d-- > 0; element /= of->shape[d])
-        text = cli_format("%zu%s%s", element % of->shape[d], *text ? ", " : "", text);
-    return text;
-}
-
-static void show_mismatch(const comparison *with, size_t part, long double got,
-                          long double expected)
-{
-    const array *result = &with->of->result;
-    element_type type = element_type_of_parts(result->type);
-    bool is_complex = result->type.kind == 'c';
-    int digits = type.kind != 'f' ? 20 : type.bytes > sizeof(float) ? 17 : 9;
-    fprintf(stderr, "%s[%s]%s is %.*Lg, expected %.*Lg\n", with->of->name,
-            index_text(result, is_complex ? part / 2 : part),
-            !is_complex ? ""
-            : part % 2  ? ".imag"
-                        : ".real",
-            digits, got, digits, expected);
 }
 
 typedef struct tolerance {
     double rtol, atol;
 } tolerance;
 
-static tolerance tolerance_for(const comparison *with, const run_options *options)
+/* A walk over all numbers, with two for a complex one. */
+typedef struct walk {
+    const comparison *with;
+    const run_options *options;
+    const array *result; /* for its type and shape */
+    bool is_quiet;
+    size_t numbers, mismatches;
+    long double largest;
+    tolerance exceeded;
+} walk;
+
+static bool is_close(long double got, long double expected, tolerance allowed)
 {
-    bool is_exact =
-        element_type_of_parts(with->expected.type).kind != 'f' && !options->has_tolerance;
-    return is_exact ? (tolerance){0, 0} : (tolerance){options->rtol, options->atol};
+    if (got == expected || (isnan(got) && isnan(expected)))
+        return true;
+    return isfinite(got) && isfinite(expected) &&
+           fabsl(got - expected) <= allowed.atol + allowed.rtol * fabsl(expected);
 }
 
-typedef struct mismatch {
-    size_t part; /* of the array, with two for a complex number */
-    long double got, expected;
-} mismatch;
-
-/* Looks from found->part on. */
-static bool find_mismatch(const comparison *with, tolerance allowed, mismatch *found)
+static const char *place_text(const array *of, size_t element, const field *numbers, size_t part)
 {
-    const array *result = &with->of->result;
-    element_type type = element_type_of_parts(result->type);
-    for (size_t parts = array_bytes(result) / type.bytes; found->part < parts; found->part++) {
-        const char *got_at = result->data + found->part * type.bytes;
-        const char *expected_at = with->expected.data + found->part * type.bytes;
-        if (memcmp(got_at, expected_at, type.bytes) == 0)
+    const char *index = "";
+    for (size_t d = of->dims; d-- > 0; element /= of->shape[d])
+        index = cli_format("%zu%s%s", element % of->shape[d], *index ? ", " : "", index);
+    bool is_complex = numbers->type.kind == 'c';
+    return cli_format("[%s]%s%s%s", index, cli_printable(numbers->name),
+                      numbers->count > 1 ? cli_format("[%zu]", is_complex ? part / 2 : part) : "",
+                      !is_complex ? ""
+                      : part % 2  ? ".imag"
+                                  : ".real");
+}
+
+static void compare_field(walk *state, size_t element, const field *own, const field *other)
+{
+    const comparison *with = state->with;
+    const char *got_at = with->of->result.data + element * state->result->type.bytes + own->offset;
+    const char *expected_at =
+        with->expected.data + element * with->expected.type.bytes + other->offset;
+    element_type type = element_type_of_parts(own->type);
+    size_t bytes = own->count * own->type.bytes;
+    state->numbers += own->count * (own->type.kind == 'c' ? 2 : 1);
+    if (memcmp(got_at, expected_at, bytes) == 0)
+        return;
+    const run_options *options = state->options;
+    bool is_exact = type.kind != 'f' && !options->has_tolerance;
+    tolerance allowed = is_exact ? (tolerance){0, 0} : (tolerance){options->rtol, options->atol};
+    int digits = type.kind != 'f' ? 20 : type.bytes > sizeof(float) ? 17 : 9;
+    for (size_t at = 0; at < bytes; at += type.bytes) {
+        long double got = element_read(type, got_at + at);
+        long double expected = element_read(type, expected_at + at);
+        if (is_close(got, expected, allowed))
             continue;
-        found->got = element_read(type, got_at);
-        found->expected = element_read(type, expected_at);
-        if (!is_close(found->got, found->expected, allowed.rtol, allowed.atol))
-            return true;
+        if (state->mismatches++ < MISMATCHES_SHOWN && !state->is_quiet)
+            fprintf(stderr, "%s%s is %.*Lg, expected %.*Lg\n", with->of->name,
+                    place_text(state->result, element, own, at / type.bytes), digits, got, digits,
+                    expected);
+        if (isnan(got - expected) || fabsl(got - expected) > state->largest) {
+            state->largest = fabsl(got - expected);
+            state->exceeded = allowed;
+        }
     }
-    return false;
+}
+
+/* A number is a record of one field, and so are bytes of no known type. */
+static const field *fields_of(element_type type, field *only)
+{
+    *only = type.kind == 'V' ? (field){.type = {'u', 1}, .count = type.bytes}
+                             : (field){.type = type, .count = 1};
+    return type.layout ? type.layout->fields : only;
+}
+
+static walk compare(const comparison *with, const run_options *options, bool is_quiet)
+{
+    walk state = {with, options, with->is_viewed ? &with->expected : &with->of->result, is_quiet};
+    element_type type = state.result->type;
+    field only;
+    const field *own = fields_of(type, &only), *other = fields_of(with->expected.type, &only);
+    size_t count = type.layout ? type.layout->count : 1;
+    if (own == other &&
+        memcmp(with->of->result.data, with->expected.data, array_bytes(state.result)) == 0)
+        return state;
+    for (size_t element = 0; element < state.result->count && !(is_quiet && state.mismatches);
+         element++)
+        for (size_t i = 0; i < count; i++)
+            compare_field(&state, element, &own[i], &other[i]);
+    return state;
 }
 
 bool run_matches(const comparison *with, const run_options *options)
 {
-    return !find_mismatch(with, tolerance_for(with, options), &(mismatch){0});
+    return compare(with, options, true).mismatches == 0;
 }
 
 void run_compare(comparison *with, const run_options *options)
 {
-    tolerance allowed = tolerance_for(with, options);
-    long double largest = 0;
-    mismatch found = {0};
-    for (; find_mismatch(with, allowed, &found); found.part++) {
-        long double difference = fabsl(found.got - found.expected);
-        if (with->mismatches++ < MISMATCHES_SHOWN)
-            show_mismatch(with, found.part, found.got, found.expected);
-        if (isnan(difference) || difference > largest)
-            largest = difference;
-    }
-    if (with->mismatches > 0)
+    walk found = compare(with, options, false);
+    with->mismatches = found.mismatches;
+    if (found.mismatches > 0)
         cli_warn(
             "%s does not match '%s': %zu of %zu numbers differ, by up to %Lg (rtol %g, atol %g)",
-            with->of->name, with->path, with->mismatches, found.part, largest, allowed.rtol,
-            allowed.atol);
+            with->of->name, with->path, found.mismatches, found.numbers, found.largest,
+            found.exceeded.rtol, found.exceeded.atol);
 }

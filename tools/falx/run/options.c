@@ -1,9 +1,9 @@
 #include "run/parts.h"
 
+#include "common/counts.h"
 #include "common/errors.h"
 #include "common/memory.h"
 #include "common/options.h"
-#include "common/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,11 +16,12 @@ static const char help[] =
     "from falx-cc, PTX or a cubin.\n"
     "\n"
     "NAME is a parameter's name, or its position from 0. VALUE is one of:\n"
-    "  1.5  or  1,2,3,4        a number, or a vector\n"
-    "  FILE.npy                an array that NumPy saved\n"
+    "  1.5, 1+2j  or  1,2,3,4  a number, or a vector\n"
+    "  FILE.npy                an array of numbers or records that NumPy saved\n"
     "  zeros:[TYPE:]SHAPE      as in zeros:768x1024 or zeros:f32:768x1024\n"
     "  random:[TYPE:]SHAPE     floats in [0, 1), integers in [0, 100); the same in every run\n"
     "  local:BYTES             for a `local` pointer\n"
+    "A count may be written as 1e6 or 1_000_000, and sizes as 1024x768 or 1024,768.\n"
     "\n"
     "  --kernel NAME           needed if the file has several\n"
     "  --device SELECTOR       such as gpu, cpu or cuda:1; default: the best device\n"
@@ -48,29 +49,23 @@ enum {
 
 static size_t parse_sizes(const char *option, const char *text, size_t sizes[3])
 {
-    const char *at = text;
-    for (size_t dims = 1; dims <= 3; dims++) {
-        at += strspn(at, " ");
-        /* 1,000,000 would otherwise be an empty range of three dimensions. */
-        bool has_leading_zero = at[0] == '0' && at[1] >= '0' && at[1] <= '9';
-        if (has_leading_zero || !cli_read_size(&at, &sizes[dims - 1]))
-            break;
-        if (*at == '\0')
-            return dims;
-        if (*at++ != ',')
-            break;
-    }
-    CLI_BAD_INPUT(
-        "%s '%s': give 1 to 3 whole numbers with commas between dimensions, as in 1024,768", option,
-        text);
+    size_t dims = 0;
+    const char *problem = cli_parse_sizes(text, 3, sizes, &dims);
+    if (!problem && dims > 1 && sizes[0] == 0 && strpbrk(text, "xX"))
+        problem = "0x may begin a hexadecimal number or an empty range";
+    if (problem)
+        CLI_BAD_INPUT("%s '%s': %s; give 1 to 3 whole numbers, as in 1e6, 1024x768 or 1024,768",
+                      option, text, problem);
+    return dims;
 }
 
 static size_t parse_count(const char *option, const char *text, size_t least, size_t most)
 {
-    size_t count;
-    const char *at = text;
-    if (!cli_read_size(&at, &count) || *at != '\0' || count < least || count > most)
-        CLI_BAD_INPUT("%s '%s': give a whole number from %zu to %zu", option, text, least, most);
+    size_t count = 0;
+    const char *problem = cli_parse_count(text, &count);
+    if (problem || count < least || count > most)
+        CLI_BAD_INPUT("%s '%s': %s%sgive a whole number from %zu to %zu", option, text,
+                      problem ? problem : "", problem ? "; " : "", least, most);
     return count;
 }
 

@@ -46,6 +46,7 @@ typedef struct comparison {
     const char *path;
     array expected;
     size_t mismatches;
+    bool is_viewed; /* the result's bytes are read as the expected type */
 } comparison;
 
 /* options.c */
@@ -55,6 +56,9 @@ run_options run_parse_options(int argc, char **argv);
 bindings run_bind(const falx_kernel_info *kernel, const assignments *values);
 /* By name or position. */
 binding *run_find(const bindings *all, const char *name);
+
+/* fits.c: dies unless the input's elements are the parameter's. `origin` is for the message. */
+void run_check_elements(const binding *into, const char *origin);
 
 /* numbers.c: false if the text is not a number or a list of them. */
 bool run_bind_numbers(binding *into, const char *text);

@@ -1,6 +1,7 @@
 /* Gives each of the kernel's parameters its value from the command line. */
 #include "run/parts.h"
 
+#include "common/counts.h"
 #include "common/errors.h"
 #include "common/memory.h"
 #include "common/text.h"
@@ -43,62 +44,34 @@ binding *run_find(const bindings *all, const char *name)
                   guess.hint, list_params(all));
 }
 
-static element_type parse_type(const binding *into, const char *name)
-{
-    for (falx_scalar scalar = FALX_SCALAR_I8; scalar <= FALX_SCALAR_F64; scalar++) {
-        element_type type = element_type_of(scalar);
-        if (strcmp(name, cli_format("%c%zu", type.kind, 8 * type.bytes)) == 0 ||
-            strcmp(name, element_type_name(type)) == 0)
-            return type;
-    }
-    CLI_BAD_INPUT("%s: '%s' is not an element type; use i8 to i64, u8 to u64, f16, f32 or f64",
-                  into->label, name);
-}
-
 /* `text` is what follows "zeros:" or "random:". */
 static array make_zeros(const binding *into, const char *text)
 {
     array made = {.type = element_type_of(into->param->scalar)};
-    const char *colon = strchr(text, ':'), *shape = colon ? colon + 1 : text, *at = shape;
-    if (colon)
-        made.type = parse_type(into, cli_format("%.*s", (int)(colon - text), text));
+    const char *colon = strchr(text, ':'), *shape = colon ? colon + 1 : text;
+    size_t components = 1;
+    if (colon) {
+        const char *name = cli_format("%.*s", (int)(colon - text), text);
+        made.type = element_type_parse(name, made.type, &components);
+        if (!made.type.kind)
+            CLI_BAD_INPUT("%s: '%s' is not an element type; use i8 to i64, u8 to u64, f16, f32, "
+                          "f64, or a name of NumPy or OpenCL C",
+                          into->label, name);
+    }
     if (made.type.bytes == 0)
         CLI_BAD_INPUT("%s: its element type is not known, so give one, as in zeros:f32:%s",
                       into->label, shape);
-    for (bool has_more = true; has_more; made.dims++) {
-        if (made.dims == ARRAY_MAX_DIMS || !cli_read_size(&at, &made.shape[made.dims]) ||
-            (*at != 'x' && *at != '\0'))
-            CLI_BAD_INPUT("%s: '%s' is not a shape; write it as in 1000 or 768x1024", into->label,
-                          shape);
-        has_more = *at++ == 'x';
-    }
+    const char *problem =
+        cli_parse_sizes(shape, ARRAY_MAX_DIMS - (components > 1), made.shape, &made.dims);
+    if (problem)
+        CLI_BAD_INPUT("%s: '%s' is not a shape, as %s; write it as in 1000, 1e6 or 768x1024",
+                      into->label, shape, problem);
+    if (components > 1)
+        made.shape[made.dims++] = components;
     if (!array_count_elements(&made))
         CLI_BAD_INPUT("%s: the shape %s is larger than any memory", into->label, shape);
     made.data = cli_allocate(made.count, made.type.bytes);
     return made;
-}
-
-static void check_elements(const binding *into, const char *origin)
-{
-    const falx_param_info *param = into->param;
-    const array *given = &into->input;
-    element_type needed = element_type_of(param->scalar);
-    bool is_complex_pair = param->lanes == 2 && given->type.kind == 'c';
-    if (param->scalar == FALX_SCALAR_UNKNOWN)
-        return;
-    if (!element_types_equal(needed,
-                             is_complex_pair ? element_type_of_parts(given->type) : given->type))
-        CLI_BAD_INPUT("%s: '%s' holds %s, but the parameter is %s and needs %s; convert the array "
-                      "with astype",
-                      into->label, origin, element_type_name(given->type), param->type,
-                      element_type_name(needed));
-    bool lacks_padding =
-        param->stored_lanes > param->lanes && given->dims > 0 && given->shape[given->dims - 1] == 3;
-    if (lacks_padding || array_bytes(given) % (needed.bytes * param->stored_lanes) != 0)
-        CLI_BAD_INPUT("%s: '%s' has the shape %s, but each element of %s takes the room of %zu "
-                      "numbers",
-                      into->label, origin, array_shape_text(given), param->type,
-                      param->stored_lanes);
 }
 
 static void bind_array(binding *into, const char *origin)
@@ -107,10 +80,11 @@ static void bind_array(binding *into, const char *origin)
     into->is_array = param->kind == FALX_PARAM_POINTER ||
                      (param->kind == FALX_PARAM_UNKNOWN && param->bytes == sizeof(void *));
     if (!into->is_array && array_bytes(&into->input) != param->bytes)
-        CLI_BAD_INPUT("%s: got an array of %zu bytes, but the parameter is %s of %zu bytes",
-                      into->label, array_bytes(&into->input),
-                      *param->type ? param->type : "a value", param->bytes);
-    check_elements(into, origin);
+        CLI_BAD_INPUT(
+            "%s: got an array of %zu bytes, but the parameter is %s of %zu bytes%s", into->label,
+            array_bytes(&into->input), *param->type ? param->type : "a value", param->bytes,
+            into->input.type.layout ? "; save one record, of a dtype with align=True" : "");
+    run_check_elements(into, origin);
     into->arg = falx_arg_bytes(into->input.data, param->bytes);
 }
 
@@ -126,8 +100,10 @@ static void bind(binding *into, const char *text, size_t position)
     const char *random = after_prefix(text, "random:");
     if (local) {
         size_t bytes;
-        if (!cli_read_size(&local, &bytes) || *local != '\0')
-            CLI_BAD_INPUT("%s: '%s' needs a number of bytes, as in local:1024", into->label, text);
+        const char *problem = cli_parse_count(local, &bytes);
+        if (problem)
+            CLI_BAD_INPUT("%s: '%s' needs a number of bytes, as in local:1024, but %s", into->label,
+                          text, problem);
         into->arg = falx_arg_local(bytes);
         return;
     }
