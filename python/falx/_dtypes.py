@@ -7,7 +7,6 @@ from typing import Any
 from . import _records
 from ._falx import InvalidError
 
-# Where OpenCL C has the same word for another type (int, uint, float), NumPy's meaning holds.
 SPELLINGS = {
     "bool": "? b1 bool_ bool8",
     "int8": "b i1 byte char",
@@ -50,6 +49,8 @@ def parse_name(text: str) -> Parsed | None:
 
 
 def parse_type(dtype: Any) -> Parsed:
+    if isinstance(dtype, str) and dtype.strip() in OF_OPENCL:
+        raise TypeError("it has 64 bits in NumPy and 32 in OpenCL C")
     if not (isinstance(dtype, type) and issubclass(dtype, _records.CTYPES)):
         if named := parse_name(dtype.__name__ if isinstance(dtype, type) else str(dtype)):
             return named

@@ -63,6 +63,8 @@ def lay_out(fields: Iterable[tuple[str, int, Any]], itemsize: int) -> Descr:
         kind = kind_of(inner)
         if isinstance(kind, str):
             check(name, kind)
+        if ":" in name:
+            raise TypeError(f"no buffer can carry the field '{name}'; name it without a colon")
         if offset < end:
             raise TypeError(
                 f"the field '{name}' lies before the end of the last; list them in order"
@@ -110,7 +112,7 @@ def format_of(kind: Descr | str) -> str:
     parts = (
         (f"({','.join(map(str, shape))})" if shape else "")
         + format_of(inner)
-        + (f":{name.replace(':', '_')}:" if name else "")
+        + (f":{name}:" if name else "")
         for name, inner, shape in kind
     )
     return "T{" + "".join(parts) + "}"

@@ -102,9 +102,9 @@ def test_records_need_no_numpy():
 
 
 @needs_compiler
-def test_a_kernel_works_on_records(queue):
-    there = queue.array(numbered(MIXED, 3))
-    queue.launch(queue.program(source=SOURCE)["weigh"], there, global_size=3)
+def test_a_kernel_works_on_records(cpu):
+    there = cpu.array(numbered(MIXED, 3))
+    cpu.launch(cpu.program(source=SOURCE)["weigh"], there, global_size=3)
     assert there.numpy()["weight"].tolist() == [1, 4, 9]
 
 
@@ -195,3 +195,21 @@ def test_a_copy_needs_the_same_fields_under_any_names(queue):
     for dtype, message in ("i4,f4", "other fields"), (">f4,>i4", "big-endian"), ("f8", "float64"):
         with pytest.raises(falx.ArgumentError, match=message):
             queue.copy(own, np.zeros(2, dtype))
+
+
+@needs_compiler
+def test_a_pointer_of_ctypes_is_not_taken_for_what_it_points_at(cpu):
+    source = "typedef struct { int a, b; } pair; kernel void k(global pair *p, pair v) {}"
+    takes, pair = cpu.program(source=source)["k"], (ctypes.c_int * 2)()
+    for pointer in ctypes.pointer(pair), ctypes.cast(pair, ctypes.c_void_p):
+        with pytest.raises(falx.ArgumentError, match="'p'.*pointer of ctypes"):
+            cpu.launch(takes, pointer, pair, global_size=1)
+    with pytest.raises(falx.ArgumentError, match="'v'.*pointer of ctypes"):
+        cpu.launch(takes, pair, ctypes.pointer(pair), global_size=1)
+
+
+def test_fields_that_no_buffer_can_carry_are_named(cpu):
+    with pytest.raises(falx.ArgumentError, match="out-of-order fields"):
+        cpu.array(np.zeros(1, POINT)[["y", "x"]])
+    with pytest.raises(falx.InvalidError, match="'a:b'"):
+        cpu.empty(1, [("a:b", "f4")])

@@ -53,6 +53,27 @@ bool read_real(PyObject *number, double *real)
                  number));
 }
 
+PyObject *unbox_after_refusal(PyObject *value)
+{
+    PyObject *type, *exception, *traceback, *number = NULL;
+    Py_buffer buffer;
+    PyErr_Fetch(&type, &exception, &traceback);
+    if (PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO) == 0) {
+        const element *of = buffer.ndim == 0 && buffer.format
+                                ? element_of_format(buffer.format, (size_t)buffer.itemsize)
+                                : NULL;
+        if (of && of->type_code == DL_BOOL)
+            number = PyBool_FromLong(*(const char *)buffer.buf);
+        else if (of)
+            number = PyObject_GetAttrString(value, "value");
+        PyBuffer_Release(&buffer);
+    }
+    PyErr_Restore(type, exception, traceback);
+    if (number)
+        PyErr_Clear();
+    return number;
+}
+
 PyObject *parts_of(PyObject *number)
 {
     double real, imaginary;

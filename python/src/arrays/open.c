@@ -123,6 +123,18 @@ static bool view_by_attributes(view *found, hold *held)
     return ok;
 }
 
+/* NumPy's ValueError for a buffer says more than its refusal of DLPack. */
+static bool view_without_buffer(view *found, hold *held)
+{
+    bool is_telling = PyErr_ExceptionMatches(PyExc_ValueError);
+    PyObject *refusal = take_exception();
+    bool ok = view_by_attributes(found, held);
+    if (!ok && is_telling && !PyErr_ExceptionMatches(error_of(FALX_OK)))
+        PyErr_SetObject((PyObject *)Py_TYPE(refusal), refusal);
+    Py_DECREF(refusal);
+    return ok;
+}
+
 static bool find_memory(view *found, hold *held)
 {
     PyObject *object = held->object;
@@ -140,7 +152,7 @@ static bool find_memory(view *found, hold *held)
     if (protocol == Py_False && PyObject_CheckBuffer(object)) {
         if (PyObject_GetBuffer(object, &held->buffer, PyBUF_RECORDS_RO) == 0)
             return view_buffer(&held->buffer, found);
-        PyErr_Clear();
+        return view_without_buffer(found, held);
     }
     return view_by_attributes(found, held);
 }

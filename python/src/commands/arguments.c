@@ -42,14 +42,18 @@ static bool pass_bytes(PyObject *bytes, PyObject **kept, falx_arg *arg)
     return ok;
 }
 
-static bool pass_buffer(PyObject *value, PyObject **kept, falx_arg *arg)
+static bool pass_buffer(const falx_param_info *param, PyObject *value, PyObject **kept,
+                        falx_arg *arg)
 {
     Py_buffer buffer;
     if (PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO) != 0)
         return false;
     const char *format = buffer.format ? buffer.format : "B";
     bool has_objects = format_has_objects(format), is_big_endian = format_is_big_endian(format);
+    bool is_pointer = buffer.ndim == 0 && *format == '&';
     PyBuffer_Release(&buffer);
+    if (is_pointer && param->kind == FALX_PARAM_VALUE)
+        return REFUSE("got a pointer of ctypes; pass its contents");
     if (has_objects)
         return REFUSE("the value holds Python objects, which no kernel can read; use numbers");
     PyObject *ordered =
@@ -62,12 +66,13 @@ static bool pass_buffer(PyObject *value, PyObject **kept, falx_arg *arg)
     return ok;
 }
 
-static bool read_bytes(PyObject *value, PyObject **kept, falx_arg *arg)
+static bool read_bytes(const falx_param_info *param, PyObject *value, PyObject **kept,
+                       falx_arg *arg)
 {
     if (PyBytes_Check(value))
         return pass_bytes(Py_NewRef(value), kept, arg);
     if (PyObject_CheckBuffer(value))
-        return pass_buffer(value, kept, arg);
+        return pass_buffer(param, value, kept, arg);
     return PyComplex_Check(value)
                ? REFUSE("the parameter is not stated to be float2 or double2; give a "
                         "numpy.complex64 or complex128, which goes as its bytes")
@@ -84,7 +89,7 @@ static bool read_record_as_vector(const falx_param_info *param, PyObject *value,
         return false;
     int fits = record.has_records ? records_are_vectors(value, &record, param) : 0;
     release_hold(&held);
-    return fits > 0 ? read_bytes(value, kept, arg)
+    return fits > 0 ? read_bytes(param, value, kept, arg)
                     : fits == 0 && REFUSE("the parameter is %s; give a sequence of %zu numbers",
                                           type_of(param), param->lanes);
 }
@@ -148,7 +153,7 @@ static bool read_value(const falx_param_info *param, PyObject *value, PyObject *
     if (PyLong_Check(value) || (is_number && !PyBytes_Check(value)))
         return read_integer(param, value, kept, arg);
     return of && !PyBytes_Check(value) ? read_vector(param, of, value, kept, arg)
-                                       : read_bytes(value, kept, arg);
+                                       : read_bytes(param, value, kept, arg);
 }
 
 bool read_argument(submission *draft, const falx_param_info *param, PyObject *value,
@@ -163,8 +168,14 @@ bool read_argument(submission *draft, const falx_param_info *param, PyObject *va
     bool is_pointer = param->kind == FALX_PARAM_POINTER ||
                       (param->kind == FALX_PARAM_UNKNOWN && !PyLong_Check(value) &&
                        !PyFloat_Check(value) && (value == Py_None || offers_device_view(value)));
-    return is_pointer ? read_pointer(draft, param, value, arg)
-                      : read_value(param, value, kept, arg);
+    if (is_pointer)
+        return read_pointer(draft, param, value, arg);
+    if (read_value(param, value, kept, arg))
+        return true;
+    PyObject *number = param->scalar != FALX_SCALAR_UNKNOWN ? unbox_after_refusal(value) : NULL;
+    bool ok = number && read_value(param, number, kept, arg);
+    Py_XDECREF(number);
+    return ok;
 }
 
 static PyObject *create_local(PyTypeObject *type, PyObject *args, PyObject *keywords)

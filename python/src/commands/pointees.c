@@ -64,7 +64,11 @@ bool check_pointees(PyObject *object, const view *array, const falx_param_info *
     if (param->kind != FALX_PARAM_POINTER)
         return true;
     const element *wanted = element_of_scalar(param->scalar);
-    if (wanted)
-        return check_numbers(object, array, wanted, param);
-    return strchr(param->type, '*') == strrchr(param->type, '*') || check_addresses(array, param);
+    if (!wanted && strchr(param->type, '*') != strrchr(param->type, '*'))
+        return check_addresses(array, param);
+    /* Its buffer is the address, and not what lies there. */
+    if (array->dims == 0 && array->format &&
+        (*array->format == '&' || strcmp(array->format, "<P") == 0))
+        return REFUSE("got a pointer of ctypes; pass the array or structure itself");
+    return !wanted || check_numbers(object, array, wanted, param);
 }
