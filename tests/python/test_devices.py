@@ -105,11 +105,12 @@ def test_source_is_built_with_options_and_an_error_has_the_log(cpu):
 
 def test_a_compiler_that_lacks_its_libraries_says_what_to_install():
     compiler = Path("falx-cc").resolve()
-    compiler.write_text("#!/bin/sh\necho 'cannot load libLLVM' >&2\nexit 127\n")
+    said = "libLLVM.so: cannot open shared object file: No such file or directory"
+    compiler.write_text(f"#!/bin/sh\necho '{said}' >&2\nexit 127\n")
     compiler.chmod(0o755)
     code = python("falx.Queue('native_cpu').program(source='kernel void f(void) {}')")
     message = run(code, status=1, FALX_CC=str(compiler)).stderr
-    assert "BuildError: cannot load libLLVM" in message
+    assert f"BuildError: {said}" in message
     assert "install clang-22" in message
 
 
