@@ -185,7 +185,8 @@ def test_a_trace_that_is_cut_anywhere_gives_its_whole_events():
         assert "cut short" in falx("trace", "merge", "m.json", "t.json").stderr
         lines = [line.rstrip(b",") for line in kept.split(b"\n")[1:]]
         count = sum(line.count(b"{") == line.count(b"}") > 0 for line in lines)
-        assert len(load("m.json")["traceEvents"]) == count
+        *events, last = load("m.json")["traceEvents"]
+        assert (len(events), last["name"]) == (count, "falx_missing")
 
 
 @pytest.mark.parametrize(
@@ -256,4 +257,15 @@ def test_commands_that_were_left_out_are_told_also_after_merging():
     assert "'a.json' is cut short; it lacks 5 commands" in message
     assert told("all.json") == (True, 6)
     write("cut.json", Path("whole.json").read_text()[:-2])
-    assert told("cut.json") == (True, 0)
+    trace("killed.json", [command("a", 1, 1), missing(0)], epoch_ns="1")
+    for name in "cut.json", "killed.json":
+        assert told(name) == (True, 0)
+        assert "may lack commands" in falx("trace", "summary", name).stdout
+        assert f"'{name}' is cut short" in falx("trace", "merge", "all.json", name).stderr
+        assert told("all.json") == (True, 0)
+
+
+def test_numbers_may_be_texts():
+    trace("t.json", [command("copy", "1", "2.5", args={"bytes": "16384"})])
+    (row,) = falx_json("trace", "summary", "t.json")["commands"]
+    assert (row["total_ns"], row["bytes"]) == (2500, 16384)

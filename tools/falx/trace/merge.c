@@ -142,6 +142,15 @@ static void move_time(const merger *into, const trace_reader *from, const char *
     json_object_del(from->event, key);
 }
 
+/* The copy is whole JSON, so only an event can still tell that its input broke off. */
+static void tell_of_missing(merger *into)
+{
+    fprintf(into->file,
+            "%s\n{\"ph\":\"M\",\"name\":\"falx_missing\",\"pid\":%lld,\"tid\":0,"
+            "\"args\":{\"commands\":0}}",
+            into->events++ > 0 ? "," : "", into->processes);
+}
+
 static void copy_events(merger *into, input *from, int64_t shift_ns)
 {
     into->process_numbers = json_object();
@@ -154,6 +163,8 @@ static void copy_events(merger *into, input *from, int64_t shift_ns)
         json_dumpf(event, into->file, JSON_COMPACT | JSON_EMBED);
         fputc('}', into->file);
     }
+    if (from->reader.ends_early && !from->reader.is_incomplete)
+        tell_of_missing(into);
     json_decref(into->process_numbers);
 }
 

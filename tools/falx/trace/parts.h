@@ -19,8 +19,9 @@ typedef struct trace_reader {
     json_t *header; /* "otherData", or NULL if falx did not write the file */
     json_t *event;
     size_t count;
-    bool is_cut_short;           /* the file ends early */
-    json_int_t missing_commands; /* that its writer left out */
+    bool ends_early;             /* its JSON breaks off */
+    bool is_incomplete;          /* by its writer's own word */
+    json_int_t missing_commands; /* at least this many; 0 does not mean that it is complete */
 } trace_reader;
 
 /* ---- read.c; all of these die on bad input ---- */
@@ -30,10 +31,13 @@ trace_reader trace_open(const char *path);
 json_t *trace_next(trace_reader *reader);
 void trace_close(trace_reader *reader);
 
+/* Once all events are read. */
+bool trace_is_cut_short(const trace_reader *reader);
+
 /* "" if it is missing. */
 const char *trace_text(const json_t *object, const char *key);
 /* Tools may write an integer as 16384.0, 1.6384e4 or "16384". False for any other value. */
-bool trace_integer(const json_t *value, json_int_t *integer);
+bool trace_integer(json_t *value, json_int_t *integer);
 /* One of the current event's "args" that falx writes as an integer; 0 if it is missing. */
 json_int_t trace_argument(const trace_reader *reader, const char *key);
 /* Of the current event, from microseconds. False if it is missing. */

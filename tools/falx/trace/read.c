@@ -62,7 +62,7 @@ static json_t *end_early(trace_reader *reader, const char *why)
     bool has_more = peek(reader) != EOF && fread(rest, 1, sizeof rest, reader->file) == sizeof rest;
     if (has_more || ferror(reader->file))
         refuse(reader, why);
-    reader->is_cut_short = true;
+    reader->ends_early = true;
     return NULL;
 }
 
@@ -71,6 +71,7 @@ static void count_missing(trace_reader *reader)
     if (strcmp(trace_text(reader->event, "ph"), "M") != 0 ||
         strcmp(trace_text(reader->event, "name"), "falx_missing") != 0)
         return;
+    reader->is_incomplete = true;
     json_int_t more = trace_argument(reader, "commands"), *sum = &reader->missing_commands;
     if (more > 0 && __builtin_add_overflow(*sum, more, sum))
         *sum = INT64_MAX;
@@ -162,15 +163,23 @@ trace_reader trace_open(const char *path)
 void trace_close(trace_reader *reader)
 {
     cli_progress_end();
-    if (reader->is_cut_short)
+    if (reader->ends_early)
         cli_warn("'%s' is cut short; its first %zu events are whole, and were read", reader->path,
                  reader->count);
     if (reader->missing_commands > 0)
         cli_warn("'%s' is cut short; it lacks %lld command%s", reader->path,
                  reader->missing_commands, cli_plural((size_t)reader->missing_commands));
+    else if (reader->is_incomplete && !reader->ends_early)
+        cli_warn("'%s' is cut short; it was not stopped, so it may lack its last commands",
+                 reader->path);
     json_decref(reader->event);
     json_decref(reader->header);
     fclose(reader->file);
+}
+
+bool trace_is_cut_short(const trace_reader *reader)
+{
+    return reader->ends_early || reader->is_incomplete;
 }
 
 const char *trace_text(const json_t *object, const char *key)
@@ -179,25 +188,31 @@ const char *trace_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-bool trace_integer(const json_t *value, json_int_t *integer)
+/* A new reference to the value if it is a number, or to the number in its text; otherwise NULL. */
+static json_t *number_in(json_t *value)
 {
-    double real = json_real_value(value);
-    *integer = json_integer_value(value);
-    if (json_is_real(value) && real == trunc(real) && fabs(real) < 0x1p63) {
-        *integer = (json_int_t)real;
-        return true;
-    }
-    if (!json_is_string(value))
-        return json_is_integer(value);
-    json_t *inner = json_loads(json_string_value(value), JSON_DECODE_ANY, NULL);
-    bool is_integer = json_is_number(inner) && trace_integer(inner, integer);
+    json_t *inner = json_is_string(value)
+                        ? json_loads(json_string_value(value), JSON_DECODE_ANY, NULL)
+                        : json_incref(value);
+    if (json_is_number(inner))
+        return inner;
     json_decref(inner);
-    return is_integer;
+    return NULL;
+}
+
+bool trace_integer(json_t *value, json_int_t *integer)
+{
+    json_t *number = number_in(value);
+    double real = json_real_value(number);
+    bool is_whole = number && real == trunc(real) && fabs(real) < 0x1p63;
+    *integer = is_whole && json_is_real(number) ? (json_int_t)real : json_integer_value(number);
+    json_decref(number);
+    return is_whole;
 }
 
 json_int_t trace_argument(const trace_reader *reader, const char *key)
 {
-    const json_t *value = json_object_get(json_object_get(reader->event, "args"), key);
+    json_t *value = json_object_get(json_object_get(reader->event, "args"), key);
     json_int_t integer;
     /* Another program's trace may mean something else by the name. */
     if (!trace_integer(value, &integer) && json_is_number(value) && reader->header)
@@ -207,11 +222,12 @@ json_int_t trace_argument(const trace_reader *reader, const char *key)
 
 bool trace_time(const trace_reader *reader, const char *key, int64_t *ns)
 {
-    const json_t *time = json_object_get(reader->event, key);
-    double microseconds = json_number_value(time);
-    if (time && (!json_is_number(time) || fabs(microseconds) > MAX_MICROSECONDS))
+    json_t *time = json_object_get(reader->event, key), *number = number_in(time);
+    double microseconds = number ? json_number_value(number) : INFINITY;
+    json_decref(number);
+    if (time && fabs(microseconds) > MAX_MICROSECONDS)
         refuse(reader, cli_format("its \"%s\" is not a time", key));
-    *ns = llroundl((long double)microseconds * 1000);
+    *ns = time ? llroundl((long double)microseconds * 1000) : 0;
     return time != NULL;
 }
 
@@ -219,7 +235,7 @@ trace_key trace_key_of(const trace_reader *reader, bool of_thread)
 {
     trace_key key = {""};
     for (size_t part = 0; part <= (size_t)of_thread; part++) {
-        const json_t *id = json_object_get(reader->event, part ? "tid" : "pid");
+        json_t *id = json_object_get(reader->event, part ? "tid" : "pid");
         char *end = key.text + strlen(key.text);
         json_int_t number;
         if (json_is_string(id))

@@ -234,7 +234,7 @@ void trace_summarise(const char *path, bool as_json)
                                "tracks", rows_of(all.tracks, NULL),
                                "signals", all.signals,
                                "waits", all.waits,
-                               "cut_short", reader.is_cut_short || reader.missing_commands > 0,
+                               "cut_short", trace_is_cut_short(&reader),
                                "missing_commands", reader.missing_commands);
     // clang-format on
     json_decref(all.commands);
