@@ -8,7 +8,7 @@ import functools
 import importlib
 import math
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias, cast
 
 # The array interface's list of (name, type, shape), in which padding has no name. A type is such a
@@ -129,7 +129,6 @@ def runs_in(descr: Descr, offset: int) -> Iterator[Run]:
         offset += count * size
 
 
-@functools.lru_cache(typed=True)
 def describe_layout(dtype: Any) -> Record:
     kind = kind_of(dtype)
     descr: Descr = [("", kind, ())] if isinstance(kind, str) else kind
@@ -144,9 +143,12 @@ def describe_layout(dtype: Any) -> Record:
     return Record(dtype, size_of(kind), format_of(kind).encode(), descr, runs)
 
 
+known_layout: Callable[[Any], Record] = functools.lru_cache(typed=True)(describe_layout)
+
+
 def describe(dtype: Any) -> Record:
     # Types that are equal may still differ, as in `isalignedstruct`.
-    return describe_layout(dtype)._replace(dtype=dtype)
+    return known_layout(dtype)._replace(dtype=dtype)
 
 
 def from_descr(descr: Descr) -> Any:

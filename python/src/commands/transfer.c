@@ -86,7 +86,7 @@ static bool submit_pattern(submission *draft, const view *target, PyObject *patt
     size_t period = (size_t)1 << __builtin_ctzl(size | (uintptr_t)target->data | LARGEST_PATTERN);
     if (size == 0)
         period = 1;
-    if (target->bytes == 0 || memcmp(bytes, bytes + period, size - period) == 0)
+    if (size == 0 || target->bytes == 0 || memcmp(bytes, bytes + period, size - period) == 0)
         return seal_submission(draft) &&
                succeeded(WITHOUT_GIL(falx_enqueue_fill(queue, target->data, bytes, period,
                                                        target->bytes / period, &draft->order)));

@@ -16,6 +16,6 @@ bool refuse_export(const array_object *array, const char *protocol);
 /* ---- to_dlpack.c ---- */
 
 PyObject *array_dlpack(PyObject *object, PyObject *args, PyObject *keywords);
-PyObject *array_dlpack_device(PyObject *self, PyObject *unused);
+PyObject *array_dlpack_device(PyObject *object, PyObject *unused);
 
 #endif

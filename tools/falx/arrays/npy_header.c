@@ -160,6 +160,7 @@ static size_t read_repetition(parser *in, size_t first, size_t bytes)
     return shape.count * bytes;
 }
 
+// NOLINTBEGIN(misc-no-recursion): records nest, and MAX_DEPTH bounds that
 static size_t read_type(parser *in, size_t depth);
 
 /* What is left of a tuple: a type, perhaps a shape, and the bracket. */
@@ -214,6 +215,7 @@ static size_t read_type(parser *in, size_t depth)
     return depth > 0 && accept(in, "(") ? read_shaped_type(in, depth)
                                         : read_plain_type(in, depth > 0);
 }
+// NOLINTEND(misc-no-recursion)
 
 static element_type read_element_type(parser *in)
 {
