@@ -113,6 +113,14 @@
 /* With this many signals pending in a stream that moves, a fast submitter is slowed down. */
 #define FX_ZE_PENDING_SIGNALS 2048
 #define FX_ZE_THROTTLE_NS FX_MILLISECOND
+/* How often the driver is asked whether the device hangs, while an event stays pending. */
+#define FX_ZE_HANG_CHECK_NS (100 * FX_MILLISECOND)
+/* Intel's driver counts parts of a fill in 32 bits. */
+#define FX_ZE_FILL_PIECE_BYTES (1024 * FX_MIB)
+/* A list takes this many patterns of several bytes, and keeps up to 9 KiB for each. */
+#define FX_ZE_PATTERNS_PER_LIST 512
+/* Intel's driver may give a copy of up to this size to the calling thread. */
+#define FX_ZE_SMALL_COPY_BYTES (50 * FX_KIB)
 
 /* ---- native_cpu ---- */
 
