@@ -5,10 +5,14 @@
 #include <stdlib.h>
 
 /* In the order in which they count. */
-static const char *const variables[] = {
-    "LOCAL_RANK",      "OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
-    "MPI_LOCALRANKID", "PALS_LOCAL_RANKID",          "PMI_LOCAL_RANK",
-    "SLURM_LOCALID"};
+static const char *const variables[] = {"LOCAL_RANK",
+                                        "OMPI_COMM_WORLD_LOCAL_RANK",
+                                        "MV2_COMM_WORLD_LOCAL_RANK",
+                                        "MPI_LOCALRANKID",
+                                        "PALS_LOCAL_RANKID",
+                                        "PMI_LOCAL_RANK",
+                                        "FLUX_TASK_LOCAL_ID",
+                                        "SLURM_LOCALID"};
 
 static int leave_job(void **state)
 {

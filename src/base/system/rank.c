@@ -17,6 +17,7 @@ static const struct {
     {"MPI_LOCALRANKID", "PMI_RANK"}, /* MPICH and Intel MPI */
     {"PALS_LOCAL_RANKID", "PALS_RANKID"},
     {"PMI_LOCAL_RANK", "PMIX_RANK"},
+    {"FLUX_TASK_LOCAL_ID", "FLUX_TASK_RANK"},
     {"SLURM_LOCALID", "SLURM_PROCID"},
 };
 
