@@ -1,16 +1,7 @@
 /* falx as a guest on HIP's streams, and HIP source; on the stand-in with two devices. */
-#include "fixture.h"
+#include "calls.h"
 
-#define __HIP_PLATFORM_AMD__ // NOLINT(bugprone-reserved-identifier): the header asks for it
-#include <dlfcn.h>
-#include <hip/hip_runtime_api.h>
 #include <stdlib.h>
-
-static void *runtime;
-
-#define CALL(function, ...)                                                                        \
-    (__extension__(__typeof__(&(function))) dlsym(runtime, #function))(__VA_ARGS__)
-#define HIP(function, ...) assert_int_equal(CALL(function, __VA_ARGS__), hipSuccess)
 
 TEST(a_guest_keeps_order_and_leaves_the_thread_as_it_was)
 {
@@ -103,6 +94,5 @@ int main(void)
         CASE(streams_that_cannot_serve_are_refused),
         CASE(source_is_built_and_its_parameters_are_named),
     };
-    runtime = dlopen("libamdhip64.so.7", RTLD_NOW);
     return run_on_devices("hip", tests, COUNT(tests));
 }

@@ -60,9 +60,6 @@ struct fx_hip_pointer_attributes {
     X(hipDeviceAttributeMaxGridDimZ, 31)                                                           \
     X(hipDeviceAttributeMaxThreadsPerBlock, 56)                                                    \
     X(hipDeviceAttributeMultiprocessorCount, 63)                                                   \
-    X(hipDeviceAttributePciBusId, 67)                                                              \
-    X(hipDeviceAttributePciDeviceId, 68)                                                           \
-    X(hipDeviceAttributePciDomainID, 69)                                                           \
     X(hipDeviceAttributeMaxSharedMemoryPerBlock, 74)                                               \
     X(hipDeviceAttributeWarpSize, 87)                                                              \
     X(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                 \
@@ -103,11 +100,11 @@ enum {
     X(1, hipError_t, hipSetDevice, (int))                                                          \
     X(1, hipError_t, hipDeviceGetName, (char *, int, int))                                         \
     X(0, hipError_t, hipDeviceGetUuid, (hipUUID *, int))                                           \
+    X(1, hipError_t, hipDeviceGetPCIBusId, (char *, int, int))                                     \
     X(1, hipError_t, hipDeviceTotalMem, (size_t *, int))                                           \
     X(1, hipError_t, hipDeviceGetAttribute, (int *, hipDeviceAttribute_t, int))                    \
     X(0, hipError_t, hipGetDeviceProperties, (hipDeviceProp_t *, int))                             \
     X(0, hipError_t, hipThreadExchangeStreamCaptureMode, (hipStreamCaptureMode *))                 \
-    X(1, hipError_t, hipDeviceSynchronize, (void))                                                 \
     X(1, hipError_t, hipMalloc, (void **, size_t))                                                 \
     X(1, hipError_t, hipHostMalloc, (void **, size_t, unsigned))                                   \
     X(1, hipError_t, hipMallocManaged, (void **, size_t, unsigned))                                \
@@ -129,16 +126,15 @@ enum {
                                              unsigned, unsigned, unsigned, unsigned, hipStream_t,  \
                                              void **, void **))                                    \
     X(1, hipError_t, hipStreamCreateWithFlags, (hipStream_t *, unsigned))                          \
-    X(1, hipError_t, hipStreamDestroy, (hipStream_t))                                              \
     X(0, int, hipGetStreamDeviceId, (hipStream_t))                                                 \
     X(0, hipError_t, hipStreamIsCapturing, (hipStream_t, hipStreamCaptureStatus *))                \
     X(1, hipError_t, hipStreamQuery, (hipStream_t))                                                \
     X(1, hipError_t, hipStreamSynchronize, (hipStream_t))                                          \
     X(1, hipError_t, hipStreamWaitEvent, (hipStream_t, hipEvent_t, unsigned))                      \
     X(1, hipError_t, hipEventCreateWithFlags, (hipEvent_t *, unsigned))                            \
+    X(1, hipError_t, hipEventDestroy, (hipEvent_t))                                                \
     X(1, hipError_t, hipEventRecord, (hipEvent_t, hipStream_t))                                    \
     X(1, hipError_t, hipEventQuery, (hipEvent_t))                                                  \
-    X(1, hipError_t, hipEventSynchronize, (hipEvent_t))                                            \
     X(1, hipError_t, hipEventElapsedTime, (float *, hipEvent_t, hipEvent_t))
 
 /* From ROCm 5.5 and 6.0 on. */

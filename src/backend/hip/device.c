@@ -42,26 +42,23 @@ static falx_status read_target(fx_native_context *context)
 
 static falx_status read_texts(fx_native_context *context, falx_device_info *info)
 {
-    char name[NAME_BYTES] = "";
+    char name[NAME_BYTES] = "", pci_address[NAME_BYTES] = "";
     hipUUID uuid;
     int ordinal = context->ordinal;
-    falx_status status = FX_HIP(hipDeviceGetName, name, sizeof name - 1, ordinal);
-    if (status == FALX_OK)
-        status = read_target(context);
-    FX_TRY(status);
+    FX_TRY(FX_HIP(hipDeviceGetName, name, sizeof name - 1, ordinal));
+    /* The attributes lack the function. */
+    FX_TRY(FX_HIP(hipDeviceGetPCIBusId, pci_address, sizeof pci_address - 1, ordinal));
+    FX_TRY(read_target(context));
     info->architecture = fx_describe_amd_architecture(&descriptions, context->target);
     /* Some releases know no product name. */
     info->name = fx_arena_format(&descriptions, "%s", *name ? name : context->target);
     bool has_uuid =
         fx_hip.hipDeviceGetUuid && fx_hip.hipDeviceGetUuid(&uuid, ordinal) == FX_hipSuccess;
     info->uuid = has_uuid ? fx_describe_uuid(&descriptions, &uuid) : "";
-    info->pci_address = fx_describe_pci_address(
-        &descriptions, attribute(ordinal, FX_hipDeviceAttributePciDomainID, &status),
-        attribute(ordinal, FX_hipDeviceAttributePciBusId, &status),
-        attribute(ordinal, FX_hipDeviceAttributePciDeviceId, &status), 0);
+    info->pci_address = fx_arena_format(&descriptions, "%s", pci_address);
     if (!info->architecture || !info->name || !info->uuid || !info->pci_address)
         return FX_NO_MEMORY("a device's description");
-    return status;
+    return FALX_OK;
 }
 
 static falx_status describe_device(fx_native_context *context, const char *version,
@@ -117,7 +114,8 @@ static falx_status describe_platform(fx_platform_desc *platform)
     if (!version || !devices || !contexts)
         return FX_NO_MEMORY("the list of devices");
     for (int i = 0; i < count; i++) {
-        contexts[i] = (fx_native_context){.device = &devices[i], .ordinal = i};
+        contexts[i] = (fx_native_context){
+            .device = &devices[i], .ordinal = i, .streams_lock = FX_MUTEX(STREAM_LIST)};
         FX_TRY(describe_device(&contexts[i], version, &devices[i]));
     }
     *platform =

@@ -123,6 +123,17 @@ falx_status fx_hip_fail(hipError_t result, const char *call)
     return FX_FAIL(status, "%s failed with %s (%d)", call, name, result);
 }
 
+falx_status fx_hip_check_progress(hipError_t result)
+{
+    if (result != FX_hipErrorNotReady)
+        return fx_hip_check(result, "waiting for the GPU");
+    /* ROCm 5 and 6 keep even this as the thread's last error. Later ones keep only real errors,
+     * which may be the caller's. */
+    if (fx_hip.major < 7)
+        fx_hip_clear_error();
+    return FALX_ERROR_TIMEOUT;
+}
+
 falx_status fx_hip_enter(const fx_native_context *context, bool relaxed, fx_hip_scope *scope)
 {
     int current = 0;

@@ -30,8 +30,20 @@ struct fx_native_context {
     const char *target; /* the architecture with its features: "gfx90a:xnack-" */
     bool launches_cooperatively;
     _Atomic(fx_module *) closed_modules;
-    _Atomic(fx_stream *) closed_streams;
     fx_hip_spares spares[2]; /* untimed, timed */
+
+    fx_mutex streams_lock; /* guards the next */
+    fx_stream *closed_streams;
+
+    fx_spinlock seeds_lock; /* guards the next */
+    struct fx_hip_seed *seeds;
+};
+
+struct fx_stream {
+    fx_native_context *context;
+    hipStream_t handle;
+    bool is_owned;
+    fx_stream *next_closed;
 };
 
 /* ---- driver.c ---- */
@@ -48,6 +60,9 @@ static inline falx_status fx_hip_check(hipError_t result, const char *call)
 }
 
 #define FX_HIP(function, ...) fx_hip_check(fx_hip.function(__VA_ARGS__), #function)
+
+/* For the result of a query. FALX_ERROR_TIMEOUT, with no message, is "not ready". */
+falx_status fx_hip_check_progress(hipError_t result);
 
 /* Runtime calls stand between fx_hip_enter and fx_hip_leave, which make a device current and then
  * restore the thread. `relaxed` allows what another thread's stream capture would forbid. */
@@ -79,7 +94,14 @@ falx_status fx_hip_allocate(fx_native_context *context, falx_memory_kind kind, s
                             void **pointer);
 falx_status fx_hip_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
 bool fx_hip_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index);
-falx_status fx_hip_transfer(hipStream_t stream, const fx_work *work);
+/* Within a scope. Waits for all of the device's streams, and sets no message. */
+bool fx_hip_await_device(void);
+
+/* ---- transfer.c: within a scope ---- */
+
+falx_status fx_hip_transfer(const fx_stream *stream, const fx_work *work);
+/* Frees the memory that fills keep. Waits for the device if there is any. */
+void fx_hip_free_seeds(fx_native_context *context);
 
 /* ---- hiprtc.c and module.c ---- */
 
@@ -110,16 +132,13 @@ falx_status fx_hip_context_of(const fx_device_desc *device, void *handle,
 falx_status fx_hip_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream);
 void *fx_hip_stream_handle(fx_stream *stream);
 falx_status fx_hip_stream_check(fx_stream *stream);
-/* Waits for the event, or else for the stream. */
-falx_status fx_hip_await(const fx_native_context *context, hipStream_t stream, hipEvent_t event,
-                         uint64_t deadline);
 
 /* ---- marker.c ---- */
 
 falx_status fx_hip_marker_create(fx_native_context *context, bool timed, fx_marker **created);
-/* Within a scope. */
-falx_status fx_hip_marker_record(fx_marker *marker, hipStream_t stream);
-hipEvent_t fx_hip_marker_event(const fx_marker *marker);
+/* Both within a scope. */
+falx_status fx_hip_marker_record(fx_marker *marker, const fx_stream *stream);
+falx_status fx_hip_marker_hold_back(const fx_marker *marker, const fx_stream *stream);
 falx_status fx_hip_marker_sync(fx_marker *marker, uint64_t deadline);
 falx_status fx_hip_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
 

@@ -80,7 +80,7 @@ void fx_hip_module_close(fx_module *module)
 void fx_hip_unload_closed_modules(fx_native_context *context)
 {
     fx_module *closed = atomic_exchange(&context->closed_modules, NULL);
-    bool is_idle = closed && fx_hip.hipDeviceSynchronize() == FX_hipSuccess;
+    bool is_idle = closed && fx_hip_await_device();
     for (fx_module *next; closed; closed = next) {
         next = closed->next_closed;
         if (is_idle) {

@@ -5,13 +5,6 @@
 
 #include <stdlib.h>
 
-struct fx_stream {
-    fx_native_context *context;
-    hipStream_t handle;
-    bool is_owned;
-    fx_stream *next_closed;
-};
-
 falx_status fx_hip_context_of(const fx_device_desc *device, void *handle,
                               fx_native_context **context, bool *is_own)
 {
@@ -41,13 +34,33 @@ falx_status fx_hip_stream_adopt(fx_native_context *context, void *handle, fx_str
     return FALX_OK;
 }
 
+/* A busy one would put the new queue behind the commands of an old one. */
+static fx_stream *take_idle_stream(fx_native_context *context)
+{
+    fx_message saved;
+    fx_error_save(&saved);
+    fx_lock(&context->streams_lock);
+    fx_stream **link = &context->closed_streams;
+    while (*link && fx_hip_stream_sync(*link, FX_NO_WAIT) != FALX_OK)
+        link = &(*link)->next_closed;
+    fx_stream *idle = *link;
+    if (idle)
+        *link = idle->next_closed;
+    fx_unlock(&context->streams_lock);
+    fx_error_restore(&saved, FALX_OK);
+    return idle;
+}
+
 falx_status fx_hip_stream_create(fx_native_context *context, fx_stream **created)
 {
-    fx_stream *stream;
-    FX_TRY(fx_hip_stream_adopt(context, NULL, &stream));
-    stream->is_owned = true;
-    falx_status status = FX_HIP_WITHIN(
-        context, FX_HIP(hipStreamCreateWithFlags, &stream->handle, FX_hipStreamNonBlocking));
+    fx_stream *stream = take_idle_stream(context);
+    falx_status status = FALX_OK;
+    if (!stream) {
+        FX_TRY(fx_hip_stream_adopt(context, NULL, &stream));
+        stream->is_owned = true;
+        status = FX_HIP_WITHIN(
+            context, FX_HIP(hipStreamCreateWithFlags, &stream->handle, FX_hipStreamNonBlocking));
+    }
     if (status == FALX_OK)
         *created = stream;
     else
@@ -55,32 +68,19 @@ falx_status fx_hip_stream_create(fx_native_context *context, fx_stream **created
     return status;
 }
 
-/* hipStreamDestroy waits for the stream's commands, which a release must not. So a busy stream is
- * left to a later one. */
+/* A stream is kept for a later queue. Events refer to it, and hipStreamDestroy waits, even for
+ * other streams that share its hardware queue. */
 void fx_hip_stream_destroy(fx_stream *stream)
 {
     if (!stream->is_owned) {
         free(stream);
         return;
     }
-    _Atomic(fx_stream *) *closed = &stream->context->closed_streams;
-    fx_message saved;
-    fx_error_save(&saved);
-    stream->next_closed = atomic_exchange(closed, NULL);
-    for (fx_stream *next; stream; stream = next) {
-        next = stream->next_closed;
-        falx_status status =
-            fx_exiting() ? FALX_ERROR_TIMEOUT : fx_hip_stream_sync(stream, FX_NO_WAIT);
-        if (status == FALX_OK || status == FALX_ERROR_DEVICE_LOST) {
-            FX_HIP_WITHIN(stream->context, FX_HIP(hipStreamDestroy, stream->handle));
-            free(stream);
-            continue;
-        }
-        stream->next_closed = atomic_load(closed);
-        while (!atomic_compare_exchange_weak(closed, &stream->next_closed, stream))
-            continue;
-    }
-    fx_error_restore(&saved, FALX_OK);
+    fx_native_context *context = stream->context;
+    fx_lock(&context->streams_lock);
+    stream->next_closed = context->closed_streams;
+    context->closed_streams = stream;
+    fx_unlock(&context->streams_lock);
 }
 
 void *fx_hip_stream_handle(fx_stream *stream)
@@ -101,12 +101,13 @@ falx_status fx_hip_stream_check(fx_stream *stream)
                          "end the capture first");
 }
 
-static falx_status submit(hipStream_t stream, const fx_work *work, fx_marker *start, fx_marker *end)
+static falx_status submit(const fx_stream *stream, const fx_work *work, fx_marker *start,
+                          fx_marker *end)
 {
     if (start)
         FX_TRY(fx_hip_marker_record(start, stream));
     if (work->kind == FX_WORK_LAUNCH)
-        FX_TRY(fx_hip_launch(stream, &work->launch));
+        FX_TRY(fx_hip_launch(stream->handle, &work->launch));
     else if (work->kind != FX_WORK_NONE)
         FX_TRY(fx_hip_transfer(stream, work));
     return end ? fx_hip_marker_record(end, stream) : FALX_OK;
@@ -118,46 +119,27 @@ falx_status fx_hip_stream_submit(fx_stream *stream, const fx_work *work, fx_mark
     /* Recording may have to look at an event, or make one. */
     fx_hip_scope scope;
     FX_TRY(fx_hip_enter(stream->context, end != NULL, &scope));
-    return fx_hip_leave(&scope, submit(stream->handle, work, start, end));
+    return fx_hip_leave(&scope, submit(stream, work, start, end));
 }
 
 falx_status fx_hip_stream_wait(fx_stream *stream, fx_marker *marker)
 {
     fx_hip_scope scope;
     FX_TRY(fx_hip_enter(stream->context, false, &scope));
-    return fx_hip_leave(&scope,
-                        FX_HIP(hipStreamWaitEvent, stream->handle, fx_hip_marker_event(marker), 0));
-}
-
-static falx_status look_at(hipStream_t stream, hipEvent_t event, bool blocks)
-{
-    hipError_t result =
-        event ? (blocks ? fx_hip.hipEventSynchronize : fx_hip.hipEventQuery)(event)
-              : (blocks ? fx_hip.hipStreamSynchronize : fx_hip.hipStreamQuery)(stream);
-    if (result != FX_hipErrorNotReady)
-        return fx_hip_check(result, "waiting for the GPU");
-    /* ROCm 5 and 6 keep even this as the thread's last error. Later ones keep only real errors,
-     * which may be the caller's. */
-    if (fx_hip.major < 7)
-        fx_hip_clear_error();
-    return FALX_ERROR_TIMEOUT;
+    return fx_hip_leave(&scope, fx_hip_marker_hold_back(marker, stream));
 }
 
 /* The runtime's own wait has no time limit, so library threads poll: they must let the process
  * exit. */
-falx_status fx_hip_await(const fx_native_context *context, hipStream_t stream, hipEvent_t event,
-                         uint64_t deadline)
-{
-    bool blocks = deadline == FX_FOREVER && !fx_on_library_thread;
-    falx_status status;
-    for (fx_backoff backoff = fx_backoff_begin(deadline);
-         (status = FX_HIP_WITHIN(context, look_at(stream, event, blocks))) == FALX_ERROR_TIMEOUT &&
-         fx_backoff_pause(&backoff);)
-        continue;
-    return status;
-}
-
 falx_status fx_hip_stream_sync(fx_stream *stream, uint64_t deadline)
 {
-    return fx_hip_await(stream->context, stream->handle, NULL, deadline);
+    bool blocks = deadline == FX_FOREVER && !fx_on_library_thread;
+    hipError_t (*look_at)(hipStream_t) =
+        blocks ? fx_hip.hipStreamSynchronize : fx_hip.hipStreamQuery;
+    fx_backoff backoff = fx_backoff_begin(deadline);
+    falx_status status;
+    do
+        status = FX_HIP_WITHIN(stream->context, fx_hip_check_progress(look_at(stream->handle)));
+    while (status == FALX_ERROR_TIMEOUT && fx_backoff_pause(&backoff));
+    return status;
 }

@@ -1,4 +1,4 @@
-/* The runtime, its devices and its memory. */
+/* The runtime and its devices. */
 #include "stand_in_hip.h"
 
 #include <dlfcn.h>
@@ -9,11 +9,10 @@
 cuda_driver cuda;
 _Thread_local int current_device;
 long synchronisations[16];
-static _Thread_local hipError_t last_error;
+_Thread_local hipError_t last_error;
 static CUcontext primaries[16];
 
-/* The two interfaces share their errors' numbers. */
-static hipError_t note(CUresult result)
+hipError_t note(CUresult result)
 {
     return result == FX_CUDA_SUCCESS ? hipSuccess : (last_error = (hipError_t)result);
 }
@@ -165,89 +164,15 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)
     return note(result);
 }
 
-hipError_t hipDeviceSynchronize(void)
+hipError_t hipDeviceGetPCIBusId(char *text, int size, int device)
 {
-    hipError_t result = FORWARD(cuCtxSynchronize, );
-    LOCK();
-    synchronisations[current_device] += result == hipSuccess;
+    int domain = 0, bus = 0, slot = 0;
+    hipError_t result = hipDeviceGetAttribute(&domain, hipDeviceAttributePciDomainID, device);
+    if (result == hipSuccess)
+        result = hipDeviceGetAttribute(&bus, hipDeviceAttributePciBusId, device);
+    if (result == hipSuccess)
+        result = hipDeviceGetAttribute(&slot, hipDeviceAttributePciDeviceId, device);
+    snprintf(text, (size_t)size, "%04x:%02x:%02x.%lx", domain, bus, slot,
+             setting("STAND_IN_HIP_FUNCTION", 0));
     return result;
-}
-
-#define ADDRESS(pointer) ((CUdeviceptr)(uintptr_t)(pointer))
-
-hipError_t hipMalloc(void **pointer, size_t bytes)
-{
-    return FORWARD(cuMemAlloc_v2, (CUdeviceptr *)pointer, bytes);
-}
-
-hipError_t hipMallocManaged(void **pointer, size_t bytes, unsigned flags)
-{
-    REQUIRE(flags == hipMemAttachGlobal);
-    return FORWARD(cuMemAllocManaged, (CUdeviceptr *)pointer, bytes, FX_CU_MEM_ATTACH_GLOBAL);
-}
-
-/* Without the last flag a running kernel need not see the host's writes. */
-hipError_t hipHostMalloc(void **pointer, size_t bytes, unsigned flags)
-{
-    REQUIRE(flags == (hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent));
-    return FORWARD(cuMemHostAlloc, pointer, bytes,
-                   FX_CU_MEMHOSTALLOC_PORTABLE | FX_CU_MEMHOSTALLOC_DEVICEMAP);
-}
-
-hipError_t hipFree(void *pointer)
-{
-    return FORWARD(cuMemFree_v2, ADDRESS(pointer));
-}
-
-hipError_t hipHostFree(void *pointer)
-{
-    return FORWARD(cuMemFreeHost, pointer);
-}
-
-hipError_t hipPointerGetAttributes(hipPointerAttribute_t *found, const void *pointer)
-{
-    unsigned type = 0;
-    CUpointer_attribute asked[] = {FX_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-                                   FX_CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                   FX_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    *found = (hipPointerAttribute_t){0};
-    void *answers[] = {&type, &found->isManaged, &found->device};
-    cuda.cuPointerGetAttributes(FX_COUNT(asked), asked, answers, ADDRESS(pointer));
-    if (type == 0)
-        return setting("STAND_IN_HIP_VERSION", 0) >= 60000000 ? hipSuccess
-                                                              : note(FX_CUDA_ERROR_INVALID_VALUE);
-    found->devicePointer = (void *)pointer;
-    found->hostPointer = type == FX_CU_MEMORYTYPE_HOST || found->isManaged ? (void *)pointer : NULL;
-    return hipSuccess;
-}
-
-hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
-                          hipStream_t stream)
-{
-    REQUIRE(kind == hipMemcpyDefault);
-    return FORWARD(cuMemcpyAsync, ADDRESS(to), ADDRESS(from), bytes, cuda_stream(stream));
-}
-
-hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t count,
-                            hipStream_t stream)
-{
-    return FORWARD(cuMemsetD8Async, ADDRESS(to), value, count, cuda_stream(stream));
-}
-
-hipError_t hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
-                             hipStream_t stream)
-{
-    return FORWARD(cuMemsetD16Async, ADDRESS(to), value, count, cuda_stream(stream));
-}
-
-hipError_t hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t stream)
-{
-    return FORWARD(cuMemsetD32Async, ADDRESS(to), (unsigned)value, count, cuda_stream(stream));
-}
-
-hipError_t hipMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
-                            hipStream_t stream)
-{
-    return FORWARD(cuMemsetD2D8Async, ADDRESS(to), pitch, (unsigned char)value, width, height,
-                   cuda_stream(stream));
 }

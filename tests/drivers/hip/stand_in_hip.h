@@ -3,8 +3,11 @@
  * runs the PTX of the same names from the tests' bundle.
  *
  * STAND_IN_HIP_TARGET ("gfx942:sramecc+:xnack-") sets the devices' target, STAND_IN_HIP_UNITS their
- * multiprocessor count (that of CUDA), STAND_IN_HIP_INTEGRATED (0) whether they are integrated, and
- * STAND_IN_HIP_VERSION the runtime's version (50700000). */
+ * multiprocessor count (that of CUDA), STAND_IN_HIP_INTEGRATED (0) whether they are integrated,
+ * STAND_IN_HIP_VERSION the runtime's version (50700000), and STAND_IN_HIP_FUNCTION (0) their
+ * function on the PCI bus.
+ *
+ * It has the faults that AMD's source shows in any release from 5.6 to 6.2, all at once. */
 #ifndef STAND_IN_HIP_H
 #define STAND_IN_HIP_H
 
@@ -36,6 +39,7 @@ typedef struct cuda_driver {
 
 extern cuda_driver cuda;
 extern _Thread_local int current_device;
+extern _Thread_local hipError_t last_error;
 
 struct ihipStream_t {
     CUstream handle;
@@ -48,11 +52,15 @@ struct ihipStream_t {
     (begin_call() ? end_call(cuda.function(__VA_ARGS__)) : hipErrorUnknown)
 bool begin_call(void);
 hipError_t end_call(CUresult result);
+/* Keeps a failure as the last error. The two interfaces share their errors' numbers. */
+hipError_t note(CUresult result);
 
 const char *target(void);
 /* Checks that the stream is alive and of the current device. */
 CUstream cuda_stream(hipStream_t stream);
-/* How often hipDeviceSynchronize has finished on the current device. */
+/* How often a call has waited for the whole of each device. */
 extern long synchronisations[16];
+/* Fails the captures that are under way, and tells whether there are any. */
+bool spoil_captures(void);
 
 #endif

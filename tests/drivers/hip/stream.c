@@ -4,8 +4,36 @@
 struct ihipEvent_t {
     CUevent handle;
     int device;
-    bool was_recorded;
+    bool was_recorded, is_destroyed;
+    hipStream_t stream;   /* of its last recording */
+    pthread_mutex_t lock; /* held for a whole call, even one that waits */
 };
+
+static long captures;
+static bool captures_are_spoiled;
+
+bool spoil_captures(void)
+{
+    LOCK();
+    return captures_are_spoiled = captures > 0;
+}
+
+static void unlock_event(const hipEvent_t *event)
+{
+    pthread_mutex_unlock(&(*event)->lock);
+}
+
+/* Holds the event's lock until the function returns. */
+#define LOCK_EVENT(event)                                                                          \
+    REQUIRE(pthread_mutex_lock(&(event)->lock) == 0 && !(event)->is_destroyed);                    \
+    __attribute__((cleanup(unlock_event), unused)) hipEvent_t locked_ = (event)
+
+/* AMD's runtime reads the stream through the address that the recording left. */
+static void follow_stream(hipEvent_t event)
+{
+    LOCK();
+    REQUIRE(!event->stream || !event->stream->is_destroyed);
+}
 
 CUstream cuda_stream(hipStream_t stream)
 {
@@ -27,10 +55,10 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *created, unsigned flags)
     return result;
 }
 
-/* As AMD's does, it waits for the stream. */
+/* AMD's waits for a last marker, in a hardware queue that other streams share. */
 hipError_t hipStreamDestroy(hipStream_t stream)
 {
-    FORWARD(cuStreamSynchronize, cuda_stream(stream));
+    FORWARD(cuCtxSynchronize, );
     cuda.cuStreamDestroy_v2(cuda_stream(stream));
     LOCK();
     stream->is_destroyed = true;
@@ -40,17 +68,25 @@ hipError_t hipStreamDestroy(hipStream_t stream)
 
 int hipGetStreamDeviceId(hipStream_t stream)
 {
+    LOCK();
     return stream->is_destroyed ? -1 : stream->device;
 }
 
 hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode)
 {
-    return FORWARD(cuStreamBeginCapture_v2, cuda_stream(stream), (int)mode);
+    hipError_t result = FORWARD(cuStreamBeginCapture_v2, cuda_stream(stream), (int)mode);
+    LOCK();
+    captures++;
+    return result;
 }
 
 hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph)
 {
-    return FORWARD(cuStreamEndCapture, cuda_stream(stream), (CUgraph *)graph);
+    hipError_t result = FORWARD(cuStreamEndCapture, cuda_stream(stream), (CUgraph *)graph);
+    LOCK();
+    result = captures_are_spoiled ? hipErrorStreamCaptureInvalidated : result;
+    captures_are_spoiled &= --captures > 0;
+    return result;
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status)
@@ -73,7 +109,9 @@ hipError_t hipStreamSynchronize(hipStream_t stream)
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags)
 {
+    LOCK_EVENT(event);
     REQUIRE(flags == 0 && event->was_recorded);
+    follow_stream(event);
     return FORWARD(cuStreamWaitEvent, cuda_stream(stream), event->handle, 0);
 }
 
@@ -85,30 +123,46 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *created, unsigned flags)
     LOCK();
     if (result == hipSuccess) {
         *created = new_object(sizeof **created);
-        **created = (struct ihipEvent_t){handle, current_device};
+        **created = (struct ihipEvent_t){handle, current_device, .lock = PTHREAD_MUTEX_INITIALIZER};
         counts.events++;
     }
     return result;
 }
 
+hipError_t hipEventDestroy(hipEvent_t event)
+{
+    LOCK_EVENT(event);
+    event->is_destroyed = true;
+    CUresult result = cuda.cuEventDestroy_v2(event->handle);
+    LOCK();
+    counts.events--;
+    return note(result);
+}
+
 /* AMD's header leaves recording a pending event undefined. */
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
 {
+    LOCK_EVENT(event);
     REQUIRE(event->device == current_device);
     if (!begin_call())
         return hipErrorUnknown;
     REQUIRE(cuda.cuEventQuery(event->handle) != FX_CUDA_ERROR_NOT_READY);
     event->was_recorded = true;
+    event->stream = stream;
     return end_call(cuda.cuEventRecord(event->handle, cuda_stream(stream)));
 }
 
 hipError_t hipEventQuery(hipEvent_t event)
 {
+    LOCK_EVENT(event);
+    follow_stream(event);
     return FORWARD(cuEventQuery, event->handle);
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event)
 {
+    LOCK_EVENT(event);
+    follow_stream(event);
     return FORWARD(cuEventSynchronize, event->handle);
 }
 
