@@ -117,6 +117,13 @@ def test_spirv_modules_run_on_level_zero():
     assert_refused(["run", "new.spv"], "MODULE_BUILD_FAILURE", "over 1.2", env=env)
 
 
+@pytest.mark.parametrize(("release", "cores"), [(2243, 32), (2313, 32), (2505, 28), (2535, 28)])
+def test_intels_count_of_eus_is_used_wherever_it_can_be_right(release, cores):
+    env = STAND_IN_LEVEL_ZERO | NO_OPENCL | {"STAND_IN_ZE_RELEASE": str(release)}
+    env |= {"STAND_IN_ZE_EUS": "224", "STAND_IN_ZE_SLICES": "8"}
+    assert devices(falx_json("ls", env=env))["level_zero:0"]["num_compute_units"] == cores
+
+
 @needs_compiler
 def test_code_objects_load_on_hip():
     env = STAND_IN_HIP | {"ONEAPI_DEVICE_SELECTOR": "hip"}

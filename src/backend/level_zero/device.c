@@ -9,13 +9,13 @@ enum {
     INTEL_MIN_GROUP_SIZE = 32
 };
 
-/* Slices and subslices are both maxima, so their product counts fused cores too. */
+/* Slices and subslices are both maxima, so their product counts fused cores too. Drivers count EUs
+ * without listing that extension, but the first to do so count each once for every slice. */
 static size_t count_xe_cores(const ze_device_properties_t *properties, uint32_t eus)
 {
-    size_t cores = eus > 0 && properties->numEUsPerSubslice > 0
-                       ? fx_divide_up(eus, properties->numEUsPerSubslice)
-                       : (size_t)properties->numSlices * properties->numSubslicesPerSlice;
-    return fx_max(cores, 1);
+    size_t most = (size_t)properties->numSlices * properties->numSubslicesPerSlice;
+    bool is_credible = eus > 0 && eus <= most * properties->numEUsPerSubslice;
+    return is_credible ? fx_divide_up(eus, properties->numEUsPerSubslice) : fx_max(most, 1);
 }
 
 static falx_status read_identity(fx_arena *arena, fx_ze_device *device, fx_device_desc *desc)
@@ -26,7 +26,7 @@ static falx_status read_identity(fx_arena *arena, fx_ze_device *device, fx_devic
     ze_device_properties_t properties = {gives_frequency
                                              ? FX_ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2
                                              : FX_ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
-                                         device->driver->counts_eus ? &eus : NULL};
+                                         &eus};
     FX_TRY(FX_ZE(zeDeviceGetProperties, device->handle, &properties));
     falx_device_info *info = &desc->info;
     info->name = fx_arena_format(arena, "%.*s", (int)sizeof properties.name, properties.name);

@@ -21,7 +21,7 @@ typedef struct fx_ze_driver {
     ze_driver_handle_t handle;
     ze_api_version_t version;
     const char *version_text;
-    bool counts_eus, knows_pci_addresses, lifts_allocation_limit;
+    bool knows_pci_addresses, lifts_allocation_limit;
     ze_context_handle_t context; /* of all its devices; made at the first use of any */
 } fx_ze_driver;
 

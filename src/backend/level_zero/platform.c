@@ -17,7 +17,6 @@ static falx_status read_extensions(fx_ze_driver *driver)
     falx_status status = FX_ZE(zeDriverGetExtensionProperties, driver->handle, &count, all);
     for (size_t i = 0; i < count; i++) {
         const char *name = all[i].name;
-        driver->counts_eus |= strcmp(name, "ZE_extension_eu_count") == 0;
         driver->knows_pci_addresses |= strcmp(name, "ZE_extension_pci_properties") == 0;
         driver->lifts_allocation_limit |=
             strcmp(name, "ZE_experimental_relaxed_allocation_limits") == 0;

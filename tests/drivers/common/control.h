@@ -7,6 +7,7 @@
 #ifndef STAND_IN_CONTROL_H
 #define STAND_IN_CONTROL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -16,6 +17,7 @@ enum {
 typedef struct stand_in_counts {
     long contexts, streams, events, allocations, modules; /* alive */
     long calls;                                           /* that can be made to fail */
+    long patterns; /* of fills, which Level Zero's lists keep */
 } stand_in_counts;
 
 typedef struct stand_in_control {
@@ -25,6 +27,8 @@ typedef struct stand_in_control {
     /* Makes the call with this number, counted from 1, fail with an error that says nothing. */
     void (*fail_call)(long number);
     uint64_t (*read_clock)(void);
+    /* While this is on no stream moves, as when someone's kernel fills the device. */
+    void (*occupy)(bool is_on);
 } stand_in_control;
 
 #endif

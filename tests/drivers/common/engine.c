@@ -3,6 +3,14 @@
 #include <stdlib.h>
 
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
+bool is_occupied;
+
+void occupy(bool is_on)
+{
+    LOCK();
+    is_occupied = is_on;
+    pthread_cond_broadcast(&progress);
+}
 
 void await_progress(void)
 {
@@ -17,7 +25,7 @@ void await_engine(const engine *awaited, uint64_t position)
 
 static void perform(operation *next)
 {
-    while (next->is_ready && !next->is_ready(next))
+    while (is_occupied || (next->is_ready && !next->is_ready(next)))
         await_progress();
     if (next->run && !is_lost) {
         pthread_mutex_unlock(&driver_lock);

@@ -26,10 +26,11 @@ bool fits(const void *pointer, size_t bytes)
 
 void *allocate(size_t bytes, falx_memory_kind kind, const void *context, long device)
 {
+    static uint64_t made;
     allocation *added = malloc(sizeof *added);
     void *start;
     REQUIRE(bytes > 0 && added && posix_memalign(&start, 256, bytes) == 0);
-    *added = (allocation){allocations, start, bytes, kind, context, device};
+    *added = (allocation){allocations, start, bytes, kind, context, device, ++made};
     allocations = added;
     counts.allocations++;
     return start;

@@ -68,6 +68,10 @@ typedef struct engine {
     pthread_cond_t has_work;
 } engine;
 
+/* Set by `occupy`: no operation starts. */
+extern bool is_occupied;
+void occupy(bool is_on);
+
 void open_engine(engine *opened);
 /* Its operations still finish. */
 void close_engine(engine *closed);
@@ -87,6 +91,7 @@ typedef struct allocation {
     falx_memory_kind kind;
     const void *context;
     long device;
+    uint64_t id; /* never given again */
 } allocation;
 
 void *allocate(size_t bytes, falx_memory_kind kind, const void *context, long device);

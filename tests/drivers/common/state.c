@@ -105,4 +105,5 @@ static uint64_t read_clock(void)
     return device_time();
 }
 
-EXPORTED const stand_in_control stand_in_controls = {count, step_clock, fail_call, read_clock};
+EXPORTED const stand_in_control stand_in_controls = {count, step_clock, fail_call, read_clock,
+                                                     occupy};

@@ -18,6 +18,16 @@ ze_result_t outcome(void)
     return is_lost ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
 }
 
+bool hangs(void)
+{
+    return setting("STAND_IN_ZE_HANGS", 0);
+}
+
+static long release(void)
+{
+    return setting("STAND_IN_ZE_RELEASE", 2535);
+}
+
 long minor_version(void)
 {
     return setting("STAND_IN_ZE_VERSION", 3);
@@ -92,7 +102,8 @@ ze_result_t zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t *
                                         ZE_PCI_PROPERTIES_EXT_NAME, ZE_EU_COUNT_EXT_NAME};
     ENTER();
     REQUIRE(driver);
-    for (uint32_t i = room_for(count, minor_version() < 3 ? 1 : 3, extensions); i-- > 0;)
+    uint32_t listed = minor_version() < 3 ? 1 : release() < 2535 ? 2 : 3;
+    for (uint32_t i = room_for(count, listed, extensions); i-- > 0;)
         snprintf(extensions[i].name, sizeof extensions[i].name, "%s", names[i]);
     return ZE_RESULT_SUCCESS;
 }
@@ -129,7 +140,7 @@ ze_result_t zeDeviceGetSubDevices(ze_device_handle_t device, uint32_t *count,
 
 static uint32_t share_of(ze_device_handle_t device, long whole)
 {
-    return (uint32_t)whole / (device->tile < 0 ? 1 : tile_count());
+    return (uint32_t)fx_divide_up((size_t)whole, device->tile < 0 ? 1 : tile_count());
 }
 
 size_t resident_groups(ze_device_handle_t device)
@@ -145,7 +156,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_propertie
     ze_eu_count_ext_t *eus = properties->pNext;
     REQUIRE(gives_frequency ? minor_version() >= 2
                             : properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
-    REQUIRE(!eus || (minor_version() >= 3 && eus->stype == ZE_STRUCTURE_TYPE_EU_COUNT_EXT));
+    REQUIRE(!eus || eus->stype == ZE_STRUCTURE_TYPE_EU_COUNT_EXT);
     *properties = (ze_device_properties_t){
         properties->stype,
         eus,
@@ -160,8 +171,10 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_propertie
         .timestampValidBits = (uint32_t)setting("STAND_IN_ZE_TIMER_BITS", 32)};
     memset(&properties->uuid, 0xb0 + (int)device->card, sizeof properties->uuid);
     snprintf(properties->name, sizeof properties->name, "Stand-in Xe %ld", device->card);
-    if (eus)
-        eus->numTotalEUs = 8 * (uint32_t)resident_groups(device);
+    /* The first releases that count EUs count each once for every slice. */
+    if (eus && minor_version() >= 3 && release() >= 2313)
+        eus->numTotalEUs =
+            8 * (uint32_t)resident_groups(device) * (release() < 2505 ? properties->numSlices : 1);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -198,7 +211,7 @@ ze_result_t zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t device, ui
             groups[i].flags |= ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE |
                                ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;
         groups[i].maxMemoryFillPatternSize = (size_t)setting("STAND_IN_ZE_PATTERN", 16);
-        groups[i].numQueues = 1;
+        groups[i].numQueues = (uint32_t)setting("STAND_IN_ZE_ENGINES", 1);
     }
     return ZE_RESULT_SUCCESS;
 }
@@ -229,6 +242,13 @@ ze_result_t zeDevicePciGetPropertiesExt(ze_device_handle_t device, ze_pci_ext_pr
     REQUIRE(minor_version() >= 3 && pci->stype == ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
     pci->address = (ze_pci_address_ext_t){0, 0x30 + (uint32_t)device->card, 0, 0};
     return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeDeviceGetStatus(ze_device_handle_t device)
+{
+    ENTER();
+    REQUIRE(device);
+    return outcome();
 }
 
 ze_result_t zeDeviceCanAccessPeer(ze_device_handle_t device, ze_device_handle_t peer,

@@ -1,103 +1,19 @@
-/* Events and immediate lists. A list here runs in order, but one that need not do so refuses a
+/* Immediate lists. A list here runs in order, but one that need not do so refuses a
  * command that nothing orders after the one before. */
 #include "stand_in_ze.h"
 
-struct _ze_event_pool_handle_t { // NOLINT(bugprone-reserved-identifier): the header's own names
-    ze_context_handle_t context;
-    uint32_t count;
-    uint64_t taken; /* a bit for each index */
-};
-
-struct _ze_event_handle_t { // NOLINT(bugprone-reserved-identifier)
-    ze_event_pool_handle_t pool;
-    uint32_t index;
-    bool is_signalled, will_be_signalled, is_destroyed;
-    long waiters; /* that have not passed */
-};
-
 struct _ze_command_list_handle_t { // NOLINT(bugprone-reserved-identifier)
     engine engine;
-    ze_context_handle_t context;
+    context_state *context;
     ze_device_handle_t device;
     bool keeps_order, ends_in_barrier;
+    uint32_t index; /* of its engine */
+    long patterns;
+    ze_command_list_handle_t next;
 };
 
-ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t *desc,
-                              uint32_t device_count, ze_device_handle_t *devices,
-                              ze_event_pool_handle_t *pool)
-{
-    ENTER();
-    REQUIRE(desc->stype == ZE_STRUCTURE_TYPE_EVENT_POOL_DESC && desc->count - 1 < 64);
-    REQUIRE(desc->flags == ZE_EVENT_POOL_FLAG_HOST_VISIBLE && (device_count == 0) == !devices);
-    REQUIRE(!context->is_destroyed);
-    *pool = new_object(sizeof **pool);
-    **pool = (struct _ze_event_pool_handle_t){context, desc->count};
-    context->objects++;
-    return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t zeEventPoolDestroy(ze_event_pool_handle_t pool)
-{
-    LOCK();
-    REQUIRE(pool->count > 0 && pool->taken == 0);
-    pool->count = 0;
-    pool->context->objects--;
-    return outcome();
-}
-
-ze_result_t zeEventCreate(ze_event_pool_handle_t pool, const ze_event_desc_t *desc,
-                          ze_event_handle_t *event)
-{
-    ENTER();
-    REQUIRE(desc->stype == ZE_STRUCTURE_TYPE_EVENT_DESC &&
-            (desc->signal & ZE_EVENT_SCOPE_FLAG_HOST));
-    REQUIRE(desc->index < pool->count && !(pool->taken >> desc->index & 1));
-    pool->taken |= UINT64_C(1) << desc->index;
-    *event = new_object(sizeof **event);
-    **event = (struct _ze_event_handle_t){pool, desc->index};
-    counts.events++;
-    return ZE_RESULT_SUCCESS;
-}
-
-static bool is_unused(ze_event_handle_t event)
-{
-    return !event->is_destroyed && !event->will_be_signalled && event->waiters == 0;
-}
-
-ze_result_t zeEventDestroy(ze_event_handle_t event)
-{
-    LOCK();
-    REQUIRE(is_unused(event));
-    event->is_destroyed = true;
-    event->pool->taken &= ~(UINT64_C(1) << event->index);
-    counts.events--;
-    return outcome();
-}
-
-ze_result_t zeEventHostReset(ze_event_handle_t event)
-{
-    ENTER();
-    REQUIRE(is_unused(event));
-    event->is_signalled = false;
-    return ZE_RESULT_SUCCESS;
-}
-
-ze_result_t zeEventHostSynchronize(ze_event_handle_t event, uint64_t timeout)
-{
-    ENTER();
-    REQUIRE(!event->is_destroyed && (event->is_signalled || event->will_be_signalled));
-    REQUIRE(timeout == 0 || timeout == UINT64_MAX);
-    event->waiters++;
-    while (timeout != 0 && !event->is_signalled)
-        await_progress();
-    event->waiters--;
-    return event->is_signalled || is_lost ? outcome() : ZE_RESULT_NOT_READY;
-}
-
-ze_result_t zeEventQueryStatus(ze_event_handle_t event)
-{
-    return zeEventHostSynchronize(event, 0);
-}
+static ze_command_list_handle_t lists;
+static bool is_engine_taken[8];
 
 ze_result_t zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_handle_t device,
                                          const ze_command_queue_desc_t *desc,
@@ -105,16 +21,20 @@ ze_result_t zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_
 {
     ENTER();
     REQUIRE(desc->stype == ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC && desc->ordinal == COMPUTE_GROUP);
-    REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS && !context->is_destroyed);
+    REQUIRE(desc->mode == ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
+    REQUIRE(desc->index < setting("STAND_IN_ZE_ENGINES", 1) &&
+            desc->index < FX_COUNT(is_engine_taken));
     *list = new_object(sizeof **list);
     /* An old driver takes the flag and ignores it. */
-    **list = (struct _ze_command_list_handle_t){.context = context,
+    **list = (struct _ze_command_list_handle_t){.context = living(context->state),
                                                 .device = device,
                                                 .keeps_order = (desc->flags & IN_ORDER_FLAG) &&
                                                                minor_version() >= 7,
-                                                .ends_in_barrier = true};
+                                                .ends_in_barrier = true,
+                                                .index = desc->index,
+                                                .next = lists};
+    lists = *list;
     open_engine(&(*list)->engine);
-    context->objects++;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -124,8 +44,13 @@ ze_result_t zeCommandListDestroy(ze_command_list_handle_t list)
     /* A barrier that signals nothing may be left. */
     for (const operation *left = list->engine.first; left; left = left->next)
         REQUIRE(!left->run && !left->finish);
+    living(list->context);
+    /* An old driver waits for all that the list's engine has been given. */
+    for (ze_command_list_handle_t other = lists; other && minor_version() < 9; other = other->next)
+        if (other->device == list->device && other->index == list->index)
+            await_engine(&other->engine, other->engine.submitted);
     close_engine(&list->engine);
-    list->context->objects--;
+    counts.patterns -= list->patterns;
     return outcome();
 }
 
@@ -133,7 +58,7 @@ ze_result_t zeCommandListGetContextHandle(ze_command_list_handle_t list,
                                           ze_context_handle_t *context)
 {
     REQUIRE(minor_version() >= 9);
-    *context = list->context;
+    *context = list->context->handle;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -163,7 +88,7 @@ typedef struct step {
 static bool may_pass(const operation *base)
 {
     const step *own = (const step *)base;
-    return !own->awaited || own->awaited->is_signalled;
+    return !own->awaited || own->awaited->is_signalled || is_lost;
 }
 
 /* The bits above the valid ones are not zero. */
@@ -183,7 +108,7 @@ static void finish_step(operation *base)
         own->module->launches--;
     if (own->stamp)
         *own->stamp = read_counter();
-    if (own->signalled) {
+    if (own->signalled && !(is_lost && hangs())) {
         own->signalled->will_be_signalled = false;
         own->signalled->is_signalled = true;
     }
@@ -192,6 +117,7 @@ static void finish_step(operation *base)
 static void add_step(ze_command_list_handle_t list, step wanted)
 {
     ze_event_handle_t awaited = wanted.awaited, signalled = wanted.signalled;
+    living(list->context);
     if (awaited) {
         /* Otherwise the list would wait for something that the host has yet to do. */
         REQUIRE(awaited->is_signalled || awaited->will_be_signalled);
@@ -249,17 +175,34 @@ ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t lis
     return ZE_RESULT_SUCCESS;
 }
 
+/* On an ordered list of a discrete card, the calling thread makes a small copy between pinned and
+ * device memory, after waiting for the list. */
+static bool is_left_to_host(ze_command_list_handle_t list, const void *to, const void *from,
+                            size_t bytes)
+{
+    const allocation *target = allocation_of(to), *source = allocation_of(from);
+    if (!list->keeps_order || !target || !source ||
+        list->device->card == setting("STAND_IN_ZE_INTEGRATED", -1))
+        return false;
+    if (source->kind == FALX_MEMORY_HOST)
+        return target->kind == FALX_MEMORY_DEVICE && bytes <= 50 * FX_KIB;
+    return source->kind == FALX_MEMORY_DEVICE && target->kind == FALX_MEMORY_HOST && bytes <= 128;
+}
+
 ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void *to, const void *from,
                                           size_t bytes, ze_event_handle_t signal,
                                           uint32_t wait_count, ze_event_handle_t *waits)
 {
     ENTER();
-    REQUIRE(!waits);
-    check_command(list, wait_count);
+    REQUIRE(wait_count == (waits != NULL));
+    check_command(list, 0);
     check_memory(list, to, bytes);
     check_memory(list, from, bytes);
+    add_step(list, (step){.awaited = waits ? *waits : NULL});
     enqueue(&list->engine, new_copy(to, from, bytes));
     add_step(list, (step){.signalled = signal});
+    if ((!waits || (*waits)->was_seen) && is_left_to_host(list, to, from, bytes))
+        await_engine(&list->engine, list->engine.submitted);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -272,9 +215,44 @@ ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t list, void *t
     REQUIRE(!waits && size <= (size_t)setting("STAND_IN_ZE_PATTERN", 16) && bytes % size == 0);
     check_command(list, wait_count);
     check_memory(list, to, bytes);
-    enqueue(&list->engine, new_fill(to, pattern, size, size, bytes / size));
+    list->patterns += size > 1;
+    counts.patterns += size > 1;
+    /* It counts in 32 bits: words where it can, and otherwise bytes. */
+    bool has_words = size > 1 && (uintptr_t)to % 4 == 0 && bytes % 4 == 0;
+    bytes = has_words ? (size_t)(uint32_t)(bytes / 4) * 4 : (uint32_t)bytes;
+    size_t pitch = setting("STAND_IN_ZE_SPARSE", 0) ? FX_MIB : size;
+    if (bytes > 0)
+        enqueue(&list->engine, new_fill(to, pattern, size, pitch, fx_divide_up(bytes, pitch)));
     add_step(list, (step){.signalled = signal});
     return ZE_RESULT_SUCCESS;
+}
+
+/* Before a kernel it takes the list's engine, and after it gives it back. */
+typedef struct turn {
+    operation base;
+    bool *is_taken, takes;
+} turn;
+
+static bool is_its_turn(const operation *base)
+{
+    const turn *own = (const turn *)base;
+    return *own->is_taken != own->takes;
+}
+
+static void change_turn(operation *base)
+{
+    const turn *own = (const turn *)base;
+    *own->is_taken = own->takes;
+}
+
+static void add_turn(ze_command_list_handle_t list, bool takes)
+{
+    if (!setting("STAND_IN_ZE_ENGINES", 0))
+        return;
+    turn *added = new_operation(sizeof *added);
+    *added = (turn){
+        {.is_ready = is_its_turn, .finish = change_turn}, &is_engine_taken[list->index], takes};
+    enqueue(&list->engine, &added->base);
 }
 
 static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
@@ -293,7 +271,9 @@ static ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle
             grid.groups[0] * grid.groups[1] * grid.groups[2] <= resident_groups(list->device));
     check_command(list, wait_count);
     kernel->module->launches++;
+    add_turn(list, true);
     enqueue(&list->engine, new_bound_launch(&kernel->bound, grid, LOCAL_BYTES, is_cooperative));
+    add_turn(list, false);
     add_step(list, (step){.signalled = signal, .module = kernel->module});
     return ZE_RESULT_SUCCESS;
 }

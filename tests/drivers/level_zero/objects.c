@@ -7,13 +7,23 @@
 #include <string.h>
 
 static fx_arena images;
+static ze_context_handle_t spare_handle;
+
+context_state *living(context_state *context)
+{
+    REQUIRE(!context->is_destroyed);
+    return context;
+}
 
 ze_result_t zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t *desc,
                             ze_context_handle_t *context)
 {
     ENTER();
     REQUIRE(driver && desc->stype == ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-    *context = new_object(sizeof **context);
+    *context = spare_handle ? spare_handle : new_object(sizeof **context);
+    spare_handle = NULL;
+    (*context)->state = new_object(sizeof(context_state));
+    (*context)->state->handle = *context;
     counts.contexts++;
     return ZE_RESULT_SUCCESS;
 }
@@ -21,8 +31,8 @@ ze_result_t zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t *
 ze_result_t zeContextDestroy(ze_context_handle_t context)
 {
     LOCK();
-    REQUIRE(!context->is_destroyed && context->objects == 0);
-    context->is_destroyed = true;
+    living(context->state)->is_destroyed = true;
+    spare_handle = context;
     counts.contexts--;
     return ZE_RESULT_SUCCESS;
 }
@@ -32,12 +42,10 @@ static ze_result_t allocate_in(ze_context_handle_t context, falx_memory_kind kin
 {
     ENTER();
     const ze_relaxed_allocation_limits_exp_desc_t *relaxed = more;
-    REQUIRE(!context->is_destroyed);
     REQUIRE(!relaxed || relaxed->stype == ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
     if (bytes > 2 * FX_MIB && !relaxed)
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
-    *pointer = allocate(bytes, kind, context, device ? device->card : -1);
-    context->objects++;
+    *pointer = allocate(bytes, kind, living(context->state), device ? device->card : -1);
     return ZE_RESULT_SUCCESS;
 }
 
@@ -65,13 +73,26 @@ ze_result_t zeMemAllocShared(ze_context_handle_t context, const ze_device_mem_al
     return allocate_in(context, FALX_MEMORY_SHARED, desc->pNext, bytes, device, pointer);
 }
 
+ze_result_t zeMemGetAllocProperties(ze_context_handle_t context, const void *pointer,
+                                    ze_memory_allocation_properties_t *properties,
+                                    ze_device_handle_t *device)
+{
+    ENTER();
+    const allocation *found = allocation_of(pointer);
+    REQUIRE(properties->stype == ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES && !device);
+    bool is_known = found && found->context == living(context->state);
+    REQUIRE(!is_known || found->kind == FALX_MEMORY_HOST);
+    properties->type = is_known ? ZE_MEMORY_TYPE_HOST : ZE_MEMORY_TYPE_UNKNOWN;
+    properties->id = is_known ? found->id : 0;
+    return ZE_RESULT_SUCCESS;
+}
+
 /* It does not wait for the memory's users. */
 ze_result_t zeMemFree(ze_context_handle_t context, void *pointer)
 {
     LOCK();
-    REQUIRE(allocation_of(pointer) && allocation_of(pointer)->context == context);
+    REQUIRE(allocation_of(pointer) && allocation_of(pointer)->context == living(context->state));
     deallocate(pointer);
-    context->objects--;
     return outcome();
 }
 
@@ -82,10 +103,12 @@ ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t devic
     ENTER();
     REQUIRE(desc->stype == ZE_STRUCTURE_TYPE_MODULE_DESC &&
             desc->format == ZE_MODULE_FORMAT_IL_SPIRV);
-    REQUIRE(fx_spirv_recognise(desc->pInputModule, desc->inputSize) && !context->is_destroyed);
+    REQUIRE(fx_spirv_recognise(desc->pInputModule, desc->inputSize));
     ze_module_handle_t module = new_object(sizeof *module);
     *module = (struct _ze_module_handle_t){
-        context, device, {.code = (const char *)desc->pInputModule, .code_size = desc->inputSize}};
+        living(context->state),
+        device,
+        {.code = (const char *)desc->pInputModule, .code_size = desc->inputSize}};
     REQUIRE(fx_spirv_describe(&images, &module->image) == FALX_OK);
     /* The third byte of the second word is the major version, and the second the minor. */
     bool is_too_new = desc->pInputModule[5] > 2;
@@ -93,7 +116,6 @@ ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t devic
         *log = (ze_module_build_log_handle_t)(is_too_new ? "the version is over 1.2\n" : "");
     if (is_too_new)
         return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
-    context->objects++;
     counts.modules++;
     *created = module;
     return ZE_RESULT_SUCCESS;
@@ -116,9 +138,9 @@ ze_result_t zeModuleBuildLogDestroy(ze_module_build_log_handle_t log)
 ze_result_t zeModuleDestroy(ze_module_handle_t module)
 {
     LOCK();
+    living(module->context);
     REQUIRE(!module->is_destroyed && module->kernels == 0 && module->launches == 0);
     module->is_destroyed = true;
-    module->context->objects--;
     counts.modules--;
     return outcome();
 }
@@ -140,6 +162,7 @@ ze_result_t zeKernelCreate(ze_module_handle_t module, const ze_kernel_desc_t *de
 ze_result_t zeKernelDestroy(ze_kernel_handle_t kernel)
 {
     LOCK();
+    living(kernel->module->context);
     REQUIRE(!kernel->is_destroyed && kernel->module->launches == 0);
     kernel->is_destroyed = true;
     kernel->module->kernels--;

@@ -8,7 +8,14 @@
  *   TIMER_BITS (32)                 the valid bits of a counter that runs at 12 MHz
  *   PATTERN (16)                    the widest pattern of a fill
  *   NPU (0)                         1 makes the first device one that is no GPU
- *   INTEGRATED                      the number of a card that is integrated */
+ *   INTEGRATED                      the number of a card that is integrated
+ *   RELEASE (2535)                  Intel's release, as year and week, which decides how EUs are
+ * counted ENGINES                         if set, that many, each running one kernel at a time
+ *   HANGS (0)                       1 makes a fault a hang, which few calls notice
+ *   SPARSE (0)                      1 makes a fill set only the first pattern of each MiB
+ *
+ * It has the faults that Intel's source shows in fills, small copies and the destruction of lists.
+ */
 #ifndef STAND_IN_ZE_H
 #define STAND_IN_ZE_H
 
@@ -27,13 +34,37 @@ struct _ze_device_handle_t { // NOLINT(bugprone-reserved-identifier): the header
     long card, tile;         /* -1 for the card itself */
 };
 
-struct _ze_context_handle_t { // NOLINT(bugprone-reserved-identifier)
+/* A new context gets the handle of the last one destroyed, so objects refer to this instead. */
+typedef struct context_state {
+    ze_context_handle_t handle;
     bool is_destroyed;
-    long objects; /* that must go before it */
+} context_state;
+
+struct _ze_context_handle_t { // NOLINT(bugprone-reserved-identifier)
+    context_state *state;
 };
 
+/* What is left in a destroyed context still counts as alive, and must never be used. */
+context_state *living(context_state *context);
+
+struct _ze_event_pool_handle_t { // NOLINT(bugprone-reserved-identifier)
+    context_state *context;
+    uint32_t count;
+    uint64_t taken; /* a bit for each index */
+};
+
+struct _ze_event_handle_t { // NOLINT(bugprone-reserved-identifier)
+    ze_event_pool_handle_t pool;
+    uint32_t index;
+    bool is_signalled, will_be_signalled, is_destroyed;
+    bool was_seen; /* signalled, by the host */
+    long waiters;  /* that have not passed */
+};
+
+bool is_unused(ze_event_handle_t event);
+
 struct _ze_module_handle_t { // NOLINT(bugprone-reserved-identifier)
-    ze_context_handle_t context;
+    context_state *context;
     ze_device_handle_t device;
     fx_image image;
     long kernels, launches; /* alive and unfinished */
@@ -53,9 +84,10 @@ ze_result_t outcome(void);
     LOCK();                                                                                        \
     if (!admit_call())                                                                             \
         return ZE_RESULT_ERROR_UNKNOWN;                                                            \
-    if (is_lost)                                                                                   \
+    if (is_lost && !hangs())                                                                       \
     return ZE_RESULT_ERROR_DEVICE_LOST
 
+bool hangs(void);
 long minor_version(void);
 size_t resident_groups(ze_device_handle_t device);
 

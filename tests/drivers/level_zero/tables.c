@@ -40,6 +40,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t version, ze_device_dditabl
     table->pfnGetCommandQueueGroupProperties = zeDeviceGetCommandQueueGroupProperties;
     table->pfnGetMemoryProperties = zeDeviceGetMemoryProperties;
     table->pfnGetMemoryAccessProperties = zeDeviceGetMemoryAccessProperties;
+    table->pfnGetStatus = zeDeviceGetStatus;
     table->pfnCanAccessPeer = zeDeviceCanAccessPeer;
     table->pfnPciGetPropertiesExt = zeDevicePciGetPropertiesExt;
     return ZE_RESULT_SUCCESS;
@@ -125,6 +126,7 @@ ze_result_t zeGetMemProcAddrTable(ze_api_version_t version, ze_mem_dditable_t *t
     table->pfnAllocShared = zeMemAllocShared;
     table->pfnAllocDevice = zeMemAllocDevice;
     table->pfnAllocHost = zeMemAllocHost;
+    table->pfnGetAllocProperties = zeMemGetAllocProperties;
     table->pfnFree = zeMemFree;
     return ZE_RESULT_SUCCESS;
 }
