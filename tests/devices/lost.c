@@ -57,6 +57,7 @@ TEST(a_fault_fails_what_depends_on_it_and_nothing_else)
     OK(falx_enqueue_signal_event(mixed, barrier));
     open_gate(closed);
 
+    LOST(falx_event_wait_for(faulted, 60 * SECOND));
     LOST(falx_event_wait(faulted));
     LOST(falx_event_get_times(faulted, &(falx_times){0}));
     LOST(falx_event_wait(passed_on));

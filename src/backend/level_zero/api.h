@@ -235,6 +235,7 @@ enum {
     X(1, zeDeviceGetMemoryAccessProperties, (ze_device_handle_t,                                   \
                                         ze_device_memory_access_properties_t *))                   \
     X(0, zeDevicePciGetPropertiesExt, (ze_device_handle_t, ze_pci_ext_properties_t *))             \
+    X(1, zeDeviceGetStatus, (ze_device_handle_t))                                                  \
     X(1, zeDeviceCanAccessPeer, (ze_device_handle_t, ze_device_handle_t, uint8_t *))               \
     X(1, zeContextCreate, (ze_driver_handle_t, const ze_context_desc_t *, ze_context_handle_t *))  \
     X(1, zeCommandListCreateImmediate, (ze_context_handle_t, ze_device_handle_t,                   \

@@ -145,6 +145,8 @@ static falx_status issue(fx_stream *stream, const fx_work *work)
 
 static falx_status submit(fx_stream *stream, const fx_work *work, fx_marker *start, fx_marker *end)
 {
+    /* After a hang the driver goes on taking commands. */
+    FX_TRY(fx_ze_check(atomic_load(&stream->context->loss), "the command"));
     make_room(stream);
     stream->is_unordered |= stream->is_exposed;
     if (start)

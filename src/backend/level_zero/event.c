@@ -119,11 +119,35 @@ void fx_ze_event_release(fx_ze_event *event)
     fx_spin_unlock(&context->events_lock);
 }
 
+static bool is_loss(ze_result_t result)
+{
+    return result == FX_ZE_RESULT_ERROR_DEVICE_LOST ||
+           result == FX_ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET;
+}
+
+/* A query only reads the event's memory, so after a hang it says "not ready" for ever. */
+static ze_result_t query(const fx_ze_event *event)
+{
+    fx_native_context *context = event->context;
+    ze_result_t result = fx_ze.zeEventQueryStatus(event->handle);
+    if (result != FX_ZE_RESULT_NOT_READY)
+        return result;
+    ze_result_t status = atomic_load(&context->loss);
+    uint64_t now = fx_now(), due = atomic_load(&context->next_hang_check_ns);
+    if (!is_loss(status) && now >= due &&
+        atomic_compare_exchange_strong(&context->next_hang_check_ns, &due,
+                                       now + FX_ZE_HANG_CHECK_NS))
+        status = fx_ze.zeDeviceGetStatus(context->device->handle);
+    return is_loss(status) ? status : result;
+}
+
 static falx_status look_at(fx_ze_event *event, bool blocks)
 {
     uint64_t before = event->is_timed ? fx_now() : 0, none = 0;
-    ze_result_t result = blocks ? fx_ze.zeEventHostSynchronize(event->handle, UINT64_MAX)
-                                : fx_ze.zeEventQueryStatus(event->handle);
+    ze_result_t result =
+        blocks ? fx_ze.zeEventHostSynchronize(event->handle, UINT64_MAX) : query(event);
+    if (is_loss(result))
+        atomic_store(&event->context->loss, result);
     if (result == FX_ZE_RESULT_NOT_READY) {
         if (event->is_timed)
             atomic_store(&event->pending_ns, before);

@@ -39,6 +39,10 @@ struct fx_native_context {
     ze_context_handle_t handle;
     fx_ze_clock clock;
 
+    /* Once the device is known to be lost, the result that told so. */
+    _Atomic ze_result_t loss;
+    _Atomic uint64_t next_hang_check_ns;
+
     fx_spinlock events_lock; /* guards the next three */
     struct fx_ze_pool *pools;
     struct fx_ze_event *free_events;
