@@ -111,6 +111,11 @@ FX_ZE_STRUCT(host_mem_alloc_desc) {
     FX_ZE_CHAINED;
     uint32_t flags;
 };
+FX_ZE_STRUCT(memory_allocation_properties) {
+    FX_ZE_CHAINED;
+    uint32_t type;
+    uint64_t id, pageSize;
+};
 FX_ZE_STRUCT(relaxed_allocation_limits_exp_desc) {
     FX_ZE_CHAINED;
     uint32_t flags;
@@ -183,6 +188,7 @@ FX_ZE_STRUCT(group_count) {
     X(ZE_STRUCTURE_TYPE_EVENT_DESC, 0x11)                                                          \
     X(ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, 0x15)                                               \
     X(ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, 0x16)                                                 \
+    X(ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES, 0x17)                                        \
     X(ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, 0x20001)                               \
     X(ZE_STRUCTURE_TYPE_MODULE_DESC, 0x1b)                                                         \
     X(ZE_STRUCTURE_TYPE_KERNEL_DESC, 0x1d)                                                         \
@@ -199,6 +205,7 @@ FX_ZE_STRUCT(group_count) {
     X(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, 2)                                                       \
     X(ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1)                                                          \
     X(ZE_EVENT_SCOPE_FLAG_HOST, 4)                                                                 \
+    X(ZE_MEMORY_TYPE_HOST, 1)                                                                      \
     X(ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE, 1)                                           \
     X(ZE_MODULE_FORMAT_IL_SPIRV, 0)                                                                \
     X(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST, 1)                                                      \
@@ -269,6 +276,8 @@ enum {
                             size_t, ze_device_handle_t, void **))                                  \
     X(1, zeMemAllocHost, (ze_context_handle_t, const ze_host_mem_alloc_desc_t *, size_t, size_t,   \
                           void **))                                                                \
+    X(1, zeMemGetAllocProperties, (ze_context_handle_t, const void *,                              \
+                                   ze_memory_allocation_properties_t *, ze_device_handle_t *))     \
     X(1, zeMemFree, (ze_context_handle_t, void *))                                                 \
     X(1, zeModuleCreate, (ze_context_handle_t, ze_device_handle_t, const ze_module_desc_t *,       \
                           ze_module_handle_t *, ze_module_build_log_handle_t *))                   \

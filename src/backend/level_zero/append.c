@@ -1,14 +1,8 @@
-/* Appends to a stream's list. Commands carry no events: a signal is a barrier or a timestamp of its
- * own, and lets go of all that came before it. */
+/* Appends to a stream's list. Commands signal no events: a signal is a barrier or a timestamp of
+ * its own, and lets go of all that came before it. */
 #include "backend/level_zero/level_zero_backend.h"
 
 #include "base/threads/host_clock.h"
-
-static falx_status keep_order(const fx_stream *stream)
-{
-    return stream->needs_barriers ? FX_ZE(zeCommandListAppendBarrier, stream->list, NULL, 0, NULL)
-                                  : FALX_OK;
-}
 
 /* Appends a signal that follows `awaited`, if there is one, and makes it the stream's newest. */
 static falx_status append_signal(fx_stream *stream, bool timed, fx_ze_event *awaited)
@@ -26,8 +20,8 @@ static falx_status append_signal(fx_stream *stream, bool timed, fx_ze_event *awa
     if (awaited)
         fx_refs_add(&awaited->refs);
     event->awaited = awaited;
-    event->module = stream->unsignalled_module;
-    stream->unsignalled_module = NULL;
+    event->in_use = stream->in_use;
+    stream->in_use = (fx_ze_in_use){0};
     stream->has_unsignalled = false;
     *(stream->oldest ? &stream->newest->next : &stream->oldest) = event;
     stream->newest = event;
@@ -38,7 +32,7 @@ static falx_status append_signal(fx_stream *stream, bool timed, fx_ze_event *awa
 static falx_status record_marker(fx_stream *stream, fx_marker *marker)
 {
     if (marker->timed && stream->is_unordered)
-        FX_TRY(keep_order(stream));
+        FX_TRY(fx_ze_keep_order(stream));
     FX_TRY(append_signal(stream, marker->timed, NULL));
     /* A barrier without events orders everything; a timestamp is a command like any other. */
     stream->is_unordered = marker->timed;
@@ -75,7 +69,8 @@ void fx_ze_stream_collect(fx_stream *stream)
         stream->pending_count--;
         stream->seen_count++;
         fx_ze_event_release(event->awaited);
-        fx_ze_module_release(event->module);
+        fx_ze_event_release(event->in_use.event);
+        fx_ze_module_release(event->in_use.module);
         fx_ze_event_release(event);
     }
     fx_error_restore(&saved, FALX_OK);
@@ -95,51 +90,41 @@ static void make_room(fx_stream *stream)
         fx_ze_stream_collect(stream);
 }
 
-/* Sets one pattern in pieces that the device takes, and doubles it by copies. */
-static falx_status fill_wide(const fx_stream *stream, const fx_fill *fill, size_t piece)
+/* Intel's driver may make a small copy on this thread, after waiting for an ordered list. It does
+ * not if the copy awaits an event that the host has not seen complete. */
+static bool would_wait(const fx_stream *stream, const fx_work *work)
 {
-    char *to = fill->to;
-    for (size_t at = 0; at < fill->pattern_size; at += piece) {
-        FX_TRY(FX_ZE(zeCommandListAppendMemoryFill, stream->list, to + at, fill->pattern + at,
-                     piece, piece, NULL, 0, NULL));
-        FX_TRY(keep_order(stream));
-    }
-    for (size_t done = fill->pattern_size; done < fill->bytes; done *= 2) {
-        FX_TRY(FX_ZE(zeCommandListAppendMemoryCopy, stream->list, to + done, to,
-                     fx_min(done, fill->bytes - done), NULL, 0, NULL));
-        FX_TRY(keep_order(stream));
-    }
-    return FALX_OK;
-}
-
-static falx_status transfer(const fx_stream *stream, const fx_work *work)
-{
-    const fx_fill *fill = &work->fill;
-    size_t widest = stream->context->device->widest_pattern;
-    if (work->kind == FX_WORK_COPY)
-        return FX_ZE(zeCommandListAppendMemoryCopy, stream->list, work->copy.to, work->copy.from,
-                     work->copy.bytes, NULL, 0, NULL);
-    if (fill->pattern_size > widest)
-        return fill_wide(stream, fill, (size_t)1 << (63 - __builtin_clzl(widest)));
-    return FX_ZE(zeCommandListAppendMemoryFill, stream->list, fill->to, fill->pattern,
-                 fill->pattern_size, fill->bytes, NULL, 0, NULL);
+    bool may_be_ordered = !stream->needs_barriers || !stream->is_owned;
+    return work->kind == FX_WORK_COPY && work->copy.bytes <= FX_ZE_SMALL_COPY_BYTES &&
+           may_be_ordered && !stream->context->device->desc->is_integrated &&
+           !fx_ze_stream_is_idle(stream);
 }
 
 static falx_status issue(fx_stream *stream, const fx_work *work)
 {
-    bool is_launch = work->kind == FX_WORK_LAUNCH;
-    fx_module *module = is_launch ? fx_ze_module_of(work->launch.function) : NULL;
+    fx_ze_in_use *in_use = &stream->in_use;
+    fx_module *module =
+        work->kind == FX_WORK_LAUNCH ? fx_ze_module_of(work->launch.function) : NULL;
+    if (would_wait(stream, work)) {
+        FX_TRY(signal_end(stream));
+        in_use->event = stream->newest;
+        fx_refs_add(&in_use->event->refs);
+        stream->is_unordered = stream->has_unsignalled = true;
+        return fx_ze_copy(stream, &work->copy, in_use->event);
+    }
     /* A stream keeps one module; a signal takes over the one before. */
-    if (module && stream->unsignalled_module && stream->unsignalled_module != module)
+    if (module && in_use->module && in_use->module != module)
         FX_TRY(signal_end(stream));
     if (stream->is_unordered)
-        FX_TRY(keep_order(stream));
+        FX_TRY(fx_ze_keep_order(stream));
     stream->is_unordered = stream->has_unsignalled = true;
-    if (!is_launch)
-        return transfer(stream, work);
+    if (work->kind == FX_WORK_COPY)
+        return fx_ze_copy(stream, &work->copy, NULL);
+    if (work->kind == FX_WORK_FILL)
+        return fx_ze_fill(stream, &work->fill);
     FX_TRY(fx_ze_launch(stream->list, &work->launch));
-    if (!stream->unsignalled_module)
-        fx_ze_module_retain(stream->unsignalled_module = module);
+    if (!in_use->module)
+        fx_ze_module_retain(in_use->module = module);
     return FALX_OK;
 }
 
@@ -148,18 +133,21 @@ static falx_status submit(fx_stream *stream, const fx_work *work, fx_marker *sta
     /* After a hang the driver goes on taking commands. */
     FX_TRY(fx_ze_check(atomic_load(&stream->context->loss), "the command"));
     make_room(stream);
+    if (stream->patterns >= FX_ZE_PATTERNS_PER_LIST)
+        fx_ze_stream_renew(stream);
     stream->is_unordered |= stream->is_exposed;
     if (start)
         FX_TRY(record_marker(stream, start));
     if (work->kind != FX_WORK_NONE)
         FX_TRY(issue(stream, work));
+    /* No later chance may come to append to an adopted list. */
+    bool must_signal = !stream->is_owned && (stream->in_use.module || stream->in_use.event);
     if (end)
         FX_TRY(record_marker(stream, end));
-    /* No later chance may come to append to an adopted list. */
-    else if (stream->signals_always || !stream->is_owned)
+    else if (stream->signals_always || must_signal)
         FX_TRY(signal_end(stream));
     /* Others' next command must follow too. */
-    return stream->is_exposed && stream->is_unordered ? keep_order(stream) : FALX_OK;
+    return stream->is_exposed && stream->is_unordered ? fx_ze_keep_order(stream) : FALX_OK;
 }
 
 falx_status fx_ze_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
@@ -177,7 +165,7 @@ static falx_status append_wait(fx_stream *stream, fx_ze_event *awaited)
 {
     make_room(stream);
     if (stream->is_unordered || stream->is_exposed)
-        FX_TRY(keep_order(stream));
+        FX_TRY(fx_ze_keep_order(stream));
     stream->is_unordered = false;
     return append_signal(stream, false, awaited);
 }

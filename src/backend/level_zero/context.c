@@ -43,6 +43,56 @@ static falx_status ask_owners(const fx_ze_device *device, ze_command_list_handle
     return FX_ZE(zeCommandListGetContextHandle, list, context);
 }
 
+static falx_status identify(const fx_native_context *context, const void *memory, uint64_t *id)
+{
+    ze_memory_allocation_properties_t found = {FX_ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+    ze_result_t result = fx_ze.zeMemGetAllocProperties(context->handle, memory, &found, NULL);
+    *id = found.id;
+    return result == FX_ZE_RESULT_SUCCESS && found.type == FX_ZE_MEMORY_TYPE_HOST
+               ? FALX_OK
+               : FALX_ERROR_NOT_FOUND;
+}
+
+/* The handle may be that of a new context by now. The objects that were left are still there only
+ * if their memory is. */
+static bool can_resume(fx_native_context *context)
+{
+    uint64_t id = 0;
+    if (context->witness && (FX_ZE_GUARDED(identify(context, context->witness, &id)) != FALX_OK ||
+                             id != context->witness_id))
+        return false;
+    context->witness = NULL;
+    return true;
+}
+
+/* Nothing touches its objects again. */
+static void abandon(const fx_native_context *context)
+{
+    assert(fx_holds(&lock));
+    fx_native_context **link = &foreign;
+    while (*link && *link != context)
+        link = &(*link)->next;
+    if (*link)
+        *link = context->next;
+}
+
+static fx_native_context *find_or_add(const fx_ze_device *device, ze_context_handle_t handle)
+{
+    assert(fx_holds(&lock));
+    fx_native_context *found = foreign;
+    while (found && (found->handle != handle || found->device != device))
+        found = found->next;
+    if (found && can_resume(found))
+        return found;
+    abandon(found);
+    if ((found = fx_arena_array(&foreign_memory, 1, sizeof *found))) {
+        *found = (fx_native_context){device, handle, .streams_lock = FX_MUTEX(STREAM_LIST),
+                                     .next = foreign};
+        foreign = found;
+    }
+    return found;
+}
+
 falx_status fx_ze_context_of(const fx_device_desc *desc, void *handle, fx_native_context **context,
                              bool *is_own)
 {
@@ -56,31 +106,24 @@ falx_status fx_ze_context_of(const fx_device_desc *desc, void *handle, fx_native
 
     fx_lock(&lock);
     *is_own = owner == device->driver->context;
-    fx_native_context *found = *is_own ? &device->own : foreign;
-    while (found && !*is_own && (found->handle != owner || found->device != device))
-        found = found->next;
-    if (!found && (found = fx_arena_array(&foreign_memory, 1, sizeof *found))) {
-        *found = (fx_native_context){device, owner, .streams_lock = FX_MUTEX(STREAM_LIST),
-                                     .next = foreign};
-        foreign = found;
-    }
+    *context = *is_own ? &device->own : find_or_add(device, owner);
     fx_unlock(&lock);
-    *context = found;
-    return found ? FALX_OK : FX_NO_MEMORY("a context");
+    return *context ? FALX_OK : FX_NO_MEMORY("a context");
 }
 
-/* An emptied entry serves any later context at the same address. Events that are still in use
- * cannot be destroyed, so their entry is never used again. */
+/* An emptied entry serves any later context at the same address. What the device still uses cannot
+ * be destroyed, and lies untouched until the context is adopted again. */
 void fx_ze_context_leave(fx_native_context *context)
 {
-    fx_ze_sweep_streams(context);
-    if (fx_ze_events_destroy(context))
+    fx_ze_sweep_streams(context, false);
+    if (fx_ze_events_destroy(context) && !context->closed_streams)
         return;
+    const void *memory = fx_ze_events_memory(context);
     fx_lock(&lock);
-    fx_native_context **link = &foreign;
-    while (*link && *link != context)
-        link = &(*link)->next;
-    if (*link)
-        *link = context->next;
+    if (memory && !fx_exiting() &&
+        FX_ZE_GUARDED(identify(context, memory, &context->witness_id)) == FALX_OK)
+        context->witness = memory;
+    else
+        abandon(context);
     fx_unlock(&lock);
 }

@@ -118,6 +118,7 @@ static falx_status choose_queue_group(fx_ze_device *device)
     for (uint32_t i = 0; i < fx_min(count, MOST_GROUPS); i++) {
         if (groups[i].flags & FX_ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) {
             device->queue_group = i;
+            device->engine_count = fx_min(groups[i].numQueues, FX_ZE_MAX_ENGINES);
             device->widest_pattern = fx_max(groups[i].maxMemoryFillPatternSize, 1);
             device->launches_cooperatively =
                 groups[i].flags & FX_ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS;

@@ -188,3 +188,11 @@ bool fx_ze_events_destroy(fx_native_context *context)
     fx_driver_leave();
     return are_idle;
 }
+
+const void *fx_ze_events_memory(fx_native_context *context)
+{
+    fx_spin_lock(&context->events_lock);
+    const void *memory = context->pools ? context->pools->stamps : NULL;
+    fx_spin_unlock(&context->events_lock);
+    return memory;
+}

@@ -4,6 +4,7 @@
 
 #include "backend/backend.h"
 #include "backend/level_zero/api.h"
+#include "base/support/tuning.h"
 #include "base/threads/lifecycle.h"
 #include "base/threads/lock.h"
 
@@ -48,11 +49,15 @@ struct fx_native_context {
     struct fx_ze_event *free_events;
     size_t busy_events;
 
-    fx_mutex streams_lock; /* guards both lists */
+    fx_mutex streams_lock; /* guards the next three */
     fx_stream *open_streams, *closed_streams;
+    size_t streams_on_engine[FX_ZE_MAX_ENGINES]; /* open ones */
 
     /* Of a foreign one. */
     fx_native_context *next;
+    /* While it is left with objects still in it: an allocation among those, and its identity. */
+    const void *witness;
+    uint64_t witness_id;
 };
 
 typedef struct fx_ze_device {
@@ -60,6 +65,7 @@ typedef struct fx_ze_device {
     fx_ze_driver *driver;
     ze_device_handle_t handle, card;
     uint32_t queue_group;
+    size_t engine_count;
     bool launches_cooperatively;
     size_t widest_pattern;
     uint64_t largest_allocation;
@@ -132,6 +138,12 @@ falx_status fx_ze_launch(ze_command_list_handle_t list, const fx_launch *launch)
 
 /* ---- event.c ---- */
 
+/* What commands use, and a stream therefore keeps until a later signal has been seen. */
+typedef struct fx_ze_in_use {
+    fx_module *module;
+    struct fx_ze_event *event;
+} fx_ze_in_use;
+
 /* One of the driver's events, with room for its timestamp. A wait watches an event's live state, so
  * it is reset and used again only when its marker, its stream and all waits have let it go. */
 typedef struct fx_ze_event {
@@ -144,7 +156,7 @@ typedef struct fx_ze_event {
 
     /* What it keeps until it is signalled. */
     struct fx_ze_event *awaited;
-    fx_module *module;
+    fx_ze_in_use in_use;
 
     /* Of a timed one: the host's times around its signal, and its ticks without the wrap. */
     bool is_timed;
@@ -160,6 +172,8 @@ void fx_ze_event_release(fx_ze_event *event);
 falx_status fx_ze_event_await(fx_ze_event *event, uint64_t deadline);
 /* False, and nothing is done, if an event is still in use. */
 bool fx_ze_events_destroy(fx_native_context *context);
+/* Host memory that lives as long as the context's events, or NULL if it has none. */
+const void *fx_ze_events_memory(fx_native_context *context);
 
 /* ---- marker.c ---- */
 
@@ -173,33 +187,37 @@ void fx_ze_marker_clear(fx_marker *marker);
 falx_status fx_ze_marker_sync(fx_marker *marker, uint64_t deadline);
 falx_status fx_ze_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
 
-/* ---- stream.c and append.c ---- */
+/* ---- stream.c, append.c and transfer.c ---- */
 
 struct fx_stream {
     fx_native_context *context;
-    ze_command_list_handle_t list;
+    uint32_t engine;
     bool is_owned;
-    bool needs_barriers; /* the list may run its commands in any order */
+    _Atomic(void *) shown_list; /* `list`, once others know it; it then never changes */
     fx_stream *next;
 
-    /* Guards the list, which takes one append at a time, and all that follows. */
+    /* Guards all that follows. */
     fx_mutex lock;
-    fx_ze_event *oldest, *newest; /* signals that were not yet seen */
+    ze_command_list_handle_t list; /* takes one append at a time */
+    size_t patterns;               /* that the list has taken, of FX_ZE_PATTERNS_PER_LIST */
+    fx_ze_event *oldest, *newest;  /* signals that were not yet seen */
     size_t pending_count;
     uint64_t seen_count, seen_when_throttled;
-    bool is_exposed;   /* others append to the list too */
-    bool is_unordered; /* its last command has no barrier after it */
+    bool needs_barriers; /* the list may run its commands in any order */
+    bool is_exposed;     /* others append to the list too */
+    bool is_unordered;   /* its last command has no barrier after it */
     /* What follows the newest signal. */
     bool has_unsignalled;
-    fx_module *unsignalled_module;
+    fx_ze_in_use in_use;
     bool signals_always; /* so that it can tell at once whether it is idle */
 };
 
 falx_status fx_ze_stream_create(fx_native_context *context, fx_stream **created);
 falx_status fx_ze_stream_adopt(fx_native_context *context, void *handle, fx_stream **adopted);
 void fx_ze_stream_destroy(fx_stream *stream);
-/* Frees the destroyed streams whose commands have finished. */
-void fx_ze_sweep_streams(fx_native_context *context);
+/* Frees the destroyed streams whose commands have finished; if the driver would wait for others'
+ * commands then, only if `may_wait`. */
+void fx_ze_sweep_streams(fx_native_context *context, bool may_wait);
 bool fx_ze_owns_list(fx_native_context *context, const void *list);
 void *fx_ze_stream_handle(fx_stream *stream);
 
@@ -207,9 +225,29 @@ falx_status fx_ze_stream_submit(fx_stream *stream, const fx_work *work, fx_marke
                                 fx_marker *end);
 falx_status fx_ze_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_ze_stream_sync(fx_stream *stream, uint64_t deadline);
-/* With the stream's lock held. The first appends a signal if commands follow the newest; the second
- * lets go of the signals that have completed, and sets no message. */
+
+/* The rest need the stream's lock. */
+
+/* Appends a signal if commands follow the newest. */
 falx_status fx_ze_stream_cover(fx_stream *stream);
+/* Lets go of the signals that have completed, and sets no message. */
 void fx_ze_stream_collect(fx_stream *stream);
+/* Swaps an idle list for a new one where it can, and sets no message. */
+void fx_ze_stream_renew(fx_stream *stream);
+/* `after`, which may be NULL, is an event for the copy to wait for. */
+falx_status fx_ze_copy(const fx_stream *stream, const fx_copy *copy, fx_ze_event *after);
+falx_status fx_ze_fill(fx_stream *stream, const fx_fill *fill);
+
+static inline falx_status fx_ze_keep_order(const fx_stream *stream)
+{
+    return stream->needs_barriers ? FX_ZE(zeCommandListAppendBarrier, stream->list, NULL, 0, NULL)
+                                  : FALX_OK;
+}
+
+/* As of the last collection. */
+static inline bool fx_ze_stream_is_idle(const fx_stream *stream)
+{
+    return !stream->oldest && !stream->has_unsignalled && !stream->is_exposed;
+}
 
 #endif

@@ -33,7 +33,7 @@ falx_status fx_ze_allocate(fx_native_context *context, falx_memory_kind kind, si
 falx_status fx_ze_free(fx_native_context *context, falx_memory_kind kind, void *pointer)
 {
     (void)kind;
-    fx_ze_sweep_streams(context);
+    fx_ze_sweep_streams(context, true);
     return fx_exiting() ? FALX_OK : FX_ZE_GUARDED(FX_ZE(zeMemFree, context->handle, pointer));
 }
 

@@ -110,6 +110,8 @@
 /* ---- level_zero ---- */
 
 #define FX_ZE_EVENTS_PER_POOL 64
+/* Queues are spread over at most this many of a device's compute engines. */
+#define FX_ZE_MAX_ENGINES 16
 /* With this many signals pending in a stream that moves, a fast submitter is slowed down. */
 #define FX_ZE_PENDING_SIGNALS 2048
 #define FX_ZE_THROTTLE_NS FX_MILLISECOND

@@ -9,8 +9,8 @@
  *   PATTERN (16)                    the widest pattern of a fill
  *   NPU (0)                         1 makes the first device one that is no GPU
  *   INTEGRATED                      the number of a card that is integrated
- *   RELEASE (2535)                  Intel's release, as year and week, which decides how EUs are
- * counted ENGINES                         if set, that many, each running one kernel at a time
+ *   RELEASE (2535)                  Intel's release, as year and week, for the count of EUs
+ *   ENGINES                         if set, that many, each running one kernel at a time
  *   HANGS (0)                       1 makes a fault a hang, which few calls notice
  *   SPARSE (0)                      1 makes a fill set only the first pattern of each MiB
  *
