@@ -96,6 +96,16 @@ static falx_queue *adopt(const owner *of)
     return queue;
 }
 
+/* The clock's last anchor may have been in flight at the release. */
+static void assert_as_before_after_stamps(const owner *host, stand_in_counts before)
+{
+    for (int i = 0; i < 5000 && the.stand_in->count().streams != before.streams; i++) {
+        sleep_ns(MILLISECOND);
+        falx_queue_release(adopt(host));
+    }
+    assert_as_before(before);
+}
+
 static void add(falx_queue *queue, int *cell, int value, falx_event *done)
 {
     falx_program *program;
@@ -152,7 +162,7 @@ TEST(a_guest_keeps_order_and_leaves_nothing)
            NULL, 0, NULL);
         visit(&host);
         assert_int_equal(*host.cell, round + 5);
-        assert_as_before(before);
+        assert_as_before_after_stamps(&host, before);
     }
     close_owner(&host);
 }
@@ -200,7 +210,7 @@ TEST(what_was_still_in_use_goes_with_the_next_visit)
         visit_a_busy_device(&host);
     visit(&host);
     assert_int_equal(*host.cell, 3 + 5);
-    assert_as_before(before);
+    assert_as_before_after_stamps(&host, before);
     close_owner(&host);
 }
 
@@ -214,7 +224,7 @@ TEST(a_new_context_with_an_old_handle_inherits_nothing)
     stand_in_counts before = the.stand_in->count();
     visit(&second);
     assert_int_equal(*second.cell, 5);
-    assert_as_before(before);
+    assert_as_before_after_stamps(&second, before);
     close_owner(&second);
     /* Long enough for the timekeeper to have touched the dead context. */
     sleep_ns(250 * MILLISECOND);
@@ -224,9 +234,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(what_cannot_be_a_queue_is_refused),
-        CASE(a_guest_keeps_order_and_leaves_nothing),
         CASE(a_pending_fill_leaves_nothing),
         CASE(a_queue_made_in_the_context_leaves_nothing_once_its_work_is_done),
+        /* These start the clock, so they come last. */
+        CASE(a_guest_keeps_order_and_leaves_nothing),
         CASE(what_was_still_in_use_goes_with_the_next_visit),
         CASE(a_new_context_with_an_old_handle_inherits_nothing),
     };
