@@ -42,9 +42,6 @@ typedef struct fx_function_limits {
     size_t max_group_size, local_bytes;
 } fx_function_limits;
 
-/* In an argument block, marks a pointer as the handle of a buffer. No address has this bit. */
-#define FX_BUFFER_HANDLE_BIT (UINT64_C(1) << 63)
-
 typedef struct fx_launch {
     fx_function *function;
     const void *args; /* laid out as the signature says */
@@ -52,7 +49,17 @@ typedef struct fx_launch {
     size_t local_bytes; /* beyond the kernel's own */
     uint32_t dims;
     bool resident;
+    /* Only if the back end `takes_buffer_handles`. Then a bit for each parameter follows `args`. */
+    bool has_buffer_handles;
 } fx_launch;
+
+/* Does that pointer parameter hold the handle of a buffer, in place of an address? */
+static inline bool fx_launch_has_handle_at(const fx_launch *launch, const fx_signature *signature,
+                                           size_t index)
+{
+    const uint8_t *marks = (const uint8_t *)launch->args + signature->arg_bytes;
+    return launch->has_buffer_handles && (marks[index / 8] >> index % 8 & 1);
+}
 
 typedef struct fx_copy {
     void *to;

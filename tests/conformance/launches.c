@@ -1,6 +1,12 @@
 /* What a launch checks: arguments, ranges and residency. */
 #include "fixture.h"
 
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xmmintrin.h>
+
 static falx_status launch(const char *name, const falx_range *range, const falx_arg *args,
                           size_t count)
 {
@@ -78,6 +84,114 @@ TEST(values_must_fit_their_parameters)
           "at least one byte");
     FAILS(launch("reduce", ITEMS(1), ARGS(PTR(out), PTR(out), falx_arg_local(SIZE_MAX))),
           BAD_ARGUMENT, "'partial'", "do not fit");
+}
+
+/* Cases at the edges of a float, and then seeded ones: half of them ties, or next to one. */
+static double number_to_narrow(size_t index, uint64_t *seed)
+{
+    static const double edges[] = {0.1,
+                                   0.7,
+                                   -0.0,
+                                   1e-40,
+                                   0x1p-149,
+                                   0x1p-150,
+                                   5e-324,
+                                   0x1.8p-150,
+                                   FLT_MAX,
+                                   0x1.fffffefffffffp127,
+                                   -INFINITY,
+                                   NAN,
+                                   0x1.fffffffp-127,
+                                   0x1.ffffffp0};
+    if (index < COUNT(edges))
+        return edges[index];
+    uint64_t fraction = (uint64_t)random_below(seed, 1 << 26) << 26 | random_below(seed, 1 << 26);
+    if (index % 2)
+        fraction = (fraction >> 28 << 28) + random_below(seed, 2);
+    uint64_t exponent = 1023 - 152 + random_below(seed, index % 4 < 2 ? 30 : 278);
+    uint64_t bits = (uint64_t)random_below(seed, 2) << 63 | exponent << 52 | fraction;
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* The launches are held, so that only falx's own code runs in the caller's mode. */
+TEST(a_float_is_the_nearest_whatever_the_callers_mode)
+{
+    enum {
+        VALUES = 200,
+        RESULTS = 10
+    };
+    /* The last unmasks every exception. */
+    const unsigned usual = _MM_MASK_MASK, denormals_are_zero = 0x40;
+    const unsigned modes[] = {usual | _MM_ROUND_UP, usual | _MM_ROUND_DOWN,
+                              usual | _MM_ROUND_TOWARD_ZERO,
+                              usual | _MM_FLUSH_ZERO_ON | denormals_are_zero, 0};
+    double *out = HOST_ARRAY(double, (size_t)VALUES *RESULTS), values[VALUES];
+    falx_kernel *scalars = kernel("scalars");
+    for (size_t m = 0; m < COUNT(modes); m++) {
+        uint64_t seed = m;
+        gate *closed = enqueue_gate(the.queue, NULL);
+        await_entry(closed);
+        for (size_t i = 0; i < VALUES; i++) {
+            values[i] = number_to_narrow(i, &seed);
+            falx_arg args[] = {PTR(out + i * RESULTS),
+                               INT(0),
+                               INT(0),
+                               INT(0),
+                               INT(0),
+                               INT(0),
+                               INT(0),
+                               INT(0),
+                               INT(0),
+                               REAL(values[i]),
+                               REAL(values[i])};
+            _mm_setcsr(modes[m]);
+            falx_status status =
+                falx_enqueue_kernel(the.queue, scalars, ITEMS(1), args, COUNT(args), NULL);
+            unsigned left = _mm_getcsr();
+            _mm_setcsr(usual);
+            OK(status);
+            assert_int_equal(left & ~_MM_EXCEPT_MASK, modes[m]);
+        }
+        open_gate(closed);
+        OK(falx_queue_wait(the.queue));
+        get_arrays();
+        for (size_t i = 0; i < VALUES; i++) {
+            double got = out[i * RESULTS + 8], nearest = (float)values[i];
+            if (isnan(nearest) ? !isnan(got) : got != nearest || !signbit(got) != !signbit(nearest))
+                fail_at(__FILE__, __LINE__, "mode %#x: %a became %a", modes[m], values[i], got);
+        }
+    }
+    const falx_arg too_large[] = {PTR(out), REAL(0x1.ffffffp127)};
+    _mm_setcsr(_MM_ROUND_TOWARD_ZERO);
+    falx_status status = launch("maths", ITEMS(1), too_large, COUNT(too_large));
+    _mm_setcsr(usual);
+    FAILS(status, BAD_ARGUMENT, "too large");
+}
+
+TEST(every_bit_of_a_pointer_reaches_the_kernel)
+{
+    if (getenv("FALX_TEST_NO_COMPILER") || the.info->type != FALX_DEVICE_CPU ||
+        !falx_device_has(the.device, FALX_ASPECT_USM_DEVICE))
+        SKIP("it needs a compiler, and a driver that takes pointers which it does not know");
+    falx_program *program;
+    falx_kernel *report;
+    uint64_t *seen = HOST_ARRAY(uint64_t, 64);
+    OK(falx_program_build(NULL, the.device, FALX_LANGUAGE_OPENCL_C,
+                          "kernel void k(global ulong *seen, global char *p) { *seen = (ulong)p; }",
+                          NULL, &program));
+    OK(falx_program_get_kernel(program, NULL, &report));
+    for (size_t bit = 0; bit < 64; bit++) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel never follows it.
+        falx_arg made_up = falx_arg_pointer((void *)(UINTPTR_MAX << bit));
+        OK(falx_enqueue_kernel(the.queue, report, ITEMS(1), ARGS(PTR(seen + bit), made_up), NULL));
+    }
+    OK(falx_queue_wait(the.queue));
+    falx_program_release(program);
+    get_arrays();
+    for (size_t bit = 0; bit < 64; bit++)
+        assert_int_equal(seen[bit], UINT64_MAX << bit);
 }
 
 #define BAD_RANGE(text, ...)                                                                       \
@@ -211,11 +325,18 @@ TEST(resident_groups_meet_and_one_more_is_refused)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(parameters_are_described),          CASE(wrong_arguments_are_named_and_nothing_runs),
-        CASE(values_must_fit_their_parameters),  CASE(bad_ranges_are_refused),
-        CASE(the_chosen_group_always_fits),      CASE(a_required_shape_is_used_and_enforced),
-        CASE(an_empty_range_orders_and_signals), CASE(a_kernel_runs_only_in_its_context),
-        CASE(memory_out_of_reach_is_refused),    CASE(resident_groups_meet_and_one_more_is_refused),
+        CASE(parameters_are_described),
+        CASE(wrong_arguments_are_named_and_nothing_runs),
+        CASE(values_must_fit_their_parameters),
+        CASE(a_float_is_the_nearest_whatever_the_callers_mode),
+        CASE(every_bit_of_a_pointer_reaches_the_kernel),
+        CASE(bad_ranges_are_refused),
+        CASE(the_chosen_group_always_fits),
+        CASE(a_required_shape_is_used_and_enforced),
+        CASE(an_empty_range_orders_and_signals),
+        CASE(a_kernel_runs_only_in_its_context),
+        CASE(memory_out_of_reach_is_refused),
+        CASE(resident_groups_meet_and_one_more_is_refused),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

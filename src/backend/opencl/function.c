@@ -47,14 +47,13 @@ typedef struct binding {
     cl_mem temporaries[FX_MAX_ARG_BYTES / sizeof(void *)];
 } binding;
 
-static void *pointer_at(const fx_launch *launch, const fx_param *param, bool *is_handle)
+static void *pointer_at(const fx_launch *launch, size_t index, bool *is_handle)
 {
-    uint64_t bits;
+    const fx_signature *signature = launch->function->signature;
+    const char *slot = (const char *)launch->args + signature->params[index].offset;
     void *pointer;
-    memcpy(&bits, (const char *)launch->args + param->offset, sizeof bits);
-    *is_handle = bits & FX_BUFFER_HANDLE_BIT;
-    bits &= ~FX_BUFFER_HANDLE_BIT;
-    memcpy((void *)&pointer, &bits, sizeof pointer);
+    memcpy((void *)&pointer, slot, sizeof pointer);
+    *is_handle = fx_launch_has_handle_at(launch, signature, index);
     return pointer;
 }
 
@@ -76,9 +75,10 @@ static falx_status bind_buffer(binding *into, fx_cl_slice slice)
     return into->takes_offsets ? bind_value(into, sizeof offset, &offset) : FALX_OK;
 }
 
-static falx_status bind(binding *into, const fx_launch *launch, const fx_param *param)
+static falx_status bind(binding *into, const fx_launch *launch, size_t index)
 {
     const fx_cl_device *device = into->context->device;
+    const fx_param *param = &launch->function->signature->params[index];
     const char *slot = (const char *)launch->args + param->offset;
     if (param->info.kind == FALX_PARAM_LOCAL) {
         fx_local_arg local;
@@ -89,7 +89,7 @@ static falx_status bind(binding *into, const fx_launch *launch, const fx_param *
         return bind_value(into, param->info.bytes, slot);
 
     bool is_handle;
-    void *pointer = pointer_at(launch, param, &is_handle);
+    void *pointer = pointer_at(launch, index, &is_handle);
     if (is_handle || !pointer)
         return bind_buffer(into, (fx_cl_slice){pointer});
     if (device->memory == FX_CL_BUFFERS)
@@ -112,7 +112,7 @@ static bool needs_offsets(const fx_native_context *context, const fx_launch *lau
         bool is_handle;
         if (signature->params[i].info.kind != FALX_PARAM_POINTER)
             continue;
-        const void *pointer = pointer_at(launch, &signature->params[i], &is_handle);
+        const void *pointer = pointer_at(launch, i, &is_handle);
         fx_cl_slice slice = is_handle ? (fx_cl_slice){0} : fx_cl_locate(context, pointer);
         if (slice.offset % context->device->buffer_alignment != 0)
             return true;
@@ -132,7 +132,7 @@ static falx_status enqueue(binding *with, cl_command_queue queue, const fx_launc
         FX_TRY(fx_cl_open_with_offsets(function));
     with->kernel = with->takes_offsets ? function->with_offsets : function->handle;
     for (size_t i = 0; i < function->signature->param_count; i++) {
-        falx_status status = bind(with, launch, &function->signature->params[i]);
+        falx_status status = bind(with, launch, i);
         if (status != FALX_OK)
             return FX_FAIL(status, "argument %zu: %s", i, falx_last_error());
     }

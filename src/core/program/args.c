@@ -4,7 +4,6 @@
 #include "core/program/program.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 /* The caller puts the kernel and the argument in front of the message. */
@@ -45,16 +44,23 @@ static falx_status check_reach(const fx_device_context *device_context, const vo
     return FALX_OK;
 }
 
-static falx_status pack_buffer(const fx_device_context *device_context, const fx_param *param,
-                               const void *buffer, char *slot)
+static falx_status pack_buffer(const falx_kernel *kernel, size_t index, const void *buffer,
+                               char *block, fx_launch *launch)
 {
+    const fx_device_context *device_context = kernel->program->device_context;
+    const fx_signature *signature = kernel->signature;
+    const fx_param *param = &signature->params[index];
     if (param->info.kind != FALX_PARAM_POINTER)
         return mismatch("a cl_mem", param);
     if (!device_context->backend->takes_buffer_handles)
         return BAD_ARG("got a cl_mem, which %s does not take",
                        device_context->device->info.selector);
-    uint64_t marked = (uintptr_t)buffer | FX_BUFFER_HANDLE_BIT;
-    memcpy(slot, &marked, sizeof marked);
+    uint8_t *marks = (uint8_t *)block + signature->arg_bytes;
+    if (!launch->has_buffer_handles)
+        memset(marks, 0, fx_divide_up(signature->param_count, 8));
+    launch->has_buffer_handles = true;
+    marks[index / 8] |= (uint8_t)(1 << index % 8);
+    memcpy(block + param->offset, (const void *)&buffer, sizeof buffer);
     return FALX_OK;
 }
 
@@ -100,6 +106,31 @@ static falx_status pack_integer(const fx_param *param, int64_t value, char *slot
     return FALX_OK;
 }
 
+static const uint64_t double_infinity = UINT64_C(0x7ff) << 52;
+enum {
+    FLOAT_INFINITY = 0x7f800000,
+    HALF_INFINITY = 0x7c00
+};
+
+/* The bits of the float that is nearest to a double, ties to even. A cast would follow the caller's
+ * rounding mode and flush-to-zero, and raise its exceptions. */
+static uint32_t nearest_float(uint64_t bits)
+{
+    const uint64_t leading_one = UINT64_C(1) << 52, fraction = bits & (leading_one - 1);
+    const uint32_t sign = (uint32_t)(bits >> 63) << 31, quiet = 1 << 22;
+    int exponent = (int)(bits >> 52 & 0x7ff) - 1023;
+    if (exponent == 1024 && fraction)
+        return sign | FLOAT_INFINITY | quiet | (uint32_t)(fraction >> 29);
+    if (exponent > 127 || exponent < -150)
+        return sign | (exponent > 0 ? FLOAT_INFINITY : 0);
+    /* A denormal loses more bits. The leading one and any carry go into the exponent's field. */
+    int above_least = exponent + 126, dropped = 29 + (above_least < 0 ? -above_least : 0);
+    uint64_t whole = leading_one | fraction, is_odd = whole >> dropped & 1;
+    uint64_t kept = (whole + (UINT64_C(1) << (dropped - 1)) - 1 + is_odd) >> dropped;
+    return sign | ((above_least < 0 ? 0 : (uint32_t)above_least << 23) + (uint32_t)kept);
+}
+
+/* It uses integers alone: even a comparison of doubles can trap. */
 static falx_status pack_real(const fx_param *param, double value, char *slot)
 {
     const falx_param_info *info = &param->info;
@@ -108,19 +139,21 @@ static falx_status pack_real(const fx_param *param, double value, char *slot)
     if (!is_unknown && !(is_number(info) && fx_scalar_is_float(info->scalar)))
         return mismatch("a floating-point number", param);
 
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
     bool overflows = false;
     if (info->bytes == sizeof(double)) {
         memcpy(slot, &value, sizeof value);
     } else if (info->bytes == sizeof(float)) {
-        float narrow = (float)value;
-        overflows = isinf(narrow);
+        uint32_t narrow = nearest_float(bits);
+        overflows = (narrow & INT32_MAX) == FLOAT_INFINITY;
         memcpy(slot, &narrow, sizeof narrow);
     } else {
         uint16_t narrow = fx_half_from_double(value);
-        overflows = (narrow & 0x7fff) == fx_half_from_double(INFINITY);
+        overflows = (narrow & INT16_MAX) == HALF_INFINITY;
         memcpy(slot, &narrow, sizeof narrow);
     }
-    if (overflows && isfinite(value))
+    if (overflows && (bits & INT64_MAX) < double_infinity)
         return BAD_ARG("%g is too large for the parameter, which is %s", value,
                        info->bytes == sizeof(float) ? "float" : "half");
     return FALX_OK;
@@ -161,18 +194,21 @@ static falx_status pack_local(const fx_param *param, size_t bytes, size_t room, 
     return FALX_OK;
 }
 
-static falx_status pack(const falx_kernel *kernel, const fx_param *param, const falx_arg *arg,
-                        char *slot, size_t *local_bytes)
+static falx_status pack(const falx_kernel *kernel, size_t index, const falx_arg *arg, char *block,
+                        fx_launch *launch)
 {
     const fx_device_context *device_context = kernel->program->device_context;
+    const fx_param *param = &kernel->signature->params[index];
+    char *slot = block + param->offset;
     switch (arg->kind) {
     case FALX_ARG_POINTER: return pack_pointer(device_context, param, arg->as.pointer, slot);
-    case FALX_ARG_CL_MEM: return pack_buffer(device_context, param, arg->as.pointer, slot);
+    case FALX_ARG_CL_MEM: return pack_buffer(kernel, index, arg->as.pointer, block, launch);
     case FALX_ARG_INT: return pack_integer(param, arg->as.integer, slot);
     case FALX_ARG_FLOAT: return pack_real(param, arg->as.real, slot);
     case FALX_ARG_BYTES: return pack_bytes(param, arg, slot);
     case FALX_ARG_LOCAL:
-        return pack_local(param, arg->size, fx_kernel_local_room(kernel), local_bytes, slot);
+        return pack_local(param, arg->size, fx_kernel_local_room(kernel), &launch->local_bytes,
+                          slot);
     }
     return BAD_ARG("%d is not a falx_arg_kind", (int)arg->kind);
 }
@@ -184,8 +220,8 @@ static falx_status blame(const fx_signature *kernel, size_t index)
                    name, *name ? "'" : "", falx_last_error());
 }
 
-falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count, char *block,
-                         size_t *local_bytes)
+falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count,
+                         char block[FX_ARG_BLOCK_ROOM], fx_launch *launch)
 {
     const fx_signature *signature = kernel->signature;
     size_t expected = signature->param_count;
@@ -195,10 +231,9 @@ falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t
                      count);
         return blame(signature, fx_min(count, expected));
     }
-    for (size_t i = 0; i < count; i++) {
-        const fx_param *param = &signature->params[i];
-        if (pack(kernel, param, &args[i], block + param->offset, local_bytes) != FALX_OK)
+    launch->args = block;
+    for (size_t i = 0; i < count; i++)
+        if (pack(kernel, i, &args[i], block, launch) != FALX_OK)
             return blame(signature, i);
-    }
     return FALX_OK;
 }

@@ -3,6 +3,7 @@
 #define FX_PROGRAM_H
 
 #include "base/data/buffer.h"
+#include "base/support/tuning.h"
 #include "core/context/device_context.h"
 
 struct falx_kernel {
@@ -31,9 +32,20 @@ falx_status fx_compile_opencl(const fx_source *source, const falx_device *device
 falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch);
 falx_status fx_range_check_group(const falx_kernel *kernel, size_t group_size, size_t local_bytes);
 
-/* args.c: checks the arguments and writes their block. Adds `local` ones to *local_bytes. */
-falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count, char *block,
-                         size_t *local_bytes);
+/* args.c: checks the arguments, writes them to `block`, and makes that the launch's. Adds `local`
+ * ones to its local memory. */
+enum {
+    FX_ARG_BLOCK_ROOM = FX_MAX_ARG_BYTES + FX_MAX_PARAMS / 8
+};
+falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count,
+                         char block[FX_ARG_BLOCK_ROOM], fx_launch *launch);
+
+/* How much of the block that has filled. */
+static inline size_t fx_args_size(const fx_signature *signature, const fx_launch *launch)
+{
+    return signature->arg_bytes +
+           (launch->has_buffer_handles ? fx_divide_up(signature->param_count, 8) : 0);
+}
 
 /* How much local memory a launch may add to the kernel's own. */
 static inline size_t fx_kernel_local_room(const falx_kernel *kernel)

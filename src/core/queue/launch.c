@@ -69,17 +69,16 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
         FX_REQUIRE(args);
     FX_TRY(check_queue(kernel, queue));
 
-    alignas(max_align_t) char block[FX_MAX_ARG_BYTES];
+    alignas(max_align_t) char block[FX_ARG_BLOCK_ROOM];
     fx_command command;
     fx_command_init(&command, FX_ROLE_WORK);
     command.name = kernel->info.name;
     command.program = kernel->program;
-    command.arg_bytes = kernel->signature->arg_bytes;
     fx_launch *launch = &command.work.launch;
     FX_TRY(fx_range_resolve(kernel, range, launch));
-    FX_TRY(fx_args_pack(kernel, args, arg_count, block, &launch->local_bytes));
+    FX_TRY(fx_args_pack(kernel, args, arg_count, block, launch));
+    command.arg_bytes = fx_args_size(kernel->signature, launch);
     launch->function = kernel->function;
-    launch->args = block;
     if (launch->groups[0] > 0) {
         command.work.kind = FX_WORK_LAUNCH;
         if (launch->resident)
