@@ -127,6 +127,9 @@ typedef struct fx_backend {
      * Without it they reach all memory of this back end. Copies reach any host memory anyway. */
     bool (*reaches)(const fx_native_context *context, const fx_native_context *owner,
                     falx_memory_kind kind);
+    /* Optional. True if what falx did not allocate can only be of use here as host memory: nobody
+     * else can have allocated in the context, or the host reads all that they can. */
+    bool (*knows_all_device_memory)(const fx_native_context *context);
 
     /* Optional. Compiles `own_language` without falx-cc. */
     falx_language own_language;
@@ -167,8 +170,8 @@ typedef struct fx_backend {
     /* Optional. Fails if the stream's other user has made it take no commands. */
     falx_status (*stream_check)(fx_stream *stream);
     /* Optional, as a pair. When a foreign context has no user left, the core clears its idle
-     * markers and then leaves it, so that its owner can destroy it. context_of may give it again.
-     */
+     * markers and then leaves it, so that its owner can destroy it. Markers that were still in use
+     * are cleared afterwards. Neither waits. context_of may give the context again. */
     void (*marker_clear)(fx_marker *marker);
     void (*context_leave)(fx_native_context *context);
 

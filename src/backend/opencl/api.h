@@ -68,6 +68,7 @@ typedef struct cl_event *cl_event;
     X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                                           \
     X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023)                                                            \
     X(CL_DEVICE_PROFILING_TIMER_RESOLUTION, 0x1025)                                                \
+    X(CL_DEVICE_QUEUE_PROPERTIES, 0x102A)                                                          \
     X(CL_DEVICE_NAME, 0x102B)                                                                      \
     X(CL_DEVICE_VENDOR, 0x102C)                                                                    \
     X(CL_DRIVER_VERSION, 0x102D)                                                                   \

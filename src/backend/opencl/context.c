@@ -34,7 +34,7 @@ static falx_status find_or_add(const fx_device_desc *desc, cl_context handle,
             return FALX_OK;
     }
     if (!family && (family = fx_arena_array(&foreign_memory, 1, sizeof *family)))
-        *family = (fx_cl_family){.lock = FX_MUTEX(LEAF), .handle = handle};
+        *family = (fx_cl_family){.is_shared = true, .lock = FX_MUTEX(LEAF), .handle = handle};
     if (!family || !(*found = fx_arena_array(&foreign_memory, 1, sizeof **found)))
         return FX_NO_MEMORY("a context");
     **found = (fx_native_context){desc, desc->native, family, .next = foreign};

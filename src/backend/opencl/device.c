@@ -90,7 +90,7 @@ static void identify_card(query *of, falx_device_info *info)
         info->pci_address = fx_describe_pci_address(of->arena, pci[0], pci[1], pci[2], pci[3]);
     else if (has_extension(of, "cl_amd_device_attribute_query") &&
              try_query(of, FX_CL_DEVICE_TOPOLOGY_AMD, sizeof amd, amd))
-        info->pci_address = fx_describe_pci_address(of->arena, 0, amd[21], amd[22], amd[23]);
+        info->pci_address = fx_cl_find_amd_card(of->arena, amd[21], amd[22], amd[23]);
 }
 
 static falx_status read_best_allowed(fx_cl_memory_model *best)
@@ -133,9 +133,10 @@ static uint32_t choose_memory(query *of, bool has_version_2, fx_cl_device *devic
     return FX_ASPECT(USM_DEVICE) | (is_fine ? FX_ASPECT(USM_HOST) | FX_ASPECT(USM_SHARED) : 0);
 }
 
-static uint32_t list_aspects(query *of)
+static uint32_t list_aspects(query *of, const fx_cl_device *device)
 {
-    uint32_t aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING);
+    uint32_t aspects =
+        device->has_timer ? FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) : 0;
     aspects |= has_extension(of, "cl_khr_fp16") ? FX_ASPECT(FP16) : 0;
     aspects |= has_extension(of, "cl_khr_fp64") ? FX_ASPECT(FP64) : 0;
     aspects |= has_extension(of, "cl_khr_int64_base_atomics") ? FX_ASPECT(ATOMIC64) : 0;
@@ -202,7 +203,9 @@ falx_status fx_cl_describe_device(fx_arena *arena, fx_cl_platform *platform, cl_
     describe_units(&of, info);
     identify_card(&of, info);
     describe_limits(&of, desc);
-    desc->aspects = list_aspects(&of) | choose_memory(&of, has_version_2, device);
+    device->has_timer =
+        number(&of, FX_CL_DEVICE_QUEUE_PROPERTIES, sizeof(cl_ulong)) & FX_CL_QUEUE_PROFILING_ENABLE;
+    desc->aspects = list_aspects(&of, device) | choose_memory(&of, has_version_2, device);
     char languages[1024] = "";
     device->takes_spirv =
         has_version_2 && fx_cl.clCreateProgramWithIL &&

@@ -9,8 +9,7 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
 {
     cl_device_id device = function->module->context->device->id;
     cl_ulong own_bytes;
-    FX_TRY(FX_CL_CREATE(function->handle, clCreateKernel, function->module->handle,
-                        function->signature->symbol));
+    FX_TRY(fx_cl_find_kernel(function));
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_WORK_GROUP_SIZE,
                  sizeof limits->max_group_size, &limits->max_group_size, NULL));
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_LOCAL_MEM_SIZE,
@@ -31,7 +30,7 @@ falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature
     *function = fx_arena_array(&module->arena, 1, sizeof **function);
     if (!*function)
         return FX_NO_MEMORY("a kernel");
-    **function = (fx_function){module, signature, module->functions, FX_MUTEX(FUNCTION)};
+    **function = (fx_function){module, signature, module->functions, .lock = FX_MUTEX(FUNCTION)};
     module->functions = *function;
     FX_TRY(fx_cl_enter(module->context));
     return fx_cl_leave(module->context, resolve(*function, limits));
@@ -114,7 +113,9 @@ static bool needs_offsets(const fx_native_context *context, const fx_launch *lau
             continue;
         const void *pointer = pointer_at(launch, i, &is_handle);
         fx_cl_slice slice = is_handle ? (fx_cl_slice){0} : fx_cl_locate(context, pointer);
-        if (slice.offset % context->device->buffer_alignment != 0)
+        if (slice.offset % context->device->buffer_alignment != 0 ||
+            (slice.offset > 0 && launch->function->may_be_called &&
+             context->device->platform->has_fragile_sub_buffers))
             return true;
         for (size_t j = 0; j < count && launch->function->may_be_called; j++)
             if (slices[j].buffer == slice.buffer && slices[j].offset + slice.offset > 0)

@@ -25,11 +25,28 @@ void fx_cl_marker_set(fx_marker *marker, cl_event event, cl_uint moment)
     marker->moment = moment;
 }
 
+/* This is safe after the context was left too, as the reference is the marker's own. */
 void fx_cl_marker_clear(fx_marker *marker)
 {
-    if (fx_cl_enter_to_release(marker->context)) {
-        fx_cl_marker_set(marker, NULL, 0);
-        fx_cl_leave(marker->context, FALX_OK);
+    fx_cl_drop_event(marker->context, marker->event);
+    marker->event = NULL;
+}
+
+falx_status fx_cl_mark_end(const fx_native_context *context, cl_command_queue queue,
+                           cl_event *event)
+{
+    FX_TRY(fx_cl_enter(context));
+    falx_status status = FX_CL(clEnqueueMarkerWithWaitList, queue, 0, NULL, event);
+    if (status == FALX_OK)
+        fx_cl.clFlush(queue);
+    return fx_cl_leave(context, status);
+}
+
+void fx_cl_drop_event(const fx_native_context *context, cl_event event)
+{
+    if (event && fx_cl_enter_to_release(context)) {
+        fx_cl.clReleaseEvent(event);
+        fx_cl_leave(context, FALX_OK);
     }
 }
 

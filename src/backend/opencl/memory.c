@@ -187,12 +187,17 @@ bool fx_cl_reaches(const fx_native_context *context, const fx_native_context *ow
            (uses_host_pointers(context) && (!owner || uses_host_pointers(owner)));
 }
 
+bool fx_cl_knows_all_device_memory(const fx_native_context *context)
+{
+    return context->device->memory == FX_CL_BUFFERS || uses_host_pointers(context) ||
+           !atomic_load(&context->family->is_shared);
+}
+
 /* Not every driver takes an empty list, but a new kernel has one. */
 static falx_status empty_list(fx_function *function)
 {
     cl_kernel fresh;
-    FX_TRY(
-        FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->signature->symbol));
+    FX_TRY(FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->symbol));
     fx_cl.clReleaseKernel(function->handle);
     function->handle = fresh;
     return FALX_OK;

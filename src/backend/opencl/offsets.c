@@ -30,7 +30,7 @@ bool fx_cl_may_be_called(const fx_function *function, size_t local_bytes)
         return false;
     fx_lexer lexer = {source, source + strlen(source)};
     for (fx_token token; (token = fx_lexer_next(&lexer)).length > 0;) {
-        if (!fx_token_is(token, function->signature->symbol) || !fx_lexer_accept(&lexer, "("))
+        if (!fx_token_is(token, function->signature->name) || !fx_lexer_accept(&lexer, "("))
             continue;
         fx_lexer_close_parenthesis(&lexer);
         if (fx_lexer_accept(&lexer, "{") && body_mentions_local(&lexer))
@@ -60,7 +60,7 @@ static void write_entry(const fx_signature *kernel, size_t index, fx_buffer *tex
         else
             fx_buffer_format(text, "%s falx_%zu", param->type, i);
     }
-    fx_buffer_format(text, "%s)\n{\n    %s(", kernel->param_count ? "" : "void", kernel->symbol);
+    fx_buffer_format(text, "%s)\n{\n    %s(", kernel->param_count ? "" : "void", kernel->name);
     for (size_t i = 0; i < kernel->param_count; i++) {
         const falx_param_info *param = &kernel->params[i].info;
         fx_buffer_format(text, "%s", i > 0 ? ", " : "");

@@ -32,6 +32,12 @@ typedef struct fx_cl_platform {
     bool is_oclgrind;
     fx_mutex lock;
     bool ignores_line_directives; /* in its messages */
+    bool renames_built_ins;       /* see names.c */
+    /* PoCL 7 crashes if a buffer is used while its sub-buffers come and go; 6 is doubted too. */
+    bool has_fragile_sub_buffers;
+    /* OpenCL promises neither: that clFinish is enough to learn of a failed command, and that
+     * releasing a busy queue returns at once. */
+    bool finish_suffices, releases_at_once;
     /* The devices whose kernels start by themselves. A flush would add a fifth to a launch. */
     bool gpus_start_unflushed, cpus_start_unflushed;
 } fx_cl_platform;
@@ -54,6 +60,7 @@ typedef struct fx_cl_allocation {
 typedef struct fx_cl_family {
     cl_device_id *members;
     size_t member_count;
+    atomic_bool is_shared; /* others have its handle, and so may allocate in it */
 
     fx_mutex lock;                 /* guards the rest */
     cl_context handle;             /* NULL until it is first used */
@@ -75,7 +82,7 @@ typedef struct fx_cl_device {
     fx_cl_platform *platform;
     cl_device_id id;
     fx_cl_memory_model memory;
-    bool takes_spirv;
+    bool takes_spirv, has_timer;
     size_t buffer_alignment; /* of a sub-buffer's start */
     uint64_t largest_allocation;
     const fx_device_desc *tiles; /* of a GPU */
@@ -100,6 +107,7 @@ struct fx_function {
     fx_module *module;
     const fx_signature *signature;
     fx_function *next;
+    const char *symbol; /* as the driver knows it */
 
     /* A cl_kernel keeps its arguments, so this is held from the first of them to the launch. */
     fx_mutex lock;
@@ -149,12 +157,14 @@ bool fx_cl_enter_to_release(const fx_native_context *context);
     })
 const char *fx_cl_trim(char *text);
 
-/* ---- platform.c, device.c and partition.c ---- */
+/* ---- platform.c, device.c, pci.c and partition.c ---- */
 
 falx_status fx_cl_load(const fx_platform_desc **platforms, size_t *count);
 /* FALX_ERROR_FEATURE_NOT_SUPPORTED for a device that is older than OpenCL 1.2. */
 falx_status fx_cl_describe_device(fx_arena *arena, fx_cl_platform *platform, cl_device_id id,
                                   fx_device_desc *desc);
+/* The address of the one AMD device with those numbers, or "". NULL when out of memory. */
+const char *fx_cl_find_amd_card(fx_arena *arena, unsigned bus, unsigned device, unsigned function);
 /* Gives a root device its family, with its tiles if it is a GPU. */
 falx_status fx_cl_found_family(fx_arena *arena, fx_device_desc *root);
 falx_status fx_cl_partition(const fx_device_desc *device, size_t *count,
@@ -174,6 +184,7 @@ falx_status fx_cl_allocate(fx_native_context *context, falx_memory_kind kind, si
 falx_status fx_cl_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
 bool fx_cl_reaches(const fx_native_context *context, const fx_native_context *owner,
                    falx_memory_kind kind);
+bool fx_cl_knows_all_device_memory(const fx_native_context *context);
 
 /* An address in one of the context's allocations, or all zeros. Only a token has a buffer. */
 typedef struct fx_cl_slice {
@@ -219,6 +230,30 @@ bool fx_cl_may_be_called(const fx_function *function, size_t local_bytes);
 /* Sets function->with_offsets: the kernel, taking a byte offset after each global pointer. */
 falx_status fx_cl_open_with_offsets(fx_function *function);
 
+/* ---- names.c ---- */
+
+/* A name or type from a module with source, as the user wrote it. NULL when out of memory. */
+const char *fx_cl_as_written(fx_arena *arena, const fx_module *module, const char *text);
+/* Sets the function's symbol and handle. */
+falx_status fx_cl_find_kernel(fx_function *function);
+
+/* ---- queue.c ---- */
+
+/* A command queue that falx made. */
+typedef struct fx_cl_queue fx_cl_queue;
+struct fx_cl_queue {
+    const fx_native_context *context;
+    cl_command_queue handle;
+    cl_event last; /* once it is retired */
+    fx_cl_queue *next;
+};
+
+/* Between enter and leave. It profiles if the device can. */
+falx_status fx_cl_queue_create(const fx_native_context *context, fx_cl_queue **created);
+/* Releases it without waiting, which may be later. Takes over `last`, the event of its last command
+ * or NULL; `is_idle` says that it has none pending. */
+void fx_cl_queue_retire(fx_cl_queue *queue, cl_event last, bool is_idle);
+
 /* ---- stream.c ---- */
 
 falx_status fx_cl_stream_create(fx_native_context *context, fx_stream **created);
@@ -246,6 +281,11 @@ void fx_cl_marker_set(fx_marker *marker, cl_event event, cl_uint moment);
 void fx_cl_marker_clear(fx_marker *marker);
 falx_status fx_cl_marker_sync(fx_marker *marker, uint64_t deadline);
 falx_status fx_cl_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
+/* Gives an event that completes after all of the queue's commands so far. */
+falx_status fx_cl_mark_end(const fx_native_context *context, cl_command_queue queue,
+                           cl_event *event);
+/* Accepts NULL. Not between enter and leave. */
+void fx_cl_drop_event(const fx_native_context *context, cl_event event);
 falx_status fx_cl_await(const fx_native_context *context, cl_event event, uint64_t deadline);
 falx_status fx_cl_check_wait(cl_int result);
 

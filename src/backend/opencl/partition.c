@@ -18,7 +18,7 @@ static falx_status new_family(fx_arena *arena, size_t count, fx_cl_family **fami
     *family = fx_arena_array(arena, 1, sizeof **family);
     if (!members || !*family)
         return FX_NO_MEMORY("a device's description");
-    **family = (fx_cl_family){members, count, FX_MUTEX(LEAF)};
+    **family = (fx_cl_family){members, count, .lock = FX_MUTEX(LEAF)};
     return FALX_OK;
 }
 

@@ -79,7 +79,14 @@ static falx_status describe_platform(cl_platform_id id, fx_platform_desc *desc, 
     bool is_nvidia = strcmp(info->name, "NVIDIA CUDA") == 0;
     platform->ignores_line_directives = platform->is_oclgrind || is_nvidia;
     platform->gpus_start_unflushed = is_nvidia;
-    platform->cpus_start_unflushed = strcmp(info->name, "Portable Computing Language") == 0;
+    bool is_pocl = strcmp(info->name, "Portable Computing Language") == 0;
+    platform->cpus_start_unflushed = platform->renames_built_ins = is_pocl;
+    const char *pocl = strstr(info->version, "PoCL ");
+    platform->has_fragile_sub_buffers = pocl && strtoul(pocl + strlen("PoCL "), NULL, 10) >= 6;
+    /* Where kernels run in the process, a fault ends it. Oclgrind's flush has run them all. */
+    bool is_intel_cpu = strcmp(info->name, "Intel(R) OpenCL") == 0;
+    platform->finish_suffices = is_nvidia || is_pocl || is_intel_cpu || platform->is_oclgrind;
+    platform->releases_at_once = is_pocl || platform->is_oclgrind;
     /* An older driver lacks even the function that gives others. */
     if (strncmp(info->version, "OpenCL 1.2", strlen("OpenCL 1.2")) >= 0)
         bind_usm(platform);

@@ -78,6 +78,9 @@ static falx_status describe_param(inquiry *about, cl_kernel kernel, cl_uint inde
                  sizeof space, &space, NULL));
     FX_TRY(FX_CL(clGetKernelArgInfo, kernel, index, FX_CL_KERNEL_ARG_TYPE_QUALIFIER,
                  sizeof qualifiers, &qualifiers, NULL));
+    if (!(info->name = fx_cl_as_written(about->arena, about->module, info->name)) ||
+        !(type = fx_cl_as_written(about->arena, about->module, type)))
+        return FX_NO_MEMORY("a kernel's parameters");
     bool is_value = space == FX_CL_KERNEL_ARG_ADDRESS_PRIVATE;
     if (strcmp(type, "sampler_t") == 0 ||
         (!is_value && strncmp(type, "image", strlen("image")) == 0 && !strchr(type, '*')))
@@ -104,7 +107,7 @@ static falx_status describe_kernel(inquiry *about, cl_program described, fx_sign
     cl_kernel kernel;
     if (!(into->params = fx_arena_array(about->arena, into->param_count, sizeof *into->params)))
         return FX_NO_MEMORY("a kernel's parameters");
-    FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, described, into->name));
+    FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, described, into->symbol));
     falx_status status = FALX_OK;
     for (cl_uint i = 0; i < into->param_count && status == FALX_OK; i++)
         status = describe_param(about, kernel, i, into);
@@ -203,7 +206,7 @@ static falx_status read_shape(const fx_module *module, fx_signature *into)
 {
     cl_kernel kernel;
     cl_uint count = 0;
-    FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, module->handle, into->name));
+    FX_TRY(FX_CL_CREATE(kernel, clCreateKernel, module->handle, into->symbol));
     falx_status status =
         FX_CL(clGetKernelInfo, kernel, FX_CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
     if (status == FALX_OK)
@@ -229,7 +232,9 @@ falx_status fx_cl_list_kernels(fx_arena *arena, const fx_module *module, fx_imag
     for (size_t k = 0; k < image->kernel_count; k++) {
         fx_signature *signature = &image->kernels[k];
         size_t length = strcspn(names, ";");
-        if (!(signature->name = signature->symbol = fx_arena_copy(arena, names, length)))
+        signature->symbol = fx_arena_copy(arena, names, length);
+        if (!signature->symbol ||
+            !(signature->name = fx_cl_as_written(arena, module, signature->symbol)))
             return FX_NO_MEMORY("a kernel's name");
         names += length + (names[length] == ';');
         FX_TRY(read_shape(module, signature));

@@ -1,5 +1,4 @@
-/* Streams: in-order command queues. falx's own always profile, which costs next to nothing, as any
- * event may ask for times. */
+/* Streams: in-order command queues, falx's own or adopted. */
 #include "backend/opencl/opencl_backend.h"
 
 #include "base/threads/host_clock.h"
@@ -10,16 +9,22 @@
 struct fx_stream {
     fx_native_context *context;
     cl_command_queue handle;
-    bool is_owned, is_profiled;
+    fx_cl_queue *own; /* of the handle, unless that is adopted */
+    bool is_profiled;
+    atomic_bool is_exposed; /* so others may have put commands into it */
 
     /* For timed tags, and made at the first. */
     cl_mem scratch;
-    cl_command_queue side; /* profiles in place of a queue that does not */
+    fx_cl_queue *side; /* profiles in place of a queue that does not */
+    cl_event newest_on_side;
 
-    /* OpenCL cannot say whether a queue is idle. So once that has been asked, which an out-of-order
-     * queue does under its lock, every command leaves an event here. */
-    bool keeps_newest, has_commands;
+    /* OpenCL cannot say whether a queue is idle, so this has the last command's event if it got
+     * one. Once that has been asked, which an out-of-order queue does under its lock, every command
+     * does.
+     */
     cl_event newest;
+    bool keeps_newest;
+    _Atomic uint64_t submitted, seen_to_end; /* counts of commands */
 };
 
 falx_status fx_cl_stream_adopt(fx_native_context *context, void *handle, fx_stream **adopted)
@@ -31,14 +36,8 @@ falx_status fx_cl_stream_adopt(fx_native_context *context, void *handle, fx_stre
     *adopted = malloc(sizeof **adopted);
     if (!*adopted)
         return FX_NO_MEMORY("a queue");
-    **adopted = (fx_stream){context, handle, false, properties & FX_CL_QUEUE_PROFILING_ENABLE};
+    **adopted = (fx_stream){context, handle, NULL, properties & FX_CL_QUEUE_PROFILING_ENABLE};
     return FALX_OK;
-}
-
-static falx_status create_queue(const fx_native_context *context, cl_command_queue *queue)
-{
-    return FX_CL_CREATE(*queue, clCreateCommandQueue, context->family->handle, context->device->id,
-                        FX_CL_QUEUE_PROFILING_ENABLE);
 }
 
 falx_status fx_cl_stream_create(fx_native_context *context, fx_stream **created)
@@ -46,35 +45,41 @@ falx_status fx_cl_stream_create(fx_native_context *context, fx_stream **created)
     fx_stream *stream = malloc(sizeof *stream);
     if (!stream)
         return FX_NO_MEMORY("a queue");
-    *stream = (fx_stream){.context = context, .is_owned = true, .is_profiled = true};
+    *stream = (fx_stream){.context = context, .is_profiled = context->device->has_timer};
     falx_status status = fx_cl_enter(context);
     if (status == FALX_OK)
-        status = fx_cl_leave(context, create_queue(context, &stream->handle));
-    if (status == FALX_OK)
-        *created = stream;
-    else
+        status = fx_cl_leave(context, fx_cl_queue_create(context, &stream->own));
+    if (status != FALX_OK) {
         free(stream);
-    return status;
+        return status;
+    }
+    stream->handle = stream->own->handle;
+    *created = stream;
+    return FALX_OK;
 }
 
 void fx_cl_stream_destroy(fx_stream *stream)
 {
-    if (fx_cl_enter_to_release(stream->context)) {
-        if (stream->newest)
-            fx_cl.clReleaseEvent(stream->newest);
-        if (stream->scratch)
-            fx_cl.clReleaseMemObject(stream->scratch);
-        if (stream->side)
-            fx_cl.clReleaseCommandQueue(stream->side);
-        if (stream->is_owned)
-            fx_cl.clReleaseCommandQueue(stream->handle);
+    if (stream->scratch && fx_cl_enter_to_release(stream->context)) {
+        fx_cl.clReleaseMemObject(stream->scratch);
         fx_cl_leave(stream->context, FALX_OK);
+    }
+    if (stream->side)
+        fx_cl_queue_retire(stream->side, stream->newest_on_side, !stream->newest_on_side);
+    if (stream->own && !stream->is_exposed) {
+        fx_cl_queue_retire(stream->own, stream->newest, stream->seen_to_end == stream->submitted);
+    } else {
+        fx_cl_drop_event(stream->context, stream->newest);
+        if (stream->own)
+            fx_cl_queue_retire(stream->own, NULL, false);
     }
     free(stream);
 }
 
 void *fx_cl_stream_handle(fx_stream *stream)
 {
+    stream->is_exposed = true;
+    stream->context->family->is_shared = true;
     return stream->handle;
 }
 
@@ -93,11 +98,15 @@ static falx_status fill_scratch(fx_stream *stream, cl_command_queue queue, cl_ev
 static falx_status tag_on_side(fx_stream *stream, cl_event *reached, cl_event *event)
 {
     if (!stream->side)
-        FX_TRY(create_queue(stream->context, &stream->side));
+        FX_TRY(fx_cl_queue_create(stream->context, &stream->side));
     FX_TRY(FX_CL(clEnqueueMarkerWithWaitList, stream->handle, 0, NULL, reached));
     FX_TRY(FX_CL(clFlush, stream->handle));
-    FX_TRY(fill_scratch(stream, stream->side, *reached, event));
-    FX_TRY(FX_CL(clFlush, stream->side));
+    FX_TRY(fill_scratch(stream, stream->side->handle, *reached, event));
+    fx_cl.clRetainEvent(*event);
+    if (stream->newest_on_side)
+        fx_cl.clReleaseEvent(stream->newest_on_side);
+    stream->newest_on_side = *event;
+    FX_TRY(FX_CL(clFlush, stream->side->handle));
     return FX_CL(clEnqueueBarrierWithWaitList, stream->handle, 1, event, NULL);
 }
 
@@ -152,12 +161,12 @@ static void conclude(fx_stream *stream, cl_event event, bool is_launch)
 {
     if (event || !is_launch || !starts_unflushed(stream->context))
         fx_cl.clFlush(stream->handle);
-    stream->has_commands = true;
-    cl_event unwanted = stream->keeps_newest ? stream->newest : event;
-    if (stream->keeps_newest)
-        stream->newest = event;
-    if (unwanted)
-        fx_cl.clReleaseEvent(unwanted);
+    if (stream->newest)
+        fx_cl.clReleaseEvent(stream->newest);
+    stream->newest = event;
+    /* There is one writer at a time, so this needs no locked instruction. */
+    uint64_t before = atomic_load_explicit(&stream->submitted, memory_order_relaxed);
+    atomic_store_explicit(&stream->submitted, before + 1, memory_order_release);
 }
 
 falx_status fx_cl_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
@@ -189,38 +198,36 @@ falx_status fx_cl_stream_wait(fx_stream *stream, fx_marker *marker)
     return fx_cl_leave(stream->context, status);
 }
 
-static falx_status mark_end(const fx_stream *stream, cl_event *event)
-{
-    FX_TRY(fx_cl_enter(stream->context));
-    falx_status status = FX_CL(clEnqueueMarkerWithWaitList, stream->handle, 0, NULL, event);
-    if (status == FALX_OK)
-        fx_cl.clFlush(stream->handle);
-    return fx_cl_leave(stream->context, status);
-}
-
 static falx_status check_idle(fx_stream *stream)
 {
     stream->keeps_newest = true;
-    if (stream->has_commands && !stream->newest)
-        FX_TRY(mark_end(stream, &stream->newest));
+    if (stream->submitted > 0 && !stream->newest)
+        FX_TRY(fx_cl_mark_end(stream->context, stream->handle, &stream->newest));
     return stream->newest ? fx_cl_await(stream->context, stream->newest, FX_NO_WAIT) : FALX_OK;
 }
 
-falx_status fx_cl_stream_sync(fx_stream *stream, uint64_t deadline)
+/* rusticl's clFinish succeeds after a failed command, whose failure only events pass on. */
+static falx_status await_end(const fx_stream *stream, uint64_t deadline)
 {
     const fx_native_context *context = stream->context;
-    if (deadline == FX_NO_WAIT)
-        return check_idle(stream);
-    if (deadline == FX_FOREVER && !fx_on_library_thread) {
+    if (deadline == FX_FOREVER && !fx_on_library_thread &&
+        context->device->platform->finish_suffices) {
         FX_TRY(fx_cl_enter(context));
         return fx_cl_leave(context, fx_cl_check_wait(fx_cl.clFinish(stream->handle)));
     }
     cl_event end;
-    FX_TRY(mark_end(stream, &end));
+    FX_TRY(fx_cl_mark_end(context, stream->handle, &end));
     falx_status status = fx_cl_await(context, end, deadline);
-    if (fx_cl_enter_to_release(context)) {
-        fx_cl.clReleaseEvent(end);
-        fx_cl_leave(context, FALX_OK);
-    }
+    fx_cl_drop_event(context, end);
     return status;
+}
+
+falx_status fx_cl_stream_sync(fx_stream *stream, uint64_t deadline)
+{
+    if (deadline == FX_NO_WAIT)
+        return check_idle(stream);
+    uint64_t submitted = stream->submitted;
+    FX_TRY(await_end(stream, deadline));
+    atomic_store_explicit(&stream->seen_to_end, submitted, memory_order_relaxed);
+    return FALX_OK;
 }

@@ -75,7 +75,7 @@ static cl_int get_text(cl_device_id device, cl_device_info which, size_t room, v
     case CL_DRIVER_VERSION: return TEXT("stand-in");
     case CL_DEVICE_EXTENSIONS:
         /* Intel's CPU runtime has the attribute query too. */
-        return TEXT(amd              ? "cl_khr_fp64"
+        return TEXT(amd              ? "cl_khr_fp64 cl_amd_device_attribute_query"
                     : device->is_cpu ? "cl_khr_fp64 cl_intel_device_attribute_query"
                                      : "cl_khr_fp64 cl_khr_device_uuid cl_khr_pci_bus_info "
                                        "cl_intel_device_attribute_query "
@@ -84,11 +84,19 @@ static cl_int get_text(cl_device_id device, cl_device_info which, size_t room, v
     }
 }
 
+cl_command_queue_properties queue_properties(void)
+{
+    return CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE |
+           (setting("STAND_IN_CL_NO_TIMER", 0) ? 0 : CL_QUEUE_PROFILING_ENABLE);
+}
+
 static cl_int get_device_info(cl_device_id device, cl_device_info which, size_t room, void *into,
                               size_t *size)
 {
     const size_t sizes[] = {1024, 1024, 1024};
     const cl_uint pci[] = {0, 0x30 + (cl_uint)device->card, 0, 0};
+    /* A type, padding, and then the bus, the device and the function, but no domain. */
+    const cl_uchar topology[24] = {1, [21] = 0xc0 + (cl_uchar)device->card, 2, 1};
     cl_uint units = (cl_uint)setting("STAND_IN_CL_UNITS", 448) / (device->tile < 0 ? 1 : 2);
     bool has_tiles = !device->is_cpu && device->tile < 0;
     char uuid[CL_UUID_SIZE_KHR];
@@ -112,6 +120,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info which, size_t 
         return ANSWER(intptr_t, has_tiles ? CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN : 0);
     case CL_DEVICE_UUID_KHR: return answer(uuid, sizeof uuid, room, into, size);
     case CL_DEVICE_PCI_BUS_INFO_KHR: return answer(pci, sizeof pci, room, into, size);
+    case CL_DEVICE_TOPOLOGY_AMD: return answer(topology, sizeof topology, room, into, size);
+    case CL_DEVICE_QUEUE_PROPERTIES: return ANSWER(cl_ulong, queue_properties());
     case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
     case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:

@@ -103,12 +103,22 @@ static cl_int release_buffer(cl_mem buffer)
     return CL_SUCCESS;
 }
 
+static const uintptr_t top_byte = (uintptr_t)0xff << 56;
+
+// NOLINTBEGIN(performance-no-int-to-ptr): the addresses are made up.
+void *behind(const void *pointer)
+{
+    return (void *)((uintptr_t)pointer & ~top_byte);
+}
+
 static void *allocate_usm(cl_context context, falx_memory_kind kind, size_t bytes, cl_int *result)
 {
     ENTER_CREATE(result);
     REQUIRE(!context->devices[0]->is_cpu);
-    return allocate(bytes, kind, context, 0);
+    bool is_high = kind == FALX_MEMORY_DEVICE && setting("STAND_IN_CL_HIGH_ADDRESSES", 0);
+    return (void *)((uintptr_t)allocate(bytes, kind, context, 0) | (is_high ? top_byte : 0));
 }
+// NOLINTEND(performance-no-int-to-ptr)
 
 static void *allocate_host(cl_context context, const cl_ulong *properties, size_t bytes,
                            cl_uint alignment, cl_int *result)
@@ -134,6 +144,7 @@ static void *allocate_shared(cl_context context, cl_device_id device, const cl_u
 static cl_int free_usm(cl_context context, void *pointer)
 {
     LOCK();
+    pointer = behind(pointer);
     REQUIRE(allocation_of(pointer) && allocation_of(pointer)->context == context);
     deallocate(pointer);
     return CL_SUCCESS;
@@ -227,6 +238,7 @@ static cl_int set_argument(cl_kernel kernel, cl_uint position, size_t size, cons
 static cl_int set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
     ENTER();
+    pointer = behind(pointer);
     REQUIRE(allocation_of(pointer) && allocation_of(pointer)->context == kernel->context);
     bind_argument(&kernel->bound, index, sizeof pointer, (const void *)&pointer);
     kernel->buffers[index] = NULL;

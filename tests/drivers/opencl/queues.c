@@ -32,6 +32,10 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 {
     ENTER_CREATE(result);
     REQUIRE(has_device(context, device));
+    if (properties & ~queue_properties()) {
+        *result = CL_INVALID_QUEUE_PROPERTIES;
+        return NULL;
+    }
     cl_command_queue queue = new_cl_object(sizeof *queue);
     open_engine(&queue->engine);
     queue->context = context;
@@ -64,14 +68,17 @@ static cl_int finish(cl_command_queue queue)
     ENTER();
     queue->flushed = queue->engine.submitted;
     await_engine(&queue->engine, queue->engine.submitted);
-    return is_lost ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    return CL_SUCCESS;
 }
 
 static cl_int release_queue(cl_command_queue queue)
 {
     LOCK();
-    if (drop(&queue->base))
+    if (drop(&queue->base)) {
+        queue->flushed = queue->engine.submitted;
+        await_engine(&queue->engine, queue->engine.submitted);
         close_engine(&queue->engine);
+    }
     return CL_SUCCESS;
 }
 
@@ -261,6 +268,8 @@ static cl_int copy_usm(cl_command_queue queue, cl_bool blocks, void *to, const v
                        size_t bytes, EVENTS)
 {
     ENTER();
+    to = behind(to);
+    from = behind(from);
     REQUIRE(!blocks && is_within_reach(queue, to, bytes) && is_within_reach(queue, from, bytes));
     return add_command(queue, new_copy(to, from, bytes), NULL, 0, wait_count, waits, event);
 }
@@ -269,6 +278,7 @@ static cl_int fill_usm(cl_command_queue queue, void *to, const void *pattern, si
                        size_t bytes, EVENTS)
 {
     ENTER();
+    to = behind(to);
     REQUIRE(allocation_of(to) && allocation_of(to)->context == queue->context && fits(to, bytes));
     return add_command(queue, new_fill(to, pattern, size, size, bytes / size), NULL, 0, wait_count,
                        waits, event);
@@ -298,6 +308,30 @@ static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint d
                        kernel->buffers, count, wait_count, waits, event);
 }
 
+typedef struct native_kernel {
+    operation base;
+    void (*function)(void *args);
+    max_align_t args[];
+} native_kernel;
+
+static void run_native_kernel(operation *base)
+{
+    native_kernel *own = (native_kernel *)base;
+    own->function(own->args);
+}
+
+static cl_int enqueue_native_kernel(cl_command_queue queue, void (*function)(void *), void *args,
+                                    size_t size, cl_uint buffer_count, const cl_mem *buffers,
+                                    const void **places, EVENTS)
+{
+    ENTER();
+    REQUIRE(args && buffer_count == 0 && !buffers && !places);
+    native_kernel *made = new_operation(sizeof *made + size);
+    *made = (native_kernel){{.run = run_native_kernel}, function};
+    memcpy(made->args, args, size);
+    return add_command(queue, &made->base, NULL, 0, wait_count, waits, event);
+}
+
 void list_queue_functions(void)
 {
     dispatch.clCreateCommandQueue = create_queue;
@@ -316,6 +350,7 @@ void list_queue_functions(void)
     dispatch.clEnqueueCopyBuffer = copy_buffer;
     dispatch.clEnqueueFillBuffer = fill_buffer;
     dispatch.clEnqueueNDRangeKernel = enqueue_kernel;
+    dispatch.clEnqueueNativeKernel = enqueue_native_kernel;
 }
 
 any_function *find_queue_extension(const char *name)

@@ -1,9 +1,16 @@
 /* An OpenCL 1.2 driver for the real ICD loader, built from Khronos's headers. It has
  * STAND_IN_CL_GPUS (3) GPUs, A, B and so on, each like Intel's with USM and two tiles, and then a
- * CPU, P, that has only buffers. It stamps markers and barriers when they are enqueued, as some
- * drivers do. It has no compiler, so it takes only the tests' bundles. STAND_IN_CL_AMD, if set,
- * makes the GPUs AMD's of that name, STAND_IN_CL_UNITS (448) is their CL_DEVICE_MAX_COMPUTE_UNITS,
- * and STAND_IN_CL_ERROR makes listing the devices fail. */
+ * CPU, P, that has only buffers. It has no compiler, so it takes only the tests' bundles.
+ *
+ * It has the habits of several drivers at once: it stamps markers and barriers when they are
+ * enqueued, the last release of a queue waits for its commands (AMD), and clFinish says nothing of
+ * a failed one (rusticl).
+ *
+ * STAND_IN_CL_AMD, if set, makes the GPUs AMD's of that name, STAND_IN_CL_UNITS (448) is their
+ * CL_DEVICE_MAX_COMPUTE_UNITS, and STAND_IN_CL_ERROR makes listing the devices fail.
+ * STAND_IN_CL_NO_TIMER=1 takes profiling away. With STAND_IN_CL_HIGH_ADDRESSES=1, device USM has
+ * addresses with the top byte set, as on Intel's cards; neither the host nor a kernel that finds
+ * one in memory can follow it. */
 #ifndef STAND_IN_CL_H
 #define STAND_IN_CL_H
 
@@ -71,6 +78,9 @@ void *new_cl_object(size_t size);
 bool drop(object *counted);
 void drop_buffer(cl_mem buffer);
 bool has_device(cl_context context, cl_device_id device);
+cl_command_queue_properties queue_properties(void);
+/* Where the host has what a USM pointer stands for. */
+void *behind(const void *pointer);
 cl_int answer(const void *value, size_t size, size_t room, void *into, size_t *size_out);
 #define ANSWER(type, value) answer(&(type){value}, sizeof(type), room, into, size)
 
