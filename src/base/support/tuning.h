@@ -64,6 +64,8 @@
 #define FX_GROUPS_PER_UNIT 4
 /* A copy between devices that cannot reach each other goes through this much host memory. */
 #define FX_STAGING_BYTES (32 * FX_MIB)
+/* How many pages of plain host memory are remembered as such, to save asking Linux again. */
+#define FX_KNOWN_HOST_PAGES 4096
 /* Where a driver lacks wide patterns, this much is set piecemeal and then doubled by copies. */
 #define FX_FILL_SEED_BYTES FX_MIB
 
