@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Device memory stands in for a kind that the device lacks. */
 static void *new_memory_like(falx_memory_kind kind, size_t bytes)
@@ -166,6 +167,30 @@ TEST(the_cpu_refuses_another_devices_memory)
           FALX_ERROR_INVALID, the.info->selector, "cannot reach");
 }
 
+/* To the host, device memory that another library got from CUDA is reserved addresses, and Intel's
+ * has addresses that cannot be mapped. */
+TEST(memory_of_another_driver_is_refused)
+{
+    if (!on_host() && backend_of(the.device) != FALX_BACKEND_OPENCL)
+        SKIP("the driver itself is given what falx does not know");
+    char plain[16] = "", *own = DEVICE_ARRAY(char, 16);
+    char *reserved = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    char *others[] = {reserved, reserved + 1, (char *)UINT64_C(0xff00000000010000)};
+    for (size_t i = 0; i < 2 * COUNT(others); i++) {
+        char *other = others[i / 2], *known = i % 2 ? own : plain;
+        FAILS(falx_enqueue_copy(the.queue, known, other, 16, NULL), FALX_ERROR_INVALID, "source",
+              "neither host memory", the.info->selector);
+        FAILS(falx_enqueue_copy(the.queue, other, known, 16, NULL), FALX_ERROR_INVALID, "target");
+        FAILS(falx_enqueue_fill(the.queue, other, plain, 1, 16, NULL), FALX_ERROR_INVALID,
+              "fill's target", "neither host memory");
+    }
+    assert_int_equal(mprotect(reserved, 4096, PROT_READ), 0);
+    OK(falx_enqueue_copy(the.queue, own, reserved + 4095, 1, NULL));
+    OK(falx_queue_wait(the.queue));
+    /* It stays mapped, or the next device's turn could get the same addresses. */
+}
+
 /* Whether or not the driver lets the two reach each other. */
 TEST(transfers_reach_every_device_of_the_context)
 {
@@ -242,6 +267,7 @@ int main(void)
         CASE(transfers_of_falxs_memory_never_wait),
         CASE(bad_transfers_are_refused),
         CASE(the_cpu_refuses_another_devices_memory),
+        CASE(memory_of_another_driver_is_refused),
         CASE(transfers_reach_every_device_of_the_context),
         CASE(plain_memory_is_copied_to_plain_memory),
         CASE(freeing_does_not_disturb_launches_that_use_other_memory),

@@ -8,6 +8,7 @@ const fx_backend fx_opencl_backend = {
     .allocate = fx_cl_allocate,
     .free = fx_cl_free,
     .reaches = fx_cl_reaches,
+    .knows_all_device_memory = fx_cl_knows_all_device_memory,
     .own_language = FALX_LANGUAGE_OPENCL_C,
     .compile = fx_cl_compile,
     .image_rank = fx_cl_image_rank,

@@ -26,8 +26,8 @@ typedef struct fx_command {
     const char *name;
     size_t arg_bytes;
 
-    /* Runs on the host, and the back end gets nothing. If there is work, that is the task's data,
-     * and the task's result is a falx_status. */
+    /* Runs on the host, and the back end gets nothing. If there is work, the task gets the
+     * command's own `work` in place of `task_data`, and its result is a falx_status. */
     int (*task)(void *data, falx_status before);
     void *task_data;
 

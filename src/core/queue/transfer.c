@@ -2,6 +2,7 @@
 #include "backend/common/fill.h"
 #include "base/threads/host_clock.h"
 #include "core/memory/allocations.h"
+#include "core/memory/host_memory.h"
 #include "core/queue/submit.h"
 
 #include <stdlib.h>
@@ -16,6 +17,14 @@ typedef enum location {
     ON_NEIGHBOUR /* of another device of the platform, and out of reach */
 } location;
 
+/* Can memory that falx did not allocate be the device's? Otherwise it is used as the host's. */
+static bool may_have_others_memory(const fx_device_context *device_context)
+{
+    const fx_backend *backend = device_context->backend;
+    return !backend->runs_on_host && !(backend->knows_all_device_memory &&
+                                       backend->knows_all_device_memory(device_context->native));
+}
+
 /* Catches what would otherwise crash or corrupt. */
 static falx_status check_span(const fx_device_context *device_context, const char *side,
                               const void *start, size_t bytes, location *where)
@@ -26,6 +35,11 @@ static falx_status check_span(const fx_device_context *device_context, const cha
         return FX_INVALID("the %s cannot have %zu bytes", side, bytes);
     fx_allocation around;
     if (!fx_allocations_find(start, &around)) {
+        if (!may_have_others_memory(device_context) && !fx_host_can_read(start))
+            return FX_INVALID("the %s %p is neither host memory nor memory of %s; if another "
+                              "library allocated it on a device, use a queue of that device and "
+                              "back end",
+                              side, start, device_context->device->info.selector);
         *where = device_context->device->desc->aspects & FX_ASPECT(USM_DEVICE) ? UNKNOWN : ON_HOST;
         return FALX_OK;
     }
@@ -55,21 +69,30 @@ static bool is_on_host(location where)
     return where == PINNED || where == ON_HOST;
 }
 
-/* Carries out the work on a stream of its own, on the device that has the memory. */
-static falx_status run_at(const void *memory, const fx_work *work)
+/* Whose driver must touch one side of a transfer that is a host task. NULL if the host can. */
+static const fx_device_context *owner_of(const fx_work *transfer, const void *memory)
 {
+    const fx_device_context *of_queue = FX_CONTAINER(transfer, const fx_command, work)->task_data;
     fx_allocation around;
-    if (!fx_allocations_find(memory, &around) ||
-        fx_device_context_host_can_use(around.device_context, around.kind)) {
+    if (!fx_allocations_find(memory, &around))
+        return may_have_others_memory(of_queue) ? of_queue : NULL;
+    bool is_hosts = fx_device_context_host_can_use(around.device_context, around.kind);
+    return is_hosts ? NULL : around.device_context;
+}
+
+/* Carries out the work on the host, or on a stream of its own on the owner's device. */
+static falx_status run_at(const fx_device_context *owner, const fx_work *work)
+{
+    if (!owner) {
         if (work->kind == FX_WORK_COPY)
             memcpy(work->copy.to, work->copy.from, work->copy.bytes);
         else
             fx_fill_on_host(&work->fill, 0, work->fill.bytes);
         return FALX_OK;
     }
-    const fx_backend *backend = around.device_context->backend;
+    const fx_backend *backend = owner->backend;
     fx_stream *stream;
-    FX_TRY(backend->stream_create(around.device_context->native, &stream));
+    FX_TRY(backend->stream_create(owner->native, &stream));
     falx_status status = backend->stream_submit(stream, work, NULL, NULL);
     if (status == FALX_OK)
         status = backend->stream_sync(stream, FX_FOREVER);
@@ -81,21 +104,23 @@ static int transfer_at_target(void *data, falx_status before)
 {
     const fx_work *work = data;
     void *to = work->kind == FX_WORK_COPY ? work->copy.to : work->fill.to;
-    return (int)(before == FALX_OK ? run_at(to, work) : before);
+    return (int)(before == FALX_OK ? run_at(owner_of(work, to), work) : before);
 }
 
 static int copy_through_host(void *data, falx_status before)
 {
     const fx_copy *copy = &((const fx_work *)data)->copy;
+    const fx_device_context *source = owner_of(data, copy->from),
+                            *target = owner_of(data, copy->to);
     char *staged = malloc(fx_min(copy->bytes, FX_STAGING_BYTES));
     falx_status status = staged || before != FALX_OK ? before : FX_NO_MEMORY("a copy");
     for (size_t at = 0; at < copy->bytes && status == FALX_OK; at += FX_STAGING_BYTES) {
         size_t bytes = fx_min(copy->bytes - at, FX_STAGING_BYTES);
         const char *from = (const char *)copy->from + at;
         char *to = (char *)copy->to + at;
-        status = run_at(from, &(fx_work){FX_WORK_COPY, .copy = {staged, from, bytes}});
+        status = run_at(source, &(fx_work){FX_WORK_COPY, .copy = {staged, from, bytes}});
         if (status == FALX_OK)
-            status = run_at(to, &(fx_work){FX_WORK_COPY, .copy = {to, staged, bytes}});
+            status = run_at(target, &(fx_work){FX_WORK_COPY, .copy = {to, staged, bytes}});
     }
     free(staged);
     return (int)status;
@@ -121,6 +146,7 @@ falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, siz
         /* A GPU's driver would make this thread wait for the stream, and then copy on it. */
         else if (is_on_host(target) && is_on_host(source) && !queue->backend->runs_on_host)
             command.task = transfer_at_target;
+        command.task_data = queue->device_context;
     }
     return fx_queue_submit(queue, &command, order);
 }
@@ -156,6 +182,7 @@ falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, 
         FX_TRY(check_span(queue->device_context, "fill's target", to, fill->bytes, &target));
     if (target == ON_NEIGHBOUR || (target == ON_HOST && !queue->backend->runs_on_host))
         command.task = transfer_at_target;
+    command.task_data = queue->device_context;
     set_pattern(fill, pattern, pattern_size);
     return fx_queue_submit(queue, &command, order);
 }
