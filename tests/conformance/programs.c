@@ -43,6 +43,38 @@ TEST(source_builds_with_options)
     assert_int_equal(value_at(out), 6);
 }
 
+/* Some drivers rename what is called like a built-in function. */
+static void check_built_in_names(falx_program *program)
+{
+    static const char *const names[] = {"mix", "normalize", "_cl_step"};
+    int *out = HOST_ARRAY(int, 1 + COUNT(names));
+    for (size_t i = 0; i < COUNT(names); i++) {
+        falx_kernel *found;
+        OK(falx_program_get_kernel(program, names[i], &found));
+        const falx_kernel_info *info = falx_kernel_get_info(found);
+        assert_string_equal(info->name, names[i]);
+        assert_string_equal(info->params[0]->name, "dot");
+        assert_string_equal(info->params[1]->name, "length");
+        /* With tokens, this offset takes a second entry that calls the kernel. */
+        OK(falx_enqueue_kernel(the.queue, found, ITEMS(1), ARGS(PTR(out + 1 + i), INT(10)), NULL));
+        OK(falx_queue_wait(the.queue));
+        assert_int_equal(value_at(out + 1 + i), 11 + i);
+    }
+    falx_program_release(program);
+}
+
+TEST(names_of_built_in_functions_may_be_used)
+{
+    NEED_COMPILER();
+    if (the.stand_in)
+        SKIP("a stand-in runs only the kernels of the tests' bundle");
+    falx_program *program;
+    OK(falx_program_open(NULL, the.device, beside_program("names.cl"), NULL, &program));
+    check_built_in_names(program);
+    OK(falx_program_open(NULL, the.device, beside_program("names.falx"), NULL, &program));
+    check_built_in_names(program);
+}
+
 TEST(build_errors_carry_the_log)
 {
     NEED_COMPILER();
@@ -154,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(kernels_are_found_by_name_and_position),
         CASE(source_builds_with_options),
+        CASE(names_of_built_in_functions_may_be_used),
         CASE(build_errors_carry_the_log),
         CASE(building_works_while_sigchld_is_ignored),
         CASE(other_languages_and_files_are_refused),
