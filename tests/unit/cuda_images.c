@@ -47,6 +47,35 @@ TEST(ptx_gives_sizes_and_some_types)
     assert_true(params[4].info.kind == FALX_PARAM_VALUE && params[4].info.bytes == 24);
 }
 
+static falx_status describe_entry(const char *entry, const fx_signature **kernel)
+{
+    fx_image image = {0};
+    falx_status status = fx_ptx_describe(&arena, entry, strlen(entry), &image);
+    *kernel = image.kernels;
+    return status;
+}
+
+TEST(sizes_are_read_in_every_base_or_not_at_all)
+{
+    const fx_signature *kernel;
+    OK(describe_entry(".entry k(.param .b8 a[0x1A], .param .b16 b[010U], .param .f32 c[0b110],"
+                      ".param .u32 .ptr .shared d) .reqntid 0X40, 02, 3U {}",
+                      &kernel));
+    const size_t sizes[] = {26, 16, 24, 4};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        assert_int_equal(kernel->params[i].info.bytes, sizes[i]);
+        assert_int_equal(kernel->params[i].info.scalar, FALX_SCALAR_UNKNOWN);
+    }
+    /* An address of 32 bits has no room for a pointer. */
+    assert_true(kernel->params[3].info.kind == FALX_PARAM_UNKNOWN && kernel->params[3].never_float);
+    assert_memory_equal(kernel->required_local, ((size_t[]){64, 2, 3}), 3 * sizeof(size_t));
+
+    OK(describe_entry(".entry k .reqntid 32, N {}", &kernel));
+    assert_memory_equal(kernel->required_local, ((size_t[]){0, 0, 0}), 3 * sizeof(size_t));
+    FAILS(describe_entry(".entry k(.param .b8 a[4 * 4]) {}", &kernel), FALX_ERROR_INVALID,
+          "parameter 0");
+}
+
 TEST(truncated_ptx_is_an_error_or_has_fewer_kernels)
 {
     for (size_t size = 0; size < strlen(ptx); size++) {
@@ -97,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ptx_gives_sizes_and_some_types),
+        cmocka_unit_test(sizes_are_read_in_every_base_or_not_at_all),
         cmocka_unit_test(truncated_ptx_is_an_error_or_has_fewer_kernels),
         cmocka_unit_test(the_source_gives_names_and_types),
         cmocka_unit_test(a_doubtful_declaration_is_not_believed),

@@ -5,9 +5,11 @@
 #include "checks.h"
 #include "image/bundle/bundle.h"
 #include "image/native/amdgpu.h"
+#include "image/native/elf_file.h"
 #include "image/native/identify.h"
 #include "image/native/spirv.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,12 +116,55 @@ TEST(damaged_images_are_refused_or_stay_in_bounds)
     }
 }
 
+/* Checks a code object whose header, first section and section of names have been replaced. */
+static falx_status check_with(Elf64_Ehdr header, Elf64_Shdr first, Elf64_Shdr names)
+{
+    const fx_image *whole = bundled(FX_IMAGE_AMDGPU);
+    char *code = fx_arena_copy(&arena, whole->code, whole->code_size);
+    Elf64_Ehdr *own = (Elf64_Ehdr *)code;
+    memcpy(code + own->e_shoff, &first, sizeof first);
+    memcpy(code + own->e_shoff + own->e_shstrndx * sizeof names, &names, sizeof names);
+    *own = header;
+    return fx_elf_check(code, whole->code_size);
+}
+
+TEST(nothing_in_an_elf_files_tables_leads_a_loader_out_of_it)
+{
+    const char *code = bundled(FX_IMAGE_AMDGPU)->code;
+    Elf64_Ehdr header, wrong[4];
+    Elf64_Shdr first = {0}, names;
+    memcpy(&header, code, sizeof header);
+    memcpy(&names, code + header.e_shoff + header.e_shstrndx * sizeof names, sizeof names);
+    OK(check_with(header, first, names));
+    for (size_t i = 0; i < COUNT(wrong); i++)
+        wrong[i] = header;
+    wrong[0].e_phentsize = wrong[1].e_shentsize = 60000;
+    wrong[2].e_shstrndx = header.e_shnum;
+    for (size_t i = 0; i < 3; i++)
+        FAILS(check_with(wrong[i], first, names), FALX_ERROR_INVALID, "damaged");
+
+    Elf64_Shdr unended = names, misnamed = names;
+    unended.sh_size--;
+    misnamed.sh_name = (Elf64_Word)names.sh_size;
+    FAILS(check_with(header, first, unended), FALX_ERROR_INVALID, "damaged");
+    FAILS(check_with(header, first, misnamed), FALX_ERROR_INVALID, "damaged");
+
+    /* As in a file with more sections than the header can count. */
+    wrong[3].e_shnum = 0;
+    wrong[3].e_shstrndx = SHN_XINDEX;
+    first = (Elf64_Shdr){.sh_size = header.e_shnum, .sh_link = header.e_shstrndx};
+    OK(check_with(wrong[3], first, names));
+    first.sh_size++;
+    FAILS(check_with(wrong[3], first, names), FALX_ERROR_INVALID, "damaged");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spirv_gives_sizes_kinds_and_shapes),
         cmocka_unit_test(a_code_object_has_the_calling_convention),
         cmocka_unit_test(damaged_images_are_refused_or_stay_in_bounds),
+        cmocka_unit_test(nothing_in_an_elf_files_tables_leads_a_loader_out_of_it),
     };
     OK(fx_file_read(beside_program("kernels.falx"), FX_MAX_IMAGE_BYTES, &bytes));
     OK(fx_bundle_read(&arena, bytes.data, bytes.size, &bundle));

@@ -92,13 +92,15 @@ bool fx_token_is_name(fx_token token)
            !isdigit((unsigned char)*token.text);
 }
 
-size_t fx_token_number(fx_token token, size_t from)
+size_t fx_token_number(fx_token token, size_t from, size_t base)
 {
     size_t value = 0;
     for (size_t i = from; i < token.length; i++) {
-        if (!isdigit((unsigned char)token.text[i]) || value > UINT32_MAX)
+        int c = tolower((unsigned char)token.text[i]);
+        size_t digit = isdigit(c) ? (size_t)(c - '0') : isxdigit(c) ? (size_t)(c - 'a' + 10) : base;
+        if (digit >= base || value > UINT32_MAX)
             return 0;
-        value = 10 * value + (size_t)(token.text[i] - '0');
+        value = base * value + digit;
     }
     return value;
 }

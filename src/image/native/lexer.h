@@ -23,7 +23,7 @@ void fx_lexer_close_parenthesis(fx_lexer *lexer);
 
 bool fx_token_is(fx_token token, const char *text);
 bool fx_token_is_name(fx_token token);
-/* The token's decimal digits from position `from` on, or 0 if it has anything else there. */
-size_t fx_token_number(fx_token token, size_t from);
+/* The token's digits from position `from` on, or 0 if it has anything else there. */
+size_t fx_token_number(fx_token token, size_t from, size_t base);
 
 #endif

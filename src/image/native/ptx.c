@@ -11,41 +11,72 @@ bool fx_ptx_recognise(const char *text, size_t size)
     return fx_lexer_accept(&lexer, ".version");
 }
 
-/* Applies a type like .u32, .f64 or .b8; other directives change nothing. */
-static void apply_type(fx_token token, fx_param *param)
+/* As in C: 24, 0x18, 030 or 0b11000, perhaps with a U. It is 0 for any other token. */
+static size_t read_integer(fx_lexer *lexer)
 {
-    size_t bits = fx_token_number(token, 2);
-    if (bits == 0 || *token.text != '.')
-        return;
-    param->info.bytes = bits / 8;
-    param->never_float = token.text[1] == 'u' || token.text[1] == 's';
-    if (token.text[1] == 'f' && (bits == 16 || bits == 32 || bits == 64)) {
-        param->info.kind = FALX_PARAM_VALUE;
-        param->info.type = bits == 16 ? "half" : bits == 32 ? "float" : "double";
-        fx_scalar_parse(param->info.type, strlen(param->info.type), &param->info.scalar,
-                        &param->info.lanes);
+    fx_token token = fx_lexer_next(lexer);
+    if (token.length > 1 && token.text[token.length - 1] == 'U')
+        token.length--;
+    if (token.length < 2 || *token.text != '0')
+        return fx_token_number(token, 0, 10);
+    switch (token.text[1]) {
+    case 'x':
+    case 'X': return fx_token_number(token, 2, 16);
+    case 'b':
+    case 'B': return fx_token_number(token, 2, 2);
+    default: return fx_token_number(token, 1, 8);
     }
+}
+
+/* Of a type like .u32, .f64 or .b8; 0 for other tokens. */
+static size_t bits_of(fx_token token)
+{
+    return token.length > 2 && *token.text == '.' ? fx_token_number(token, 2, 10) : 0;
+}
+
+static fx_param describe_scalar(fx_token type, bool is_pointer)
+{
+    size_t bits = bits_of(type);
+    fx_param param = fx_param_of_size(bits / 8);
+    falx_param_info *info = &param.info;
+    param.never_float = is_pointer || type.text[1] == 'u' || type.text[1] == 's';
+    /* A narrower one is an offset into another address space, and is given as a number. */
+    if (is_pointer && info->bytes == sizeof(void *)) {
+        info->kind = FALX_PARAM_POINTER;
+    } else if (type.text[1] == 'f' && (bits == 16 || bits == 32 || bits == 64)) {
+        info->kind = FALX_PARAM_VALUE;
+        info->type = bits == 16 ? "half" : bits == 32 ? "float" : "double";
+        fx_scalar_parse(info->type, strlen(info->type), &info->scalar, &info->lanes);
+    }
+    return param;
 }
 
 /* Reads up to and including the "," or ")". False if the parameter has no size or no end. */
 static bool read_param(fx_lexer *lexer, fx_param *param, bool *is_last)
 {
-    *param = fx_param_of_size(0);
-    for (fx_token token; (token = fx_lexer_next(lexer)).length > 0;) {
-        *is_last = fx_token_is(token, ")");
-        if (*is_last || fx_token_is(token, ","))
-            return param->info.bytes > 0;
-        if (fx_token_is(token, ".ptr")) {
-            param->info.kind = FALX_PARAM_POINTER;
-        } else if (fx_token_is(token, "[")) {
-            size_t count = fx_token_number(fx_lexer_next(lexer), 0);
-            *param = fx_param_of_size(fx_min(param->info.bytes, UINT16_MAX) * count);
-            param->info.kind = FALX_PARAM_VALUE;
-        } else {
-            apply_type(token, param);
+    fx_token token, type = {"", 0};
+    size_t count = 1;
+    bool is_pointer = false, is_array = false;
+    while (!(*is_last = fx_token_is(token = fx_lexer_next(lexer), ")")) &&
+           !fx_token_is(token, ",")) {
+        if (token.length == 0)
+            return false;
+        if (fx_token_is(token, "[")) {
+            is_array = true;
+            count = fx_min(read_integer(lexer), UINT16_MAX);
+            if (!fx_lexer_accept(lexer, "]"))
+                return false;
         }
+        is_pointer |= fx_token_is(token, ".ptr");
+        type = bits_of(token) >= 8 ? token : type;
     }
-    return false;
+    if (type.length == 0 || count == 0)
+        return false;
+    *param =
+        is_array ? fx_param_of_size(bits_of(type) / 8 * count) : describe_scalar(type, is_pointer);
+    if (is_array)
+        param->info.kind = FALX_PARAM_VALUE;
+    return true;
 }
 
 static falx_status read_params(fx_arena *arena, fx_lexer *lexer, fx_signature *kernel)
@@ -68,6 +99,16 @@ static falx_status read_params(fx_arena *arena, fx_lexer *lexer, fx_signature *k
     return FALX_OK;
 }
 
+/* One that cannot be read is left to the driver, which checks it at each launch. */
+static void read_shape(fx_lexer *lexer, fx_signature *kernel)
+{
+    size_t shape[3];
+    for (size_t d = 0; d < 3; d++)
+        shape[d] = d == 0 || fx_lexer_accept(lexer, ",") ? read_integer(lexer) : 1;
+    if (shape[0] && shape[1] && shape[2])
+        memcpy(kernel->required_local, shape, sizeof shape);
+}
+
 /* Reads the directives after the parameters. False if this was a declaration without a body. */
 static bool read_directives(fx_lexer *lexer, fx_signature *kernel)
 {
@@ -78,10 +119,7 @@ static bool read_directives(fx_lexer *lexer, fx_signature *kernel)
         } else if (fx_token_is(token, ";")) {
             return false;
         } else if (fx_token_is(token, ".reqntid")) {
-            for (size_t d = 0; d < 3; d++)
-                kernel->required_local[d] = d == 0 || fx_lexer_accept(lexer, ",")
-                                                ? fx_token_number(fx_lexer_next(lexer), 0)
-                                                : 1;
+            read_shape(lexer, kernel);
         }
     }
     return true;
