@@ -1,7 +1,11 @@
 # The parsers are compiled again here, with libFuzzer's coverage. Without clang's ASan they are only
 # compiled, for the linters.
+set(can_fuzz OFF)
+if(CMAKE_C_COMPILER_ID STREQUAL Clang AND FALX_SANITIZE MATCHES address)
+    set(can_fuzz ON)
+endif()
 function(fuzz_target name)
-    if(NOT (CMAKE_C_COMPILER_ID STREQUAL Clang AND FALX_SANITIZE MATCHES address))
+    if(NOT can_fuzz)
         add_library(fuzz_${name} OBJECT ${name}.c)
     else()
         list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE parser)
@@ -24,3 +28,15 @@ fuzz_target(npy tools/falx/arrays/npy.c tools/falx/arrays/array.c tools/falx/com
 foreach(wrapped cli_die cli_allocate fopen)
     target_link_options(fuzz_npy PRIVATE LINKER:--wrap=${wrapped})
 endforeach()
+
+file(GLOB readers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src/image/native/*.c")
+foreach(format amdgpu cubin ptx spirv)
+    fuzz_target(${format} ${readers} src/image/signature.c)
+endforeach()
+add_executable(fuzz_unpack unpack.c)
+target_include_directories(fuzz_unpack PRIVATE ../../src)
+target_link_libraries(fuzz_unpack PRIVATE falx::falx_static)
+if(can_fuzz)
+    configure_file(seeds.cl seeds.cl COPYONLY)
+    test_bundle(seeds seeds.cl ptx,gfx942,spirv)
+endif()
