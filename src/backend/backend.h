@@ -174,6 +174,9 @@ typedef struct fx_backend {
      * are cleared afterwards. Neither waits. context_of may give the context again. */
     void (*marker_clear)(fx_marker *marker);
     void (*context_leave)(fx_native_context *context);
+    /* Optional. Makes the clock's stream, outside a foreign context, so that no anchor is in flight
+     * there when it is left. marker_elapsed compares its markers with the context's. */
+    falx_status (*clock_stream_create)(fx_native_context *context, fx_stream **stream);
 
     /* The core pools markers and never destroys one. It may record one again at any time: waits
      * that are already in a stream must keep the earlier recording. */

@@ -71,21 +71,15 @@ static void await_list(const owner *of)
     ZE(zeEventPoolDestroy, pool);
 }
 
-static void close_owner(const owner *closed)
+/* Gives the number of objects that falx has left in the context. */
+static long close_owner(const owner *closed)
 {
+    long before = the.stand_in->count().left_behind;
     await_list(closed);
     ZE(zeCommandListDestroy, closed->list);
     ZE(zeMemFree, closed->context, closed->cell);
     ZE(zeContextDestroy, closed->context);
-}
-
-static void assert_as_before(stand_in_counts before)
-{
-    stand_in_counts now = the.stand_in->count();
-    assert_int_equal(now.streams, before.streams);
-    assert_int_equal(now.events, before.events);
-    assert_int_equal(now.allocations, before.allocations);
-    assert_int_equal(now.modules, before.modules);
+    return the.stand_in->count().left_behind - before;
 }
 
 static falx_queue *adopt(const owner *of)
@@ -94,16 +88,6 @@ static falx_queue *adopt(const owner *of)
     OK(falx_queue_adopt(the.device, of->list, 0, &queue));
     assert_ptr_not_equal(falx_queue_context(queue), the.context);
     return queue;
-}
-
-/* The clock's last anchor may have been in flight at the release. */
-static void assert_as_before_after_stamps(const owner *host, stand_in_counts before)
-{
-    for (int i = 0; i < 5000 && the.stand_in->count().streams != before.streams; i++) {
-        sleep_ns(MILLISECOND);
-        falx_queue_release(adopt(host));
-    }
-    assert_as_before(before);
 }
 
 static void add(falx_queue *queue, int *cell, int value, falx_event *done)
@@ -149,45 +133,40 @@ TEST(what_cannot_be_a_queue_is_refused)
     if (!is_recent())
         FAILS(falx_queue_adopt(the.device, host.list, 0, &refused),
               FALX_ERROR_FEATURE_NOT_SUPPORTED, "1.9");
-    close_owner(&host);
+    assert_int_equal(close_owner(&host), 0);
 }
 
 TEST(a_guest_keeps_order_and_leaves_nothing)
 {
     NEED_ADOPTION();
     owner host = open_owner();
-    stand_in_counts before = the.stand_in->count();
     for (int round = 1; round <= 2; round++) {
         ZE(zeCommandListAppendMemoryFill, host.list, host.cell, &round, sizeof round, sizeof round,
            NULL, 0, NULL);
         visit(&host);
         assert_int_equal(*host.cell, round + 5);
-        assert_as_before_after_stamps(&host, before);
     }
-    close_owner(&host);
+    assert_int_equal(close_owner(&host), 0);
 }
 
 TEST(a_pending_fill_leaves_nothing)
 {
     NEED_ADOPTION();
     owner host = open_owner();
-    stand_in_counts before = the.stand_in->count();
     the.stand_in->occupy(true);
     falx_queue *queue = adopt(&host);
     OK(falx_enqueue_fill(queue, host.cell, &(int){9}, sizeof(int), 1, NULL));
     falx_queue_release(queue);
     the.stand_in->occupy(false);
-    assert_as_before(before);
     await_list(&host);
     assert_int_equal(*host.cell, 9);
-    close_owner(&host);
+    assert_int_equal(close_owner(&host), 0);
 }
 
 TEST(a_queue_made_in_the_context_leaves_nothing_once_its_work_is_done)
 {
     NEED_ADOPTION();
     owner host = open_owner();
-    stand_in_counts before = the.stand_in->count();
     falx_queue *adopted = adopt(&host), *made;
     OK(falx_queue_create(falx_queue_context(adopted), the.device, 0, &made));
     add(made, host.cell, 4, NULL);
@@ -196,22 +175,33 @@ TEST(a_queue_made_in_the_context_leaves_nothing_once_its_work_is_done)
     falx_queue_release(adopted);
     falx_queue_release(made);
     the.stand_in->occupy(false);
-    assert_as_before(before);
     assert_int_equal(*host.cell, 4);
-    close_owner(&host);
+    assert_int_equal(close_owner(&host), 0);
+}
+
+TEST(an_anchor_in_flight_leaves_nothing)
+{
+    NEED_ADOPTION();
+    owner host = open_owner();
+    falx_queue *queue = adopt(&host);
+    visit(&host);
+    the.stand_in->occupy(true);
+    /* Long enough for the timekeeper to try for an anchor. */
+    sleep_ns(250 * MILLISECOND);
+    falx_queue_release(queue);
+    the.stand_in->occupy(false);
+    assert_int_equal(close_owner(&host), 0);
 }
 
 TEST(what_was_still_in_use_goes_with_the_next_visit)
 {
     NEED_ADOPTION();
     owner host = open_owner();
-    stand_in_counts before = the.stand_in->count();
     for (int round = 0; round < 3; round++)
         visit_a_busy_device(&host);
     visit(&host);
     assert_int_equal(*host.cell, 3 + 5);
-    assert_as_before_after_stamps(&host, before);
-    close_owner(&host);
+    assert_int_equal(close_owner(&host), 0);
 }
 
 TEST(a_new_context_with_an_old_handle_inherits_nothing)
@@ -219,13 +209,11 @@ TEST(a_new_context_with_an_old_handle_inherits_nothing)
     NEED_ADOPTION();
     owner first = open_owner();
     visit_a_busy_device(&first);
-    close_owner(&first);
+    assert_int_not_equal(close_owner(&first), 0);
     owner second = open_owner();
-    stand_in_counts before = the.stand_in->count();
     visit(&second);
     assert_int_equal(*second.cell, 5);
-    assert_as_before_after_stamps(&second, before);
-    close_owner(&second);
+    assert_int_equal(close_owner(&second), 0);
     /* Long enough for the timekeeper to have touched the dead context. */
     sleep_ns(250 * MILLISECOND);
 }
@@ -236,8 +224,8 @@ int main(void)
         CASE(what_cannot_be_a_queue_is_refused),
         CASE(a_pending_fill_leaves_nothing),
         CASE(a_queue_made_in_the_context_leaves_nothing_once_its_work_is_done),
-        /* These start the clock, so they come last. */
         CASE(a_guest_keeps_order_and_leaves_nothing),
+        CASE(an_anchor_in_flight_leaves_nothing),
         CASE(what_was_still_in_use_goes_with_the_next_visit),
         CASE(a_new_context_with_an_old_handle_inherits_nothing),
     };

@@ -24,6 +24,14 @@ falx_status fx_ze_context_open(const fx_device_desc *desc, fx_native_context **c
     return status;
 }
 
+/* A device has one timer for all contexts. */
+falx_status fx_ze_clock_stream_create(fx_native_context *context, fx_stream **created)
+{
+    fx_native_context *own;
+    FX_TRY(fx_ze_context_open(context->device->desc, &own));
+    return fx_ze_stream_create(own, created);
+}
+
 static falx_status ask_owners(const fx_ze_device *device, ze_command_list_handle_t list,
                               ze_context_handle_t *context)
 {
@@ -76,7 +84,7 @@ static void abandon(const fx_native_context *context)
         *link = context->next;
 }
 
-static fx_native_context *find_or_add(const fx_ze_device *device, ze_context_handle_t handle)
+static fx_native_context *find_or_add(fx_ze_device *device, ze_context_handle_t handle)
 {
     assert(fx_holds(&lock));
     fx_native_context *found = foreign;
@@ -86,8 +94,8 @@ static fx_native_context *find_or_add(const fx_ze_device *device, ze_context_han
         return found;
     abandon(found);
     if ((found = fx_arena_array(&foreign_memory, 1, sizeof *found))) {
-        *found = (fx_native_context){device, handle, .streams_lock = FX_MUTEX(STREAM_LIST),
-                                     .next = foreign};
+        *found = (fx_native_context){device, handle, &device->clock,
+                                     .streams_lock = FX_MUTEX(STREAM_LIST), .next = foreign};
         foreign = found;
     }
     return found;

@@ -137,7 +137,8 @@ static falx_status describe(fx_arena *arena, fx_ze_device like, size_t index, fx
         return FX_NO_MEMORY("a device's description");
     *device = like;
     device->desc = desc;
-    device->own = (fx_native_context){.device = device, .streams_lock = FX_MUTEX(STREAM_LIST)};
+    device->own = (fx_native_context){
+        .device = device, .clock = &device->clock, .streams_lock = FX_MUTEX(STREAM_LIST)};
     *desc = (fx_device_desc){.info = {.type = FALX_DEVICE_GPU,
                                       .driver_version = device->driver->version_text,
                                       .architecture = "",

@@ -99,9 +99,9 @@ falx_status fx_ze_event_acquire(fx_native_context *context, bool timed, fx_ze_ev
         event->has_ticks = false;
         atomic_store(&event->signalled_ns, 0);
         atomic_store(&event->pending_ns, fx_now());
-        fx_spin_lock(&context->clock.lock);
-        event->least_ticks = context->clock.latest_ticks;
-        fx_spin_unlock(&context->clock.lock);
+        fx_spin_lock(&context->clock->lock);
+        event->least_ticks = context->clock->latest_ticks;
+        fx_spin_unlock(&context->clock->lock);
     }
     *acquired = event;
     return FALX_OK;

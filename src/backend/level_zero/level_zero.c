@@ -22,6 +22,7 @@ const fx_backend fx_level_zero_backend = {
     .stream_handle = fx_ze_stream_handle,
     .marker_clear = fx_ze_marker_clear,
     .context_leave = fx_ze_context_leave,
+    .clock_stream_create = fx_ze_clock_stream_create,
     .marker_create = fx_ze_marker_create,
     .marker_sync = fx_ze_marker_sync,
     .marker_elapsed = fx_ze_marker_elapsed,

@@ -38,7 +38,7 @@ typedef struct fx_ze_clock {
 struct fx_native_context {
     const struct fx_ze_device *device;
     ze_context_handle_t handle;
-    fx_ze_clock clock;
+    fx_ze_clock *clock; /* the device's */
 
     /* Once the device is known to be lost, the result that told so. */
     _Atomic ze_result_t loss;
@@ -73,6 +73,7 @@ typedef struct fx_ze_device {
     uint64_t tick_mask;
     const fx_device_desc *tiles;
     size_t tile_count;
+    fx_ze_clock clock;
     fx_native_context own;
 } fx_ze_device;
 
@@ -115,6 +116,7 @@ falx_status fx_ze_context_open(const fx_device_desc *desc, fx_native_context **c
 falx_status fx_ze_context_of(const fx_device_desc *desc, void *handle, fx_native_context **context,
                              bool *is_own);
 void fx_ze_context_leave(fx_native_context *context);
+falx_status fx_ze_clock_stream_create(fx_native_context *context, fx_stream **created);
 falx_status fx_ze_allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
                            void **pointer);
 falx_status fx_ze_free(fx_native_context *context, falx_memory_kind kind, void *pointer);

@@ -53,10 +53,10 @@ static void unwrap(fx_ze_event *event, fx_ze_clock *clock, const fx_ze_device *d
 static uint64_t ticks_of(fx_ze_event *event)
 {
     fx_native_context *context = event->context;
-    fx_spin_lock(&context->clock.lock);
+    fx_spin_lock(&context->clock->lock);
     if (!event->has_ticks)
-        unwrap(event, &context->clock, context->device);
-    fx_spin_unlock(&context->clock.lock);
+        unwrap(event, context->clock, context->device);
+    fx_spin_unlock(&context->clock->lock);
     return event->ticks;
 }
 

@@ -28,8 +28,11 @@ static void swap_markers(fx_marker **a, fx_marker **b)
 
 static falx_status make_tools(fx_anchors *anchors)
 {
+    const fx_backend *backend = anchors->backend;
     if (!anchors->stream)
-        FX_TRY(anchors->backend->stream_create(anchors->native, &anchors->stream));
+        FX_TRY((backend->clock_stream_create
+                    ? backend->clock_stream_create
+                    : backend->stream_create)(anchors->native, &anchors->stream));
     if (!anchors->trial)
         FX_TRY(anchors->backend->marker_create(anchors->native, true, &anchors->trial));
     if (!anchors->best)

@@ -17,6 +17,7 @@ enum {
 typedef struct stand_in_counts {
     long contexts, streams, events, allocations, modules; /* alive */
     long calls;                                           /* that can be made to fail */
+    long left_behind;                                     /* in Level Zero's destroyed contexts */
     long patterns; /* of fills, which Level Zero's lists keep */
 } stand_in_counts;
 

@@ -10,13 +10,14 @@ ze_result_t zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_d
     REQUIRE(desc->flags == ZE_EVENT_POOL_FLAG_HOST_VISIBLE && (device_count == 0) == !devices);
     *pool = new_object(sizeof **pool);
     **pool = (struct _ze_event_pool_handle_t){living(context->state), desc->count};
+    context->state->objects++;
     return ZE_RESULT_SUCCESS;
 }
 
 ze_result_t zeEventPoolDestroy(ze_event_pool_handle_t pool)
 {
     LOCK();
-    living(pool->context);
+    living(pool->context)->objects--;
     REQUIRE(pool->count > 0 && pool->taken == 0);
     pool->count = 0;
     return outcome();

@@ -34,6 +34,7 @@ ze_result_t zeCommandListCreateImmediate(ze_context_handle_t context, ze_device_
                                                 .index = desc->index,
                                                 .next = lists};
     lists = *list;
+    context->state->objects++;
     open_engine(&(*list)->engine);
     return ZE_RESULT_SUCCESS;
 }
@@ -50,6 +51,7 @@ ze_result_t zeCommandListDestroy(ze_command_list_handle_t list)
         if (other->device == list->device && other->index == list->index)
             await_engine(&other->engine, other->engine.submitted);
     close_engine(&list->engine);
+    list->context->objects--;
     counts.patterns -= list->patterns;
     return outcome();
 }

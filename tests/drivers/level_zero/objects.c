@@ -32,6 +32,7 @@ ze_result_t zeContextDestroy(ze_context_handle_t context)
 {
     LOCK();
     living(context->state)->is_destroyed = true;
+    counts.left_behind += context->state->objects;
     spare_handle = context;
     counts.contexts--;
     return ZE_RESULT_SUCCESS;
@@ -46,6 +47,7 @@ static ze_result_t allocate_in(ze_context_handle_t context, falx_memory_kind kin
     if (bytes > 2 * FX_MIB && !relaxed)
         return ZE_RESULT_ERROR_UNSUPPORTED_SIZE;
     *pointer = allocate(bytes, kind, living(context->state), device ? device->card : -1);
+    context->state->objects++;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -93,6 +95,7 @@ ze_result_t zeMemFree(ze_context_handle_t context, void *pointer)
     LOCK();
     REQUIRE(allocation_of(pointer) && allocation_of(pointer)->context == living(context->state));
     deallocate(pointer);
+    context->state->objects--;
     return outcome();
 }
 
@@ -117,6 +120,7 @@ ze_result_t zeModuleCreate(ze_context_handle_t context, ze_device_handle_t devic
     if (is_too_new)
         return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
     counts.modules++;
+    module->context->objects++;
     *created = module;
     return ZE_RESULT_SUCCESS;
 }
@@ -138,7 +142,7 @@ ze_result_t zeModuleBuildLogDestroy(ze_module_build_log_handle_t log)
 ze_result_t zeModuleDestroy(ze_module_handle_t module)
 {
     LOCK();
-    living(module->context);
+    living(module->context)->objects--;
     REQUIRE(!module->is_destroyed && module->kernels == 0 && module->launches == 0);
     module->is_destroyed = true;
     counts.modules--;

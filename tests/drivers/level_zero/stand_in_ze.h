@@ -37,6 +37,7 @@ struct _ze_device_handle_t { // NOLINT(bugprone-reserved-identifier): the header
 /* A new context gets the handle of the last one destroyed, so objects refer to this instead. */
 typedef struct context_state {
     ze_context_handle_t handle;
+    long objects;
     bool is_destroyed;
 } context_state;
 
