@@ -1,6 +1,8 @@
 /* falx's own contexts, and those of adopted queues. */
 #include "backend/opencl/opencl_backend.h"
 
+#include "backend/opencl/neutral_thread.h"
+
 /* Guards the foreign contexts, and whether each is retained. */
 static fx_mutex foreign_lock = FX_MUTEX(LEAF);
 static fx_native_context *foreign;
@@ -14,11 +16,14 @@ falx_status fx_cl_context_open(const fx_device_desc *desc, fx_native_context **c
     falx_status status = FALX_OK;
     *context = &device->own;
     FX_TRY(fx_cl_enter(*context));
+    fx_thread_settings callers;
+    fx_thread_make_neutral(&callers);
     fx_lock(&family->lock);
     if (!family->handle)
         status = FX_CL_CREATE(family->handle, clCreateContext, properties,
                               (cl_uint)family->member_count, family->members, NULL, NULL);
     fx_unlock(&family->lock);
+    fx_thread_restore(&callers);
     return fx_cl_leave(*context, status);
 }
 

@@ -1,6 +1,8 @@
 /* Lists the loader's platforms, one for each driver. A driver that fails is left out. */
 #include "backend/opencl/opencl_backend.h"
 
+#include "backend/opencl/neutral_thread.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,7 +127,10 @@ falx_status fx_cl_load(const fx_platform_desc **platforms, size_t *count)
 {
     FX_TRY(fx_cl_open_loader());
     fx_failure reason = {0};
+    fx_thread_settings callers;
+    fx_thread_make_neutral(&callers);
     falx_status status = list_platforms(platforms, count, &reason);
+    fx_thread_restore(&callers);
     fx_failure_clear(&reason);
     fx_cl.is_listed = status == FALX_OK;
     if (status == FALX_OK)

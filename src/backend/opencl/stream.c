@@ -1,6 +1,7 @@
 /* Streams: in-order command queues, falx's own or adopted. */
 #include "backend/opencl/opencl_backend.h"
 
+#include "base/threads/float_mode.h"
 #include "base/threads/host_clock.h"
 #include "base/threads/thread.h"
 
@@ -169,8 +170,7 @@ static void conclude(fx_stream *stream, cl_event event, bool is_launch)
     atomic_store_explicit(&stream->submitted, before + 1, memory_order_release);
 }
 
-falx_status fx_cl_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
-                                fx_marker *end)
+static falx_status submit(fx_stream *stream, const fx_work *work, fx_marker *start, fx_marker *end)
 {
     cl_event began = NULL, ended = NULL;
     if (work->kind == FX_WORK_COPY && fx_cl_may_read_early(stream->context, &work->copy))
@@ -186,6 +186,18 @@ falx_status fx_cl_stream_submit(fx_stream *stream, const fx_work *work, fx_marke
         fx_cl.clReleaseEvent(began);
     conclude(stream, ended, work->kind == FX_WORK_LAUNCH);
     return fx_cl_leave(stream->context, status);
+}
+
+/* A driver for the CPU may run a kernel on the calling thread. */
+falx_status fx_cl_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
+                                fx_marker *end)
+{
+    if (fx_computes_as_by_default())
+        return submit(stream, work, start, end);
+    fx_float_mode callers = fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
+    falx_status status = submit(stream, work, start, end);
+    fx_swap_float_mode(callers);
+    return status;
 }
 
 falx_status fx_cl_stream_wait(fx_stream *stream, fx_marker *marker)

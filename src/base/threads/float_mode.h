@@ -13,11 +13,26 @@ typedef struct fx_float_mode {
 
 #define FX_DEFAULT_FLOAT_MODE ((fx_float_mode){0x1f80, 0x37f})
 
+static inline fx_float_mode fx_get_float_mode(void)
+{
+    fx_float_mode mode;
+    __asm__ volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(mode.sse), "=m"(mode.x87));
+    return mode;
+}
+
+/* True if the thread's mode is the default, but for flags that have been raised. */
+static inline bool fx_computes_as_by_default(void)
+{
+    const uint32_t flags = 0x3f;
+    fx_float_mode mode = fx_get_float_mode();
+    return (mode.sse & ~flags) == FX_DEFAULT_FLOAT_MODE.sse &&
+           mode.x87 == FX_DEFAULT_FLOAT_MODE.x87;
+}
+
 /* Returns the mode that the thread had. */
 static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
 {
-    fx_float_mode before;
-    __asm__ volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(before.sse), "=m"(before.x87));
+    fx_float_mode before = fx_get_float_mode();
     if (before.sse != mode.sse)
         __asm__ volatile("ldmxcsr %0" : : "m"(mode.sse) : "memory");
     /* A flag that was raised meanwhile would trap as soon as it is unmasked. */
@@ -29,6 +44,11 @@ static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
 typedef int fx_float_mode;
 
 #define FX_DEFAULT_FLOAT_MODE 0
+
+static inline bool fx_computes_as_by_default(void)
+{
+    return true;
+}
 
 static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
 {
