@@ -174,6 +174,10 @@ typedef struct fx_backend {
      * are cleared afterwards. Neither waits. context_of may give the context again. */
     void (*marker_clear)(fx_marker *marker);
     void (*context_leave)(fx_native_context *context);
+    /* Optional, and never waits. Has the driver call `tell` when a pending marker completes or
+     * fails, at the latest as its context is destroyed. `tell` must not use the driver. */
+    falx_status (*marker_relay)(fx_marker *marker, void (*tell)(void *data, falx_status status),
+                                void *data);
     /* Optional. Makes the clock's stream, outside a foreign context, so that no anchor is in flight
      * there when it is left. marker_elapsed compares its markers with the context's. */
     falx_status (*clock_stream_create)(fx_native_context *context, fx_stream **stream);

@@ -108,6 +108,47 @@ TEST(an_owners_context_is_shared_and_may_then_be_destroyed)
     }
 }
 
+static int copy_cell(void *data, falx_status before)
+{
+    int *cells = data;
+    cells[1] = before == FALX_OK ? cells[0] : -1;
+    return 0;
+}
+
+/* The task depends on a kernel that still runs when falx lets go of the context. */
+TEST(a_context_may_be_destroyed_while_another_queue_waits_for_its_event)
+{
+    for (int round = 0; round < 4; round++) {
+        int *cells = HOST_ARRAY(int, 2);
+        cells[0] = cells[1] = 0;
+        CUcontext owners;
+        CU(cuCtxCreate_v2, &owners, 0, (CUdevice)the.info->native_index);
+        CUstream stream = create_stream();
+        pop_context();
+        falx_queue *queue = adopt(stream);
+        falx_program *program;
+        falx_kernel *slow;
+        falx_event *event;
+        OK(falx_program_open(falx_queue_context(queue), the.device, beside_program("kernels.falx"),
+                             NULL, &program));
+        OK(falx_program_get_kernel(program, "slow_store", &slow));
+        OK(falx_event_create(falx_queue_context(queue), round % 2 ? FALX_EVENT_PROFILING : 0,
+                             &event));
+        OK(falx_enqueue_kernel(queue, slow, ITEMS(1), ARGS(PTR(cells), INT(7), SLOW),
+                               SIGNAL(event)));
+        OK(falx_enqueue_host_task(the.queue, copy_cell, cells, AFTER(event, NULL)));
+        falx_event_release(event);
+        falx_program_release(program);
+        falx_queue_release(queue);
+
+        CU(cuCtxPushCurrent_v2, owners);
+        CU(cuStreamSynchronize, stream);
+        CU(cuCtxDestroy_v2, owners);
+        OK(falx_queue_wait(the.queue));
+        assert_int_equal(cells[1], 7);
+    }
+}
+
 typedef struct slow_task {
     falx_queue *adopted;
     falx_status enqueue;
@@ -232,6 +273,7 @@ int main(void)
         CASE(streams_are_adopted_while_another_context_is_current),
         CASE(the_primary_context_is_the_default_one),
         CASE(an_owners_context_is_shared_and_may_then_be_destroyed),
+        CASE(a_context_may_be_destroyed_while_another_queue_waits_for_its_event),
         CASE(a_call_returns_only_once_its_command_is_in_the_stream),
         CASE(a_capture_is_refused_and_not_spoiled),
         CASE(what_cannot_be_a_queue_is_refused),

@@ -169,6 +169,7 @@ enum {
     X(1, cuStreamQuery, (CUstream))                                                                \
     X(1, cuStreamSynchronize, (CUstream))                                                          \
     X(1, cuStreamWaitEvent, (CUstream, CUevent, unsigned))                                         \
+    X(0, cuStreamAddCallback, (CUstream, void (*)(CUstream, CUresult, void *), void *, unsigned))  \
     X(1, cuEventCreate, (CUevent *, unsigned))                                                     \
     X(1, cuEventRecord, (CUevent, CUstream))                                                       \
     X(1, cuEventQuery, (CUevent))                                                                  \

@@ -25,6 +25,7 @@ const fx_backend fx_cuda_backend = {
     .stream_adopt = fx_cuda_stream_adopt,
     .stream_handle = fx_cuda_stream_handle,
     .stream_check = fx_cuda_stream_check,
+    .marker_relay = fx_cuda_marker_relay,
     .marker_create = fx_cuda_marker_create,
     .marker_sync = fx_cuda_marker_sync,
     .marker_elapsed = fx_cuda_marker_elapsed,

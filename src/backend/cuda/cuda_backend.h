@@ -143,5 +143,7 @@ falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline);
 falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **created);
 falx_status fx_cuda_marker_sync(fx_marker *marker, uint64_t deadline);
 falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
+falx_status fx_cuda_marker_relay(fx_marker *marker, void (*tell)(void *data, falx_status status),
+                                 void *data);
 
 #endif

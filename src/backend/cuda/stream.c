@@ -187,3 +187,46 @@ falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns)
     *ns = (double)milliseconds * (double)FX_MILLISECOND;
     return FALX_OK;
 }
+
+typedef struct listener {
+    void (*tell)(void *data, falx_status status);
+    void *data;
+} listener;
+
+static void pass_on(CUstream stream, CUresult result, void *data)
+{
+    (void)stream;
+    listener own = *(listener *)data;
+    free(data);
+    own.tell(own.data, result == FX_CUDA_SUCCESS ? FALX_OK : FALX_ERROR_DEVICE_LOST);
+}
+
+/* Unlike a host function, a callback is also called after a fault. */
+static falx_status call_back_after(CUevent event, listener *waiting)
+{
+    CUstream stream;
+    FX_TRY(FX_CUDA(cuStreamCreate, &stream, FX_CU_STREAM_NON_BLOCKING));
+    falx_status status = FX_CUDA(cuStreamWaitEvent, stream, event, 0);
+    if (status == FALX_OK)
+        status = FX_CUDA(cuStreamAddCallback, stream, pass_on, waiting, 0);
+    fx_cuda.cuStreamDestroy_v2(stream);
+    return status;
+}
+
+falx_status fx_cuda_marker_relay(fx_marker *marker, void (*tell)(void *data, falx_status status),
+                                 void *data)
+{
+    if (!fx_cuda.cuStreamAddCallback)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "the driver has no cuStreamAddCallback");
+    listener *waiting = malloc(sizeof *waiting);
+    if (!waiting)
+        return FX_NO_MEMORY("an event");
+    *waiting = (listener){tell, data};
+    fx_cuda_scope scope;
+    falx_status status = fx_cuda_enter_relaxed(marker->context->handle, &scope);
+    if (status == FALX_OK)
+        status = fx_cuda_leave(&scope, call_back_after(marker->handle, waiting));
+    if (status != FALX_OK)
+        free(waiting);
+    return status;
+}

@@ -28,8 +28,10 @@ falx_status fx_device_context_of_device(falx_device *device, fx_device_context *
 /* The device context that a native stream belongs to, and a reference to its falx context. */
 falx_status fx_device_context_of_stream(falx_device *device, void *handle,
                                         fx_device_context **device_context, falx_context **context);
-/* Called when a foreign one has lost its last user. Once it returns, falx
- * no longer touches the native context, which its owner may now destroy. */
+/* Called when a foreign one has lost its last user; it does nothing while there is one. Once it
+ * returns, falx no longer touches the native context, which its owner may now destroy. Only a
+ * signal that fx_signal_pool_settle had to keep delays that, until a call after it has completed.
+ */
 void fx_device_context_leave(fx_device_context *device_context);
 
 static inline bool fx_device_context_host_can_use(const fx_device_context *owner,

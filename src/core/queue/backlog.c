@@ -17,7 +17,6 @@ typedef struct fx_held {
     size_t satisfied; /* of its dependencies; it waits for them one at a time */
     fx_waiter waiter;
     fx_job job;
-    fx_signal_mask blocked_signals; /* the submitter's */
 } fx_held;
 
 /* Other tasks are falx's own, and carry out work. */
@@ -89,16 +88,12 @@ static falx_status issue(fx_held *held)
     return status;
 }
 
-/* It has its submitter's signal mask, as a thread started there would: so its child processes take
- * signals, and it takes none that the program blocks in order to wait for them. */
 static falx_status call_users_task(const fx_held *held, falx_status before)
 {
     const fx_command *command = &held->command;
     fx_own_task outer = fx_own_task_swap((fx_own_task){held->queue, command->signal});
     fx_float_mode mode = fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
-    fx_signal_mask blocked = fx_swap_blocked_signals(held->blocked_signals);
     int result = command->task(command->task_data, before);
-    fx_swap_blocked_signals(blocked);
     fx_swap_float_mode(mode);
     fx_own_task_swap(outer);
     return result == 0 ? FALX_OK
@@ -128,6 +123,19 @@ static falx_status run_task(fx_held *held, falx_status before)
             fx_stamp_order_add_task(&held->queue->stamp_order, signal);
     }
     return status;
+}
+
+/* A user's task has its submitter's signal mask, as a thread started there would: so its child
+ * processes take signals, and it takes none that the program blocks in order to wait for them. The
+ * mask is set while the device still works. */
+static void settle_and_run_task(fx_held *held, fx_failure *failure)
+{
+    bool is_users = is_users_task(&held->command);
+    fx_signal_mask own = is_users ? fx_swap_blocked_signals(held->command.blocked_signals) : 0;
+    settle(held, failure);
+    fx_failure_keep(failure, run_task(held, failure->status));
+    if (is_users)
+        fx_swap_blocked_signals(own);
 }
 
 static void publish(fx_held *held, fx_signal *signal, const fx_failure *failure)
@@ -167,19 +175,30 @@ static void leave(fx_held *held, const fx_failure *failure)
         fx_futex_wake(&queue->awaited_passes);
 }
 
+/* Whoever sees this command start may destroy the foreign contexts that it alone kept in use. */
+static void let_go_of_foreign_contexts(const fx_held *held)
+{
+    for (size_t i = 0; i < held->command.after.count; i++) {
+        fx_signal_pool *pool = held->command.after.signals[i]->pool;
+        if (pool->is_foreign && pool != fx_queue_signals(held->queue))
+            fx_device_context_leave(FX_CONTAINER(pool, fx_device_context, signals));
+    }
+}
+
 static void run(fx_job *job)
 {
     fx_held *held = FX_CONTAINER(job, fx_held, job);
     falx_queue *queue = held->queue;
     fx_command *command = &held->command;
     fx_failure failure = {0};
+    let_go_of_foreign_contexts(held);
     inherit_failure(held, &failure);
     if (!command->task && failure.status == FALX_OK)
         fx_failure_keep(&failure, issue(held));
-    if (command->task || failure.status != FALX_OK)
-        settle(held, &failure);
     if (command->task)
-        fx_failure_keep(&failure, run_task(held, failure.status));
+        settle_and_run_task(held, &failure);
+    else if (failure.status != FALX_OK)
+        settle(held, &failure);
 
     /* Whoever sees the signal must find the command's references gone. */
     fx_signal *signal = command->signal;
@@ -209,7 +228,6 @@ falx_status fx_backlog_hold(falx_queue *queue, const fx_command *command)
         .serial = ++queue->held_so_far,
         .waiter.resume = resume,
         .job = {run, command->task ? FX_JOB_TASK : FX_JOB_ISSUE, queue, command->signal},
-        .blocked_signals = is_users_task(command) ? fx_blocked_signals() : 0,
     };
     fx_command_copy(&held->command, command, held + 1);
     for (size_t i = 0; i < command->after.count; i++)

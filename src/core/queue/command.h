@@ -3,6 +3,7 @@
 #ifndef FX_COMMAND_H
 #define FX_COMMAND_H
 
+#include "base/threads/thread.h"
 #include "core/program/program.h"
 #include "core/signal/signal.h"
 
@@ -30,6 +31,7 @@ typedef struct fx_command {
      * command's own `work` in place of `task_data`, and its result is a falx_status. */
     int (*task)(void *data, falx_status before);
     void *task_data;
+    fx_signal_mask blocked_signals; /* by the thread that submitted a user's task */
 
     /* Submission sets these from the caller's falx_order. */
     fx_dependencies after;

@@ -7,7 +7,12 @@ falx_status falx_enqueue_host_task(falx_queue *queue, int (*task)(void *data, fa
     FX_ENTER();
     FX_REQUIRE(queue);
     FX_REQUIRE(task);
-    return fx_queue_submit(queue, &(fx_command){.task = task, .task_data = data}, order);
+    fx_command command;
+    fx_command_init(&command, FX_ROLE_WORK);
+    command.task = task;
+    command.task_data = data;
+    command.blocked_signals = fx_blocked_signals();
+    return fx_queue_submit(queue, &command, order);
 }
 
 falx_status falx_enqueue_parallel_for(falx_queue *queue, size_t count,

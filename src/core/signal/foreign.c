@@ -48,11 +48,34 @@ static void for_each_alive(fx_signal_pool *pool, void (*act)(fx_signal *signal))
     }
 }
 
+static void take_outcome(void *data, falx_status status)
+{
+    fx_signal *signal = data;
+    atomic_store(&signal->relayed, status);
+    fx_signal_release(signal);
+}
+
+static void relay(fx_signal *signal)
+{
+    const fx_backend *backend = signal->pool->backend;
+    if (signal->is_relayed || !backend->marker_relay)
+        return;
+    atomic_store(&signal->relayed, FALX_ERROR_TIMEOUT);
+    if (backend->marker_relay(signal->end, take_outcome, fx_signal_retain(signal)) == FALX_OK)
+        signal->is_relayed = true;
+    else
+        fx_signal_release(signal);
+}
+
 static void find_out(fx_signal *signal)
 {
     fx_clock *clock = &signal->pool->clock;
-    if (look_at(signal) == FALX_ERROR_TIMEOUT && !atomic_load(&signal->has_dependents))
-        fail(signal, FX_INVALID("unfinished"));
+    if (look_at(signal) == FALX_ERROR_TIMEOUT) {
+        if (atomic_load(&signal->has_dependents))
+            relay(signal);
+        else
+            fail(signal, FX_INVALID("unfinished"));
+    }
     if (fx_signal_get_state(signal) != FX_SIGNAL_DONE || !signal->timed || signal->is_cut_off ||
         !fx_clock_try_lock(clock))
         return;
@@ -74,7 +97,8 @@ static bool clear_markers(fx_signal_pool *pool)
     for (size_t timed = 0; timed < FX_COUNT(pool->made); timed++) {
         for (fx_signal *signal = atomic_load(&pool->made[timed]); signal;
              signal = signal->next_made) {
-            if (atomic_load(&signal->refs) > 0 && fx_signal_get_state(signal) == FX_SIGNAL_ISSUED) {
+            if (atomic_load(&signal->refs) > 0 && fx_signal_get_state(signal) == FX_SIGNAL_ISSUED &&
+                !signal->is_relayed) {
                 are_all_clear = false;
             } else if (pool->backend->marker_clear) {
                 pool->backend->marker_clear(signal->end);

@@ -11,7 +11,8 @@
 falx_status fx_signal_outwait(fx_signal *signal);
 
 /* For a pool without users. It does not wait for the device. False if a held command still needs a
- * pending signal, whose marker then stays; the call is to be repeated. */
+ * pending signal that the back end cannot relay, whose marker then stays; the call is to be
+ * repeated. */
 bool fx_signal_pool_settle(fx_signal_pool *pool);
 
 #endif

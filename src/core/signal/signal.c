@@ -67,7 +67,7 @@ falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx
     signal->behind = NULL;
     signal->stream_id = 0;
     signal->not_before_ns = 0;
-    signal->watched = signal->is_cut_off = false;
+    signal->watched = signal->is_cut_off = signal->is_relayed = false;
     signal->traced.trace = 0;
     atomic_store_explicit(&signal->state, FX_SIGNAL_HELD, memory_order_relaxed);
     atomic_store_explicit(&signal->has_sleepers, false, memory_order_relaxed);
@@ -159,6 +159,15 @@ void fx_signal_infer_done(fx_signal *signal, const fx_signal *done)
         atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
 }
 
+static falx_status read_relayed(const fx_signal *signal)
+{
+    assert(fx_holds(&signal->pool->visit_lock));
+    falx_status status = atomic_load(&signal->relayed);
+    if (status == FALX_OK || status == FALX_ERROR_TIMEOUT)
+        return status;
+    return FX_FAIL(status, "the device failed before it signalled an event of an adopted stream");
+}
+
 falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline)
 {
     if (!wait_until_issued(signal, deadline))
@@ -167,7 +176,8 @@ falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline)
     if (state != FX_SIGNAL_ISSUED)
         return state == FX_SIGNAL_DONE ? FALX_OK : fx_failure_raise(&signal->failure);
     /* A failure is not stored: a lost device reports it again to whoever asks. */
-    FX_TRY(signal->pool->backend->marker_sync(signal->end, deadline));
+    FX_TRY(signal->is_relayed ? read_relayed(signal)
+                              : signal->pool->backend->marker_sync(signal->end, deadline));
     atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
     return FALX_OK;
 }

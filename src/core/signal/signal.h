@@ -43,7 +43,11 @@ struct fx_signal {
     /* The last two are 0 until known. */
     uint64_t submit_ns;
     _Atomic uint64_t start_ns, end_ns;
-    bool is_cut_off; /* its context was left, so no stamp is to come; under the visit lock */
+    /* Once its context is left no stamp is to come. If it was pending then, the driver may be
+     * relaying its outcome: FALX_ERROR_TIMEOUT until that is known. Both flags are under the visit
+     * lock. */
+    bool is_cut_off, is_relayed;
+    _Atomic falx_status relayed;
     /* What its stamps must not precede; see fx_stamp_order. */
     uint64_t not_before_ns;
     fx_signal *not_before; /* a reference, or NULL */

@@ -185,6 +185,30 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
     return FX_CUDA_SUCCESS;
 }
 
+typedef struct callback {
+    operation base;
+    void (*call)(CUstream stream, CUresult result, void *data);
+    CUstream stream;
+    void *data;
+} callback;
+
+static void call_back(operation *self)
+{
+    const callback *own = (const callback *)self;
+    own->call(own->stream, outcome(), own->data);
+}
+
+CUresult cuStreamAddCallback(CUstream stream, void (*call)(CUstream, CUresult, void *), void *data,
+                             unsigned flags)
+{
+    ENTER();
+    REQUIRE(flags == 0);
+    callback *added = new_operation(sizeof *added);
+    *added = (callback){{.finish = call_back}, call, stream, data};
+    enqueue(&usable_stream(stream)->engine, &added->base);
+    return FX_CUDA_SUCCESS;
+}
+
 CUresult cuEventCreate(CUevent *event, unsigned flags)
 {
     ENTER();
