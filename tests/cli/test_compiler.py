@@ -1,11 +1,14 @@
 """falx-cc, by itself and behind falx run."""
 
+import resource
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from bundles import read_images
 from conftest import (
+    BIN,
     EXAMPLES,
     KERNELS,
     assert_refused,
@@ -106,6 +109,31 @@ def test_what_cannot_be_compiled_is_explained(source, text):
 def test_bad_usage_is_explained(words, text):
     write("k.cl", STORE)
     assert_refused(words, text, run=falx_cc)
+
+
+@pytest.mark.skipif(
+    b"san_init" in (BIN / "falx-cc").read_bytes(), reason="a sanitiser needs all address space"
+)
+def test_a_limit_on_memory_is_named_and_no_install_suggested():
+    write("k.cl", "kernel void k(global float *out) { *out = tgamma(*out); }")
+    failures = []
+    for mib in range(128, 1024, 24):
+        done = subprocess.run(
+            [BIN / "falx-cc", "k.cl", "--target=cpu", "-o", "k.falx"],
+            preexec_fn=lambda size=mib << 20: resource.setrlimit(resource.RLIMIT_AS, (size, size)),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode == 0:
+            break
+        # Under the lowest limits the loader cannot start falx-cc itself.
+        if "falx-cc: error while loading" not in done.stderr:
+            failures.append(done)
+            assert done.returncode == 1, done.stderr
+            assert f"memory is limited to {mib} MiB" in done.stderr.splitlines()[-1]
+            assert "install" not in done.stderr
+    assert failures
 
 
 def test_an_unwritable_output_fails_the_job():

@@ -28,7 +28,7 @@ void cc_read_source(cc_source *source)
 
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
 {
-    static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", CC_EXIT_BAD_INPUT};
+    static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", true};
     static const char extensions[] =
         "-cl-ext=-all,+cl_khr_fp64,+cl_khr_byte_addressable_store,"
         "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
@@ -41,7 +41,7 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
         "-nostdlibinc", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
         /* Vendors' compilers accept both, and kernels rely on it. */
         "-Wno-error=incompatible-pointer-types", "-fno-strict-aliasing",
-        "-O2", "-o", "-"};
+        "-fno-crash-diagnostics", "-O2", "-o", "-"};
     // clang-format on
     cc_words argv = {0};
     for (size_t i = 0; i < FX_COUNT(always); i++)

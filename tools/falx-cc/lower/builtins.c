@@ -5,9 +5,11 @@
 #include "support/errors.h"
 #include "support/memory.h"
 
+#include <errno.h>
 #include <llvm-c/BitReader.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Makes a file of the build folder part of falx-cc, as the array name_start. */
 #define BITCODE(name, file)                                                                        \
@@ -85,7 +87,9 @@ void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
     LLVMModuleRef libclc;
     char *message;
     if (LLVMCreateMemoryBufferWithContentsOfFile(CC_LIBCLC, &file, &message))
-        cc_die(CC_EXIT_FAILED, "cannot read " CC_LIBCLC ": %s; install libclc-22", message);
+        cc_die(CC_EXIT_FAILED, "cannot read " CC_LIBCLC ": %s%s", message,
+               access(CC_LIBCLC, F_OK) != 0 && errno == ENOENT ? "; install libclc-22"
+                                                               : cc_memory_limit());
     /* Lazily: only the bodies that get linked are parsed. */
     if (LLVMGetBitcodeModuleInContext2(ir_context, file, &libclc))
         cc_die(CC_EXIT_FAILED, CC_LIBCLC " is damaged; install libclc-22 again");

@@ -18,4 +18,7 @@ _Noreturn void cc_reject(const char *format, ...) FX_PRINTF(1);
 /* Dies with falx_last_error() unless `status` is FALX_OK. */
 void cc_require(falx_status status, int exit_status);
 
+/* For the end of a message: "", or "; " and the limit on memory that may be the cause. */
+const char *cc_memory_limit(void);
+
 #endif

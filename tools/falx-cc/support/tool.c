@@ -6,24 +6,64 @@
 #include "base/system/file.h"
 #include "base/system/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
+
+enum {
+    /* The exit status of LLVM's programs after they have reported errors. */
+    REPORTED_ERRORS = 1,
+    /* That of the dynamic loader. */
+    NOT_LOADED = 127
+};
+
+static bool is_missing(const char *path)
+{
+    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
+static _Noreturn void explain_no_start(const cc_tool *tool, falx_status status)
+{
+    if (status != FALX_ERROR_NOT_FOUND)
+        cc_die(CC_EXIT_FAILED, "%s%s", falx_last_error(), cc_memory_limit());
+    if (is_missing(tool->path))
+        cc_die(CC_EXIT_FAILED, "%s was not found; install %s", tool->name, tool->package);
+    cc_die(CC_EXIT_FAILED, "cannot run '%s': %s", tool->path,
+           access(tool->path, X_OK) != 0 ? strerror(errno) : "its loader is missing");
+}
+
+/* clang catches its own crash, and then may exit as after an error in the source. */
+static bool has_crashed(const fx_process_result *result)
+{
+    return result->exit_status != REPORTED_ERRORS ||
+           strstr(fx_buffer_text(&result->log), "PLEASE submit a bug report");
+}
+
+static _Noreturn void explain_failure(const cc_tool *tool, const fx_process_result *result)
+{
+    if (result->signal != 0)
+        cc_die(CC_EXIT_FAILED, "%s was ended by signal %d (%s)%s", tool->name, result->signal,
+               strsignal(result->signal), cc_memory_limit());
+    if (tool->reads_source && !has_crashed(result))
+        _exit(CC_EXIT_BAD_INPUT);
+    cc_die(CC_EXIT_FAILED, "%s %s, with exit status %d%s", tool->name,
+           result->exit_status == NOT_LOADED ? "could not load its libraries" : "failed",
+           result->exit_status, cc_memory_limit());
+}
 
 fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input, size_t input_size)
 {
     fx_process_result result;
     argv[0] = access(tool->path, X_OK) == 0 ? tool->path : tool->name;
     falx_status status = fx_process_run(argv, input, input_size, &result);
-    if (status == FALX_ERROR_NOT_FOUND)
-        cc_die(CC_EXIT_FAILED, "%s was not found; install %s", tool->name, tool->package);
-    cc_require(status, CC_EXIT_FAILED);
+    if (status != FALX_OK)
+        explain_no_start(tool, status);
     if (result.log.size > 0)
         fprintf(stderr, "%s\n", result.log.data);
-    if (result.signal != 0)
-        cc_die(CC_EXIT_FAILED, "%s was ended by signal %d", tool->name, result.signal);
-    if (result.exit_status != 0)
-        _exit(tool->exit_status_on_failure);
+    if (result.signal != 0 || result.exit_status != 0)
+        explain_failure(tool, &result);
     fx_buffer_free(&result.log);
     return result.output;
 }

@@ -8,7 +8,7 @@
  * install. */
 typedef struct cc_tool {
     const char *path, *name, *package;
-    int exit_status_on_failure;
+    bool reads_source; /* then an ordinary failure is the source's fault */
 } cc_tool;
 
 /* Gives the tool's output; its log goes to standard error. argv[0] is set here. */
