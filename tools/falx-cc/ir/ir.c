@@ -199,6 +199,12 @@ LLVMBasicBlockRef ir_start_block(LLVMValueRef function)
     return block;
 }
 
+void ir_position_at_start(LLVMValueRef function)
+{
+    LLVMPositionBuilderBefore(ir_builder,
+                              LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+}
+
 LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *args, size_t count)
 {
     return LLVMBuildCall2(ir_builder, LLVMGlobalGetValueType(function), function, args,

@@ -45,6 +45,8 @@ fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machi
 /* For one function of a module that is known to be valid otherwise. */
 void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine,
                             const char *passes);
+/* Gives the pass each function that has a body. */
+void ir_run_own_pass(LLVMModuleRef module, void (*pass)(LLVMValueRef function));
 
 /* ---- Values ---- */
 
@@ -80,6 +82,31 @@ unsigned ir_component_count(LLVMTypeRef type);
 unsigned ir_bits(LLVMTypeRef type);
 unsigned ir_metadata_kind(const char *name);
 
+/* ---- Layouts and variables, in variables.c ---- */
+
+bool ir_is_local_pointer(LLVMTypeRef type);
+/* Itself, or as a field or an array's element at any depth. */
+bool ir_type_holds(LLVMTypeRef type, bool (*is_wanted)(LLVMTypeRef));
+/* Parts are fields, elements or components. A scalar has none. */
+size_t ir_part_count(LLVMTypeRef type);
+size_t ir_offset_of(LLVMModuleRef module, LLVMTypeRef type, unsigned part);
+/* Also for a null pointer as clang writes it, cast from the private address space. */
+bool ir_is_null(LLVMValueRef value);
+
+/* The `local` and `constant` ones. */
+ir_values ir_variables(LLVMModuleRef module);
+/* Appends those that the constant names, unless they are listed. */
+void ir_list_variables_in(LLVMValueRef constant, ir_values *list);
+/* Gives a variable's new address, which it may build, or the variable if that stays. */
+typedef LLVMValueRef ir_variable_mapper(LLVMValueRef variable, void *context);
+/* Asks once for each of those that the function uses, in that order, and at its start. */
+void ir_map_variables(LLVMValueRef function, ir_variable_mapper *map, void *context);
+/* The first turns constant expressions of them into instructions. Until the second, the builder
+ * makes no new ones. */
+void ir_hide_variables(LLVMValueRef function);
+void ir_show_variables(LLVMValueRef function);
+void ir_move_private_variable(LLVMValueRef variable, LLVMValueRef address);
+
 /* ---- Attributes; `index` is LLVMAttributeFunctionIndex, or a parameter's number plus 1 ---- */
 
 LLVMAttributeRef ir_attribute(const char *name, uint64_t value);
@@ -96,6 +123,7 @@ void ir_mark_for_inlining(LLVMValueRef function);
 /* ---- Building, at the builder's position ---- */
 
 LLVMBasicBlockRef ir_start_block(LLVMValueRef function);
+void ir_position_at_start(LLVMValueRef function);
 LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *args, size_t count);
 /* Declares the function as needed. */
 LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *args, size_t count);

@@ -111,6 +111,13 @@ void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine,
     LLVMDisposePassBuilderOptions(options);
 }
 
+void ir_run_own_pass(LLVMModuleRef module, void (*pass)(LLVMValueRef function))
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at))
+            pass(at);
+}
+
 LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
                             LLVMCodeGenFileType type)
 {

@@ -2,11 +2,8 @@
 #include "target/cpu/kernel.h"
 
 #include "support/errors.h"
-#include "support/memory.h"
 
 #include "base/support/tuning.h"
-
-#include <string.h>
 
 /* Kernels also run on users' threads, whose stacks may be small. */
 #define MAX_STACK_BYTES (16 * FX_KIB)
@@ -23,76 +20,22 @@ static size_t reserve(const cpu_kernel *kernel, size_t *used, size_t bytes, size
     return offset;
 }
 
-typedef struct local_arrays {
-    cpu_kernel *kernel;
-    LLVMValueRef *variables, *addresses;
-    size_t count;
-} local_arrays;
-
 /* The arrays are laid out downwards from the `local` arguments, in the order of their first use. */
-static LLVMValueRef address_of(local_arrays *arrays, LLVMValueRef variable)
+static LLVMValueRef place_if_local(LLVMValueRef variable, void *context)
 {
-    for (size_t i = 0; i < arrays->count; i++)
-        if (arrays->variables[i] == variable)
-            return arrays->addresses[i];
-    cpu_kernel *kernel = arrays->kernel;
+    if (!ir_is_local_pointer(LLVMTypeOf(variable)))
+        return variable;
+    cpu_kernel *kernel = context;
     size_t bytes = ir_size_of(LLVMGetGlobalParent(variable), LLVMGlobalGetValueType(variable));
     size_t *used = &kernel->signature->local_bytes;
     reserve(kernel, used, bytes, 1);
     size_t depth = reserve(kernel, used, 0, fx_max(LLVMGetAlignment(variable), 16));
-    arrays->variables[arrays->count] = variable;
-    return arrays->addresses[arrays->count++] =
-               ir_offset(LLVMGetParam(kernel->step, CPU_LOCAL_MEMORY), ir_int(ir_i64, -depth));
-}
-
-/* Rebuilds a constant that mentions a local array as instructions. Others come back as they are. */
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the expression in the source.
-static LLVMValueRef relocate(local_arrays *arrays, LLVMValueRef value)
-{
-    if (LLVMIsAGlobalVariable(value))
-        return LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == IR_LOCAL_SPACE
-                   ? address_of(arrays, value)
-                   : value;
-    if (!LLVMIsAConstantExpr(value))
-        return value;
-
-    unsigned count = (unsigned)LLVMGetNumOperands(value);
-    LLVMValueRef *operands = CC_NEW(count, LLVMValueRef);
-    bool changed = false;
-    for (unsigned i = 0; i < count; i++) {
-        operands[i] = relocate(arrays, LLVMGetOperand(value, i));
-        changed |= operands[i] != LLVMGetOperand(value, i);
-    }
-    if (!changed)
-        return value;
-    LLVMOpcode opcode = LLVMGetConstOpcode(value);
-    if (opcode == LLVMGetElementPtr)
-        return LLVMBuildGEP2(ir_builder, LLVMGetGEPSourceElementType(value), operands[0],
-                             operands + 1, count - 1, "");
-    if (count == 1)
-        return LLVMBuildCast(ir_builder, opcode, operands[0], LLVMTypeOf(value), "");
-    return LLVMBuildBinOp(ir_builder, opcode, operands[0], operands[1], "");
+    return ir_offset(LLVMGetParam(kernel->step, CPU_LOCAL_MEMORY), ir_int(ir_i64, -depth));
 }
 
 void cpu_lay_out_local_arrays(cpu_kernel *kernel)
 {
-    size_t variables = 0;
-    for (LLVMValueRef at = LLVMGetFirstGlobal(LLVMGetGlobalParent(kernel->step)); at;
-         at = LLVMGetNextGlobal(at))
-        variables++;
-    local_arrays arrays = {kernel, CC_NEW(variables, LLVMValueRef),
-                           CC_NEW(variables, LLVMValueRef)};
-
-    ir_values all = ir_instructions(kernel->step);
-    LLVMPositionBuilderBefore(ir_builder, all.at[0]);
-    for (size_t i = 0; i < all.count; i++) {
-        for (unsigned o = 0; o < (unsigned)LLVMGetNumOperands(all.at[i]); o++) {
-            LLVMValueRef operand = LLVMGetOperand(all.at[i], o);
-            LLVMValueRef relocated = relocate(&arrays, operand);
-            if (relocated != operand)
-                LLVMSetOperand(all.at[i], o, relocated);
-        }
-    }
+    ir_map_variables(kernel->step, place_if_local, kernel);
     reserve(kernel, &kernel->signature->local_bytes, 0, FX_MAX_ALIGNMENT);
 }
 
@@ -116,16 +59,6 @@ static size_t bytes_of(const cpu_kernel *kernel, LLVMValueRef array)
            LLVMConstIntGetZExtValue(count);
 }
 
-static void move_off_stack(LLVMValueRef array, LLVMValueRef address)
-{
-    static const char lifetime[] = "llvm.lifetime.";
-    ir_values users = ir_users(array);
-    for (size_t i = 0; i < users.count; i++)
-        if (strncmp(ir_callee_name(users.at[i]), lifetime, sizeof lifetime - 1) == 0)
-            LLVMInstructionEraseFromParent(users.at[i]);
-    ir_replace(array, address);
-}
-
 void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
 {
     ir_values arrays = ir_instructions(kernel->step);
@@ -145,11 +78,12 @@ void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
         LLVMValueRef array = arrays.at[i];
         size_t bytes = bytes_of(kernel, array), alignment = LLVMGetAlignment(array);
         if (has_barriers) {
-            move_off_stack(array, cpu_reserve_item_memory(kernel, bytes, alignment));
+            ir_move_private_variable(array, cpu_reserve_item_memory(kernel, bytes, alignment));
         } else if (kernel->shares_private_memory) {
             size_t offset = reserve(kernel, shared_bytes, bytes, alignment);
-            move_off_stack(array, ir_offset(LLVMGetParam(kernel->step, CPU_PRIVATE_MEMORY),
-                                            ir_int(ir_i64, offset)));
+            ir_move_private_variable(
+                array,
+                ir_offset(LLVMGetParam(kernel->step, CPU_PRIVATE_MEMORY), ir_int(ir_i64, offset)));
         } else {
             /* Anywhere but in the first block, the stack would grow with each work-item. */
             LLVMInstructionRemoveFromParent(array);

@@ -90,17 +90,17 @@ static void lower(LLVMValueRef instruction)
 /* The front end's stack is in the generic address space, and AMD's has its own. */
 static void move_stack(LLVMValueRef body)
 {
-    ir_values all = ir_instructions(body);
-    for (size_t i = 0; i < all.count; i++) {
-        LLVMValueRef old = all.at[i];
-        if (strncmp(ir_callee_name(old), "llvm.lifetime.", strlen("llvm.lifetime.")) == 0) {
-            LLVMInstructionEraseFromParent(old);
-        } else if (LLVMIsAAllocaInst(old)) {
-            LLVMPositionBuilderBefore(ir_builder, old);
-            LLVMValueRef slot = LLVMBuildAlloca(ir_builder, LLVMGetAllocatedType(old), "");
-            LLVMSetAlignment(slot, LLVMGetAlignment(old));
-            ir_replace(old, LLVMBuildAddrSpaceCast(ir_builder, slot, LLVMTypeOf(old), ""));
-        }
+    ir_values all = ir_instructions(body), variables = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (LLVMIsAAllocaInst(all.at[i]))
+            ir_values_add(&variables, all.at[i]);
+    for (size_t i = 0; i < variables.count; i++) {
+        LLVMValueRef old = variables.at[i];
+        LLVMPositionBuilderBefore(ir_builder, old);
+        LLVMValueRef slot = LLVMBuildAlloca(ir_builder, LLVMGetAllocatedType(old), "");
+        LLVMSetAlignment(slot, LLVMGetAlignment(old));
+        ir_move_private_variable(old,
+                                 LLVMBuildAddrSpaceCast(ir_builder, slot, LLVMTypeOf(old), ""));
     }
 }
 

@@ -1,0 +1,160 @@
+/* The layout of types, and moving variables. */
+#include "ir/ir.h"
+
+#include "support/memory.h"
+
+#include <string.h>
+
+bool ir_is_local_pointer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
+           LLVMGetPointerAddressSpace(type) == IR_LOCAL_SPACE;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the type in the source.
+bool ir_type_holds(LLVMTypeRef type, bool (*is_wanted)(LLVMTypeRef))
+{
+    if (is_wanted(type))
+        return true;
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        return ir_type_holds(LLVMGetElementType(type), is_wanted);
+    for (unsigned i = 0; LLVMGetTypeKind(type) == LLVMStructTypeKind && i < ir_part_count(type);
+         i++)
+        if (ir_type_holds(LLVMStructGetTypeAtIndex(type, i), is_wanted))
+            return true;
+    return false;
+}
+
+size_t ir_part_count(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMStructTypeKind: return LLVMCountStructElementTypes(type);
+    case LLVMArrayTypeKind: return LLVMGetArrayLength2(type);
+    case LLVMVectorTypeKind: return LLVMGetVectorSize(type);
+    default: return 0;
+    }
+}
+
+size_t ir_offset_of(LLVMModuleRef module, LLVMTypeRef type, unsigned part)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind
+               ? LLVMOffsetOfElement(LLVMGetModuleDataLayout(module), type, part)
+               : part * ir_size_of(module, LLVMGetElementType(type));
+}
+
+bool ir_is_null(LLVMValueRef value)
+{
+    if (LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMAddrSpaceCast)
+        value = LLVMGetOperand(value, 0);
+    return LLVMIsNull(value);
+}
+
+ir_values ir_variables(LLVMModuleRef module)
+{
+    ir_values list = {0};
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+        ir_values_add(&list, at);
+    return list;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the initialiser in the source.
+void ir_list_variables_in(LLVMValueRef constant, ir_values *list)
+{
+    if (!LLVMIsAGlobalVariable(constant)) {
+        for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(constant); i++)
+            ir_list_variables_in(LLVMGetOperand(constant, i), list);
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++)
+        if (list->at[i] == constant)
+            return;
+    ir_values_add(list, constant);
+}
+
+typedef struct mapping {
+    ir_variable_mapper *map;
+    void *context;
+    ir_values variables, addresses;
+} mapping;
+
+static LLVMValueRef address_of(mapping *known, LLVMValueRef variable)
+{
+    for (size_t i = 0; i < known->variables.count; i++)
+        if (known->variables.at[i] == variable)
+            return known->addresses.at[i];
+    LLVMValueRef address = known->map(variable, known->context);
+    ir_values_add(&known->variables, variable);
+    ir_values_add(&known->addresses, address);
+    return address;
+}
+
+/* Builds anew a constant that mentions a variable that moves. Others come back as they are. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the expression in the source.
+static LLVMValueRef relocate(mapping *known, LLVMValueRef value)
+{
+    if (LLVMIsAGlobalVariable(value))
+        return address_of(known, value);
+    if (!LLVMIsAConstantExpr(value))
+        return value;
+
+    unsigned count = (unsigned)LLVMGetNumOperands(value);
+    LLVMValueRef *operands = CC_NEW(count, LLVMValueRef);
+    bool changed = false;
+    for (unsigned i = 0; i < count; i++) {
+        operands[i] = relocate(known, LLVMGetOperand(value, i));
+        changed |= operands[i] != LLVMGetOperand(value, i);
+    }
+    if (!changed)
+        return value;
+    LLVMOpcode opcode = LLVMGetConstOpcode(value);
+    if (opcode == LLVMGetElementPtr)
+        return LLVMBuildGEP2(ir_builder, LLVMGetGEPSourceElementType(value), operands[0],
+                             operands + 1, count - 1, "");
+    if (count == 1)
+        return LLVMBuildCast(ir_builder, opcode, operands[0], LLVMTypeOf(value), "");
+    return LLVMBuildBinOp(ir_builder, opcode, operands[0], operands[1], "");
+}
+
+void ir_map_variables(LLVMValueRef function, ir_variable_mapper *map, void *context)
+{
+    mapping known = {map, context};
+    ir_values all = ir_instructions(function);
+    ir_position_at_start(function);
+    for (size_t i = 0; i < all.count; i++) {
+        for (unsigned o = 0; o < (unsigned)LLVMGetNumOperands(all.at[i]); o++) {
+            LLVMValueRef operand = LLVMGetOperand(all.at[i], o);
+            LLVMValueRef relocated = relocate(&known, operand);
+            if (relocated != operand)
+                LLVMSetOperand(all.at[i], o, relocated);
+        }
+    }
+}
+
+static LLVMValueRef hide(LLVMValueRef variable, void *unused)
+{
+    (void)unused;
+    return LLVMBuildFreeze(ir_builder, variable, "");
+}
+
+void ir_hide_variables(LLVMValueRef function)
+{
+    ir_map_variables(function, hide, NULL);
+}
+
+void ir_show_variables(LLVMValueRef function)
+{
+    ir_values all = ir_instructions(function);
+    for (size_t i = 0; i < all.count; i++)
+        if (LLVMIsAFreezeInst(all.at[i]) && LLVMIsAGlobalVariable(LLVMGetOperand(all.at[i], 0)))
+            ir_replace(all.at[i], LLVMGetOperand(all.at[i], 0));
+}
+
+void ir_move_private_variable(LLVMValueRef variable, LLVMValueRef address)
+{
+    static const char lifetime[] = "llvm.lifetime.";
+    ir_values users = ir_users(variable);
+    for (size_t i = 0; i < users.count; i++)
+        if (strncmp(ir_callee_name(users.at[i]), lifetime, sizeof lifetime - 1) == 0)
+            LLVMInstructionEraseFromParent(users.at[i]);
+    ir_replace(variable, address);
+}
