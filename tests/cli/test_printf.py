@@ -1,9 +1,12 @@
 """printf in kernels, on the CPU and on a real NVIDIA GPU."""
 
+import ctypes
+import itertools
 import json
 
 import numpy as np
 import pytest
+from bundles import read_images
 from conftest import (
     KERNELS,
     assert_refused,
@@ -45,6 +48,71 @@ def test_what_a_kernel_prints_stays_out_of_the_json(device):
     done = falx("run", PRINTING, "--device", device, *words)
     assert json.loads(done.stdout)["kernel"] == "every_item"
     assert done.stderr == "0.0\n1.0\n" * 2
+
+
+def as_c_prints(form, value):
+    text = ctypes.create_string_buffer(512)
+    ctypes.CDLL(None).snprintf(text, len(text), form.encode(), value)
+    return text.value.decode()
+
+
+def every_form():
+    """Gives a conversion, its argument, and what the C library prints for its components."""
+    integers = {"hh": "char", "h": "short", "hl": "int", "l": "long"}
+    reals = {"hl": "float", "l": "double"}
+    words = {"INFINITY": np.inf, "-INFINITY": -np.inf, "NAN": np.nan}
+    numbers = itertools.cycle(["1.5", "INFINITY", "-0.0", "NAN", "1234567", "-INFINITY", "0.03125"])
+    flags = itertools.cycle(["", "-", "+", " ", "#", "0", "+#0", "- "])
+    sizes = itertools.cycle(["", "12", ".3", "14.0", "."])
+    for letter, count in itertools.product("diouxXfFeEgGaA", [1, 1, 2, 3, 4, 8, 16]):
+        is_real = letter in "fFeEgGaA"
+        for length, name in (reals if is_real else integers).items():
+            start = "%" + next(flags) + next(sizes)
+            if is_real:
+                texts = [next(numbers) for _ in range(count)]
+                values = [ctypes.c_double(words.get(text) or float(text)) for text in texts]
+            else:
+                texts = [str(-77 + 13 * i) for i in range(count)]
+                span = 2 ** (8 << list(integers).index(length))
+                values = [ctypes.c_long(int(t) if letter in "di" else int(t) % span) for t in texts]
+            form = start + "l" * (not is_real) + letter
+            printed = ",".join(as_c_prints(form, value) for value in values)
+            vector = str(count) * (count > 1)
+            stated = f"v{count}{length}" if vector else length.replace("hl", "")
+            yield start + stated + letter, f"({name}{vector})({', '.join(texts)})", printed
+    yield from [("%c", "'a'", "a"), ("%-3c", "'a'", "a  "), ("%3c", "'a' + 256", "  a")]
+    yield from [("%s", '""', ""), ("%5.2s", '"abc"', "   ab"), ("%-5s", '"%F"', "%F   ")]
+    yield from [("%p", "(global int *)0xabc0", "0xabc0"), ("%%F%%%F", "NAN", "%F%NAN")]
+
+
+def printing_program():
+    forms = list(every_form())
+    calls = "".join(f'printf("<{form}>\\n", {argument});\n' for form, argument, _ in forms)
+    # Each work-item has INF in another place.
+    source = f"""kernel void all(void) {{ {calls} }}
+    kernel void each(void) {{
+        int i = get_global_id(0);
+        printf("%d %F %5F\\n", i, 1.0f / i, 1.0f / (i - 1));
+    }}"""
+    each = ["0 INF -1.000000", "1 1.000000   INF", "2 0.500000 1.000000"]
+    return source, [f"<{printed}>" for _, _, printed in forms], each
+
+
+@needs_compiler
+@pytest.mark.parametrize("device", DEVICES)
+def test_every_conversion_with_flags_lengths_and_vectors(device):
+    source, lines, each = printing_program()
+    falx_cc(write("k.cl", source), "-w", "-o", "k.falx")
+    words = ["run", "k.falx", "--device", device, "--kernel"]
+    assert falx(*words, "all", "--global=1").stdout.splitlines()[: len(lines)] == lines
+    assert sorted(falx(*words, "each", "--global=3").stdout.splitlines()[:3]) == each
+
+
+@needs_compiler
+def test_cuda_gets_no_capital_f():
+    write("k.cl", 'kernel void k(float x) { printf("%%F %+F", x); }')
+    falx_cc("k.cl", "--target=ptx", "-o", "k.falx")
+    assert ", ".join(map(str, b"%%F %+f")) in read_images("k.falx")["ptx"].decode()
 
 
 @needs_compiler

@@ -24,6 +24,9 @@ void cc_link_spirv_fixes(LLVMModuleRef module);
 
 /* ---- printf.c ---- */
 
+/* What stands between a conversion's "%" and its length: flags, width and precision. */
+#define CC_PRINT_FLAGS "-+ #0123456789."
+
 /* Once everything is inlined, so that each format is a constant. */
 void cc_lower_printf(const cc_program *program);
 

@@ -44,7 +44,7 @@ static conversion read_conversion(const rewriting *in, const char **at)
         unsigned bits;
     } lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}, {"", 32}};
     const char *start = *at;
-    size_t flags = strspn(*at, "-+ #0123456789."), i = 0;
+    size_t flags = strspn(*at, CC_PRINT_FLAGS), i = 0;
     conversion read = {CC_FORMAT("%.*s", (int)flags, *at)};
     *at += flags;
     if (**at == 'v')
@@ -69,8 +69,8 @@ static void add_scalar(rewriting *out, const conversion *how, LLVMValueRef value
         is_pointer != (kind == LLVMPointerTypeKind) || kind == LLVMVectorTypeKind)
         cc_reject("kernel '%s': argument %u of printf does not fit '%%%c'", out->kernel,
                   out->next - 1, how->letter);
-    bool is_signed = strchr("di", how->letter),
-         is_long = !is_real && !is_pointer && how->bits == 64;
+    bool is_signed = strchr("di", how->letter);
+    bool is_long = strchr("diouxX", how->letter) && how->bits == 64;
     if (is_real) {
         value = LLVMBuildFPCast(ir_builder, value, LLVMDoubleTypeInContext(ir_context), "");
     } else if (is_pointer) {
@@ -81,9 +81,7 @@ static void add_scalar(rewriting *out, const conversion *how, LLVMValueRef value
         value = LLVMBuildIntCast2(ir_builder, value, stated, is_signed, "");
         value = LLVMBuildIntCast2(ir_builder, value, is_long ? ir_i64 : ir_i32, is_signed, "");
     }
-    /* CUDA lacks %F. */
-    fx_buffer_format(&out->format, "%%%s%s%c", how->flags, is_long ? "ll" : "",
-                     how->letter == 'F' ? 'f' : how->letter);
+    fx_buffer_format(&out->format, "%%%s%s%c", how->flags, is_long ? "ll" : "", how->letter);
     out->args.at[out->args.count++] = value;
 }
 

@@ -1,9 +1,9 @@
 /* The PTX target. */
 #include "target/gpu/gpu.h"
 
-#include "support/errors.h"
 #include "support/memory.h"
 #include "target/gpu/kernels.h"
+#include "target/gpu/ptx.h"
 
 #include <llvm-c/Support.h>
 #include <string.h>
@@ -71,27 +71,6 @@ static void lower_native_function(LLVMValueRef call, size_t which)
     ir_replace(call, result);
 }
 
-/* The driver's vprintf takes the arguments as a struct. */
-static void lower_print(LLVMValueRef call)
-{
-    unsigned count = LLVMGetNumArgOperands(call) - 1;
-    LLVMValueRef kernel = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
-    if (count > 32)
-        cc_reject("CUDA prints at most 32 values in one printf; split it");
-    LLVMTypeRef *types = CC_NEW(count + 1, LLVMTypeRef);
-    for (unsigned i = 0; i < count; i++)
-        types[i] = LLVMTypeOf(LLVMGetOperand(call, 1 + i));
-    LLVMTypeRef packed = LLVMStructTypeInContext(ir_context, types, count, false);
-    LLVMPositionBuilderBefore(ir_builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
-    LLVMValueRef args[] = {LLVMGetOperand(call, 0), LLVMBuildAlloca(ir_builder, packed, "")};
-    LLVMSetAlignment(args[1], sizeof(double));
-    LLVMPositionBuilderBefore(ir_builder, call);
-    for (unsigned i = 0; i < count; i++)
-        LLVMBuildStore(ir_builder, LLVMGetOperand(call, 1 + i),
-                       LLVMBuildStructGEP2(ir_builder, packed, args[1], i, ""));
-    ir_replace(call, ir_call_named("vprintf", ir_i32, args, FX_COUNT(args)));
-}
-
 static void lower_call(LLVMValueRef call)
 {
     const char *callee = ir_callee_name(call);
@@ -103,7 +82,7 @@ static void lower_call(LLVMValueRef call)
         return;
     }
     if (strcmp(callee, CC_PRINT) == 0) {
-        lower_print(call);
+        ptx_lower_print(call);
         return;
     }
     if (strcmp(callee, CC_FENCE) == 0) {
