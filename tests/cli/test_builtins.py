@@ -10,7 +10,8 @@ import re
 import numpy as np
 import pytest
 from bundles import read_images
-from conftest import KERNELS, call, falx, falx_cc, falx_json, needs_compiler, result, saved, write
+from conftest import call, falx_cc, needs_compiler, result, saved, write
+from launches import spirv_device
 
 pytestmark = needs_compiler
 EVERY = int(os.environ.get("FALX_TEST_EVERY", "47"))
@@ -68,16 +69,6 @@ def test_every_overload_compiles(target):
         falx_cc("k.cl", "-w", "--target", target, "-o", "k.falx")
         if target == "spirv":
             assert_valid_spirv("k.falx")
-
-
-def spirv_device():
-    for group in falx_json("ls")["platforms"]:
-        for one in group["devices"] if group["backend"] == "opencl" else []:
-            words = ["--device", one["selector"], "--kernel", "none"]
-            done = falx("run", KERNELS.with_name("spirv_kernels.falx"), *words, status=2)
-            if "no target" not in done.stderr:
-                return one["selector"]
-    return None
 
 
 @pytest.fixture(params=["cpu", "spirv"])

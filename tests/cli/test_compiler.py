@@ -58,13 +58,6 @@ def test_paths_are_only_paths_and_includes_lie_beside_the_file(folder):
     assert result("out", "--", path, "out=zeros:1") == [5]
 
 
-@pytest.mark.parametrize("name", ["memset", "sinf", "größe", "WARP_SZ", "add"])
-def test_any_kernel_name_works(name):
-    write("k.cl", f"kernel void {name}(global float *out) {{ *out = native_sin(*out) + 2; }}")
-    falx_cc("k.cl", "-o", "k.falx")
-    assert result("out", "k.falx", "--kernel", name, "out=zeros:1") == [2]
-
-
 def test_a_compile_error_has_the_file_and_line():
     write("bad.cl", "kernel void k(void)\n{\n    int x = y;\n}\n")
     assert_refused(["run", "bad.cl"], "bad.cl:3:13", "'y'")

@@ -19,7 +19,8 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
 typedef struct cc_source {
     const char *path; /* may be "-" */
     fx_buffer text;
-    cc_words options; /* for clang */
+    cc_words options;         /* for clang */
+    const char *prelude_path; /* of what clang reads ahead of the text */
     /* If its inputs are watched: where clang lists them, and when it began to read. */
     const char *rule_path;
     struct timespec read_from;
@@ -28,6 +29,8 @@ typedef struct cc_source {
 void cc_read_source(cc_source *source);
 /* Gives clang's output for the source, its options and the NULL-terminated `more`. */
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more);
+/* The same for bitcode, with the source's names set apart. */
+LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more);
 LLVMModuleRef cc_parse_source(const cc_source *source);
 
 /* ---- inputs.c ---- */

@@ -18,11 +18,11 @@
 #include <unistd.h>
 
 /* clang writes a Makefile rule: "x: a.cl a\ b.h \" and so on. */
-static cc_words read_rule(const char *path)
+static cc_words read_rule(const cc_source *source)
 {
     fx_buffer rule = {0}, name = {0};
     cc_words files = {0};
-    cc_require(fx_file_read(path, FX_MAX_SOURCE_BYTES, &rule), CC_EXIT_FAILED);
+    cc_require(fx_file_read(source->rule_path, FX_MAX_SOURCE_BYTES, &rule), CC_EXIT_FAILED);
     const char *at = strchr(rule.data, ':');
     for (at = at ? at + 1 : ""; *at; at++) {
         bool is_escape =
@@ -31,7 +31,8 @@ static cc_words read_rule(const char *path)
         if (is_escape || !(*at == ' ' || *at == '\n' || (*at == '\\' && at[1] == '\n'))) {
             fx_buffer_append(&name, at, 1);
         } else if (name.size > 0) {
-            cc_words_add(&files, CC_FORMAT("%s", name.data));
+            if (strcmp(name.data, source->prelude_path) != 0)
+                cc_words_add(&files, CC_FORMAT("%s", name.data));
             name.size = 0;
         }
     }
@@ -48,7 +49,7 @@ static void add_to_rule(fx_buffer *rule, const char *path)
 void cc_write_rule(const cc_source *source, const char *output, const char *path)
 {
     fx_buffer rule = {0};
-    cc_words files = read_rule(source->rule_path);
+    cc_words files = read_rule(source);
     const char *folder = cc_allocated(getcwd(NULL, 0));
     add_to_rule(&rule, output);
     fx_buffer_format(&rule, ":");
@@ -126,7 +127,7 @@ void cc_watch_inputs(cc_source *source)
 void cc_list_inputs(const cc_source *source, fx_buffer *output)
 {
     fx_buffer inputs = {0};
-    cc_words files = read_rule(source->rule_path), rivals = list_rivals(source, &files);
+    cc_words files = read_rule(source), rivals = list_rivals(source, &files);
     bool may_be_kept = is_repeatable(source->text.data);
     for (size_t i = 0; i < source->options.count; i++)
         may_be_kept &= is_repeatable(source->options.words[i]);

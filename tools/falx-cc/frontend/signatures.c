@@ -2,6 +2,7 @@
 #include "frontend/frontend.h"
 
 #include "ir/ir.h"
+#include "ir/names.h"
 #include "support/errors.h"
 #include "support/memory.h"
 
@@ -78,7 +79,7 @@ static fx_param describe_param(LLVMValueRef function, unsigned index)
         if (!strchr(base_type, '*'))
             cc_reject("kernel '%s', parameter '%s': images and samplers are not supported; pass "
                       "a pointer to the pixels",
-                      ir_name(function), info->name);
+                      cc_kernel_name(function), info->name);
         describe_pointer(function, index, LLVMGetPointerAddressSpace(type), info);
     } else if (type == ir_i32 && info->scalar == FALX_SCALAR_UNKNOWN) {
         info->scalar = FALX_SCALAR_I32; /* an enumeration */
@@ -88,7 +89,7 @@ static fx_param describe_param(LLVMValueRef function, unsigned index)
 
 static fx_signature describe_kernel(LLVMValueRef function)
 {
-    fx_signature kernel = {.name = CC_FORMAT("%s", ir_name(function)),
+    fx_signature kernel = {.name = cc_kernel_name(function),
                            .param_count = LLVMCountParams(function)};
     kernel.params = CC_NEW(kernel.param_count, fx_param);
     for (unsigned i = 0; i < kernel.param_count; i++)

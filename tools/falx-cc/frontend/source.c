@@ -3,6 +3,7 @@
 #include "frontend/frontend.h"
 
 #include "ir/ir.h"
+#include "ir/names.h"
 #include "support/errors.h"
 #include "support/memory.h"
 #include "support/tool.h"
@@ -10,9 +11,36 @@
 #include "base/support/tuning.h"
 #include "base/system/file.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* C99 leaves an `inline` function to be defined in another file, which a program does not have, so
+ * the word is dropped. The pragma lets the source define it in its own way without a warning. */
+#define DROP(word) "#ifndef " word "\n#define " word "\n#pragma push_macro(\"" word "\")\n#endif\n"
+#define PRELUDE DROP("inline") DROP("__inline") DROP("__inline__")
+
+/* The other built-in functions are overloadable, which leaves their names free for a kernel. */
+#define PRINTF_IN_HEADER "-Dprintf=__falx_printf"
+#define OVERLOADABLE_PRINTF "_Z6printf"
+static const char prelude_with_printf[] =
+    PRELUDE "#undef printf\n#if defined _OPENCL_BASE_H_ && __OPENCL_C_VERSION__ >= 120\n"
+            "int printf(__constant const char *, ...)\n"
+            "    __attribute__((overloadable, format(printf, 1, 2)));\n#endif\n";
+
+static bool defines_printf(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "void"));) {
+        for (at += strlen("void"); isspace((unsigned char)*at);)
+            at++;
+        size_t length = strlen("printf");
+        if (strncmp(at, "printf", length) == 0 &&
+            at[length + strspn(at + length, " \t\r\n")] == '(')
+            return true;
+    }
+    return false;
+}
 
 void cc_read_source(cc_source *source)
 {
@@ -24,6 +52,12 @@ void cc_read_source(cc_source *source)
                CC_EXIT_BAD_INPUT);
     if (memchr(source->text.data, '\0', source->text.size))
         cc_reject("the file has NUL bytes, so it is not source text; save it as UTF-8");
+    const char *prelude = PRELUDE;
+    if (defines_printf(fx_buffer_text(&source->text))) {
+        prelude = prelude_with_printf;
+        cc_words_add(&source->options, PRINTF_IN_HEADER);
+    }
+    source->prelude_path = cc_file_for_tool(prelude, strlen(prelude));
 }
 
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
@@ -48,6 +82,10 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
         cc_words_add(&argv, always[i]);
     for (size_t i = 0; i < source->options.count; i++)
         cc_words_add(&argv, source->options.words[i]);
+    /* Without `inline`, a header's static functions would draw this warning. */
+    cc_words_add(&argv, "-Wno-unused-function");
+    cc_words_add(&argv, "-include");
+    cc_words_add(&argv, source->prelude_path);
     for (; *more; more++)
         cc_words_add(&argv, *more);
 
@@ -61,6 +99,17 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
     return output;
 }
 
+LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more)
+{
+    fx_buffer bitcode = cc_run_clang(source, more);
+    LLVMModuleRef module = ir_read_bitcode(bitcode.data, bitcode.size, "clang's output");
+    cc_set_names_apart(module);
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (strncmp(ir_name(at), OVERLOADABLE_PRINTF, strlen(OVERLOADABLE_PRINTF)) == 0)
+            ir_rename(at, "printf");
+    return module;
+}
+
 LLVMModuleRef cc_parse_source(const cc_source *source)
 {
     // clang-format off
@@ -69,6 +118,5 @@ LLVMModuleRef cc_parse_source(const cc_source *source)
         "-cl-kernel-arg-info", "-emit-llvm", "-c",
         source->rule_path ? "-MMD" : NULL, "-MT", "x", "-MF", source->rule_path, NULL};
     // clang-format on
-    fx_buffer bitcode = cc_run_clang(source, to_bitcode);
-    return ir_read_bitcode(bitcode.data, bitcode.size, "clang's output");
+    return cc_make_module(source, to_bitcode);
 }

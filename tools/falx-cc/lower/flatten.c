@@ -2,10 +2,9 @@
 #include "lower/lower.h"
 
 #include "ir/ir.h"
+#include "ir/names.h"
 #include "support/errors.h"
-#include "support/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void neutralise(LLVMValueRef function, bool has_barriers)
@@ -16,19 +15,10 @@ static void neutralise(LLVMValueRef function, bool has_barriers)
     if (LLVMIsDeclaration(function))
         return;
     ir_mark_for_inlining(function);
+    cc_relax_alignment(function);
     /* LLVM takes `restrict` to mean that no other work-item writes there during a barrier. */
     for (unsigned i = 0; has_barriers && i < LLVMCountParams(function); i++)
         ir_remove_attribute(function, i + 1, "noalias");
-}
-
-static const char *source_name(const char *symbol)
-{
-    static const char kernel_prefix[] = "__clang_ocl_kern_imp_";
-    if (strncmp(symbol, kernel_prefix, strlen(kernel_prefix)) == 0)
-        return symbol + strlen(kernel_prefix);
-    char *name;
-    long length = strncmp(symbol, "_Z", 2) == 0 ? strtol(symbol + 2, &name, 10) : 0;
-    return length > 0 ? CC_FORMAT("%.*s", (int)length, name) : symbol;
 }
 
 static void check_call(const fx_signature *kernel, LLVMValueRef callee)
@@ -41,8 +31,9 @@ static void check_call(const fx_signature *kernel, LLVMValueRef callee)
         return;
     if (!LLVMIsDeclaration(callee))
         cc_reject("kernel '%s' calls '%s', which is recursive; OpenCL C forbids that", kernel->name,
-                  source_name(symbol));
-    cc_reject("kernel '%s' calls '%s', which is not defined", kernel->name, source_name(symbol));
+                  cc_name_in_source(callee));
+    cc_reject("kernel '%s' calls '%s', which is not defined", kernel->name,
+              cc_name_in_source(callee));
 }
 
 static void check_self_contained(const cc_program *program)
@@ -58,11 +49,23 @@ static void check_self_contained(const cc_program *program)
             cc_reject("'%s' is used but not defined", ir_name(at));
 }
 
+static void lower_structs(LLVMModuleRef module, bool is_for_gpu)
+{
+    bool has_pointers = is_for_gpu && cc_local_pointers_need_lowering(module);
+    if (!has_pointers && !cc_returns_need_lowering(module))
+        return;
+    ir_run_passes(module, NULL, "always-inline,globaldce");
+    ir_run_own_pass(module, cc_lower_returns);
+    if (has_pointers) {
+        ir_run_passes(module, NULL, "function(mem2reg)");
+        ir_run_own_pass(module, cc_lower_local_pointers);
+    }
+}
+
 void cc_flatten(const cc_program *program, cc_maths own_maths)
 {
     LLVMModuleRef module = program->module;
-    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        cc_lower_divisions(at);
+    ir_run_own_pass(module, cc_lower_divisions);
     cc_link_builtins(module, own_maths);
 
     bool has_barriers = LLVMGetNamedFunction(module, CC_BARRIER) != NULL;
@@ -74,9 +77,11 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     for (size_t k = 0; k < program->kernel_count; k++)
         LLVMSetLinkage(cc_kernel_body(module, k), LLVMExternalLinkage);
 
+    lower_structs(module, own_maths != CC_MATHS_CPU);
     ir_run_passes(module, NULL,
                   "function(sroa,instsimplify),always-inline,globaldce,"
                   "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
     cc_lower_printf(program);
     check_self_contained(program);
+    cc_lower_data(module);
 }

@@ -22,6 +22,15 @@ typedef enum cc_maths {
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
 void cc_link_spirv_fixes(LLVMModuleRef module);
 
+/* ---- returns.c and local_pointers.c ---- */
+
+/* Both need everything inlined before LLVM takes structs apart, which is slow, and so a program
+ * is asked first. The second is for GPUs, and needs plain variables in registers. */
+bool cc_returns_need_lowering(LLVMModuleRef module);
+void cc_lower_returns(LLVMValueRef function);
+bool cc_local_pointers_need_lowering(LLVMModuleRef module);
+void cc_lower_local_pointers(LLVMValueRef function);
+
 /* ---- printf.c ---- */
 
 /* What stands between a conversion's "%" and its length: flags, width and precision. */
@@ -30,10 +39,30 @@ void cc_link_spirv_fixes(LLVMModuleRef module);
 /* Once everything is inlined, so that each format is a constant. */
 void cc_lower_printf(const cc_program *program);
 
+/* ---- data.c ---- */
+
+/* Last, while the module has the front end's data layout. */
+void cc_lower_data(LLVMModuleRef module);
+/* Writes a variable's initialiser over zeroed bytes, with the encoder's number for an address. */
+typedef uint64_t cc_address_encoder(LLVMValueRef address, void *context);
+void cc_write_data(LLVMValueRef variable, char *bytes, cc_address_encoder *encode, void *context);
+
 /* ---- flatten.c runs those, in order ---- */
 
-/* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. */
+/* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders.
+ * Memory is then laid out as the language says under any target's data layout. */
 void cc_flatten(const cc_program *program, cc_maths own_maths);
+
+/* ---- alignment.c ---- */
+
+/* What the runtime promises for pointers and the argument block. malloc and NumPy give no more. */
+#define CC_TRUSTED_ALIGNMENT 16
+
+/* Keeps a function from counting on more. Before any optimisation. */
+void cc_relax_alignment(LLVMValueRef function);
+/* A target runs this on its whole kernel. It must itself align private variables up to
+ * FX_MAX_ALIGNMENT, and local ones up to `local_alignment`. */
+void cc_lower_alignment(LLVMValueRef function, unsigned local_alignment);
 
 /* ---- queries.c, which a target runs with its own answers ---- */
 

@@ -2,8 +2,13 @@
 #include "target/spirv.h"
 
 #include "ir/ir.h"
+#include "ir/names.h"
 #include "lower/lower.h"
 #include "support/errors.h"
+#include "support/memory.h"
+#include "target/spirv_data.h"
+
+#include "base/support/tuning.h"
 
 #include <string.h>
 
@@ -119,7 +124,93 @@ static void fix_each(LLVMModuleRef module, void (*fix)(LLVMValueRef instruction)
     }
 }
 
-void cc_compile_spirv(const cc_source *source, fx_image *image)
+static bool is_kernel(LLVMValueRef function)
+{
+    return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+static bool is_no_type_of_spirv(LLVMTypeRef type)
+{
+    unsigned count = ir_component_count(type), bits = ir_bits(ir_component_type(type));
+    return (count != 3 && (!fx_is_power_of_two(count) || count > 16)) ||
+           (ir_is_vector(type) && count == 1) ||
+           (bits > 1 && (!fx_is_power_of_two(bits) || bits < 8 || bits > 64));
+}
+
+/* LLVM likes to keep a whole struct in one long vector or integer. */
+static bool has_merged_structs(LLVMModuleRef module)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        ir_values all = ir_instructions(at);
+        for (size_t i = 0; i < all.count; i++) {
+            LLVMValueRef one = all.at[i];
+            bool moves_data = ir_is_access(one) || ir_is_vector(LLVMTypeOf(one));
+            if (moves_data && is_no_type_of_spirv(ir_accessed_type(one)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void realign(LLVMValueRef function)
+{
+    cc_lower_alignment(function, FX_MAX_ALIGNMENT);
+}
+
+static LLVMModuleRef optimise(LLVMModuleRef module, LLVMTargetMachineRef machine)
+{
+    spirv_lower_addresses_in_data(module);
+    LLVMModuleRef optimised = LLVMCloneModule(module);
+    ir_run_passes(optimised, machine, "default<O2>");
+    if (has_merged_structs(optimised)) {
+        optimised = module;
+        for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+            if (!LLVMIsDeclaration(at) && !is_kernel(at))
+                ir_mark_for_inlining(at);
+        ir_run_passes(module, machine,
+                      "always-inline,function(mem2reg,instsimplify,simplifycfg),globaldce");
+    }
+    ir_run_own_pass(optimised, realign);
+    return optimised;
+}
+
+static void name_kernels(LLVMModuleRef module, cc_program *program)
+{
+    cc_choose_symbols(program);
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        const char *name = cc_kernel_name(at);
+        for (size_t k = 0; is_kernel(at) && k < program->kernel_count; k++)
+            if (strcmp(name, program->kernels[k].name) == 0)
+                ir_rename(at, program->kernels[k].symbol);
+    }
+}
+
+/* As linkonce a function goes once it is unused, but unlike an internal one keeps its type. */
+static void relink_functions(LLVMModuleRef module, LLVMLinkage from, LLVMLinkage to)
+{
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at) && !is_kernel(at) && LLVMGetLinkage(at) == from)
+            LLVMSetLinkage(at, to);
+}
+
+/* The code generator keeps a private variable's alignment in a signed byte, where 128 is -128. */
+static const void *with_positive_alignments(LLVMMemoryBufferRef code)
+{
+    enum {
+        HEADER_WORDS = 5,
+        DECORATE_WITH_VALUE = 4 << 16 | 71,
+        ALIGNMENT = 44
+    };
+    size_t count = LLVMGetBufferSize(code) / sizeof(uint32_t);
+    uint32_t *words = CC_NEW(count, uint32_t);
+    memcpy(words, LLVMGetBufferStart(code), count * sizeof *words);
+    for (size_t at = HEADER_WORDS; at < count; at += fx_max(words[at] >> 16, 1))
+        if (words[at] == DECORATE_WITH_VALUE && words[at + 2] == ALIGNMENT)
+            words[at + 3] &= -words[at + 3];
+    return words;
+}
+
+void cc_compile_spirv(const cc_source *source, cc_program *program, fx_image *image)
 {
     LLVMInitializeSPIRVTargetInfo();
     LLVMInitializeSPIRVTarget();
@@ -128,15 +219,18 @@ void cc_compile_spirv(const cc_source *source, fx_image *image)
     /* Warnings have been given once. */
     static const char *const to_bitcode[] = {
         "-target", SPIRV, "-w", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", NULL};
-    fx_buffer parsed = cc_run_clang(source, to_bitcode);
-    LLVMModuleRef module = ir_read_bitcode(parsed.data, parsed.size, "clang's output");
+    LLVMModuleRef module = cc_make_module(source, to_bitcode);
     /* LLVM 22 makes an invalid module of it. */
     if (LLVMGetNamedFunction(module, "printf"))
         cc_reject("printf is not supported on the target spirv; write to a buffer");
+    name_kernels(module, program);
+    relink_functions(module, LLVMExternalLinkage, LLVMLinkOnceODRLinkage);
     cc_link_spirv_fixes(module);
+    ir_run_own_pass(module, cc_relax_alignment);
     fix_each(module, expand_conversion);
     LLVMTargetMachineRef machine = ir_target(module, SPIRV "-unknown-unknown", "", "");
-    ir_run_passes(module, machine, "default<O2>");
+    module = optimise(module, machine);
+    relink_functions(module, LLVMLinkOnceODRLinkage, LLVMInternalLinkage);
     fix_each(module, spread_condition);
     fix_each(module, address_first_elements);
     /* The code generator's own optimisations would undo that, and the driver optimises anyway. */
@@ -145,6 +239,6 @@ void cc_compile_spirv(const cc_source *source, fx_image *image)
                                 LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
     LLVMMemoryBufferRef code = ir_emit(module, machine, LLVMObjectFile);
     image->kind = FX_IMAGE_SPIRV;
-    image->code = LLVMGetBufferStart(code);
+    image->code = with_positive_alignments(code);
     image->code_size = LLVMGetBufferSize(code);
 }

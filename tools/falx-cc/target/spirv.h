@@ -4,6 +4,6 @@
 
 #include "frontend/frontend.h"
 
-void cc_compile_spirv(const cc_source *source, fx_image *image);
+void cc_compile_spirv(const cc_source *source, cc_program *program, fx_image *image);
 
 #endif

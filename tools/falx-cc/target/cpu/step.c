@@ -9,16 +9,11 @@
 
 #include <string.h>
 
-/* What the runtime promises for pointers and the argument block. */
-enum {
-    TRUSTED_ALIGNMENT = 16
-};
-
 static LLVMValueRef load_invariant(LLVMTypeRef type, LLVMValueRef base, size_t offset)
 {
     LLVMValueRef value =
         LLVMBuildLoad2(ir_builder, type, ir_offset(base, ir_int(ir_i64, offset)), "");
-    LLVMSetAlignment(value, (unsigned)fx_min(LLVMGetAlignment(value), TRUSTED_ALIGNMENT));
+    LLVMSetAlignment(value, (unsigned)fx_min(LLVMGetAlignment(value), CC_TRUSTED_ALIGNMENT));
     LLVMSetMetadata(value, ir_metadata_kind("invariant.load"),
                     LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
     return value;
@@ -36,7 +31,7 @@ static LLVMValueRef load_argument(const cpu_kernel *kernel, LLVMValueRef body, u
         LLVMSetAlignment(copy, (unsigned)alignment);
         LLVMBuildMemCpy(
             ir_builder, copy, (unsigned)alignment, ir_offset(block, ir_int(ir_i64, param->offset)),
-            (unsigned)fx_min(alignment, TRUSTED_ALIGNMENT), ir_int(ir_i64, param->info.bytes));
+            (unsigned)fx_min(alignment, CC_TRUSTED_ALIGNMENT), ir_int(ir_i64, param->info.bytes));
         ir_remove_attribute(body, index + 1, "byval");
         return copy;
     }
@@ -101,14 +96,6 @@ static LLVMValueRef build_query(LLVMValueRef step, enum cc_query_kind kind, unsi
     return load_invariant(ir_i64, LLVMGetParam(step, CPU_GRID), field + d * sizeof(uint64_t));
 }
 
-/* malloc and NumPy align arrays to less than float8 asks for, and x86 would fault. */
-static void relax_alignment(LLVMValueRef access)
-{
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(ir_address(access))) != 0 &&
-        LLVMGetAlignment(access) > TRUSTED_ALIGNMENT)
-        LLVMSetAlignment(access, TRUSTED_ALIGNMENT);
-}
-
 /* Lets LLVM see that a local id survives a conversion to int, and so that arrays are read in order.
  */
 static void bound_local_ids(const cpu_kernel *kernel)
@@ -123,6 +110,7 @@ static void bound_local_ids(const cpu_kernel *kernel)
 void cpu_bind_step(cpu_kernel *kernel)
 {
     LLVMValueRef step = kernel->step;
+    cc_lower_alignment(step, FX_MAX_ALIGNMENT);
     cpu_lay_out_local_arrays(kernel);
     kernel->ignores_groups = !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
                              ir_calls_to(step, CC_BARRIER).count == 0 &&
@@ -131,14 +119,10 @@ void cpu_bind_step(cpu_kernel *kernel)
     bound_local_ids(kernel);
     cc_lower_queries(step, build_query);
 
-    ir_values all = ir_instructions(step);
-    for (size_t i = 0; i < all.count; i++) {
-        if (ir_is_access(all.at[i])) {
-            relax_alignment(all.at[i]);
-        } else if (strcmp(ir_callee_name(all.at[i]), CC_FENCE) == 0) {
-            LLVMPositionBuilderBefore(ir_builder, all.at[i]);
-            LLVMBuildFence(ir_builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
-            LLVMInstructionEraseFromParent(all.at[i]);
-        }
+    ir_values fences = ir_calls_to(step, CC_FENCE);
+    for (size_t i = 0; i < fences.count; i++) {
+        LLVMPositionBuilderBefore(ir_builder, fences.at[i]);
+        LLVMBuildFence(ir_builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+        LLVMInstructionEraseFromParent(fences.at[i]);
     }
 }

@@ -1,11 +1,12 @@
 #include "target/gpu/kernels.h"
 
+#include "ir/names.h"
 #include "support/memory.h"
 
 #include "base/support/tuning.h"
 
-#include <ctype.h>
-#include <string.h>
+/* Recent NVIDIA GPUs keep this much shared memory ahead of a kernel's own. */
+#define LOCAL_ALIGNMENT 1024
 
 static LLVMValueRef dynamic_local_memory(LLVMModuleRef module)
 {
@@ -18,15 +19,6 @@ static LLVMValueRef dynamic_local_memory(LLVMModuleRef module)
     return memory;
 }
 
-/* The kernel's own name where PTX allows it, as profilers show the symbol. */
-static const char *choose_symbol(const char *name, size_t index)
-{
-    bool is_plain = strcmp(name, "_") != 0 && strcmp(name, "WARP_SZ") != 0;
-    for (const char *at = name; *at; at++)
-        is_plain &= isalnum((unsigned char)*at) || *at == '_';
-    return is_plain ? name : CC_FORMAT("falx$kernel%zu", index);
-}
-
 /* The body may write to its struct, so it gets a copy, which is optimised away if it does not. */
 static LLVMValueRef copy_struct(const gpu_target *target, LLVMValueRef body, LLVMValueRef kernel,
                                 unsigned index)
@@ -34,11 +26,12 @@ static LLVMValueRef copy_struct(const gpu_target *target, LLVMValueRef body, LLV
     LLVMTypeRef type = LLVMGetTypeAttributeValue(ir_find_attribute(body, index + 1, "byval"));
     LLVMAttributeRef alignment = ir_find_attribute(body, index + 1, "align");
     unsigned aligned = (unsigned)LLVMGetEnumAttributeValue(alignment);
+    unsigned passed = (unsigned)fx_min(aligned, FX_MAX_ALIGNMENT);
     LLVMValueRef copy = LLVMBuildAlloca(ir_builder, type, "");
     LLVMSetAlignment(copy, aligned);
     LLVMAddAttributeAtIndex(kernel, index + 1, ir_type_attribute(target->struct_attribute, type));
-    LLVMAddAttributeAtIndex(kernel, index + 1, alignment);
-    LLVMBuildMemCpy(ir_builder, copy, aligned, LLVMGetParam(kernel, index), aligned,
+    LLVMAddAttributeAtIndex(kernel, index + 1, ir_attribute("align", passed));
+    LLVMBuildMemCpy(ir_builder, copy, aligned, LLVMGetParam(kernel, index), passed,
                     ir_int(ir_i64, ir_size_of(LLVMGetGlobalParent(body), type)));
     ir_remove_attribute(body, index + 1, "byval");
     return LLVMBuildPointerCast(ir_builder, copy, LLVMTypeOf(LLVMGetParam(body, index)), "");
@@ -81,25 +74,30 @@ static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature
     ir_mark_for_inlining(body);
 }
 
+/* No variable may keep a name that a kernel needs, or that PTX does not allow. */
+static void number_variables(LLVMModuleRef module)
+{
+    size_t count = 0;
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+        if (!LLVMIsDeclaration(at) && LLVMGetLinkage(at) != LLVMAppendingLinkage)
+            ir_rename(at, CC_FORMAT("falx$data%zu", count++));
+}
+
 void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachineRef machine,
                       const gpu_target *target)
 {
-    /* No variable may keep a name that a kernel needs, or that PTX does not allow. */
-    size_t variables = 0;
-    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
-        if (LLVMGetLinkage(at) != LLVMAppendingLinkage)
-            ir_rename(at, CC_FORMAT("falx$data%zu", variables++));
-
-    for (size_t k = 0; k < program->kernel_count; k++) {
-        program->kernels[k].symbol = choose_symbol(program->kernels[k].name, k);
+    number_variables(module);
+    cc_choose_symbols(program);
+    for (size_t k = 0; k < program->kernel_count; k++)
         wrap(target, cc_kernel_body(module, k), &program->kernels[k]);
-    }
     ir_run_passes(module, machine, "always-inline");
     for (size_t k = 0; k < program->kernel_count; k++) {
         LLVMValueRef kernel = LLVMGetNamedFunction(module, program->kernels[k].symbol);
+        cc_lower_alignment(kernel, LOCAL_ALIGNMENT);
         cc_lower_queries(kernel, target->build_query);
         ir_values all = ir_instructions(kernel);
         for (size_t i = 0; i < all.count; i++)
             target->lower(all.at[i]);
     }
+    number_variables(module);
 }

@@ -8,6 +8,9 @@
 #include <llvm-c/Support.h>
 #include <string.h>
 
+#define TRIPLE "nvptx64-nvidia-cuda"
+#define OLDEST_GPU "sm_60"
+
 static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
 {
     static const char *const registers[] = {[CC_LOCAL_ID] = "tid",
@@ -123,7 +126,7 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
     LLVMModuleRef module = move_constant_to_global(program->module);
-    LLVMTargetMachineRef machine = ir_target(module, "nvptx64-nvidia-cuda", "sm_60", "+ptx70");
+    LLVMTargetMachineRef machine = ir_target(module, TRIPLE, OLDEST_GPU, "+ptx70");
     static const gpu_target target = {.convention = LLVMPTXKernelCallConv,
                                       .struct_attribute = "byval",
                                       .bound_group = bound_group,
@@ -137,8 +140,13 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     LLVMParseCommandLineOptions(FX_COUNT(unrolling), unrolling, "");
     ir_run_passes(module, machine, "default<O3>");
 
-    LLVMMemoryBufferRef text = ir_emit(module, machine, LLVMAssemblyFile);
+    if (ptx_has_unaligned_address(module))
+        machine = ir_target(module, TRIPLE, OLDEST_GPU, "+ptx71");
+    ptx_break_cycles(module);
+    LLVMMemoryBufferRef emitted = ir_emit(module, machine, LLVMAssemblyFile);
+    fx_buffer text = ptx_restore_cycles(
+        CC_FORMAT("%.*s", (int)LLVMGetBufferSize(emitted), LLVMGetBufferStart(emitted)));
     image->kind = FX_IMAGE_PTX;
-    image->code = LLVMGetBufferStart(text);
-    image->code_size = LLVMGetBufferSize(text);
+    image->code = text.data;
+    image->code_size = text.size;
 }

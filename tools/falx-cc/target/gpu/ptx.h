@@ -2,9 +2,19 @@
 #ifndef CC_TARGET_GPU_PTX_H
 #define CC_TARGET_GPU_PTX_H
 
+#include "base/data/buffer.h"
+
 #include <llvm-c/Core.h>
 
 /* vprintf.c: replaces a call of CC_PRINT. */
 void ptx_lower_print(LLVMValueRef call);
+
+/* ptx_data.c, for addresses in constant data, after the last optimisation. */
+
+/* Such an address needs PTX 7.1. */
+bool ptx_has_unaligned_address(LLVMModuleRef module);
+/* Before the module is emitted, and then for its text. */
+void ptx_break_cycles(LLVMModuleRef module);
+fx_buffer ptx_restore_cycles(const char *text);
 
 #endif
