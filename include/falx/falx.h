@@ -338,6 +338,8 @@ typedef struct falx_param_info {
     falx_scalar scalar;
     size_t lanes, stored_lanes;
     bool read_only; /* a pointer to const or constant memory */
+    /* The size of the struct or union that a pointer points at; 0 where the image does not say. */
+    size_t record_bytes;
 } falx_param_info;
 
 typedef struct falx_kernel_info {

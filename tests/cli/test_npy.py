@@ -193,3 +193,14 @@ def test_bad_records_are_refused(description, text):
     header = f"{{'descr': {description}, 'fortran_order': False, 'shape': (0,)}}".encode()
     write("a.npy", b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header)
     assert_refused(["run", *ADD_ONE, "out=a.npy"], "a.npy", text)
+
+
+@needs_compiler
+def test_records_of_another_size_than_the_struct_are_refused():
+    source = "typedef struct { char a; double b; } s; kernel void k(global s *p) { p->b = 2; }"
+    write("k.cl", source)
+    words = ["k.cl", "--device", "native_cpu", "p=p.npy"]
+    np.save("p.npy", np.zeros(1, np.dtype("i1,f8", align=True)))
+    assert result("p", *words).tolist() == [(0, 2)]
+    np.save("p.npy", np.zeros(16, "i1,f8"))
+    assert_refused(["run", *words], "records of 9 bytes", "have 16", "align=True")

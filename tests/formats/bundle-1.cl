@@ -1,4 +1,4 @@
-/* The source of bundle-1.falx, which is never made again. It uses each part of the calling
+/* The source of bundle-*.falx, which are never made again. It uses each part of the calling
  * conventions: values, both kinds of local memory, and a value kept across a barrier. */
 typedef struct {
     char tag;

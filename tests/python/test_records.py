@@ -109,6 +109,31 @@ def test_a_kernel_works_on_records(cpu):
 
 
 @needs_compiler
+def test_records_must_have_the_size_of_the_struct(cpu):
+    source = """
+    typedef struct { char a; double b; } padded;
+    struct __attribute__((packed)) tight { char a; double b; };
+    typedef struct wide { float a; } __attribute__((aligned(32))) alias;
+    typedef union { float3 a; int b[5]; } either;
+    kernel void k(global padded *p0, constant struct tight *p1, global alias *p2,
+                  global const volatile either *p3) { p0[1].b = p1->b + p2[1].a + p3[1].b[0]; }
+    kernel void move(global padded *to, global const padded *from) { to[1] = from[1]; }
+    """
+    program, sizes = cpu.program(source=source), [16, 9, 32, 32]
+    right = [cpu.zeros(2, [("a", "u1", size)]) for size in sizes]
+    cpu.launch(program["k"], *right, global_size=1)
+    for at, size in enumerate(sizes):
+        for wrong in size - 1, size // 2, 2 * size:
+            given = [*right[:at], np.zeros(64, [("a", "u1", wrong)]), *right[at + 1 :]]
+            with pytest.raises(falx.ArgumentError, match=f"'p{at}'.* {wrong} bytes.* {size};"):
+                cpu.launch(program["k"], *given, global_size=1)
+    halves, raw = np.ones((2, 2), [("a", "f8")]), np.zeros(32, "u1")
+    cpu.launch(program["move"], raw, halves, global_size=1)
+    cpu.wait()
+    assert raw.view("f8").tolist() == [0, 0, 1, 1]
+
+
+@needs_compiler
 def test_records_of_one_type_are_vectors(cpu):
     lift = cpu.program(source=SOURCE)["lift"]
     points = np.ones(2, {"names": POINT.names, "formats": ["f4"] * 3, "itemsize": 16})

@@ -18,7 +18,7 @@ def read_images(path):
         return numbers(f"{numbers('I')[0]}sx")[0]
 
     assert data[:8] == b"\x89FALX\r\n\x1a"
-    assert numbers("IIQ") == (1, zlib.crc32(data[16:]), len(data))
+    assert numbers("IIQ") == (2, zlib.crc32(data[16:]), len(data))
     images = {}
     for _ in range(numbers("I")[0]):
         numbers("I")
@@ -26,7 +26,7 @@ def read_images(path):
         for _ in range(numbers("QI")[1]):
             text(), text()
             for _ in range(numbers("7I")[6]):
-                text(), text(), numbers("I4B")
+                text(), text(), numbers("I4BQ")
         images[target] = text()
     assert at == len(data)
     return images

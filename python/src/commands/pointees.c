@@ -57,9 +57,19 @@ static bool check_addresses(const view *array, const falx_param_info *param)
                   name_elements(array), param->type);
 }
 
+/* A row of records may make up one struct. */
+static bool check_record_size(const view *array, const falx_param_info *param)
+{
+    size_t row = array->dims > 1 ? array->shape[array->dims - 1] : 1, wanted = param->record_bytes;
+    return wanted == 0 || array->item_bytes == wanted || array->item_bytes * row == wanted ||
+           REFUSE("the array's records have %zu bytes, but the parameter is %s, whose have %zu; "
+                  "give the dtype the same fields and align=True, or view the array as uint8",
+                  array->item_bytes, param->type, wanted);
+}
+
 bool check_pointees(PyObject *object, const view *array, const falx_param_info *param)
 {
-    if (array->has_records && !check_fields(object, array))
+    if (array->has_records && !(check_fields(object, array) && check_record_size(array, param)))
         return false;
     if (param->kind != FALX_PARAM_POINTER)
         return true;

@@ -8,7 +8,7 @@
 #define FX_BUNDLE_MAGIC "\211FALX\r\n\032"
 
 enum {
-    FX_BUNDLE_VERSION = 1,
+    FX_BUNDLE_VERSION = 2,
     FX_BUNDLE_MAGIC_BYTES = 8,
     /* The magic, version, checksum and size. The checksum covers everything after itself. */
     FX_BUNDLE_HEADER_BYTES = 24,

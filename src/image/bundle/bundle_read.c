@@ -10,6 +10,7 @@
 typedef struct reader {
     fx_arena *arena;
     const char *start, *at, *end;
+    uint64_t version;
     falx_status status;
 } reader;
 
@@ -96,6 +97,7 @@ static void take_param(reader *in, falx_param_info *param)
     param->lanes = take_byte_up_to(in, 16);
     param->stored_lanes = param->lanes == 3 ? 4 : param->lanes;
     param->read_only = take_byte_up_to(in, 1);
+    param->record_bytes = in->version >= 2 ? take_number(in, 8) : 0;
 
     expect(in, param->lanes > 0 && param->kind != FALX_PARAM_UNKNOWN);
     if (param->kind != FALX_PARAM_VALUE)
@@ -141,14 +143,14 @@ static falx_status check_header(reader *in, size_t size)
         return FX_INVALID("the bundle is truncated: it has only %zu byte%s; copy or build it again",
                           size, fx_plural(size));
     take(in, FX_BUNDLE_MAGIC_BYTES);
-    uint64_t version = take_number(in, 4);
+    in->version = take_number(in, 4);
     uint64_t checksum = take_number(in, 4);
     uint64_t stated_size = take_number(in, 8);
-    if (version != FX_BUNDLE_VERSION)
+    if (in->version < 1 || in->version > FX_BUNDLE_VERSION)
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
-                       "the bundle has format version %" PRIu64 ", but this falx reads version %d; "
+                       "the bundle has format version %" PRIu64 ", but this falx reads 1 to %d; "
                        "upgrade falx, or build the bundle again",
-                       version, FX_BUNDLE_VERSION);
+                       in->version, FX_BUNDLE_VERSION);
     if (size != stated_size)
         return FX_INVALID("the bundle is %s: it has %zu bytes, but its header says %" PRIu64
                           "; copy or build it again",

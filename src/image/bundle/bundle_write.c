@@ -33,6 +33,7 @@ static void put_param(fx_buffer *out, const falx_param_info *param)
     put_number(out, param->scalar, 1);
     put_number(out, param->lanes, 1);
     put_number(out, param->read_only, 1);
+    put_number(out, param->record_bytes, 8);
 }
 
 static void put_kernel(fx_buffer *out, const fx_signature *kernel)

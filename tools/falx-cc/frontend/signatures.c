@@ -48,12 +48,28 @@ static void read_base_type(const char *name, falx_param_info *info)
     info->stored_lanes = info->lanes == 3 ? 4 : info->lanes;
 }
 
+/* From names like "particle*" and "struct node*". Pointers have no types in the IR, so this finds
+ * the record by clang's name for it. 0 if the code never looks inside one. */
+static size_t measure_record(LLVMModuleRef module, const char *pointer)
+{
+    const char *space = strchr(pointer, ' '), *name = space ? space + 1 : pointer;
+    int length = (int)strcspn(name, "*");
+    LLVMTypeRef type = LLVMGetTypeByName2(ir_context, CC_FORMAT("struct.%.*s", length, name));
+    if (!type)
+        type = LLVMGetTypeByName2(ir_context, CC_FORMAT("union.%.*s", length, name));
+    bool is_direct = strchr(pointer, '*') == strrchr(pointer, '*');
+    return type && is_direct && LLVMTypeIsSized(type) ? ir_size_of(module, type) : 0;
+}
+
 static void describe_pointer(LLVMValueRef function, unsigned index, unsigned space,
                              falx_param_info *info)
 {
     bool is_const = strstr(text_of(function, "kernel_arg_type_qual", index), "const") != NULL;
     info->kind = space == IR_LOCAL_SPACE ? FALX_PARAM_LOCAL : FALX_PARAM_POINTER;
     info->read_only = is_const;
+    if (info->scalar == FALX_SCALAR_UNKNOWN)
+        info->record_bytes = measure_record(LLVMGetGlobalParent(function),
+                                            text_of(function, "kernel_arg_base_type", index));
     if (space == IR_CONSTANT_SPACE)
         info->type = CC_FORMAT("constant %s", info->type);
     else

@@ -41,11 +41,25 @@ static void check_numbers(const binding *into, const char *origin)
                       param->stored_lanes);
 }
 
+/* A row of records may make up one struct. */
+static void check_records(const binding *into, const char *origin)
+{
+    const array *given = &into->input;
+    size_t row = given->dims > 1 ? given->shape[given->dims - 1] : 1;
+    size_t wanted = into->param->record_bytes;
+    if (given->type.bytes != wanted && given->type.bytes * row != wanted)
+        CLI_BAD_INPUT("%s: '%s' has records of %zu bytes, but the parameter is %s, whose have %zu; "
+                      "give the dtype the same fields and align=True",
+                      into->label, origin, given->type.bytes, into->param->type, wanted);
+}
+
 void run_check_elements(const binding *into, const char *origin)
 {
     const falx_param_info *param = into->param;
     if (param->scalar != FALX_SCALAR_UNKNOWN)
         check_numbers(into, origin);
+    else if (param->record_bytes > 0 && into->input.type.kind == 'V')
+        check_records(into, origin);
     else if (param->kind == FALX_PARAM_POINTER &&
              strchr(param->type, '*') != strrchr(param->type, '*') && into->input.type.kind == 'f')
         CLI_BAD_INPUT("%s: '%s' holds %s, but the parameter is %s and would follow them as "
