@@ -224,7 +224,8 @@ set(commands "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
 run_test(cli COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli" ENVIRONMENT ${commands})
 run_test(repository COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/repository")
 if(DEFINED setup_intel)
-    run_test(builtins.intel COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_builtins.py" -k spirv
+    run_test(builtins.intel COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_builtins.py"
+                                    "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_layout.py" -k spirv
              ENVIRONMENT ${commands} ${setup_intel})
 endif()
 
