@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bundles import read_images
 from conftest import assert_refused, call, falx_cc, needs_compiler, write
 from launches import assert_results, assert_right_everywhere, spirv_device
 from random_layouts import Generator, Launch
@@ -170,6 +171,22 @@ def test_variables_have_the_alignment_that_they_ask_for(alignment, vectorise):
 def test_constant_data_cannot_be_aligned_beyond_a_page():
     write("k.cl", aligned_program(8192)[0])
     assert_refused(["k.cl", "-o", "k.falx"], "'first'", "8192", "at most 4096", run=falx_cc)
+
+
+@pytest.mark.parametrize("alignment", [512, 4096])
+def test_ptx_has_an_aligned_copy_of_constant_data_wherever_the_driver_puts_it(alignment):
+    source = f"""constant uchar table[3] __attribute__((aligned({alignment}))) = {{7, 8, 9}};
+    kernel void k(global uint *out) {{ *out = table[*out]; }}"""
+    falx_cc(write("k.cl", source), "--target=ptx", "-o", "k.falx")
+    ptx = read_images("k.falx")["ptx"].decode()
+    [(asked, values)] = re.findall(r"\.global \.align (\d+) \.b8 \S+ = \{(.*)\}", ptx)
+    starts = [at for at, value in enumerate(values.split(", ")) if value == "7"]
+    assert asked == "256"
+    assert [start % alignment for start in starts] == list(range(0, alignment, 256))
+
+    pointed_at = source.replace("kernel", "constant uchar *constant at[] = {table, 0}; kernel")
+    write("k.cl", pointed_at.replace("table[*out]", "*at[*out]"))
+    assert_refused(["k.cl", "--target=ptx", "-o", "k.falx"], "'table'", "at most 256", run=falx_cc)
 
 
 def test_ptx_pads_vectors_of_three():

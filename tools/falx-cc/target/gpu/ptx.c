@@ -132,6 +132,7 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
                                       .bound_group = bound_group,
                                       .build_query = build_query,
                                       .lower = lower_call};
+    ptx_align_data(module);
     gpu_make_kernels(program, module, machine, &target);
     /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there.
      */

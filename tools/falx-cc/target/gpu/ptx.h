@@ -3,14 +3,18 @@
 #define CC_TARGET_GPU_PTX_H
 
 #include "base/data/buffer.h"
-
-#include <llvm-c/Core.h>
+#include "ir/ir.h"
 
 /* vprintf.c: replaces a call of CC_PRINT. */
 void ptx_lower_print(LLVMValueRef call);
 
-/* ptx_data.c, for addresses in constant data, after the last optimisation. */
+/* ptx_alignment.c: for constant data, once that is in global memory and while it has its names. */
+void ptx_align_data(LLVMModuleRef module);
 
+/* ptx_data.c, for addresses in constant data. All but the first follow the last optimisation. */
+
+/* The variables that its initialiser names. */
+ir_values ptx_targets_of(LLVMValueRef variable);
 /* Such an address needs PTX 7.1. */
 bool ptx_has_unaligned_address(LLVMModuleRef module);
 /* Before the module is emitted, and then for its text. */

@@ -10,7 +10,7 @@
 
 #define TWIN "$twin"
 
-static ir_values targets_of(LLVMValueRef variable)
+ir_values ptx_targets_of(LLVMValueRef variable)
 {
     ir_values targets = {0};
     if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) != LLVMAppendingLinkage)
@@ -33,7 +33,7 @@ static bool is_unaligned(LLVMModuleRef module, LLVMValueRef constant, size_t off
 bool ptx_has_unaligned_address(LLVMModuleRef module)
 {
     for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
-        if (targets_of(at).count > 0 &&
+        if (ptx_targets_of(at).count > 0 &&
             (ir_size_of(module, LLVMGlobalGetValueType(at)) % sizeof(uint64_t) != 0 ||
              is_unaligned(module, LLVMGetInitializer(at), 0)))
             return true;
@@ -42,7 +42,7 @@ bool ptx_has_unaligned_address(LLVMModuleRef module)
 
 static bool leads_to_itself(LLVMValueRef variable)
 {
-    ir_values reached = targets_of(variable);
+    ir_values reached = ptx_targets_of(variable);
     for (size_t i = 0; i < reached.count; i++) {
         if (reached.at[i] == variable)
             return true;
