@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Of those with the same scalar, the plain one is first. */
+/* The plain numbers come first, in the order of falx_scalar. */
 static const element elements[] = {
     {"int8", "b", 'i', DL_INT, 1, FALX_SCALAR_I8},
     {"uint8", "B", 'u', DL_UINT, 1, FALX_SCALAR_U8},
@@ -53,10 +53,8 @@ const element *element_of_tensor(const dl_tensor *tensor)
 
 const element *element_of_scalar(falx_scalar scalar)
 {
-    for (size_t i = 0; scalar != FALX_SCALAR_UNKNOWN && i < COUNT(elements); i++)
-        if (elements[i].scalar == scalar)
-            return &elements[i];
-    return NULL;
+    bool is_known = scalar >= FALX_SCALAR_I8 && scalar <= FALX_SCALAR_F64;
+    return is_known ? &elements[scalar - FALX_SCALAR_I8] : NULL;
 }
 
 const element *element_of_name(const char *name)

@@ -83,6 +83,15 @@ static bool read_arguments(submission *draft, const falx_kernel_info *kernel,
     return true;
 }
 
+/* An exact count keeps more commands within the sizes that Python allocates quickly. */
+static size_t count_arrays(const falx_kernel_info *kernel)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < kernel->param_count; i++)
+        count += kernel->params[i]->kind != FALX_PARAM_VALUE;
+    return count;
+}
+
 PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t given_count,
                        PyObject *names)
 {
@@ -92,19 +101,19 @@ PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t give
     if (given_count == 0 || Py_TYPE(values[0]) != kernel_type)
         return PyErr_Format(PyExc_TypeError, "launch() takes a kernel first: program[name]");
     size_t count = (size_t)given_count - 1;
+    falx_kernel *kernel = WRAPPED(values[0]);
+    const falx_kernel_info *info = falx_kernel_get_info(kernel);
     if (!read_keywords(names, values + given_count, given) || !read_range(given, &range) ||
-        !begin_submission(&draft, queue, count, given[AFTER], given[SIGNAL]))
+        !begin_submission(&draft, queue, count_arrays(info), given[AFTER], given[SIGNAL]))
         return NULL;
 
-    falx_kernel *kernel = WRAPPED(values[0]);
     falx_arg *args = PyMem_Calloc(count, sizeof *args);
     PyObject *kept = NULL;
-    bool ok =
-        (args || PyErr_NoMemory()) &&
-        read_arguments(&draft, falx_kernel_get_info(kernel), values + 1, count, &kept, args) &&
-        seal_submission(&draft) &&
-        succeeded(WITHOUT_GIL(
-            falx_enqueue_kernel(draft.queue->wrapped, kernel, &range, args, count, &draft.order)));
+    bool ok = (args || PyErr_NoMemory()) &&
+              read_arguments(&draft, info, values + 1, count, &kept, args) &&
+              seal_submission(&draft) &&
+              succeeded(WITHOUT_GIL(falx_enqueue_kernel(draft.queue->wrapped, kernel, &range, args,
+                                                        count, &draft.order)));
     Py_XDECREF(kept);
     PyMem_Free(args);
     return finish_submission(&draft, ok);

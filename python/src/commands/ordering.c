@@ -8,7 +8,7 @@ PyObject *queue_signal(PyObject *self, PyObject *object)
     event_object *event = read_event(object, "signal takes a falx.Event");
     if (!event || !succeeded(WITHOUT_GIL(falx_enqueue_signal_event(queue, event->wrapped))))
         return NULL;
-    note_signaller(event, self, NULL);
+    note_signaller(event, ((queue_object *)self)->weak, NULL);
     return Py_NewRef(Py_None);
 }
 

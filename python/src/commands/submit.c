@@ -116,7 +116,7 @@ PyObject *finish_submission(submission *draft, bool was_accepted)
         free_pending(command);
     }
     if (was_accepted && draft->signal)
-        note_signaller(draft->signal, (PyObject *)draft->queue, draft->task);
+        note_signaller(draft->signal, draft->queue->weak, draft->task);
     for (size_t i = 0; i < draft->after_count; i++)
         falx_event_release(draft->after[i]);
     PyMem_Free((void *)draft->after);

@@ -87,6 +87,7 @@ static PyMemberDef members[] = {
     REFERENCE(queue_object, "_adopted", adopted),
     REFERENCE(queue_object, "_failed", failed),
     REFERENCE(queue_object, "_helper", helper),
+    REFERENCE(queue_object, "_weak", weak),
     LAST_MEMBERS,
 };
 

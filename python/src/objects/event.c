@@ -36,14 +36,12 @@ PyObject *copy_event(falx_event *event)
     return copy;
 }
 
-void note_signaller(event_object *event, PyObject *queue, PyObject *task)
+void note_signaller(event_object *event, PyObject *weak_queue, PyObject *task)
 {
-    /* Without the reference, arrays are only let go later. */
-    PyObject *weak = PyWeakref_NewRef(queue, NULL);
-    if (!weak)
-        PyErr_Clear();
+    if (event->queue == weak_queue && event->task == task)
+        return;
     PyObject *earlier_queue = event->queue, *earlier_task = event->task;
-    event->queue = weak;
+    event->queue = Py_XNewRef(weak_queue);
     event->task = Py_XNewRef(task);
     Py_XDECREF(earlier_queue);
     Py_XDECREF(earlier_task);

@@ -20,7 +20,7 @@ PyObject *new_event_from_call(falx_context *context, PyObject *args, PyObject *k
 /* A new event that keeps the current signal of this one. */
 PyObject *copy_event(falx_event *event);
 /* `task` may be NULL. Sets no exception. */
-void note_signaller(event_object *event, PyObject *queue, PyObject *task);
+void note_signaller(event_object *event, PyObject *weak_queue, PyObject *task);
 event_object *read_event(PyObject *object, const char *wanted);
 /* Waits without the GIL, and gives the signal's status. Nobody else may signal the event. False if
  * `timeout` (seconds, or NULL or None) has passed, or Ctrl-C or the like has raised. */

@@ -14,6 +14,8 @@ queue_object *wrap_queue(falx_queue *wrapped, uint32_t flags)
     self->context = falx_queue_context(wrapped);
     self->out_of_order = (char)((flags & FALX_QUEUE_OUT_OF_ORDER) != 0);
     self->profiling = (char)((flags & FALX_QUEUE_PROFILING) != 0);
+    if (!(self->weak = PyWeakref_NewRef((PyObject *)self, NULL)))
+        Py_CLEAR(self);
     return self;
 }
 

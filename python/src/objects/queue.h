@@ -14,6 +14,7 @@ typedef struct queue_object {
     PyObject *adopted; /* what the stream came as, or NULL */
     void *stream;      /* if adopted */
     PyObject *failed;  /* the first host task that raised since the last wait */
+    PyObject *weak;    /* a weak reference to this, for its events */
     PyObject *helper;  /* a queue for making and reading arrays, from its first use */
 
     /* The stream of another library that was last ordered against, adopted. */
