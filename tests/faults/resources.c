@@ -114,8 +114,8 @@ TEST(a_trace_takes_no_more_as_it_goes_on)
     OK(falx_queue_wait(the.queue));
     OK(falx_trace_stop());
     print_message("%ld commands took %ld bytes at most\n", count, peak_bytes - bytes_before);
-    /* Keeping each would take 400 bytes. */
-    ASSERT_ORDERED(peak_bytes - bytes_before, 32 * MEBIBYTE);
+    /* Keeping each would take 400 bytes. A device that lags lets the trace reach its limit. */
+    ASSERT_ORDERED(peak_bytes - bytes_before, 48 * MEBIBYTE);
 }
 
 TEST(a_trace_of_a_stalled_queue_stays_bounded_and_counts_what_it_lacks)

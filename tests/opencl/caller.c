@@ -41,7 +41,8 @@ TEST(the_drivers_threads_have_all_cores)
     cpu_set_t all, its;
     sched_getaffinity(0, sizeof all, &all);
     DIR *threads = opendir("/proc/self/task");
-    assert_non_null(threads);
+    if (!threads)
+        fail_at(__FILE__, __LINE__, "the threads cannot be listed");
     for (const struct dirent *thread; (thread = readdir(threads));)
         if (sched_getaffinity((pid_t)strtol(thread->d_name, NULL, 10), sizeof its, &its) == 0)
             assert_true(CPU_EQUAL(&its, &all));

@@ -228,5 +228,5 @@ falx_status fx_cuda_marker_relay(fx_marker *marker, void (*tell)(void *data, fal
         status = fx_cuda_leave(&scope, call_back_after(marker->handle, waiting));
     if (status != FALX_OK)
         free(waiting);
-    return status;
+    return status; // NOLINT(clang-analyzer-unix.Malloc): the callback frees it.
 }

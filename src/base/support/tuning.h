@@ -99,7 +99,7 @@
 #define FX_TRACE_CLOSE_NS FX_MICROSECOND
 /* With this many new entries, the submitter writes them itself. */
 #define FX_TRACE_BATCH 8192
-/* About 30 MiB. With so many unfinished, a submitter waits while the device makes progress. */
+/* About 36 MiB. With so many unfinished, a submitter waits while the device makes progress. */
 #define FX_TRACE_MAX_ENTRIES 65536
 #define FX_TRACE_STALL_NS (100 * FX_MILLISECOND)
 #define FX_TRACE_LOOK_AHEAD 64
