@@ -322,6 +322,23 @@ TEST(resident_groups_meet_and_one_more_is_refused)
           FALX_ERROR_ND_RANGE, "0 work-items");
 }
 
+TEST(a_parameter_takes_a_pointer_and_null_in_turn)
+{
+    float *x = HOST_ARRAY(float, 2);
+    x[0] = 3;
+    x[1] = 0;
+    put_arrays();
+    for (int round = 0; round < 2; round++) {
+        OK(falx_enqueue_kernel(the.queue, kernel("saxpy"), ITEMS(1),
+                               ARGS(REAL(2), PTR(x), PTR(x + 1), INT(1)), NULL));
+        OK(falx_enqueue_kernel(the.queue, kernel("saxpy"), ITEMS(1),
+                               ARGS(REAL(2), PTR(NULL), PTR(x + 1), INT(0)), NULL));
+    }
+    OK(falx_queue_wait(the.queue));
+    get_arrays();
+    assert_true(x[1] == 12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -337,6 +354,7 @@ int main(void)
         CASE(a_kernel_runs_only_in_its_context),
         CASE(memory_out_of_reach_is_refused),
         CASE(resident_groups_meet_and_one_more_is_refused),
+        CASE(a_parameter_takes_a_pointer_and_null_in_turn),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

@@ -28,9 +28,11 @@ falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature
                                 fx_function **function, fx_function_limits *limits)
 {
     *function = fx_arena_array(&module->arena, 1, sizeof **function);
-    if (!*function)
+    bool *had_svm = fx_arena_array(&module->arena, signature->param_count + 1, sizeof *had_svm);
+    if (!*function || !had_svm)
         return FX_NO_MEMORY("a kernel");
-    **function = (fx_function){module, signature, module->functions, .lock = FX_MUTEX(FUNCTION)};
+    **function = (fx_function){module, signature, module->functions, .lock = FX_MUTEX(FUNCTION),
+                               .had_svm = had_svm};
     module->functions = *function;
     FX_TRY(fx_cl_enter(module->context));
     return fx_cl_leave(module->context, resolve(*function, limits));
@@ -125,6 +127,34 @@ static bool needs_offsets(const fx_native_context *context, const fx_launch *lau
     return false;
 }
 
+static bool passes_svm(const fx_launch *launch, size_t index)
+{
+    bool is_handle;
+    return launch->function->signature->params[index].info.kind == FALX_PARAM_POINTER &&
+           pointer_at(launch, index, &is_handle) && !is_handle;
+}
+
+/* On NVIDIA's driver, a parameter that once had an SVM pointer never takes NULL or a buffer again.
+ * So such a launch gets a new cl_kernel. */
+static falx_status forget_svm_arguments(const fx_launch *launch)
+{
+    fx_function *function = launch->function;
+    size_t count = function->signature->param_count;
+    bool is_stuck = false;
+    for (size_t i = 0; i < count; i++)
+        is_stuck |= function->had_svm[i] && !passes_svm(launch, i);
+    if (is_stuck) {
+        cl_kernel fresh;
+        FX_TRY(FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->symbol));
+        fx_cl.clReleaseKernel(function->handle);
+        function->handle = fresh;
+        function->changes_seen = 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        function->had_svm[i] = passes_svm(launch, i);
+    return FALX_OK;
+}
+
 static falx_status enqueue(binding *with, cl_command_queue queue, const fx_launch *launch,
                            cl_event *event)
 {
@@ -153,10 +183,14 @@ falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_eve
     with.next = 0;
     with.temporary_count = 0;
     fx_lock(&function->lock);
-    falx_status status = fx_cl_begin_indirect_access(function);
-    if (status == FALX_OK)
-        status = enqueue(&with, queue, launch, event);
-    fx_cl_end_indirect_access(function);
+    falx_status status =
+        with.context->device->memory == FX_CL_SVM ? forget_svm_arguments(launch) : FALX_OK;
+    if (status == FALX_OK) {
+        status = fx_cl_begin_indirect_access(function);
+        if (status == FALX_OK)
+            status = enqueue(&with, queue, launch, event);
+        fx_cl_end_indirect_access(function);
+    }
     fx_unlock(&function->lock);
     for (size_t i = 0; i < with.temporary_count; i++)
         fx_cl.clReleaseMemObject(with.temporaries[i]);

@@ -113,6 +113,7 @@ struct fx_function {
     fx_mutex lock;
     cl_kernel handle, with_offsets;
     uint64_t changes_seen;
+    bool *had_svm; /* for each parameter of `handle` */
     bool may_be_called;
 };
 
