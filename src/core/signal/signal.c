@@ -47,36 +47,16 @@ static fx_signal *take_from_pool(fx_signal_pool *pool, bool timed)
     return signal;
 }
 
-falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx_stamps stamps,
-                              fx_signal **acquired)
+falx_status fx_signal_provide_spare(fx_signal_pool *pool, fx_spare_signals *spares,
+                                    fx_stamps stamps)
 {
     bool timed = stamps != FX_STAMPS_NONE;
-    fx_signal *signal = spares->of[timed] ? spares->of[timed] : take_from_pool(pool, timed);
-    spares->of[timed] = NULL;
-    if (!signal)
-        FX_TRY(create(pool, timed, &signal));
-
-    signal->has_start = stamps == FX_STAMPS_BOTH;
-    if (signal->has_start && !signal->start) {
-        falx_status status = pool->backend->marker_create(pool->native, true, &signal->start);
-        if (status != FALX_OK) {
-            fx_signal_recycle(signal);
-            return status;
-        }
-    }
-    signal->behind = NULL;
-    signal->stream_id = 0;
-    signal->not_before_ns = 0;
-    signal->watched = signal->is_cut_off = signal->is_relayed = false;
-    signal->traced.trace = 0;
-    atomic_store_explicit(&signal->state, FX_SIGNAL_HELD, memory_order_relaxed);
-    atomic_store_explicit(&signal->has_sleepers, false, memory_order_relaxed);
-    atomic_store_explicit(&signal->has_dependents, false, memory_order_relaxed);
-    atomic_store_explicit(&signal->start_ns, 0, memory_order_relaxed);
-    atomic_store_explicit(&signal->end_ns, 0, memory_order_relaxed);
-    atomic_store_explicit(&signal->refs, 1, memory_order_release);
-    *acquired = signal;
-    return FALX_OK;
+    fx_signal **spare = &spares->of[timed];
+    if (!*spare && !(*spare = take_from_pool(pool, timed)))
+        FX_TRY(create(pool, timed, spare));
+    return stamps == FX_STAMPS_BOTH && !(*spare)->start
+               ? pool->backend->marker_create(pool->native, true, &(*spare)->start)
+               : FALX_OK;
 }
 
 static void put_back(fx_signal *signal)
@@ -101,20 +81,6 @@ void fx_signal_recycle(fx_signal *signal)
     put_back(signal);
     if (earlier && fx_refs_drop(&earlier->refs))
         put_back(earlier);
-}
-
-void fx_signal_release_to(fx_signal *signal, const fx_signal_pool *pool, fx_spare_signals *spares)
-{
-    /* While a queue keeps the pool in use, only a timed signal can gain a reference from one who
-     * holds none. */
-    bool is_last = !signal->timed && atomic_load_explicit(&signal->refs, memory_order_acquire) == 1;
-    if (!is_last && !fx_refs_drop(&signal->refs))
-        return;
-    if (signal->pool == pool && !spares->of[signal->timed] && signal->failure.status == FALX_OK &&
-        !signal->not_before)
-        spares->of[signal->timed] = signal;
-    else
-        fx_signal_recycle(signal);
 }
 
 void fx_signal_return_spares(fx_spare_signals *spares)

@@ -98,15 +98,40 @@ typedef enum fx_stamps {
 void fx_signal_pool_init(fx_signal_pool *pool, const fx_backend *backend, fx_native_context *native,
                          bool is_foreign);
 
-/* A HELD signal with one reference. */
-falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares, fx_stamps stamps,
-                              fx_signal **acquired);
+/* The slow half of fx_signal_acquire. */
+falx_status fx_signal_provide_spare(fx_signal_pool *pool, fx_spare_signals *spares,
+                                    fx_stamps stamps);
 void fx_signal_recycle(fx_signal *signal);
-/* Like fx_signal_release, but a signal of `pool` may become a spare. */
-void fx_signal_release_to(fx_signal *signal, const fx_signal_pool *pool, fx_spare_signals *spares);
 void fx_signal_return_spares(fx_spare_signals *spares);
 /* False if the signal is in the pool. */
 bool fx_signal_try_retain(fx_signal *signal);
+
+/* A HELD signal with one reference. */
+static inline falx_status fx_signal_acquire(fx_signal_pool *pool, fx_spare_signals *spares,
+                                            fx_stamps stamps, fx_signal **acquired)
+{
+    bool timed = stamps != FX_STAMPS_NONE, has_start = stamps == FX_STAMPS_BOTH;
+    if (!spares->of[timed] || (has_start && !spares->of[timed]->start))
+        FX_TRY(fx_signal_provide_spare(pool, spares, stamps));
+    fx_signal *signal = spares->of[timed];
+    spares->of[timed] = NULL;
+    signal->has_start = has_start;
+    signal->behind = NULL;
+    signal->stream_id = 0;
+    signal->watched = signal->is_cut_off = signal->is_relayed = false;
+    signal->traced.trace = 0;
+    atomic_store_explicit(&signal->state, FX_SIGNAL_HELD, memory_order_relaxed);
+    atomic_store_explicit(&signal->has_sleepers, false, memory_order_relaxed);
+    atomic_store_explicit(&signal->has_dependents, false, memory_order_relaxed);
+    if (timed) {
+        signal->not_before_ns = 0;
+        atomic_store_explicit(&signal->start_ns, 0, memory_order_relaxed);
+        atomic_store_explicit(&signal->end_ns, 0, memory_order_relaxed);
+    }
+    atomic_store_explicit(&signal->refs, 1, memory_order_release);
+    *acquired = signal;
+    return FALX_OK;
+}
 
 static inline fx_signal *fx_signal_retain(fx_signal *signal)
 {
@@ -118,6 +143,22 @@ static inline fx_signal *fx_signal_retain(fx_signal *signal)
 static inline void fx_signal_release(fx_signal *signal)
 {
     if (signal && fx_refs_drop(&signal->refs))
+        fx_signal_recycle(signal);
+}
+
+/* Like fx_signal_release, but a signal of `pool` may become a spare. */
+static inline void fx_signal_release_to(fx_signal *signal, const fx_signal_pool *pool,
+                                        fx_spare_signals *spares)
+{
+    /* While a queue keeps the pool in use, only a timed signal can gain a reference from one who
+     * holds none. */
+    bool is_last = !signal->timed && atomic_load_explicit(&signal->refs, memory_order_acquire) == 1;
+    if (!is_last && !fx_refs_drop(&signal->refs))
+        return;
+    if (signal->pool == pool && !spares->of[signal->timed] && signal->failure.status == FALX_OK &&
+        !signal->not_before)
+        spares->of[signal->timed] = signal;
+    else
         fx_signal_recycle(signal);
 }
 

@@ -376,8 +376,8 @@ void fx_workers_wrap_up(void)
         return;
     own->is_wrapping_up = true;
     /* It may still sleep on one of the library's locks, and more threads would only join it. */
-    atomic_store_explicit(&own->suspect_from_ns, fx_deadline(FX_WORKER_TURN_NS),
-                          memory_order_relaxed);
+    uint64_t from_ns = atomic_load_explicit(&own->suspect_from_ns, memory_order_relaxed);
+    atomic_store_explicit(&own->suspect_from_ns, from_ns + FX_WORKER_TURN_NS, memory_order_relaxed);
 }
 
 bool fx_workers_rescue(const void *queue, const void *signal)
