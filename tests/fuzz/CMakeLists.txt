@@ -22,10 +22,11 @@ endfunction()
 
 fuzz_target(bundle src/image/bundle/bundle_read.c src/image/bundle/bundle_write.c src/image/signature.c)
 fuzz_target(selector src/core/device/selector.c)
-fuzz_target(npy tools/falx/arrays/npy.c tools/falx/arrays/array.c tools/falx/common/errors.c
-            tools/falx/common/memory.c tools/falx/common/temporaries.c tools/falx/common/terminal.c
+fuzz_target(npy tools/falx/arrays/npy.c tools/falx/arrays/npy_header.c tools/falx/arrays/array.c
+            tools/falx/common/errors.c tools/falx/common/memory.c
+            tools/falx/common/temporaries.c tools/falx/common/terminal.c
             tools/falx/common/text.c tools/falx/common/times.c)
-foreach(wrapped cli_die cli_allocate fopen)
+foreach(wrapped cli_die cli_allocate cli_format fopen)
     target_link_options(fuzz_npy PRIVATE LINKER:--wrap=${wrapped})
 endforeach()
 

@@ -6,6 +6,7 @@
 #include "fuzz.h"
 
 #include <setjmp.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@ static FILE *left_open;
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names.
 _Noreturn void __wrap_cli_die(int exit_status, const char *format, ...);
 void *__wrap_cli_allocate(size_t count, size_t size);
+char *__wrap_cli_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 FILE *__wrap_fopen(const char *path, const char *mode),
     *__real_fopen(const char *path, const char *mode);
 
@@ -32,6 +34,16 @@ void *__wrap_cli_allocate(size_t count, size_t size)
 {
     MUST(block_count < FX_COUNT(blocks));
     return blocks[block_count++] = calloc(count, size);
+}
+
+char *__wrap_cli_format(const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    MUST(block_count < FX_COUNT(blocks) && vasprintf(&text, format, args) >= 0);
+    va_end(args);
+    return blocks[block_count++] = text;
 }
 
 FILE *__wrap_fopen(const char *path, const char *mode)
