@@ -38,6 +38,15 @@ falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature
     return fx_cl_leave(module->context, resolve(*function, limits));
 }
 
+falx_status fx_cl_renew_kernel(fx_function *function)
+{
+    cl_kernel fresh;
+    FX_TRY(FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->symbol));
+    fx_cl.clReleaseKernel(function->handle);
+    function->handle = fresh;
+    return FALX_OK;
+}
+
 /* One launch's kernel, and the sub-buffers to release after it. */
 typedef struct binding {
     const fx_native_context *context;
@@ -144,10 +153,7 @@ static falx_status forget_svm_arguments(const fx_launch *launch)
     for (size_t i = 0; i < count; i++)
         is_stuck |= function->had_svm[i] && !passes_svm(launch, i);
     if (is_stuck) {
-        cl_kernel fresh;
-        FX_TRY(FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->symbol));
-        fx_cl.clReleaseKernel(function->handle);
-        function->handle = fresh;
+        FX_TRY(fx_cl_renew_kernel(function));
         function->changes_seen = 0;
     }
     for (size_t i = 0; i < count; i++)

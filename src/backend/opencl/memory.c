@@ -193,20 +193,11 @@ bool fx_cl_knows_all_device_memory(const fx_native_context *context)
            !atomic_load(&context->family->is_shared);
 }
 
-/* Not every driver takes an empty list, but a new kernel has one. */
-static falx_status empty_list(fx_function *function)
-{
-    cl_kernel fresh;
-    FX_TRY(FX_CL_CREATE(fresh, clCreateKernel, function->module->handle, function->symbol));
-    fx_cl.clReleaseKernel(function->handle);
-    function->handle = fresh;
-    return FALX_OK;
-}
-
 static falx_status list_allocations(const fx_cl_family *family, fx_function *function)
 {
+    /* Not every driver takes an empty list, but a new kernel has one. */
     if (family->allocation_count == 0)
-        return empty_list(function);
+        return fx_cl_renew_kernel(function);
     void **starts = (void **)calloc(family->allocation_count, sizeof *starts);
     if (!starts)
         return FX_NO_MEMORY("a launch");

@@ -210,6 +210,9 @@ falx_status fx_cl_fill(const fx_native_context *context, cl_command_queue queue,
 falx_status fx_cl_launch(cl_command_queue queue, const fx_launch *launch, cl_event *event);
 falx_status fx_cl_function_open(fx_module *module, const fx_signature *signature,
                                 fx_function **function, fx_function_limits *limits);
+/* Under the function's lock. Swaps its handle for one with no arguments and no listed allocations.
+ */
+falx_status fx_cl_renew_kernel(fx_function *function);
 
 /* ---- source.c, module.c, signature.c and offsets.c ---- */
 
