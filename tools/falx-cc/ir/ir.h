@@ -105,7 +105,12 @@ void ir_map_variables(LLVMValueRef function, ir_variable_mapper *map, void *cont
  * makes no new ones. */
 void ir_hide_variables(LLVMValueRef function);
 void ir_show_variables(LLVMValueRef function);
+ir_values ir_private_variables(LLVMValueRef function);
 void ir_move_private_variable(LLVMValueRef variable, LLVMValueRef address);
+/* Builds the number of bytes from an address up to a multiple of `alignment`, a power of two. */
+LLVMValueRef ir_bytes_to_alignment(LLVMValueRef address, size_t alignment);
+/* Builds a load like that of a pointer, but of a 64-bit integer. */
+LLVMValueRef ir_load_as_integer(LLVMValueRef load);
 
 /* ---- Attributes; `index` is LLVMAttributeFunctionIndex, or a parameter's number plus 1 ---- */
 

@@ -57,6 +57,15 @@ ir_values ir_variables(LLVMModuleRef module)
     return list;
 }
 
+ir_values ir_private_variables(LLVMValueRef function)
+{
+    ir_values all = ir_instructions(function), list = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (LLVMIsAAllocaInst(all.at[i]))
+            ir_values_add(&list, all.at[i]);
+    return list;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the initialiser in the source.
 void ir_list_variables_in(LLVMValueRef constant, ir_values *list)
 {
@@ -157,4 +166,19 @@ void ir_move_private_variable(LLVMValueRef variable, LLVMValueRef address)
         if (strncmp(ir_callee_name(users.at[i]), lifetime, sizeof lifetime - 1) == 0)
             LLVMInstructionEraseFromParent(users.at[i]);
     ir_replace(variable, address);
+}
+
+LLVMValueRef ir_bytes_to_alignment(LLVMValueRef address, size_t alignment)
+{
+    LLVMValueRef negated =
+        LLVMBuildNeg(ir_builder, LLVMBuildPtrToInt(ir_builder, address, ir_i64, ""), "");
+    return LLVMBuildAnd(ir_builder, negated, ir_int(ir_i64, alignment - 1), "");
+}
+
+LLVMValueRef ir_load_as_integer(LLVMValueRef load)
+{
+    LLVMValueRef integer = LLVMBuildLoad2(ir_builder, ir_i64, ir_address(load), "");
+    LLVMSetAlignment(integer, LLVMGetAlignment(load));
+    LLVMSetVolatile(integer, LLVMGetVolatile(load));
+    return integer;
 }

@@ -48,9 +48,7 @@ void cc_relax_alignment(LLVMValueRef function)
 
 static LLVMValueRef round_up(LLVMValueRef address, unsigned alignment)
 {
-    LLVMValueRef negated =
-        LLVMBuildNeg(ir_builder, LLVMBuildPtrToInt(ir_builder, address, ir_i64, ""), "");
-    return ir_offset(address, LLVMBuildAnd(ir_builder, negated, ir_int(ir_i64, alignment - 1), ""));
+    return ir_offset(address, ir_bytes_to_alignment(address, alignment));
 }
 
 /* The room is a multiple of the alignment, as Intel's CPU driver rounds once for all lanes. */
@@ -84,11 +82,8 @@ void cc_lower_alignment(LLVMValueRef function, unsigned local_alignment)
 {
     cc_relax_alignment(function);
     ir_map_variables(function, realign_local, &local_alignment);
-    ir_values all = ir_instructions(function), overaligned = {0};
-    for (size_t i = 0; i < all.count; i++) {
-        if (LLVMIsAAllocaInst(all.at[i]) && LLVMGetAlignment(all.at[i]) > FX_MAX_ALIGNMENT)
-            ir_values_add(&overaligned, all.at[i]);
-    }
-    for (size_t i = 0; i < overaligned.count; i++)
-        realign_private(LLVMGetGlobalParent(function), overaligned.at[i]);
+    ir_values variables = ir_private_variables(function);
+    for (size_t i = 0; i < variables.count; i++)
+        if (LLVMGetAlignment(variables.at[i]) > FX_MAX_ALIGNMENT)
+            realign_private(LLVMGetGlobalParent(function), variables.at[i]);
 }

@@ -104,7 +104,7 @@ void cc_lower_data(LLVMModuleRef module)
         LLVMValueRef variable = variables.at[i];
         if (LLVMGetLinkage(variable) == LLVMAppendingLinkage)
             continue;
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) != IR_LOCAL_SPACE &&
+        if (!ir_is_local_pointer(LLVMTypeOf(variable)) &&
             LLVMGetAlignment(variable) > MAX_CONSTANT_ALIGNMENT) {
             /* clang's own copy of a private array's initialiser, whose address no one sees. */
             if (LLVMGetUnnamedAddress(variable) != LLVMGlobalUnnamedAddr)

@@ -98,10 +98,7 @@ static void lower_access(LLVMValueRef access)
         LLVMSetOperand(access, 0, to_integer(LLVMGetOperand(access, 0), ir_i64));
         return;
     }
-    LLVMValueRef load = LLVMBuildLoad2(ir_builder, ir_i64, ir_address(access), "");
-    LLVMSetAlignment(load, LLVMGetAlignment(access));
-    LLVMSetVolatile(load, LLVMGetVolatile(access));
-    ir_replace(access, to_pointer(load));
+    ir_replace(access, to_pointer(ir_load_as_integer(access)));
 }
 
 static void lower_element_address(LLVMValueRef address)

@@ -95,9 +95,7 @@ static void lower_access(LLVMValueRef access, LLVMValueRef start)
         LLVMSetOperand(access, 0, unless_zero(address, LLVMSub, start));
         return;
     }
-    LLVMValueRef distance = LLVMBuildLoad2(ir_builder, ir_i64, ir_address(access), "");
-    LLVMSetAlignment(distance, LLVMGetAlignment(access));
-    LLVMSetVolatile(distance, LLVMGetVolatile(access));
+    LLVMValueRef distance = ir_load_as_integer(access);
     ir_replace(access, LLVMBuildIntToPtr(ir_builder, unless_zero(distance, LLVMAdd, start),
                                          LLVMTypeOf(access), ""));
 }

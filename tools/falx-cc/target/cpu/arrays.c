@@ -61,20 +61,16 @@ static size_t bytes_of(const cpu_kernel *kernel, LLVMValueRef array)
 
 void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
 {
-    ir_values arrays = ir_instructions(kernel->step);
-    size_t count = 0, total = 0;
-    for (size_t i = 0; i < arrays.count; i++) {
-        if (LLVMIsAAllocaInst(arrays.at[i])) {
-            total += bytes_of(kernel, arrays.at[i]);
-            arrays.at[count++] = arrays.at[i];
-        }
-    }
+    ir_values arrays = ir_private_variables(kernel->step);
+    size_t total = 0;
+    for (size_t i = 0; i < arrays.count; i++)
+        total += bytes_of(kernel, arrays.at[i]);
     bool has_barriers = kernel->region_count > 1;
     kernel->shares_private_memory = total > MAX_STACK_BYTES && !has_barriers;
 
     size_t *shared_bytes = &kernel->signature->shared_private_bytes;
     LLVMPositionBuilderAtEnd(ir_builder, prologue);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < arrays.count; i++) {
         LLVMValueRef array = arrays.at[i];
         size_t bytes = bytes_of(kernel, array), alignment = LLVMGetAlignment(array);
         if (has_barriers) {

@@ -86,10 +86,7 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
 size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset)
 {
     LLVMValueRef lane = LLVMGetParam(function, CPU_LANE);
-    ir_values all = ir_instructions(function), arrays = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (LLVMIsAAllocaInst(all.at[i]))
-            ir_values_add(&arrays, all.at[i]);
+    ir_values arrays = ir_private_variables(function);
     for (size_t i = 0; i < arrays.count; i++) {
         LLVMValueRef variable = arrays.at[i];
         private_array array = {LLVMGetGlobalParent(function)};

@@ -90,10 +90,7 @@ static void lower(LLVMValueRef instruction)
 /* The front end's stack is in the generic address space, and AMD's has its own. */
 static void move_stack(LLVMValueRef body)
 {
-    ir_values all = ir_instructions(body), variables = {0};
-    for (size_t i = 0; i < all.count; i++)
-        if (LLVMIsAAllocaInst(all.at[i]))
-            ir_values_add(&variables, all.at[i]);
+    ir_values variables = ir_private_variables(body);
     for (size_t i = 0; i < variables.count; i++) {
         LLVMValueRef old = variables.at[i];
         LLVMPositionBuilderBefore(ir_builder, old);

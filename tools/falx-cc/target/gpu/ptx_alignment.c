@@ -40,10 +40,7 @@ static LLVMValueRef pick_copy(LLVMValueRef variable, void *context)
     const copies *made = context;
     if (variable != made->original)
         return variable;
-    LLVMValueRef negated =
-        LLVMBuildNeg(ir_builder, LLVMBuildPtrToInt(ir_builder, made->all, ir_i64, ""), "");
-    LLVMValueRef lacking =
-        LLVMBuildAnd(ir_builder, negated, ir_int(ir_i64, made->alignment - 1), "");
+    LLVMValueRef lacking = ir_bytes_to_alignment(made->all, made->alignment);
     return ir_offset(made->all, LLVMBuildMul(ir_builder, lacking,
                                              ir_int(ir_i64, made->stride / GIVEN_ALIGNMENT), ""));
 }
