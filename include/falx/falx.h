@@ -300,6 +300,25 @@ falx_kernel *falx_program_kernel_at(falx_program *program, size_t index); /* or 
 void falx_program_retain(falx_program *program);
 void falx_program_release(falx_program *program);
 
+/* Bundles and kernels that are static data of the caller, as falx-c++ makes them. `number` starts
+ * as 0 and is the library's. */
+typedef struct falx_embedded_bundle {
+    const void *bytes;
+    size_t size;
+    uint64_t number;
+} falx_embedded_bundle;
+
+typedef struct falx_embedded_kernel {
+    falx_embedded_bundle *bundle;
+    const char *name; /* the kernel's, or the mangled type of a SYCL kernel */
+    uint64_t number;
+} falx_embedded_kernel;
+
+/* Loads the bundle at its first use on a device, and is quick from then on. The kernel lives as
+ * long as the context. */
+falx_status falx_embedded_get_kernel(falx_context *context, falx_device *device,
+                                     falx_embedded_kernel *embedded, falx_kernel **kernel);
+
 /* FALX_CACHE_DIR, else "falx" in XDG_CACHE_HOME or ~/.cache; "" if there is none. Valid until the
  * thread's next call of the library. */
 const char *falx_cache_folder(void);
@@ -358,7 +377,10 @@ falx_status falx_kernel_max_resident_groups(const falx_kernel *kernel, const fal
 
 enum {
     /* All groups run at once, so they may wait for each other; too many is FALX_ERROR_ND_RANGE. */
-    FALX_RANGE_RESIDENT = 1 << 0
+    FALX_RANGE_RESIDENT = 1 << 0,
+    /* The kernel itself skips work-items beyond `global`, so that may be rounded up to whole groups
+     * of a good size. */
+    FALX_RANGE_GUARDED = 1 << 1
 };
 
 /* Index 0 varies fastest, as in OpenCL and CUDA; entries past `dims` are ignored. `local` divides

@@ -30,11 +30,15 @@
 #include "sycl/detail/reference.hpp"
 #include "sycl/detail/storage.hpp"
 
-#include "sycl/kernel/builtins/maths.hpp"
+#include "sycl/kernel/device/builtins.hpp"
 #include "sycl/kernel/index/id.hpp"
 #include "sycl/kernel/index/item.hpp"
 #include "sycl/kernel/index/nd_range.hpp"
 #include "sycl/kernel/index/range.hpp"
+
+#include "sycl/list_numbers.hpp"
+
+#include "sycl/list_groups.hpp"
 
 #include "sycl/runtime/platform/aspect.hpp"
 #include "sycl/runtime/platform/backend.hpp"
@@ -64,6 +68,12 @@
 #include "sycl/ext/num_compute_units.hpp"
 #include "sycl/ext/properties.hpp"
 #include "sycl/ext/reusable_events.hpp"
+
+#include "sycl/list_numbers_ext.hpp"
+
+#include "sycl/list_groups_ext.hpp"
+
+#include "sycl/list_queries.hpp"
 
 /* Last, so that the compiler does not try these templates for the layer's own operators. */
 #include "sycl/kernel/index/operators.hpp"

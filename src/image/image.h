@@ -12,7 +12,8 @@ typedef enum fx_image_kind {
     FX_IMAGE_SPIRV = 3,
     FX_IMAGE_AMDGPU = 4,   /* a code object; outside bundles also clang's offload bundle */
     FX_IMAGE_OPENCL_C = 5, /* "//", the driver's build options, a line end, and the source */
-    FX_IMAGE_CUBIN = 6     /* never in a bundle */
+    FX_IMAGE_CUBIN = 6,    /* never in a bundle */
+    FX_IMAGE_MODULE = 7    /* SYCL code as LLVM's bitcode, for falx-cc alone */
 } fx_image_kind;
 
 typedef struct fx_param {
@@ -34,6 +35,9 @@ typedef struct fx_signature {
     size_t param_count;
     size_t arg_bytes; /* of the argument block */
     size_t required_local[3];
+    /* The size of sub-group that the source asks for, or 0. A target that lacks it still compiles
+     * the kernel, with any size, and the launch is refused. */
+    size_t required_sub_group;
     /* On the CPU only; see cpu_abi.h. */
     size_t local_bytes, shared_private_bytes, item_bytes;
 } fx_signature;

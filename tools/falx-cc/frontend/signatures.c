@@ -113,6 +113,8 @@ static fx_signature describe_kernel(LLVMValueRef function)
     LLVMValueRef *required = metadata_of(function, "reqd_work_group_size");
     for (size_t d = 0; required && d < 3; d++)
         kernel.required_local[d] = LLVMConstIntGetZExtValue(required[d]);
+    LLVMValueRef *sub_group = metadata_of(function, "intel_reqd_sub_group_size");
+    kernel.required_sub_group = sub_group ? LLVMConstIntGetZExtValue(sub_group[0]) : 0;
     if (fx_signature_lay_out(&kernel) != FALX_OK)
         cc_reject("%s", falx_last_error());
     return kernel;

@@ -10,6 +10,7 @@ typedef struct cc_program {
     LLVMModuleRef module;
     fx_signature *kernels;
     size_t kernel_count;
+    bool is_sycl; /* then there is no source to go back to */
 } cc_program;
 
 /* The name of a kernel's function, which no source can use. */

@@ -65,7 +65,8 @@ static void lower_structs(LLVMModuleRef module, bool is_for_gpu)
 void cc_flatten(const cc_program *program, cc_maths own_maths)
 {
     LLVMModuleRef module = program->module;
-    ir_run_own_pass(module, cc_lower_divisions);
+    if (!program->is_sycl)
+        ir_run_own_pass(module, cc_lower_divisions);
     cc_link_builtins(module, own_maths);
 
     bool has_barriers = LLVMGetNamedFunction(module, CC_BARRIER) != NULL;
@@ -81,6 +82,7 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     ir_run_passes(module, NULL,
                   "function(sroa,instsimplify),always-inline,globaldce,"
                   "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
+    ir_run_own_pass(module, cc_lower_atomics);
     cc_lower_printf(program);
     check_self_contained(program);
     cc_lower_data(module);

@@ -39,6 +39,14 @@ void cc_lower_local_pointers(LLVMValueRef function);
 /* Once everything is inlined, so that each format is a constant. */
 void cc_lower_printf(const cc_program *program);
 
+/* ---- atomics.c ---- */
+
+/* Once everything is inlined. Names the scopes of atomic operations and fences, in no target's
+ * words. A target must rename them, or make the operations LLVM's default, the whole system's. */
+void cc_lower_atomics(LLVMValueRef function);
+/* False if the operation has no such name, as that of OpenCL C 1.2 or of a compiler's built-in. */
+bool cc_find_scope(LLVMValueRef atomic, enum cc_scope *scope);
+
 /* ---- data.c ---- */
 
 /* Last, while the module has the front end's data layout. */

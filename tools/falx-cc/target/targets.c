@@ -40,7 +40,8 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
                                const char *target, cc_cpu_options cpu)
 {
     cc_program program = {LLVMCloneModule(flattened->module),
-                          CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count};
+                          CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count,
+                          flattened->is_sycl};
     for (size_t k = 0; k < program.kernel_count; k++) {
         program.kernels[k] = flattened->kernels[k];
         program.kernels[k].symbol = program.kernels[k].name;

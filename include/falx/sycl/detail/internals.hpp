@@ -28,6 +28,13 @@ struct internals {
         return *object.state_.get();
     }
 
+    /* Gives the offset of an array in the local memory of the handler's launch. */
+    template <typename T, typename Handler>
+    static size_t reserve_local(Handler &command_group, size_t count)
+    {
+        return command_group.template reserve_local<T>(count);
+    }
+
     template <typename T>
     static const void *identity(const T &object) noexcept
     {

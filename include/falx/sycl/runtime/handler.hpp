@@ -108,6 +108,7 @@ public:
 
 private:
     friend queue;
+    friend detail::internals;
     friend detail::command_target;
 
     struct any_command {
@@ -126,6 +127,17 @@ private:
     };
 
     handler() = default;
+
+    /* Arrays start where the widest vector may, and the library refuses a total that saturates. */
+    template <typename T>
+    size_t reserve_local(size_t count)
+    {
+        constexpr size_t alignment = alignof(T) > 16 ? alignof(T) : 16, most = PTRDIFF_MAX;
+        const size_t offset = (local_bytes_ + alignment - 1) / alignment * alignment;
+        const bool fits = offset <= most && count <= (most - offset) / sizeof(T);
+        local_bytes_ = fits ? offset + count * sizeof(T) : most;
+        return offset;
+    }
 
     template <typename Command>
     void set_command(Command command)
@@ -163,6 +175,7 @@ private:
         };
     }
 
+    size_t local_bytes_ = 0;
     detail::kept_dependencies after_;
     detail::argument_list arguments_;
     detail::owned<any_command> command_;

@@ -1,0 +1,95 @@
+/* What kernels ask of the compiler. Each target of falx-cc supplies these once, for SYCL and for
+ * OpenCL C; its ir/placeholders.h has their contracts. */
+#pragma once
+
+#include "../../detail/common.hpp"
+
+#include <stdexcept>
+
+#ifdef __SYCL_DEVICE_ONLY__
+#define FALX_SYCL_BUILTIN(symbol, ...) __VA_ARGS__ __asm__(symbol);
+#else
+#define FALX_SYCL_BUILTIN(symbol, ...)                                                             \
+    inline __VA_ARGS__                                                                             \
+    {                                                                                              \
+        ::sycl::detail::refuse_on_host();                                                          \
+    }
+#endif
+
+namespace sycl::detail
+{
+
+[[noreturn]] FALX_SYCL_SELDOM inline void refuse_on_host()
+{
+    throw std::logic_error("work-groups exist only in kernels that falx-c++ has built");
+}
+
+/* A function of numbers that is declared here for the device is OpenCL C's of that name. */
+namespace opencl
+{
+}
+
+namespace builtin
+{
+
+enum shuffle_mode : int {
+    shuffle_index,
+    shuffle_down,
+    shuffle_up,
+    shuffle_xor
+};
+
+enum sub_group_query_kind : int {
+    sub_group_width,
+    sub_group_size,
+    sub_group_local_id,
+    sub_group_id,
+    sub_group_count
+};
+
+enum requirement : int {
+    required_work_group,
+    required_sub_group,
+    largest_work_group
+};
+
+/* Dimension 0 varies fastest here, and need not be constant. */
+FALX_SYCL_BUILTIN("_Z12get_local_idj", size_t local_id(unsigned))
+FALX_SYCL_BUILTIN("_Z12get_group_idj", size_t group_id(unsigned))
+FALX_SYCL_BUILTIN("_Z13get_global_idj", size_t global_id(unsigned))
+FALX_SYCL_BUILTIN("_Z14get_local_sizej", size_t local_size(unsigned))
+FALX_SYCL_BUILTIN("_Z14get_num_groupsj", size_t group_count(unsigned))
+FALX_SYCL_BUILTIN("_Z15get_global_sizej", size_t global_size(unsigned))
+
+/* Orders local and global memory within the work-group. */
+FALX_SYCL_BUILTIN("falx.barrier", void barrier())
+
+FALX_SYCL_BUILTIN("falx.sub_group_query", unsigned sub_group_query(sub_group_query_kind))
+FALX_SYCL_BUILTIN("falx.sub_group_barrier", void sub_group_barrier())
+FALX_SYCL_BUILTIN("falx.shuffle", unsigned shuffle(unsigned, unsigned, shuffle_mode))
+FALX_SYCL_BUILTIN("falx.ballot", std::uint64_t ballot(int))
+
+/* The block that a launch's local accessors share. It is aligned to 128 bytes. */
+FALX_SYCL_BUILTIN("falx.local_memory", char *local_memory())
+/* Local memory of a constant size and alignment. Each call has its own, once all are inlined. */
+FALX_SYCL_BUILTIN("falx.local_variable", void *local_variable(size_t, size_t))
+
+/* A kernel's attribute, with constant sizes of which the fastest comes first. */
+FALX_SYCL_BUILTIN("falx.require", void require(requirement, size_t, size_t, size_t))
+
+/* Orders are __ATOMIC_RELAXED and so on. Scopes go from 0, a work-item, to 4, the system. */
+#ifdef __SYCL_DEVICE_ONLY__
+void *scoped(const volatile void *address, int scope) __asm__("falx.scoped");
+void fence(int order, int scope) __asm__("falx.ordered_fence");
+int print(const char *format, ...) __asm__("printf");
+#else
+inline void *scoped(const volatile void *address, int)
+{
+    return const_cast<void *>(address);
+}
+#endif
+
+} // namespace builtin
+} // namespace sycl::detail
+
+#undef FALX_SYCL_BUILTIN

@@ -1,0 +1,2 @@
+/* Part of the list in sycl.hpp. */
+#pragma once
