@@ -60,7 +60,8 @@ typedef enum falx_status {
      * dependent command with the same error. */
     FALX_ERROR_DEVICE_LOST = 10,
     FALX_ERROR_DRIVER = 11, /* any other failure of a vendor's driver */
-    FALX_ERROR_IO = 12
+    FALX_ERROR_IO = 12,
+    FALX_ERROR_KERNEL_NOT_SUPPORTED = 13 /* the kernel needs what the device lacks */
 } falx_status;
 
 const char *falx_version(void);
@@ -119,6 +120,10 @@ typedef struct falx_device_info {
     uint64_t global_mem_size, local_mem_size;
     double timer_resolution_ns;
     const char *uuid, *pci_address; /* "" if unknown; equal across back ends for one card */
+    /* What kernels may require, ascending; none if the driver does not say. */
+    size_t sub_group_sizes[8], sub_group_size_count;
+    /* That of a kernel that requires none; 0 where the driver chooses for each kernel. */
+    size_t default_sub_group_size;
 } falx_device_info;
 
 /* "cuda", "fp64": the names in selectors and in `falx ls`. NULL past the enumeration's end. */
@@ -365,8 +370,10 @@ typedef struct falx_kernel_info {
     const char *name;
     size_t max_work_group_size, param_count;
     const falx_param_info *const *params;
-    size_t required_local[3]; /* reqd_work_group_size, or zeros */
-    size_t local_mem_size;    /* bytes of local memory that the kernel itself declares */
+    size_t required_local[3];       /* reqd_work_group_size, or zeros */
+    size_t local_mem_size;          /* bytes of local memory that the kernel itself declares */
+    size_t required_sub_group_size; /* or 0 */
+    size_t sub_group_size;          /* on its device; 0 if the driver does not say */
 } falx_kernel_info;
 
 const falx_kernel_info *falx_kernel_get_info(const falx_kernel *kernel);

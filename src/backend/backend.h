@@ -26,7 +26,19 @@ typedef struct fx_device_desc {
     const char *compile_target; /* what falx-cc calls this device */
     bool is_integrated;         /* a GPU that shares the host's memory */
     void *native;               /* the back end's own */
+    /* The sum of further powers of two that kernels may require. They are not listed, as programs
+     * take the largest in the list for the default. */
+    size_t unlisted_sub_group_sizes;
 } fx_device_desc;
+
+/* Can a kernel that requires this size, which is not 0, run there? */
+static inline bool fx_device_has_sub_group_size(const fx_device_desc *device, size_t size)
+{
+    for (size_t i = 0; i < device->info.sub_group_size_count; i++)
+        if (device->info.sub_group_sizes[i] == size)
+            return true;
+    return (size & (size - 1)) == 0 && (device->unlisted_sub_group_sizes & size);
+}
 
 typedef struct fx_platform_desc {
     falx_platform_info info;
@@ -40,6 +52,7 @@ typedef struct fx_source {
 
 typedef struct fx_function_limits {
     size_t max_group_size, local_bytes;
+    size_t sub_group_size; /* where the driver chose it and tells; else 0 */
 } fx_function_limits;
 
 typedef struct fx_launch {

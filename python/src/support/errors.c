@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* That of FALX_OK is their base. */
-static PyObject *classes[FALX_ERROR_IO + 1];
+static PyObject *classes[FALX_ERROR_KERNEL_NOT_SUPPORTED + 1];
 
 bool add_errors(PyObject *module)
 {
@@ -33,6 +33,8 @@ bool add_errors(PyObject *module)
                                     "A device faulted; only a new process can use it again."},
         [FALX_ERROR_DRIVER] = {"falx.DriverError", NULL, "A vendor's driver failed."},
         [FALX_ERROR_IO] = {"falx.FileError", PyExc_OSError, "A file cannot be read or written."},
+        [FALX_ERROR_KERNEL_NOT_SUPPORTED] = {"falx.KernelNotSupportedError", NULL,
+                                             "The kernel needs what the device lacks."},
     };
     for (size_t i = 0; i < COUNT(kinds); i++) {
         if (!kinds[i].name)

@@ -36,3 +36,14 @@ const char *fx_describe_amd_unit(const char *architecture)
     bool pairs = !mode || strcmp(mode, "true") == 0 || strtol(mode, NULL, 10) != 0;
     return pairs && strlen(architecture) >= strlen("gfx1010") ? "WGP" : "CU";
 }
+
+void fx_describe_sub_group_size(falx_device_info *info, size_t size)
+{
+    size_t *sizes = info->sub_group_sizes, at = info->sub_group_size_count;
+    if (size == 0 || at == FX_COUNT(info->sub_group_sizes))
+        return;
+    for (; at > 0 && sizes[at - 1] > size; at--)
+        sizes[at] = sizes[at - 1];
+    sizes[at] = size;
+    info->default_sub_group_size = ++info->sub_group_size_count == 1 ? size : 0;
+}

@@ -3,6 +3,7 @@
 #define FX_DESCRIBE_H
 
 #include "base/data/arena.h"
+#include "base/support/common.h"
 
 /* Vendors' numbers on the PCI bus. */
 enum {
@@ -18,5 +19,7 @@ const char *fx_describe_pci_address(fx_arena *arena, size_t domain, size_t bus, 
 const char *fx_describe_amd_architecture(fx_arena *arena, const char *target);
 /* What AMD's runtimes count on that architecture: "CU" or "WGP". */
 const char *fx_describe_amd_unit(const char *architecture);
+/* Adds to the device's list, in any order. A device's only size is its default. */
+void fx_describe_sub_group_size(falx_device_info *info, size_t size);
 
 #endif

@@ -67,9 +67,11 @@ static falx_status describe_device(int ordinal, const char *version, fx_device_d
         desc->max_groups[d] = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + d);
     }
     desc->min_group_size = attribute(&of, FX_CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+    fx_describe_sub_group_size(info, desc->min_group_size);
     desc->compile_target = "ptx";
-    desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP64) |
-                    FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST);
+    desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
+                    FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
+                    FX_ASPECT(USM_HOST);
     if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY))
         desc->aspects |= FX_ASPECT(USM_SHARED);
     return of.status;

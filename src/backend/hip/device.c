@@ -91,11 +91,14 @@ static falx_status describe_device(fx_native_context *context, const char *versi
     }
     desc->max_global_size = UINT32_MAX;
     desc->min_group_size = fx_max(attribute(ordinal, FX_hipDeviceAttributeWarpSize, &status), 1);
+    /* falx-cc compiles for the architecture's default wavefront, which is what HIP reports. */
+    fx_describe_sub_group_size(info, desc->min_group_size);
     desc->is_integrated = attribute(ordinal, FX_hipDeviceAttributeIntegrated, &status);
     desc->compile_target = info->architecture;
     desc->native = context;
-    desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP64) |
-                    FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST);
+    desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
+                    FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
+                    FX_ASPECT(USM_HOST);
     if (attribute(ordinal, FX_hipDeviceAttributeManagedMemory, &status))
         desc->aspects |= FX_ASPECT(USM_SHARED);
     context->launches_cooperatively =

@@ -72,6 +72,8 @@ static falx_status read_limits(const fx_ze_device *device, fx_device_desc *desc)
     }
     info->max_work_group_size = compute.maxTotalGroupSize;
     info->local_mem_size = compute.maxSharedLocalMemory;
+    for (size_t i = 0; i < fx_min(compute.numSubGroupSizes, FX_COUNT(compute.subGroupSizes)); i++)
+        fx_describe_sub_group_size(info, compute.subGroupSizes[i]);
 
     uint32_t count = 0;
     ze_device_memory_properties_t memories[MOST_GROUPS] = {0};

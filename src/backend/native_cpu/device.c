@@ -95,14 +95,18 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
                  .local_mem_size = FX_CPU_LOCAL_BYTES,
                  .timer_resolution_ns = (double)step.tv_nsec,
                  .uuid = "",
-                 .pci_address = ""},
-        .aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP64) |
-                   FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST) |
-                   FX_ASPECT(USM_SHARED) | FX_ASPECT(PARTITION),
+                 .pci_address = "",
+                 .sub_group_sizes = {4, 8, 16, 32},
+                 .sub_group_size_count = 4,
+                 .default_sub_group_size = 32},
+        .aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
+                   FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
+                   FX_ASPECT(USM_HOST) | FX_ASPECT(USM_SHARED) | FX_ASPECT(PARTITION),
         .max_groups = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
         .min_group_size = 1,
         .compile_target = "cpu",
         .native = &pool,
+        .unlisted_sub_group_sizes = 1 + 64,
     };
     identify(&device.info);
     platform = (fx_platform_desc){

@@ -84,6 +84,8 @@ typedef struct cl_event *cl_event;
     X(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000)                                               \
     X(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, 0x4001)                                               \
     X(CL_DEVICE_TOPOLOGY_AMD, 0x4037)                                                              \
+    X(CL_DEVICE_WAVEFRONT_WIDTH_AMD, 0x4043)                                                       \
+    X(CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0x4108)                                                     \
     X(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, 0x4254)                                               \
     X(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, 0x4190)                                               \
     X(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, 0x4191)                                             \

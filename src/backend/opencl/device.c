@@ -93,6 +93,17 @@ static void identify_card(query *of, falx_device_info *info)
         info->pci_address = fx_cl_find_amd_card(of->arena, amd[21], amd[22], amd[23]);
 }
 
+static void describe_sub_groups(const query *of, falx_device_info *info)
+{
+    size_t sizes[16] = {0};
+    if (has_extension(of, "cl_intel_required_subgroup_size"))
+        try_query(of, FX_CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes);
+    else if (has_extension(of, "cl_amd_device_attribute_query"))
+        try_query(of, FX_CL_DEVICE_WAVEFRONT_WIDTH_AMD, sizeof(cl_uint), sizes);
+    for (size_t i = 0; i < FX_COUNT(sizes); i++)
+        fx_describe_sub_group_size(info, sizes[i]);
+}
+
 static falx_status read_best_allowed(fx_cl_memory_model *best)
 {
     static const char *const names[] = {
@@ -203,6 +214,7 @@ falx_status fx_cl_describe_device(fx_arena *arena, fx_cl_platform *platform, cl_
     describe_units(&of, info);
     identify_card(&of, info);
     describe_limits(&of, desc);
+    describe_sub_groups(&of, info);
     device->has_timer =
         number(&of, FX_CL_DEVICE_QUEUE_PROPERTIES, sizeof(cl_ulong)) & FX_CL_QUEUE_PROFILING_ENABLE;
     desc->aspects = list_aspects(&of, device) | choose_memory(&of, has_version_2, device);

@@ -88,6 +88,7 @@ const char *falx_status_name(falx_status status)
         NAME(FALX_ERROR_DEVICE_LOST),
         NAME(FALX_ERROR_DRIVER),
         NAME(FALX_ERROR_IO),
+        NAME(FALX_ERROR_KERNEL_NOT_SUPPORTED),
     };
 #undef NAME
     return (size_t)status < FX_COUNT(names) ? names[status] : "an unknown falx_status";

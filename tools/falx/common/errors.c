@@ -46,6 +46,7 @@ void cli_require(falx_status status)
     case FALX_ERROR_NOT_FOUND:
     case FALX_ERROR_BUILD:
     case FALX_ERROR_KERNEL_ARGUMENT:
+    case FALX_ERROR_KERNEL_NOT_SUPPORTED:
     case FALX_ERROR_ND_RANGE: CLI_BAD_INPUT("%s", falx_last_error());
     default: cli_die(CLI_EXIT_FAILED, "%s", falx_last_error());
     }

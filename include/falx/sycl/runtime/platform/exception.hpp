@@ -181,6 +181,7 @@ inline errc errc_of(falx_status status)
     case FALX_ERROR_BUILD: return errc::build;
     case FALX_ERROR_KERNEL_ARGUMENT: return errc::kernel_argument;
     case FALX_ERROR_ND_RANGE: return errc::nd_range;
+    case FALX_ERROR_KERNEL_NOT_SUPPORTED: return errc::kernel_not_supported;
     default: return errc::runtime;
     }
 }
