@@ -1,32 +1,187 @@
-/* A work-group's local memory. */
+/* An array in a work-group's local memory. */
 #pragma once
 
-#include "../../kernel/index/range.hpp"
+#include "../../detail/internals.hpp"
+#include "../../kernel/device/builtins.hpp"
+#include "../../kernel/index/id.hpp"
+#include "../../kernel/memory/multi_ptr.hpp"
 #include "../platform/property_list.hpp"
 
 namespace sycl
 {
 
-class handler; /* SYCL has the constructor take one, which it does not use */
+class handler;
 
-/* Only as the argument for an OpenCL C `local` pointer, so it has a size and no elements. */
-template <typename T, int Dimensions = 1>
+namespace detail
+{
+
+/* What is left of an array after a subscript. */
+template <typename T, int Dimensions>
+struct subarray {
+    T *first;
+    size_t row_length; /* used by two dimensions */
+
+    decltype(auto) operator[](size_t index) const
+    {
+        if constexpr (Dimensions == 1)
+            return first[index];
+        else
+            return subarray<T, 1>{first + index * row_length, 0};
+    }
+};
+
+} // namespace detail
+
+/* It holds an offset into the block that a launch's local accessors share. As an argument of an
+ * OpenCL C kernel it is only a size. */
+template <typename T, int Dimensions>
 class local_accessor
 {
+    static constexpr int rank = Dimensions == 0 ? 1 : Dimensions;
+    template <int D>
+    using if_writable_scalar = detail::when<D == 0 && !std::is_const_v<T>>;
+
 public:
     using value_type = T;
+    using reference = T &;
+    using const_reference = const T &;
+    template <access::decorated Decorated>
+    using accessor_ptr = local_ptr<T, Decorated>;
+    using iterator = T *;
+    using const_iterator = const T *;
+    using reverse_iterator = std::reverse_iterator<iterator>;
+    using const_reverse_iterator = std::reverse_iterator<const_iterator>;
+    using difference_type = std::ptrdiff_t;
+    using size_type = size_t;
 
-    local_accessor(range<Dimensions> extent, handler &, const property_list & = {})
-        : extent_(extent)
+    local_accessor() = default;
+    template <int D = Dimensions, detail::when<D == 0> = 0>
+    local_accessor(handler &command_group, const property_list & = {})
+        : extent_(1), offset_(reserve(command_group))
+    {
+    }
+    template <int D = Dimensions, detail::when<D != 0> = 0>
+    local_accessor(range<rank> extent, handler &command_group, const property_list & = {})
+        : extent_(extent), offset_(reserve(command_group))
+    {
+    }
+    template <typename U, detail::when<std::is_same_v<const U, T> && !std::is_const_v<U>> = 0>
+    local_accessor(const local_accessor<U, Dimensions> &other)
+        : extent_(other.extent_), offset_(other.offset_)
     {
     }
 
-    range<Dimensions> get_range() const { return extent_; }
+    void swap(local_accessor &other) { std::swap(*this, other); }
+
+    range<rank> get_range() const { return extent_; }
     size_t size() const noexcept { return extent_.size(); }
     size_t byte_size() const noexcept { return size() * sizeof(T); }
+    size_t max_size() const noexcept { return PTRDIFF_MAX / sizeof(T); }
+    bool empty() const noexcept { return size() == 0; }
+    size_t get_count() const { return size(); }
+    size_t get_size() const { return byte_size(); }
+
+    /* No property applies to it. */
+    template <typename Property>
+    bool has_property() const noexcept
+    {
+        return false;
+    }
+    template <typename Property>
+    Property get_property() const
+    {
+        return property_list().get_property<Property>();
+    }
+
+    operator std::conditional_t<Dimensions == 0, reference, detail::no_number>() const
+    {
+        static_assert(Dimensions == 0, "only an accessor of no dimensions is its element");
+        return *begin();
+    }
+    // NOLINTBEGIN(misc-unconventional-assign-operator): these assign to the element.
+    template <int D = Dimensions, if_writable_scalar<D> = 0>
+    const local_accessor &operator=(const T &value) const
+    {
+        *begin() = value;
+        return *this;
+    }
+    template <int D = Dimensions, if_writable_scalar<D> = 0>
+    const local_accessor &operator=(T &&value) const
+    {
+        *begin() = std::move(value);
+        return *this;
+    }
+    // NOLINTEND(misc-unconventional-assign-operator)
+
+    reference operator[](id<rank> at) const
+    {
+        size_t linear = at[0];
+        if constexpr (rank > 1)
+            linear = linear * extent_[1] + at[1];
+        if constexpr (rank > 2)
+            linear = linear * extent_[2] + at[2];
+        return begin()[linear];
+    }
+    /* A template, so that an item<1> chooses the form above. */
+    template <typename = void>
+    decltype(auto) operator[](size_t index) const
+    {
+        if constexpr (rank == 1)
+            return begin()[index];
+        else if constexpr (rank == 2)
+            return detail::subarray<T, 1>{begin() + index * extent_[1], 0};
+        else
+            return detail::subarray<T, 2>{begin() + index * extent_[1] * extent_[2], extent_[2]};
+    }
+
+    local_ptr<T> get_pointer() const { return begin(); }
+    template <access::decorated Decorated>
+    accessor_ptr<Decorated> get_multi_ptr() const
+    {
+        return accessor_ptr<Decorated>(begin());
+    }
+
+    iterator begin() const
+    {
+        return static_cast<T *>(
+            static_cast<void *>(detail::builtin::local_memory() + offset_ * alignment()));
+    }
+    iterator end() const { return begin() + size(); }
+    const_iterator cbegin() const { return begin(); }
+    const_iterator cend() const { return end(); }
+    reverse_iterator rbegin() const { return reverse_iterator(end()); }
+    reverse_iterator rend() const { return reverse_iterator(begin()); }
+    const_reverse_iterator crbegin() const { return rbegin(); }
+    const_reverse_iterator crend() const { return rend(); }
+
+    friend bool operator==(const local_accessor &a, const local_accessor &b)
+    {
+        return a.offset_ == b.offset_ && a.size() == b.size();
+    }
+    friend bool operator!=(const local_accessor &a, const local_accessor &b) { return !(a == b); }
 
 private:
-    range<Dimensions> extent_;
+    template <typename, int>
+    friend class local_accessor;
+    friend std::hash<local_accessor>;
+
+    static constexpr size_t alignment() { return alignof(T) > 16 ? alignof(T) : 16; }
+
+    size_t reserve(handler &command_group) const
+    {
+        return detail::internals::reserve_local<T>(command_group, size()) / alignment();
+    }
+
+    range<rank> extent_;
+    size_t offset_ = 0; /* in units of the alignment, which the compiler so can see */
 };
 
 } // namespace sycl
+
+template <typename T, int Dimensions>
+struct std::hash<sycl::local_accessor<T, Dimensions>> {
+    size_t operator()(const sycl::local_accessor<T, Dimensions> &local) const noexcept
+    {
+        return local.offset_;
+    }
+};
