@@ -25,7 +25,7 @@ def read_images(path):
         target = text().decode()
         for _ in range(numbers("QI")[1]):
             text(), text()
-            for _ in range(numbers("7I")[6]):
+            for _ in range(numbers("9I")[8]):
                 text(), text(), numbers("I4BQ")
         images[target] = text()
     assert at == len(data)

@@ -7,6 +7,7 @@
 
 #include "base/data/guess.h"
 #include "base/data/words.h"
+#include "base/system/file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -106,6 +107,8 @@ static void parse_option(const char *const *words, size_t count, size_t *at, cc_
         _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
     } else if (strcmp(word, "--list-inputs") == 0) {
         into->lists_inputs = true;
+    } else if (strcmp(word, "--module") == 0) {
+        into->is_module = true;
     } else if (strcmp(word, "--explain") == 0) {
         into->cpu.explains = true;
     } else if ((value = take_value(words, at, "--vectorise"))) {
@@ -158,6 +161,7 @@ cc_request cc_parse_command_line(const char *const *words, size_t count)
         BAD_USAGE("the output would overwrite its source '%s'", parsed.source.path);
     if (parsed.array_name && !cc_is_identifier(parsed.array_name))
         BAD_USAGE("--embed '%s': give a name for a C array", parsed.array_name);
+    parsed.is_module |= fx_path_has_extension(parsed.source.path, ".bc");
     if (parsed.targets.count == 0)
         parse_targets("cpu,ptx", &parsed.targets);
     return parsed;

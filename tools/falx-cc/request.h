@@ -10,6 +10,7 @@ typedef struct cc_request {
     const char *output, *array_name, *depfile;
     cc_words targets;
     cc_cpu_options cpu;
+    bool is_module;    /* the source is the bitcode of a SYCL device pass */
     bool lists_inputs; /* after the bundle, for the library */
 } cc_request;
 

@@ -21,6 +21,7 @@ static falx_status find_or_add(falx_device *device, fx_native_context *native, b
             .device = device,
             .backend = device->backend,
             .native = native,
+            .embedded = {.lock = FX_MUTEX(EMBEDDED)},
             .foreign_context = {.devices = &device_context->device,
                                 .device_count = 1,
                                 .foreign = device_context},
@@ -84,6 +85,8 @@ static void try_to_leave(fx_device_context *device_context)
     /* Another thread may have adopted a stream of it since, or have left it too. */
     if (atomic_load(&device_context->foreign_context.refs) > 0 || !device_context->is_entered)
         return;
+    if (device_context->embedded.release)
+        device_context->embedded.release(&device_context->embedded);
     if (fx_signal_pool_settle(&device_context->signals)) {
         device_context->is_entered = false;
         if (device_context->backend->context_leave)

@@ -9,12 +9,20 @@
 
 typedef struct fx_device_context fx_device_context;
 
+/* The programs of embedded bundles, which program/embedded.c keeps here. */
+typedef struct fx_embedded_programs {
+    fx_mutex lock; /* of changes to the rest; it is held while a program loads */
+    _Atomic(struct fx_embedded_table *) table;
+    void (*release)(struct fx_embedded_programs *programs); /* set if there are any */
+} fx_embedded_programs;
+
 struct fx_device_context {
     falx_device *device;
     const fx_backend *backend;
     fx_native_context *native;
     fx_signal_pool signals;
     fx_timekeeper timekeeper;
+    fx_embedded_programs embedded;
     /* Its references count the users. Of the device's own, it has one for good and no other use. */
     falx_context foreign_context;
     /* The rest is under the device's lock. The job tries again to leave a foreign one. */

@@ -82,15 +82,32 @@ static falx_status judge(const char *compiler, const fx_process_result *result)
                                       result->exit_status));
 }
 
-static falx_status run(const char *compiler, const fx_source *source, const char *input,
-                       const char *target, fx_buffer *bundle)
+/* OpenCL C, or a SYCL module. */
+typedef struct request {
+    fx_source source;
+    size_t size; /* of its text */
+    bool is_module;
+} request;
+
+static falx_status run(const char *compiler, const request *job, const char *target,
+                       fx_buffer *bundle)
 {
-    const char *const argv[] = {compiler,    "--target",      target, "-o",  "-", "--list-inputs",
-                                "--options", source->options, "--",   input, NULL};
+    const fx_source *source = &job->source;
+    const char *input = source->path ? source->path : "-";
+    const char *const argv[] = {compiler,
+                                "--target",
+                                target,
+                                "-o",
+                                "-",
+                                "--list-inputs",
+                                "--options",
+                                source->options,
+                                job->is_module ? "--module" : "--",
+                                input,
+                                NULL};
     fx_log("running %s for the target %s on '%s'", compiler, target, input);
     fx_process_result result;
-    falx_status status =
-        fx_process_run(argv, source->text, source->path ? 0 : strlen(source->text), &result);
+    falx_status status = fx_process_run(argv, source->text, source->path ? 0 : job->size, &result);
     if (status == FALX_OK)
         status = judge(compiler, &result);
     if (status == FALX_OK) {
@@ -117,9 +134,10 @@ static void add_compiler(fx_arena *arena, const char *compiler, fx_buffer *key)
 }
 
 /* All that decides the result, besides the inputs that falx-cc lists. */
-static bool make_key(fx_arena *arena, const char *compiler, const fx_source *source,
+static bool make_key(fx_arena *arena, const char *compiler, const request *job,
                      const falx_device *device, fx_digest *digest)
 {
+    const fx_source *source = &job->source;
     char folder[PATH_MAX] = "";
     const char *includes = getenv("CPATH"), *target = device->desc->compile_target;
     bool is_for_host = device->backend->runs_on_host;
@@ -129,29 +147,28 @@ static bool make_key(fx_arena *arena, const char *compiler, const fx_source *sou
         source->options,
         source->path ? source->path : "",
         strstr(source->text, "include") && getcwd(folder, sizeof folder) ? folder : "",
-        includes ? includes : "",
-        source->text};
+        includes ? includes : ""};
     fx_buffer key = {0};
     uint64_t features = is_for_host ? fx_cpu_features_of_host() : 0;
     fx_buffer_append(&key, &features, sizeof features);
     add_compiler(arena, compiler, &key);
     for (size_t i = 0; i < FX_COUNT(parts); i++)
         fx_buffer_append(&key, parts[i], strlen(parts[i]) + 1);
+    fx_buffer_append(&key, source->text, job->size);
     *digest = fx_sha256(key.data, key.size);
     bool is_whole = !key.failed;
     fx_buffer_free(&key);
     return is_whole;
 }
 
-static falx_status run_through_cache(fx_arena *arena, const char *compiler, const fx_source *source,
+static falx_status run_through_cache(fx_arena *arena, const char *compiler, const request *job,
                                      const falx_device *device, fx_buffer *bundle)
 {
     fx_digest key;
-    bool has_key = make_key(arena, compiler, source, device, &key);
+    bool has_key = make_key(arena, compiler, job, device, &key);
     bool is_cached = has_key && fx_cache_load(&key, bundle);
     if (!is_cached)
-        FX_TRY(run(compiler, source, source->path ? source->path : "-",
-                   device->desc->compile_target, bundle));
+        FX_TRY(run(compiler, job, device->desc->compile_target, bundle));
     size_t size = fx_bundle_stated_size(bundle->data, bundle->size);
     /* falx-cc lists no inputs for a result that cannot be kept. */
     if (has_key && !is_cached && size < bundle->size)
@@ -160,7 +177,7 @@ static falx_status run_through_cache(fx_arena *arena, const char *compiler, cons
     return FALX_OK;
 }
 
-falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle)
+static falx_status compile(const request *job, const falx_device *device, fx_buffer *bundle)
 {
     fx_arena arena = {0};
     const char *chosen = secure_getenv("FALX_CC");
@@ -168,7 +185,7 @@ falx_status fx_compile_opencl(const fx_source *source, const falx_device *device
     const char *compiler = is_chosen ? chosen : find_near_library(&arena);
     fx_message saved;
     fx_error_save(&saved);
-    falx_status status = compiler ? run_through_cache(&arena, compiler, source, device, bundle)
+    falx_status status = compiler ? run_through_cache(&arena, compiler, job, device, bundle)
                                   : FX_NO_MEMORY("the compiler's path");
     fx_error_restore(&saved, status);
     if (status == FALX_ERROR_NOT_FOUND && is_chosen)
@@ -181,4 +198,14 @@ falx_status fx_compile_opencl(const fx_source *source, const falx_device *device
                      "llvm-22-dev, " NEEDS_OF_COMPILER " and then falx again");
     fx_arena_free(&arena);
     return status;
+}
+
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle)
+{
+    return compile(&(request){*source, strlen(source->text), false}, device, bundle);
+}
+
+falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle)
+{
+    return compile(&(request){{module->code, "", NULL}, module->code_size, true}, device, bundle);
 }

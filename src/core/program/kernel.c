@@ -24,6 +24,14 @@ static falx_status fail_to_find(const falx_program *program, const char *name)
     return status;
 }
 
+/* A SYCL kernel's closure has its mangled type. */
+static bool is_called(const fx_signature *signature, const char *name)
+{
+    return strcmp(name, signature->name) == 0 || strcmp(name, signature->symbol) == 0 ||
+           (signature->param_count > 0 && strncmp(name, "_ZTS", strlen("_ZTS")) == 0 &&
+            strcmp(name, signature->params[0].info.type) == 0);
+}
+
 falx_status falx_program_get_kernel(falx_program *program, const char *name, falx_kernel **kernel)
 {
     FX_ENTER();
@@ -31,8 +39,7 @@ falx_status falx_program_get_kernel(falx_program *program, const char *name, fal
     FX_REQUIRE(kernel);
     for (size_t i = 0; i < program->kernel_count; i++) {
         const fx_signature *signature = program->kernels[i].signature;
-        if (name ? strcmp(name, signature->name) == 0 || strcmp(name, signature->symbol) == 0
-                 : program->kernel_count == 1) {
+        if (name ? is_called(signature, name) : program->kernel_count == 1) {
             *kernel = &program->kernels[i];
             return FALX_OK;
         }

@@ -7,11 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static falx_status open_kernel(falx_program *program, fx_signature *signature, falx_kernel *kernel)
+falx_status fx_kernel_open(falx_kernel *kernel)
 {
+    falx_program *program = kernel->program;
+    const fx_signature *signature = kernel->signature;
     const falx_device_info *device = &program->device->info;
-    fx_function_limits limits;
-    FX_TRY(fx_signature_lay_out(signature));
+    fx_function_limits limits = {0};
+    if (kernel->is_open)
+        return FALX_OK;
     FX_TRY(program->device_context->backend->function_open(program->module, signature,
                                                            &kernel->function, &limits));
     if (limits.local_bytes > device->local_mem_size)
@@ -25,13 +28,19 @@ static falx_status open_kernel(falx_program *program, fx_signature *signature, f
         return FX_NO_MEMORY("a kernel's parameters");
     for (size_t i = 0; i < signature->param_count; i++)
         params[i] = &signature->params[i].info;
-    kernel->program = program;
-    kernel->signature = signature;
-    kernel->info = (falx_kernel_info){.name = signature->name,
-                                      .max_work_group_size = limits.max_group_size,
-                                      .param_count = signature->param_count,
-                                      .params = params,
-                                      .local_mem_size = limits.local_bytes};
+    if (signature->largest_group != 0)
+        limits.max_group_size = fx_min(limits.max_group_size, signature->largest_group);
+    kernel->is_open = true;
+    kernel->info = (falx_kernel_info){
+        .name = signature->name,
+        .max_work_group_size = limits.max_group_size,
+        .param_count = signature->param_count,
+        .params = params,
+        .local_mem_size = limits.local_bytes,
+        .required_sub_group_size = signature->required_sub_group,
+        .sub_group_size = signature->required_sub_group ? signature->required_sub_group
+                          : limits.sub_group_size       ? limits.sub_group_size
+                                                        : device->default_sub_group_size};
     memcpy(kernel->info.required_local, signature->required_local,
            sizeof signature->required_local);
     return FALX_OK;
@@ -47,10 +56,23 @@ static falx_status open_image(falx_program *program, fx_image *image)
     program->kernels = fx_arena_array(&program->arena, image->kernel_count, sizeof(falx_kernel));
     if (!program->kernels)
         return FX_NO_MEMORY("a program's kernels");
-    for (; program->kernel_count < image->kernel_count; program->kernel_count++)
-        FX_TRY(open_kernel(program, &image->kernels[program->kernel_count],
-                           &program->kernels[program->kernel_count]));
+    for (; program->kernel_count < image->kernel_count; program->kernel_count++) {
+        fx_signature *signature = &image->kernels[program->kernel_count];
+        falx_kernel *kernel = &program->kernels[program->kernel_count];
+        *kernel = (falx_kernel){{.name = signature->name}, program, signature};
+        FX_TRY(fx_signature_lay_out(signature));
+        if (program->context)
+            FX_TRY(fx_kernel_open(kernel));
+    }
     return FALX_OK;
+}
+
+static const fx_image *find_module(const fx_bundle *bundle)
+{
+    for (size_t i = 0; i < bundle->image_count; i++)
+        if (bundle->images[i].kind == FX_IMAGE_MODULE)
+            return &bundle->images[i];
+    return NULL;
 }
 
 static falx_status choose_image(const falx_device *device, const fx_bundle *bundle, fx_image **best)
@@ -60,6 +82,8 @@ static falx_status choose_image(const falx_device *device, const fx_bundle *bund
     *best = NULL;
     for (size_t i = 0; i < bundle->image_count; i++) {
         int rank;
+        if (bundle->images[i].kind == FX_IMAGE_MODULE)
+            continue;
         if (device->backend->image_rank(device->desc, &bundle->images[i], &rank) != FALX_OK) {
             fx_buffer_format(&reasons, " ('%s': %s)", bundle->images[i].target, falx_last_error());
         } else if (!*best || rank > best_rank) {
@@ -68,23 +92,46 @@ static falx_status choose_image(const falx_device *device, const fx_bundle *bund
         }
     }
     if (!*best)
-        fx_set_error("the bundle has no target that runs on %s%s; build it with `falx-cc --target "
-                     "%s` on this machine",
+        fx_set_error(find_module(bundle)
+                         ? "the SYCL program has no code for %s%s; build it with `falx-c++ "
+                           "-fsycl-targets=%s`"
+                         : "the bundle has no target that runs on %s%s; build it with `falx-cc "
+                           "--target %s` on this machine",
                      device->info.selector, fx_buffer_text(&reasons), device->desc->compile_target);
     fx_buffer_free(&reasons);
     return *best ? FALX_OK : FALX_ERROR_FEATURE_NOT_SUPPORTED;
+}
+
+/* For a device that was not foreseen. The last error says why the bundle's images do not serve. */
+static falx_status compile_module(falx_program *program, const fx_image *module,
+                                  fx_buffer *compiled, fx_image **image)
+{
+    const char *why = fx_arena_format(&program->arena, "%s", falx_last_error());
+    falx_status status = fx_compile_module(module, program->device, compiled);
+    if (status == FALX_ERROR_NOT_FOUND && why)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "%s, or install falx-cc", why);
+    FX_TRY(status);
+    fx_bundle bundle;
+    FX_TRY(fx_bundle_read(&program->arena, compiled->data, compiled->size, &bundle));
+    return choose_image(program->device, &bundle, image);
 }
 
 static falx_status load_bundle(falx_program *program, const void *bytes, size_t size)
 {
     fx_bundle bundle;
     fx_image *image;
+    fx_buffer compiled = {0};
     fx_message saved;
     FX_TRY(fx_bundle_read(&program->arena, bytes, size, &bundle));
     fx_error_save(&saved);
     falx_status status = choose_image(program->device, &bundle, &image);
+    if (status != FALX_OK && find_module(&bundle))
+        status = compile_module(program, find_module(&bundle), &compiled, &image);
     fx_error_restore(&saved, status);
-    return status == FALX_OK ? open_image(program, image) : status;
+    if (status == FALX_OK)
+        status = open_image(program, image);
+    fx_buffer_free(&compiled);
+    return status;
 }
 
 static falx_status load_native(falx_program *program, const void *bytes, size_t size)
@@ -182,17 +229,25 @@ static falx_status open_file(falx_program *program, const char *path, const char
     return status == FALX_OK ? FALX_OK : FX_FAIL(status, "%s: %s", path, falx_last_error());
 }
 
+static falx_status create(falx_context *context, fx_device_context *device_context,
+                          falx_program **program)
+{
+    *program = malloc(sizeof **program);
+    if (!*program)
+        return FX_NO_MEMORY("a program");
+    **program = (falx_program){.refs = 1,
+                               .context = context,
+                               .device = device_context->device,
+                               .device_context = device_context};
+    falx_context_retain(context);
+    return FALX_OK;
+}
+
 static falx_status begin(falx_context *context, falx_device *device, falx_program **program)
 {
     fx_device_context *device_context;
     FX_TRY(fx_context_open(&context, device, &device_context));
-    *program = malloc(sizeof **program);
-    if (!*program)
-        return FX_NO_MEMORY("a program");
-    **program = (falx_program){
-        .refs = 1, .context = context, .device = device, .device_context = device_context};
-    falx_context_retain(context);
-    return FALX_OK;
+    return create(context, device_context, program);
 }
 
 static void destroy(falx_program *program)
@@ -241,6 +296,14 @@ falx_status falx_program_load(falx_context *context, falx_device *device, const 
     falx_program *made;
     FX_TRY(begin(context, device, &made));
     return finish(load(made, image, size), made, program);
+}
+
+falx_status fx_program_load_embedded(fx_device_context *device_context, const void *bytes,
+                                     size_t size, falx_program **program)
+{
+    falx_program *made;
+    FX_TRY(create(NULL, device_context, &made));
+    return finish(load(made, bytes, size), made, program);
 }
 
 falx_status falx_program_open(falx_context *context, falx_device *device, const char *path,

@@ -11,11 +11,12 @@ struct falx_kernel {
     falx_program *program;
     const fx_signature *signature;
     fx_function *function;
+    bool is_open;
 };
 
 struct falx_program {
     fx_refs refs;
-    falx_context *context;
+    falx_context *context; /* NULL if it is embedded, and so serves all of its device context */
     falx_device *device;
     fx_device_context *device_context;
     fx_module *module;
@@ -24,7 +25,13 @@ struct falx_program {
     fx_arena arena; /* of the kernels and their signatures */
 };
 
-/* compiler.c: runs falx-cc, and gives its bundle. */
+/* program.c: the kernels of an embedded program have only their names until they are opened. */
+falx_status fx_program_load_embedded(fx_device_context *device_context, const void *bytes,
+                                     size_t size, falx_program **program);
+falx_status fx_kernel_open(falx_kernel *kernel);
+
+/* compiler.c: both run falx-cc, and give its bundle. */
+falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle);
 falx_status fx_compile_opencl(const fx_source *source, const falx_device *device,
                               fx_buffer *bundle);
 

@@ -53,12 +53,33 @@ __attribute__((noinline)) static void choose_local(const falx_kernel *kernel, co
     local[0] = best_divisor(global[0], fx_min(size / (local[1] * local[2]), max_sizes[0]), step);
 }
 
+/* For FALX_RANGE_GUARDED: makes the sizes such that choose_local finds groups of about `size`. */
+static void round_up(const falx_kernel *kernel, size_t size, size_t *global)
+{
+    const size_t *required = kernel->info.required_local;
+    size_t step = kernel->program->device->desc->min_group_size, room = floor_power_of_two(size);
+    for (size_t d = 0; d < 3; d++) {
+        size_t unit = required[0] != 0                      ? required[d]
+                      : d == 0 && global[1] * global[2] > 1 ? fx_min(fx_max(step, 8), room)
+                                                            : room;
+        if (global[d] > unit || required[0] != 0)
+            global[d] = fx_divide_up(global[d], unit) * unit;
+        room = floor_power_of_two(room / fx_min(global[d], unit));
+    }
+}
+
 falx_status fx_range_check_group(const falx_kernel *kernel, size_t group_size, size_t local_bytes)
 {
     const char *device = kernel->program->device->info.selector;
     if (group_size == 0 || group_size > kernel->info.max_work_group_size)
         return BAD_RANGE(kernel, "a work-group of %zu work-items does not run on %s; use 1 to %zu",
                          group_size, device, kernel->info.max_work_group_size);
+    size_t sub_group = kernel->info.required_sub_group_size;
+    if (sub_group != 0 && !fx_device_has_sub_group_size(kernel->program->device->desc, sub_group))
+        return FX_FAIL(FALX_ERROR_KERNEL_NOT_SUPPORTED,
+                       "kernel '%s' requires sub-groups of %zu, which %s does not have; see its "
+                       "sub_group_sizes",
+                       kernel->info.name, sub_group, device);
     if (local_bytes > fx_kernel_local_room(kernel))
         return BAD_RANGE(kernel, "%zu bytes of local memory do not fit; %s has %zu left for it",
                          local_bytes, device, fx_kernel_local_room(kernel));
@@ -100,9 +121,10 @@ static falx_status count_groups(const falx_kernel *kernel, size_t d, size_t glob
 
 falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch)
 {
-    if (range->flags & ~(uint32_t)FALX_RANGE_RESIDENT)
-        return FX_INVALID("range flags 0x%x are unknown; use 0 or FALX_RANGE_RESIDENT",
-                          range->flags);
+    if (range->flags & ~(uint32_t)(FALX_RANGE_RESIDENT | FALX_RANGE_GUARDED))
+        return FX_INVALID(
+            "range flags 0x%x are unknown; use 0, FALX_RANGE_RESIDENT or FALX_RANGE_GUARDED",
+            range->flags);
     if (range->dims < 1 || range->dims > 3)
         return BAD_RANGE(kernel, "a range has 1 to 3 dimensions, not %u", range->dims);
     *launch = (fx_launch){.groups = {1, 1, 1},
@@ -125,11 +147,13 @@ falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
                          global[1], global[2]);
     if (is_empty)
         global[0] = global[1] = global[2] = 0;
+    size_t size = has_local ? 0 : choose_group_size(kernel, items, launch->resident);
+    if (!has_local && !is_empty && range->flags & FALX_RANGE_GUARDED)
+        round_up(kernel, size, global);
     if (!has_local && kernel->info.required_local[0] != 0)
         memcpy(launch->local, kernel->info.required_local, range->dims * sizeof(size_t));
     else if (!has_local)
-        choose_local(kernel, global, choose_group_size(kernel, items, launch->resident),
-                     launch->local);
+        choose_local(kernel, global, size, launch->local);
 
     size_t checked = is_empty || kernel->info.required_local[0] != 0 ? 3 : range->dims;
     for (size_t d = 0; d < checked; d++)
@@ -145,6 +169,10 @@ falx_status falx_kernel_resolve_range(const falx_kernel *kernel, falx_range *ran
     FX_REQUIRE(range);
     fx_launch launch;
     FX_TRY(fx_range_resolve(kernel, range, &launch));
-    memcpy(range->local, launch.local, range->dims * sizeof(size_t));
+    for (size_t d = 0; d < range->dims; d++) {
+        range->local[d] = launch.local[d];
+        if (launch.groups[d] > 0)
+            range->global[d] = launch.groups[d] * launch.local[d];
+    }
     return FALX_OK;
 }

@@ -11,7 +11,8 @@ static falx_status check_queue(const falx_kernel *kernel, const falx_queue *queu
                           "falx_queue_device(queue)",
                           kernel->info.name, program->device->info.selector,
                           queue->device->info.selector);
-    if (program->context != queue->context)
+    if (program->context ? program->context != queue->context
+                         : program->device_context != queue->device_context)
         return FX_INVALID("kernel '%s' is of another context than the queue; build it in "
                           "falx_queue_context(queue)",
                           kernel->info.name);

@@ -114,6 +114,8 @@ static void take_kernel(reader *in, fx_signature *kernel)
         kernel->required_local[d] = take_number(in, 4);
         expect(in, (kernel->required_local[d] == 0) == (kernel->required_local[0] == 0));
     }
+    kernel->required_sub_group = in->version >= 2 ? take_number(in, 4) : 0;
+    kernel->largest_group = in->version >= 2 ? take_number(in, 4) : 0;
     kernel->local_bytes = take_number(in, 4);
     kernel->shared_private_bytes = take_number(in, 4);
     kernel->item_bytes = take_number(in, 4);
@@ -127,7 +129,8 @@ static void take_image(reader *in, fx_image *image)
 {
     /* A later falx-cc may add kinds, which no back end of this version then takes. */
     uint64_t kind = take_number(in, 4);
-    image->kind = kind <= FX_IMAGE_OPENCL_C ? (fx_image_kind)kind : FX_IMAGE_UNKNOWN;
+    image->kind = kind <= FX_IMAGE_OPENCL_C || kind == FX_IMAGE_MODULE ? (fx_image_kind)kind
+                                                                       : FX_IMAGE_UNKNOWN;
     image->target = take_text(in);
     image->cpu_features = take_number(in, 8);
     expect(in, *image->target != '\0');

@@ -42,6 +42,8 @@ static void put_kernel(fx_buffer *out, const fx_signature *kernel)
     put_text(out, kernel->symbol);
     for (size_t d = 0; d < 3; d++)
         put_number(out, kernel->required_local[d], 4);
+    put_number(out, kernel->required_sub_group, 4);
+    put_number(out, kernel->largest_group, 4);
     put_number(out, kernel->local_bytes, 4);
     put_number(out, kernel->shared_private_bytes, 4);
     put_number(out, kernel->item_bytes, 4);

@@ -37,6 +37,14 @@ void ir_values_add(ir_values *list, LLVMValueRef value)
     list->at[list->count++] = value;
 }
 
+bool ir_values_have(const ir_values *list, LLVMValueRef value)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->at[i] == value)
+            return true;
+    return false;
+}
+
 ir_values ir_calls_to(LLVMValueRef function, const char *callee)
 {
     ir_values list = {0};

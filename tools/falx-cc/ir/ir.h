@@ -56,6 +56,7 @@ size_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
 LLVMValueRef ir_int(LLVMTypeRef type, uint64_t value);
 
 void ir_values_add(ir_values *list, LLVMValueRef value);
+bool ir_values_have(const ir_values *list, LLVMValueRef value);
 /* Lists are copies, so the function may be changed while they are walked. */
 ir_values ir_instructions(LLVMValueRef function);
 ir_values ir_calls_to(LLVMValueRef function, const char *callee);
@@ -105,6 +106,8 @@ void ir_map_variables(LLVMValueRef function, ir_variable_mapper *map, void *cont
  * makes no new ones. */
 void ir_hide_variables(LLVMValueRef function);
 void ir_show_variables(LLVMValueRef function);
+/* True if nothing is written through the pointer, and it goes nowhere else. */
+bool cc_is_only_read(LLVMValueRef pointer);
 ir_values ir_private_variables(LLVMValueRef function);
 void ir_move_private_variable(LLVMValueRef variable, LLVMValueRef address);
 /* Builds the number of bytes from an address up to a multiple of `alignment`, a power of two. */

@@ -14,7 +14,7 @@ static const char *without(const char *prefix, const char *name)
     return strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
 }
 
-static void set_apart(LLVMValueRef symbol)
+void cc_set_name_apart(LLVMValueRef symbol)
 {
     if (!LLVMIsDeclaration(symbol) && LLVMGetLinkage(symbol) != LLVMAppendingLinkage)
         ir_rename(symbol, CC_FORMAT(SOURCE_PREFIX "%s", ir_name(symbol)));
@@ -23,9 +23,9 @@ static void set_apart(LLVMValueRef symbol)
 void cc_set_names_apart(LLVMModuleRef module)
 {
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        set_apart(at);
+        cc_set_name_apart(at);
     for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
-        set_apart(at);
+        cc_set_name_apart(at);
 }
 
 const char *cc_name_in_source(LLVMValueRef symbol)

@@ -6,6 +6,7 @@
 
 /* Gives all that the source defines a name that nothing else has. Before anything is linked. */
 void cc_set_names_apart(LLVMModuleRef module);
+void cc_set_name_apart(LLVMValueRef symbol);
 /* The name that finds a kernel whose name was set apart. */
 const char *cc_kernel_name(LLVMValueRef kernel);
 /* Of a function or a variable, for messages. */

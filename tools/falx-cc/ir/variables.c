@@ -74,10 +74,8 @@ void ir_list_variables_in(LLVMValueRef constant, ir_values *list)
             ir_list_variables_in(LLVMGetOperand(constant, i), list);
         return;
     }
-    for (size_t i = 0; i < list->count; i++)
-        if (list->at[i] == constant)
-            return;
-    ir_values_add(list, constant);
+    if (!ir_values_have(list, constant))
+        ir_values_add(list, constant);
 }
 
 typedef struct mapping {
@@ -181,4 +179,26 @@ LLVMValueRef ir_load_as_integer(LLVMValueRef load)
     LLVMSetAlignment(integer, LLVMGetAlignment(load));
     LLVMSetVolatile(integer, LLVMGetVolatile(load));
     return integer;
+}
+
+bool cc_is_only_read(LLVMValueRef pointer)
+{
+    ir_values derived = {0};
+    ir_values_add(&derived, pointer);
+    for (size_t i = 0; i < derived.count; i++) {
+        ir_values users = ir_users(derived.at[i]);
+        for (size_t u = 0; u < users.count; u++) {
+            LLVMValueRef user = users.at[u];
+            bool is_copied_from =
+                LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) != derived.at[i];
+            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) || is_copied_from)
+                continue;
+            if (!LLVMIsAGetElementPtrInst(user) && !LLVMIsAAddrSpaceCastInst(user) &&
+                !LLVMIsAPHINode(user) && !LLVMIsASelectInst(user))
+                return false;
+            if (!ir_values_have(&derived, user))
+                ir_values_add(&derived, user);
+        }
+    }
+    return true;
 }

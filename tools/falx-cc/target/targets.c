@@ -48,6 +48,9 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
     }
     fx_image image = {
         .target = target, .kernels = program.kernels, .kernel_count = program.kernel_count};
+    if (program.is_sycl && strcmp(target, "opencl") == 0)
+        cc_reject("the target opencl holds OpenCL C, so it cannot take SYCL kernels; an OpenCL "
+                  "driver must take spirv to run them");
     if (strcmp(target, "ptx") == 0)
         cc_compile_ptx(&program, &image);
     else if (strcmp(target, "spirv") == 0)

@@ -2,9 +2,39 @@
 #pragma once
 
 #include "../runtime/command_target.hpp"
+#include "properties.hpp"
 
 namespace sycl::ext::oneapi::experimental
 {
+
+/* A range with the properties of its launch, of which falx has none. */
+template <typename Range, typename Properties = empty_properties_t>
+class launch_config
+{
+    static_assert(std::is_same_v<Properties, empty_properties_t>,
+                  "falx has no properties of a launch");
+
+public:
+    launch_config(Range extent, Properties = {}) : extent_(extent) {}
+
+private:
+    friend detail::internals;
+    const Range &handle() const { return extent_; }
+
+    Range extent_;
+};
+
+template <typename CommandGroup>
+void submit(const queue &target, empty_properties_t, CommandGroup &&fill_in)
+{
+    detail::command_target::submit(target, fill_in);
+}
+
+template <typename CommandGroup>
+event submit_with_event(const queue &target, empty_properties_t, CommandGroup &&fill_in)
+{
+    return target.submit(std::forward<CommandGroup>(fill_in));
+}
 
 template <typename CommandGroup>
 void submit(const queue &target, CommandGroup &&fill_in)
@@ -22,9 +52,9 @@ template <typename Name = void, typename Kernel, typename... Args>
 void single_task(detail::command_target target, const Kernel &launched, const Args &...args)
 {
     if constexpr (std::is_same_v<Kernel, kernel>)
-        target.launch(range<1>(1), launched, args...);
+        target.launch<Name>(range<1>(1), launched, args...);
     else
-        target.add(detail::loop_command(launched, args...));
+        target.add_lambda<Name>(launched, args...);
 }
 
 #define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
@@ -32,7 +62,7 @@ void single_task(detail::command_target target, const Kernel &launched, const Ar
     void parallel_for(detail::command_target target, Range extent, const Kernel &launched,         \
                       const Args &...args)                                                         \
     {                                                                                              \
-        target.launch(extent, launched, args...);                                                  \
+        target.launch<Name>(extent, launched, args...);                                            \
     }
 FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
 #undef FALX_SYCL_PARALLEL_FOR
@@ -41,7 +71,25 @@ template <typename Name = void, int Dimensions, typename Kernel, typename... Arg
 void nd_launch(detail::command_target target, nd_range<Dimensions> extent, const Kernel &launched,
                const Args &...args)
 {
-    target.launch(extent, launched, args...);
+    target.launch<Name>(extent, launched, args...);
+}
+
+template <typename Name = void, int Dimensions, typename Properties, typename Kernel,
+          typename... Args>
+void parallel_for(detail::command_target target,
+                  launch_config<range<Dimensions>, Properties> config, const Kernel &launched,
+                  const Args &...args)
+{
+    target.launch<Name>(detail::internals::handle(config), launched, args...);
+}
+
+template <typename Name = void, int Dimensions, typename Properties, typename Kernel,
+          typename... Args>
+void nd_launch(detail::command_target target,
+               launch_config<nd_range<Dimensions>, Properties> config, const Kernel &launched,
+               const Args &...args)
+{
+    target.launch<Name>(detail::internals::handle(config), launched, args...);
 }
 
 template <typename Function>

@@ -30,15 +30,22 @@ public:
             queue_->submit(partial_barrier_command(), before);
     }
 
-    template <typename Range, typename Kernel, typename... Args>
+    /* `given` is a kernel, after its range if it has one. */
+    template <typename Name, typename... RangeAndKernel>
+    void add_lambda(const RangeAndKernel &...given) const
+    {
+        add(to_command<Name>(handler_ ? &handler_->local_bytes_ : nullptr, given...));
+    }
+
+    template <typename Name, typename Range, typename Kernel, typename... Args>
     void launch(const Range &extent, const Kernel &launched, const Args &...args) const
     {
         if constexpr (!std::is_same_v<Kernel, kernel>) {
             static_assert(sizeof...(Args) == 0, "falx has no reductions");
-            add(loop_command(extent, launched));
+            add_lambda<Name>(extent, launched);
         } else if (handler_) {
             handler_->set_args(args...);
-            handler_->launch(extent, launched);
+            handler_->launch<Name>(extent, launched);
         } else {
             const falx_arg arguments[] = {to_argument(args)..., falx_arg{}};
             queue_->submit(launch_command{launched, to_falx(extent), arguments, sizeof...(Args)},

@@ -2,8 +2,7 @@
  * calls may come in any order, and one that throws leaves the queue as it was. */
 #pragma once
 
-#include "commands/commands.hpp"
-#include "commands/launch.hpp"
+#include "commands/lambda.hpp"
 
 /* SYCL's ranges are overloads, not a template, so that a number or a braced list converts. */
 #define FALX_SYCL_FOR_EACH_RANGE(X) X(range<1>) X(range<2>) X(range<3>)
@@ -47,16 +46,16 @@ public:
     void single_task(const Kernel &launched)
     {
         if constexpr (std::is_same_v<Kernel, kernel>)
-            launch(range<1>(1), launched);
+            launch<Name>(range<1>(1), launched);
         else
-            set_command(detail::loop_command(launched));
+            set_command(detail::to_command<Name>(&local_bytes_, launched));
     }
 
 #define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
     template <typename Name = void, typename Kernel>                                               \
     void parallel_for(Range extent, const Kernel &launched)                                        \
     {                                                                                              \
-        launch(extent, launched);                                                                  \
+        launch<Name>(extent, launched);                                                            \
     }
     FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
 #undef FALX_SYCL_PARALLEL_FOR
@@ -64,7 +63,7 @@ public:
     template <typename Name = void, int Dimensions, typename Kernel>
     void parallel_for(nd_range<Dimensions> extent, const Kernel &launched)
     {
-        launch(extent, launched);
+        launch<Name>(extent, launched);
     }
 
     template <typename Function>
@@ -148,13 +147,13 @@ private:
         command_ = detail::owned<any_command>(new boxed_command<Command>(std::move(command)));
     }
 
-    template <typename Range, typename Kernel>
+    template <typename Name, typename Range, typename Kernel>
     void launch(const Range &extent, const Kernel &launched)
     {
         if constexpr (std::is_same_v<Kernel, kernel>)
             set_launch(detail::to_falx(extent), launched);
         else
-            set_command(detail::loop_command(extent, launched));
+            set_command(detail::to_command<Name>(&local_bytes_, extent, launched));
     }
 
     void set_launch(const falx_range &extent, const kernel &launched)

@@ -101,28 +101,43 @@ public:
     template <typename Name = void, typename Kernel>
     event single_task(const dependencies &after, const Kernel &launched) const
     {
-        return state_->submit_with_event(detail::loop_command(launched), after);
+        return state_->submit_with_event(detail::to_command<Name>(nullptr, launched), after);
     }
 
     template <typename Name = void, typename Kernel>
     event single_task(const Kernel &launched) const
     {
-        return single_task(dependencies(), launched);
+        return single_task<Name>(dependencies(), launched);
     }
 
 #define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
     template <typename Name = void, typename Kernel>                                               \
     event parallel_for(Range extent, const dependencies &after, const Kernel &launched) const      \
     {                                                                                              \
-        return state_->submit_with_event(detail::loop_command(extent, launched), after);           \
+        return state_->submit_with_event(detail::to_command<Name>(nullptr, extent, launched),      \
+                                         after);                                                   \
     }                                                                                              \
     template <typename Name = void, typename Kernel>                                               \
     event parallel_for(Range extent, const Kernel &launched) const                                 \
     {                                                                                              \
-        return parallel_for(extent, dependencies(), launched);                                     \
+        return parallel_for<Name>(extent, dependencies(), launched);                               \
     }
     FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
 #undef FALX_SYCL_PARALLEL_FOR
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    event parallel_for(nd_range<Dimensions> extent, const dependencies &after,
+                       const Kernel &launched) const
+    {
+        return state_->submit_with_event(detail::to_command<Name>(nullptr, extent, launched),
+                                         after);
+    }
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    event parallel_for(nd_range<Dimensions> extent, const Kernel &launched) const
+    {
+        return parallel_for<Name>(extent, dependencies(), launched);
+    }
 
     event memcpy(void *to, const void *from, size_t bytes, const dependencies &after = {}) const
     {

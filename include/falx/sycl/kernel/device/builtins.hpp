@@ -63,6 +63,8 @@ FALX_SYCL_BUILTIN("_Z15get_global_sizej", size_t global_size(unsigned))
 
 /* Orders local and global memory within the work-group. */
 FALX_SYCL_BUILTIN("falx.barrier", void barrier())
+/* The same, but only in a loop. */
+FALX_SYCL_BUILTIN("falx.barrier_if_repeated", void barrier_if_repeated())
 
 FALX_SYCL_BUILTIN("falx.sub_group_query", unsigned sub_group_query(sub_group_query_kind))
 FALX_SYCL_BUILTIN("falx.sub_group_barrier", void sub_group_barrier())
@@ -74,6 +76,8 @@ FALX_SYCL_BUILTIN("falx.local_memory", char *local_memory())
 /* Local memory of a constant size and alignment. Each call has its own, once all are inlined. */
 FALX_SYCL_BUILTIN("falx.local_variable", void *local_variable(size_t, size_t))
 
+/* Names the kernel for people, by a __PRETTY_FUNCTION__ that ends in [T = name]. */
+FALX_SYCL_BUILTIN("falx.name", void name(const char *))
 /* A kernel's attribute, with constant sizes of which the fastest comes first. */
 FALX_SYCL_BUILTIN("falx.require", void require(requirement, size_t, size_t, size_t))
 

@@ -66,8 +66,9 @@ public:
     template <int D, typename Kernel>
     loop_command(const nd_range<D> &, const Kernel &)
     {
-        static_assert(never<Kernel>, "falx runs no lambda over an nd_range; use a range, or write "
-                                     "a kernel with work-groups in OpenCL C");
+        static_assert(
+            never<Kernel>,
+            "a lambda over an nd_range needs device code; compile this file with falx-c++");
     }
 
     void operator()(queue_state &queue, const falx_order &order)

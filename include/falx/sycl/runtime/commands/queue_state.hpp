@@ -58,7 +58,8 @@ public:
     {
         if (device_.get_backend() != backend::ext_oneapi_native_cpu)
             refuse(errc::kernel_not_supported,
-                   "runs no lambda kernels. Either use a native_cpu queue (sycl::cpu_selector_v, "
+                   "runs no lambda kernels of this compiler. Either compile the file with "
+                   "falx-c++, use a native_cpu queue (sycl::cpu_selector_v, "
                    "or ONEAPI_DEVICE_SELECTOR=native_cpu:*), or write the kernel in OpenCL C and "
                    "build it with create_kernel_bundle_from_source");
         loops_->enqueue(handle(), std::move(kernel), order);

@@ -1,0 +1,97 @@
+/* A lambda kernel as the closure that a device gets, and that closure's entry point. */
+#pragma once
+
+#include "../../kernel/device/builtins.hpp"
+#include "../../kernel/groups/nd_item.hpp"
+#include "../../kernel/index/item.hpp"
+
+namespace sycl::detail
+{
+
+template <typename Kernel>
+struct single_closure {
+    Kernel kernel;
+
+    void operator()() const { kernel(); }
+};
+
+/* SYCL lets a kernel take its index as any integer. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+
+/* Some programs take the argument as `auto &`. */
+template <typename Kernel, typename Argument>
+void call_kernel(const Kernel &kernel, Argument argument)
+{
+    if constexpr (std::is_invocable_v<const Kernel &, Argument>)
+        kernel(std::move(argument));
+    else
+        kernel(argument);
+}
+
+#pragma GCC diagnostic pop
+
+template <typename Kernel, typename Argument>
+inline constexpr bool takes = std::disjunction_v<std::is_invocable<const Kernel &, Argument>,
+                                                 std::is_invocable<const Kernel &, Argument &>>;
+
+/* The launch may have more work-items than the range. */
+template <typename Kernel, int D>
+struct range_closure {
+    Kernel kernel;
+    range<D> extent;
+
+    void operator()() const
+    {
+        id<D> at;
+        bool is_inside = place(at, 0);
+        if constexpr (D > 1)
+            is_inside &= place(at, 1);
+        if constexpr (D > 2)
+            is_inside &= place(at, 2);
+        if (is_inside)
+            call_kernel(kernel, internals::make<item<D, takes<Kernel, item<D, true>>>>(at, extent));
+    }
+
+    bool place(id<D> &at, int d) const
+    {
+        at[d] = builtin::global_id(static_cast<unsigned>(D - 1 - d));
+        return at[d] < extent[d];
+    }
+};
+
+template <typename Kernel, int D>
+struct group_closure {
+    Kernel kernel;
+
+    void operator()() const { call_kernel(kernel, internals::make<nd_item<D>>()); }
+};
+
+/* Tells kernels apart, whether or not `Name` is given or unique. */
+template <typename Name, typename Closure>
+struct kernel_name;
+
+#ifdef __SYCL_DEVICE_ONLY__
+/* As bytes, every closure is passed in the same way, and laid out alike on every target. */
+template <typename Closure>
+struct closure_bytes {
+    alignas(Closure) unsigned char bytes[sizeof(Closure)];
+};
+
+template <typename T>
+void name_after()
+{
+    builtin::name(__PRETTY_FUNCTION__);
+}
+
+template <typename Name, typename Closure>
+[[clang::sycl_kernel_entry_point(kernel_name<Name, Closure>)]] void
+entry_point(closure_bytes<Closure> closure)
+{
+    name_after<std::conditional_t<std::is_void_v<Name>, decltype(Closure::kernel), Name>>();
+    reinterpret_cast<const Closure &>(closure)();
+}
+#endif
+
+} // namespace sycl::detail

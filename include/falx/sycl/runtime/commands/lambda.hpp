@@ -1,0 +1,89 @@
+/* Lambda kernels as commands: launches of the device code that falx-c++ has made, or with another
+ * compiler loops on the host. */
+#pragma once
+
+#include "../program/embedded.hpp"
+#include "closure.hpp"
+#include "commands.hpp"
+#include "launch.hpp"
+
+namespace sycl::detail
+{
+
+#ifdef FALX_SYCL_HAS_DEVICE_PASS
+
+[[gnu::noinline]] inline void launch_closure(queue_state &queue, const falx_order &order,
+                                             falx_embedded_kernel &embedded,
+                                             const falx_range &extent, const void *closure,
+                                             size_t size, size_t local_bytes)
+{
+    falx_kernel *kernel = nullptr;
+    check(falx_embedded_get_kernel(internals::handle(queue.get_context()),
+                                   internals::handle(queue.get_device()), &embedded, &kernel));
+    const falx_arg arguments[] = {falx_arg_bytes(closure, size),
+                                  falx_arg_local(local_bytes > 0 ? local_bytes : 1)};
+    check(falx_enqueue_kernel(queue.handle(), kernel, &extent, arguments,
+                              falx_kernel_get_info(kernel)->param_count, &order));
+}
+
+template <typename Name, typename Closure>
+struct lambda_command {
+    Closure closure;
+    falx_range extent;
+    const size_t *local_bytes; /* the handler's, which may still grow; or null */
+
+    void operator()([[maybe_unused]] queue_state &queue,
+                    [[maybe_unused]] const falx_order &order) const
+    {
+#ifdef __SYCL_DEVICE_ONLY__
+        entry_point<Name, Closure>({});
+#else
+        launch_closure(queue, order, embedded_kernel<kernel_name<Name, Closure>>, extent, &closure,
+                       sizeof closure, local_bytes ? *local_bytes : 0);
+#endif
+    }
+};
+
+template <typename Name, typename Kernel>
+lambda_command<Name, single_closure<Kernel>> to_command(const size_t *local_bytes,
+                                                        const Kernel &kernel)
+{
+    static_assert(std::is_invocable_v<const Kernel &>,
+                  "the kernel of a single_task is not mutable, and takes no arguments");
+    return {{kernel}, {1, 0, {1}, {1}, 0}, local_bytes};
+}
+
+template <typename Name, int D, typename Kernel>
+lambda_command<Name, range_closure<Kernel, D>>
+to_command(const size_t *local_bytes, const range<D> &extent, const Kernel &kernel)
+{
+    static_assert(std::disjunction_v<std::is_invocable<const Kernel &, item<D, true>>,
+                                     std::is_invocable<const Kernel &, item<D, false>>,
+                                     std::is_invocable<const Kernel &, item<D, true> &>>,
+                  "a kernel over a range is not mutable, and takes an item or id with the range's "
+                  "dimensions, auto, or in one dimension an integer");
+    falx_range guarded = to_falx(extent);
+    guarded.flags = FALX_RANGE_GUARDED;
+    return {{kernel, extent}, guarded, local_bytes};
+}
+
+template <typename Name, int D, typename Kernel>
+lambda_command<Name, group_closure<Kernel, D>>
+to_command(const size_t *local_bytes, const nd_range<D> &extent, const Kernel &kernel)
+{
+    static_assert(takes<Kernel, nd_item<D>>, "a kernel over an nd_range is not mutable, and takes "
+                                             "an nd_item with the range's dimensions");
+    return {{kernel}, to_falx(extent), local_bytes};
+}
+
+#else
+
+template <typename Name, typename... RangeAndKernel>
+loop_command to_command(const size_t *, const RangeAndKernel &...given)
+{
+    return loop_command(given...);
+}
+
+#endif
+
+} // namespace sycl::detail

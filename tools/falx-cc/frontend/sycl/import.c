@@ -1,0 +1,98 @@
+/* Runs the passes that make a program of a SYCL module. */
+#include "frontend/sycl/sycl.h"
+
+#include "ir/names.h"
+#include "support/errors.h"
+#include "support/memory.h"
+
+#include <llvm-c/Comdat.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <unistd.h>
+
+#define TIDY "sroa,early-cse,simplifycfg<no-speculate-blocks>"
+
+static void keep_only_kernels(LLVMModuleRef module)
+{
+    LLVMValueRef annotations = LLVMGetNamedGlobal(module, "llvm.global.annotations");
+    if (annotations)
+        LLVMDeleteGlobal(annotations);
+    for (LLVMValueRef at = LLVMGetFirstGlobalAlias(module); at; at = LLVMGetNextGlobalAlias(at)) {
+        LLVMReplaceAllUsesWith(at, LLVMAliasGetAliasee(at));
+        LLVMSetLinkage(at, LLVMInternalLinkage);
+    }
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at)) {
+        LLVMSetComdat(at, NULL);
+        if (!LLVMIsDeclaration(at))
+            LLVMSetLinkage(at, LLVMInternalLinkage);
+    }
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        LLVMSetComdat(at, NULL);
+        if (LLVMIsDeclaration(at))
+            continue;
+        ir_remove_attribute(at, LLVMAttributeFunctionIndex, "target-cpu");
+        ir_remove_attribute(at, LLVMAttributeFunctionIndex, "target-features");
+        if (LLVMGetFunctionCallConv(at) == LLVMPTXKernelCallConv)
+            LLVMSetLinkage(at, LLVMExternalLinkage);
+        else
+            ir_mark_for_inlining(at);
+    }
+    ir_run_passes(module, NULL, "globaldce");
+}
+
+static size_t count_calls_of_bodies(LLVMModuleRef module)
+{
+    size_t count = 0;
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        count += !LLVMIsDeclaration(at) && LLVMGetFirstUse(at);
+    return count;
+}
+
+/* A call through a pointer, as of a function that is an argument, may become direct only once its
+ * caller is inlined. */
+static void inline_all(LLVMModuleRef module)
+{
+    size_t before, left = SIZE_MAX;
+    ir_run_passes(module, NULL, "function(lower-expect," TIDY ")");
+    do {
+        before = left;
+        ir_run_passes(module, NULL,
+                      "always-inline,globaldce,function(" TIDY
+                      ",lower-constant-intrinsics,instsimplify,sccp,sroa,adce),globaldce");
+        left = count_calls_of_bodies(module);
+    } while (left > 0 && left < before);
+}
+
+static void require(bool holds)
+{
+    if (!holds)
+        _exit(CC_EXIT_BAD_INPUT);
+}
+
+cc_program sycl_import(LLVMModuleRef module)
+{
+    static const char *const options[] = {"falx-cc", "-assume-default-is-flat-addrspace"};
+    LLVMParseCommandLineOptions(FX_COUNT(options), options, "");
+    keep_only_kernels(module);
+    sycl_lower_library(module);
+    inline_all(module);
+
+    ir_values kernels = sycl_list_kernels(module);
+    bool is_allowed = true;
+    for (size_t k = 0; k < kernels.count; k++)
+        is_allowed &= sycl_check_captures(kernels.at[k]) && sycl_check_kernel(kernels.at[k]);
+    require(is_allowed);
+    LLVMStripModuleDebugInfo(module);
+    /* While LLVM still knows the maths functions, and so can fold them. */
+    ir_run_passes(module, NULL, "function(instcombine<no-verify-fixpoint>,sroa)");
+
+    cc_program program = {module, CC_NEW(kernels.count, fx_signature), 0, true};
+    for (size_t k = 0; k < kernels.count; k++) {
+        sycl_lower_maths(kernels.at[k]);
+        sycl_add_kernel(&program, kernels.at[k]);
+    }
+    ir_run_passes(module, NULL, "globaldce,function(infer-address-spaces,early-cse,adce)");
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+        cc_set_name_apart(at);
+    return program;
+}

@@ -1,0 +1,47 @@
+/* From the bitcode of clang's SYCL device pass to a program like those of OpenCL C. */
+#ifndef CC_FRONTEND_SYCL_H
+#define CC_FRONTEND_SYCL_H
+
+#include "ir/ir.h"
+#include "ir/program.h"
+
+/* ---- module.c ---- */
+
+/* Drops all that neither a kernel nor a SYCL_EXTERNAL function needs. */
+LLVMModuleRef sycl_read_module(const void *bitcode, size_t size);
+/* The module as a bundle carries it. */
+fx_image sycl_module_image(LLVMModuleRef module);
+ir_values sycl_list_kernels(LLVMModuleRef module);
+
+/* ---- import.c runs the rest, in order ---- */
+
+/* Changes the module. Ends the process if a kernel does what kernels may not. */
+cc_program sycl_import(LLVMModuleRef module);
+
+/* library.c: what kernels may call of the C and C++ libraries, but for maths. Before inlining. */
+void sycl_lower_library(LLVMModuleRef module);
+
+/* maths.c: calls of libm, and LLVM's intrinsics for them, become OpenCL C's built-in functions. */
+bool sycl_is_maths(LLVMValueRef declaration);
+void sycl_lower_maths(LLVMValueRef kernel);
+
+/* restrictions.c: the second needs all inlined, and reports every fault before it gives false. */
+bool sycl_check_captures(LLVMValueRef kernel);
+bool sycl_check_kernel(LLVMValueRef kernel);
+
+/* messages.c: an error at the instruction's line in the user's code, with the calls that led there.
+ * The same error is given once. */
+void sycl_report(LLVMValueRef instruction, const char *message);
+const char *sycl_demangle(const char *symbol);
+
+/* kernels.c: describes the kernel, and puts the program's function in its place. */
+void sycl_add_kernel(cc_program *program, LLVMValueRef kernel);
+
+/* ---- captures.c ---- */
+
+/* The pointer without its offsets and casts. */
+LLVMValueRef sycl_base_of(LLVMValueRef pointer);
+/* The loads of pointers from the kernel's closure. */
+ir_values sycl_captured_pointers(LLVMValueRef kernel);
+
+#endif
