@@ -67,7 +67,8 @@ public:
     template <typename... Events>
     void wait_for(Events...) const
     {
-        static_assert((std::is_same_v<Events, device_event> && ...), "wait_for takes device_events");
+        static_assert((std::is_same_v<Events, device_event> && ...),
+                      "wait_for takes device_events");
         builtin::barrier();
     }
 
@@ -75,7 +76,10 @@ protected:
     using query = size_t(unsigned);
 
     /* SYCL's last dimension is the built-ins' first. */
-    static unsigned axis(int dimension) { return static_cast<unsigned>(Dimensions - 1 - dimension); }
+    static unsigned axis(int dimension)
+    {
+        return static_cast<unsigned>(Dimensions - 1 - dimension);
+    }
 
     template <template <int> class Coordinates, query Query>
     static Coordinates<Dimensions> ask()
@@ -101,7 +105,8 @@ protected:
 
 private:
     template <typename T>
-    device_event copy(T *to, size_t to_stride, const T *from, size_t from_stride, size_t count) const
+    device_event copy(T *to, size_t to_stride, const T *from, size_t from_stride,
+                      size_t count) const
     {
         for (size_t i = get_local_linear_id(); i < count; i += get_local_range().size())
             to[i * to_stride] = from[i * from_stride];

@@ -28,8 +28,8 @@ class multi_ptr
     static constexpr bool is_legacy = Decorated == access::decorated::legacy;
 
     template <typename From, space FromSpace>
-    static constexpr bool widens = std::is_convertible_v<From *, T *> &&
-                                   (FromSpace == Space || Space == space::generic_space);
+    static constexpr bool widens =
+        std::is_convertible_v<From *, T *> && (FromSpace == Space || Space == space::generic_space);
     template <typename From, space FromSpace>
     static constexpr bool narrows =
         !widens<From, FromSpace> && (FromSpace == Space || FromSpace == space::generic_space) &&
