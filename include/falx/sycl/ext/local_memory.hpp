@@ -20,7 +20,7 @@ local_ptr<T> construct_in_local_memory(group<Dimensions> g, const Construct &con
     using element = std::remove_all_extents_t<T>;
     constexpr size_t element_size = sizeof(element);
     T *object = scratch<T>();
-    release_scratch();
+    builtin::barrier_if_repeated();
     for (size_t i = g.get_local_linear_id(); i < sizeof(T) / element_size;
          i += g.get_local_linear_range())
         construct(static_cast<void *>(reinterpret_cast<element *>(object) + i));

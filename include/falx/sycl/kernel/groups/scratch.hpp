@@ -1,4 +1,5 @@
-/* How a work-group's sub-groups exchange values. Each call has local memory of its own. */
+/* How a work-group's sub-groups exchange values. Each call has local memory of its own, so only a
+ * call in a loop must wait at its end for those that still read. */
 #pragma once
 
 #include "lanes.hpp"
@@ -12,12 +13,6 @@ T *scratch()
     return static_cast<T *>(builtin::local_variable(Count * sizeof(T), alignof(T)));
 }
 
-/* Keeps a loop's next call from writing scratch memory that others still read. */
-inline void release_scratch()
-{
-    builtin::barrier();
-}
-
 template <typename T>
 T broadcast_in_work_group(const T &value, bool is_source)
 {
@@ -26,7 +21,7 @@ T broadcast_in_work_group(const T &value, bool is_source)
         *slot = value;
     builtin::barrier();
     T result = *slot;
-    release_scratch();
+    builtin::barrier_if_repeated();
     return result;
 }
 
@@ -65,7 +60,7 @@ T reduce_sub_groups(Group g, const T &part, bool holds, unsigned wanted, Op &op)
             break;
         builtin::barrier();
     }
-    release_scratch();
+    builtin::barrier_if_repeated();
     return result;
 }
 
