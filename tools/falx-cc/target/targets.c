@@ -81,6 +81,11 @@ fx_image *cc_compile_targets(const cc_source *source, const cc_program *program,
         for (size_t i = 0; i < targets.count; i++) {
             if (maths_of(targets.words[i]) != maths)
                 continue;
+            /* It leaves the maths to the driver, and so flattens the program itself. */
+            if (strcmp(targets.words[i], "spirv") == 0) {
+                images[i] = compile_target(source, program, targets.words[i], cpu);
+                continue;
+            }
             if (flattened.module == program->module) {
                 flattened.module = LLVMCloneModule(program->module);
                 cc_flatten(&flattened, maths);

@@ -55,12 +55,60 @@ static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, un
 }
 
 /* Without this a group has 256 work-items at most. */
-static void bound_group(LLVMValueRef kernel, const size_t *required)
+static void bound_group(LLVMValueRef kernel, const fx_signature *signature)
 {
+    const size_t *required = signature->required_local;
     size_t size = required[0] * required[1] * required[2];
+    size_t largest = signature->largest_group ? fx_min(signature->largest_group, 1024) : 1024;
     ir_add_text_attribute(kernel, "amdgpu-flat-work-group-size",
-                          size ? CC_FORMAT("%zu,%zu", size, size) : "1,1024");
+                          size ? CC_FORMAT("%zu,%zu", size, size) : CC_FORMAT("1,%zu", largest));
     ir_add_text_attribute(kernel, "uniform-work-group-size", "true");
+}
+
+static LLVMValueRef build_id_in_wavefront(void)
+{
+    LLVMValueRef args[] = {LLVMConstAllOnes(ir_i32), ir_int(ir_i32, 0)};
+    args[1] = ir_call_named("llvm.amdgcn.mbcnt.lo", ir_i32, args, FX_COUNT(args));
+    return ir_call_named("llvm.amdgcn.mbcnt.hi", ir_i32, args, FX_COUNT(args));
+}
+
+static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value, LLVMValueRef operand,
+                                  enum cc_shuffle_mode mode)
+{
+    LLVMValueRef own = build_id_in_wavefront(), last = ir_int(ir_i32, target->sub_group_width - 1);
+    LLVMValueRef from = operand;
+    if (mode == CC_SHUFFLE_XOR) {
+        from = LLVMBuildXor(ir_builder, own, operand, "");
+    } else if (mode != CC_SHUFFLE_INDEX) {
+        bool is_up = mode == CC_SHUFFLE_UP;
+        LLVMValueRef room = is_up ? own : LLVMBuildSub(ir_builder, last, own, "");
+        from = LLVMBuildSelect(ir_builder, LLVMBuildICmp(ir_builder, LLVMIntUGT, operand, room, ""), own,
+                               LLVMBuildBinOp(ir_builder, is_up ? LLVMSub : LLVMAdd, own, operand, ""), "");
+    }
+    LLVMValueRef bytes = LLVMBuildShl(ir_builder, LLVMBuildAnd(ir_builder, from, last, ""), ir_int(ir_i32, 2), "");
+    return ir_call_named("llvm.amdgcn.ds.bpermute", ir_i32, (LLVMValueRef[]){bytes, value}, 2);
+}
+
+static LLVMValueRef build_ballot(const gpu_target *target, LLVMValueRef holds)
+{
+    LLVMTypeRef mask = LLVMIntTypeInContext(ir_context, target->sub_group_width);
+    return ir_call_intrinsic("llvm.amdgcn.ballot", &mask, 1, &holds, 1);
+}
+
+static void name_scope(LLVMValueRef atomic)
+{
+    static const char *const names[] = {"singlethread", "wavefront", "workgroup", "agent", ""};
+    enum cc_scope scope;
+    if (cc_find_scope(atomic, &scope))
+        LLVMSetAtomicSyncScopeID(atomic, LLVMGetSyncScopeID(ir_context, names[scope], strlen(names[scope])));
+}
+
+/* A failed assertion still stops the kernel, without its message. */
+static void drop_print(LLVMValueRef call)
+{
+    if (!LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(call))))
+        cc_reject("printf is not supported on AMD targets; write to a buffer");
+    ir_replace(call, ir_int(ir_i32, 0));
 }
 
 static void build_fence(LLVMAtomicOrdering ordering, const char *scope)
@@ -72,13 +120,21 @@ static void build_fence(LLVMAtomicOrdering ordering, const char *scope)
 static void lower(LLVMValueRef instruction)
 {
     const char *callee = ir_callee_name(instruction);
-    if (strcmp(callee, CC_PRINT) == 0)
-        cc_reject("printf is not supported on AMD targets; write to a buffer");
+    if (LLVMIsAtomic(instruction))
+        name_scope(instruction);
+    if (strcmp(callee, CC_PRINT) == 0) {
+        drop_print(instruction);
+        return;
+    }
     LLVMPositionBuilderBefore(ir_builder, instruction);
     if (strcmp(callee, CC_BARRIER) == 0) {
         build_fence(LLVMAtomicOrderingRelease, "workgroup");
         ir_call_named("llvm.amdgcn.s.barrier", ir_void, NULL, 0);
         build_fence(LLVMAtomicOrderingAcquire, "workgroup");
+    } else if (strcmp(callee, CC_SUB_GROUP_BARRIER) == 0) {
+        build_fence(LLVMAtomicOrderingRelease, "wavefront");
+        ir_call_named("llvm.amdgcn.wave.barrier", ir_void, NULL, 0);
+        build_fence(LLVMAtomicOrderingAcquire, "wavefront");
     } else if (strcmp(callee, CC_FENCE) == 0) {
         build_fence(LLVMAtomicOrderingAcquireRelease, "agent");
     } else {
@@ -103,12 +159,14 @@ static void move_stack(LLVMValueRef body)
 
 void cc_compile_amdgpu(cc_program *program, fx_image *image)
 {
-    static const gpu_target target = {.convention = LLVMAMDGPUKERNELCallConv,
+    /* gfx10 and later have names of four digits, and wavefronts of 32. */
+    const gpu_target target = {.convention = LLVMAMDGPUKERNELCallConv,
                                       .struct_space = IR_CONSTANT_SPACE,
                                       .struct_attribute = "byref",
                                       .bound_group = bound_group,
                                       .build_query = build_query,
-                                      .lower = lower};
+                                      .sub_group_width = strlen(image->target) > strlen("gfx90a") ? 32 : 64, .build_id_in_sub_group = build_id_in_wavefront, .build_shuffle = build_shuffle, .build_ballot = build_ballot,
+.lower = lower};
     static const char version[] = "amdhsa_code_object_version";
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();

@@ -19,25 +19,28 @@ static LLVMValueRef dynamic_local_memory(LLVMModuleRef module)
     return memory;
 }
 
-/* The body may write to its struct, so it gets a copy, which is optimised away if it does not. */
-static LLVMValueRef copy_struct(const gpu_target *target, LLVMValueRef body, LLVMValueRef kernel,
+/* A body that writes to its struct gets a copy. */
+static LLVMValueRef pass_struct(const gpu_target *target, LLVMValueRef body, LLVMValueRef kernel,
                                 unsigned index)
 {
     LLVMTypeRef type = LLVMGetTypeAttributeValue(ir_find_attribute(body, index + 1, "byval"));
     LLVMAttributeRef alignment = ir_find_attribute(body, index + 1, "align");
     unsigned aligned = (unsigned)LLVMGetEnumAttributeValue(alignment);
     unsigned passed = (unsigned)fx_min(aligned, FX_MAX_ALIGNMENT);
-    LLVMValueRef copy = LLVMBuildAlloca(ir_builder, type, "");
-    LLVMSetAlignment(copy, aligned);
     LLVMAddAttributeAtIndex(kernel, index + 1, ir_type_attribute(target->struct_attribute, type));
     LLVMAddAttributeAtIndex(kernel, index + 1, ir_attribute("align", passed));
-    LLVMBuildMemCpy(ir_builder, copy, aligned, LLVMGetParam(kernel, index), passed,
-                    ir_int(ir_i64, ir_size_of(LLVMGetGlobalParent(body), type)));
     ir_remove_attribute(body, index + 1, "byval");
-    return LLVMBuildPointerCast(ir_builder, copy, LLVMTypeOf(LLVMGetParam(body, index)), "");
+    LLVMValueRef given = LLVMGetParam(kernel, index), param = LLVMGetParam(body, index);
+    if (passed == aligned && cc_is_only_read(param))
+        return LLVMBuildPointerCast(ir_builder, given, LLVMTypeOf(param), "");
+    LLVMValueRef copy = LLVMBuildAlloca(ir_builder, type, "");
+    LLVMSetAlignment(copy, aligned);
+    LLVMBuildMemCpy(ir_builder, copy, aligned, given, passed,
+                    ir_int(ir_i64, ir_size_of(LLVMGetGlobalParent(body), type)));
+    return LLVMBuildPointerCast(ir_builder, copy, LLVMTypeOf(param), "");
 }
 
-static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature *signature)
+static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature *signature, bool is_sycl)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(body);
     unsigned count = (unsigned)signature->param_count;
@@ -55,16 +58,17 @@ static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature
     LLVMSetFunctionCallConv(kernel, target->convention);
     ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "convergent");
     ir_add_attribute(kernel, LLVMAttributeFunctionIndex, "nounwind");
-    target->bound_group(kernel, signature->required_local);
+    target->bound_group(kernel, signature);
 
     ir_start_block(kernel);
     LLVMGetParams(kernel, args);
     for (unsigned i = 0; i < count; i++) {
+        /* A SYCL kernel has only one, whose offset is 0. */
         if (signature->params[i].info.kind == FALX_PARAM_LOCAL)
-            args[i] =
+            args[i] = is_sycl ? dynamic_local_memory(module) :
                 LLVMBuildGEP2(ir_builder, ir_i8, dynamic_local_memory(module), &args[i], 1, "");
         else if (ir_find_attribute(body, i + 1, "byval"))
-            args[i] = copy_struct(target, body, kernel, i);
+            args[i] = pass_struct(target, body, kernel, i);
         /* With this, what is only read goes through the read-only cache. */
         else if (ir_find_attribute(body, i + 1, "noalias"))
             ir_add_attribute(kernel, i + 1, "noalias");
@@ -89,11 +93,12 @@ void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachi
     number_variables(module);
     cc_choose_symbols(program);
     for (size_t k = 0; k < program->kernel_count; k++)
-        wrap(target, cc_kernel_body(module, k), &program->kernels[k]);
+        wrap(target, cc_kernel_body(module, k), &program->kernels[k], program->is_sycl);
     ir_run_passes(module, machine, "always-inline");
     for (size_t k = 0; k < program->kernel_count; k++) {
         LLVMValueRef kernel = LLVMGetNamedFunction(module, program->kernels[k].symbol);
         cc_lower_alignment(kernel, LOCAL_ALIGNMENT);
+        gpu_lower_sub_groups(kernel, target);
         cc_lower_queries(kernel, target->build_query);
         ir_values all = ir_instructions(kernel);
         for (size_t i = 0; i < all.count; i++)

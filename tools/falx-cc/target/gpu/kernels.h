@@ -11,8 +11,14 @@ typedef struct gpu_target {
     unsigned struct_space; /* of a kernel's pointer to a struct that it takes by value */
     /* The attribute that marks that pointer. */
     const char *struct_attribute;
-    void (*bound_group)(LLVMValueRef kernel, const size_t *required);
+    void (*bound_group)(LLVMValueRef kernel, const fx_signature *signature);
     cc_query_builder *build_query;
+    unsigned sub_group_width;
+    LLVMValueRef (*build_id_in_sub_group)(void);
+    LLVMValueRef (*build_shuffle)(const struct gpu_target *target, LLVMValueRef value,
+                                  LLVMValueRef operand, enum cc_shuffle_mode mode);
+    /* Of an i1; it gives a bit for each work-item of the width. */
+    LLVMValueRef (*build_ballot)(const struct gpu_target *target, LLVMValueRef holds);
     /* Gets each instruction of a kernel, and may replace it. */
     void (*lower)(LLVMValueRef instruction);
 } gpu_target;
@@ -20,5 +26,8 @@ typedef struct gpu_target {
 /* Turns the bodies into kernels, and sets their symbols. */
 void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachineRef machine,
                       const gpu_target *target);
+
+/* sub_groups.c: all their placeholders but the barrier. */
+void gpu_lower_sub_groups(LLVMValueRef kernel, const gpu_target *target);
 
 #endif

@@ -10,6 +10,12 @@
 
 #define TRIPLE "nvptx64-nvidia-cuda"
 #define OLDEST_GPU "sm_60"
+#define VOLTA "sm_70"
+
+enum {
+    WARP = 32,
+    LARGEST_GROUP = 1024
+};
 
 static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
 {
@@ -25,11 +31,44 @@ static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, un
     return LLVMBuildZExt(ir_builder, value, ir_i64, "");
 }
 
-static void bound_group(LLVMValueRef kernel, const size_t *required)
+static void bound_group(LLVMValueRef kernel, const fx_signature *signature)
 {
+    const size_t *required = signature->required_local;
     if (required[0] != 0)
         ir_add_text_attribute(kernel, "nvvm.reqntid",
                               CC_FORMAT("%zu,%zu,%zu", required[0], required[1], required[2]));
+    else if (signature->largest_group != 0 && signature->largest_group <= LARGEST_GROUP)
+        ir_add_text_attribute(kernel, "nvvm.maxntid", CC_FORMAT("%zu", signature->largest_group));
+}
+
+static LLVMValueRef build_id_in_warp(void)
+{
+    return ir_call_named("llvm.nvvm.read.ptx.sreg.laneid", ir_i32, NULL, 0);
+}
+
+/* Threads that have ended, or never were, may be in the mask. */
+static LLVMValueRef whole_warp(void)
+{
+    return LLVMConstAllOnes(ir_i32);
+}
+
+static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value, LLVMValueRef operand,
+                                  enum cc_shuffle_mode mode)
+{
+    static const char *const modes[] = {[CC_SHUFFLE_INDEX] = "idx", [CC_SHUFFLE_DOWN] = "down",
+                                        [CC_SHUFFLE_UP] = "up", [CC_SHUFFLE_XOR] = "bfly"};
+    /* The instruction reads five bits of the operand. */
+    LLVMValueRef last = ir_int(ir_i32, target->sub_group_width - 1), none = ir_int(ir_i32, 0);
+    if (mode == CC_SHUFFLE_DOWN || mode == CC_SHUFFLE_UP)
+        operand = LLVMBuildSelect(ir_builder, LLVMBuildICmp(ir_builder, LLVMIntUGT, operand, last, ""), none, operand, "");
+    LLVMValueRef args[] = {whole_warp(), value, operand, mode == CC_SHUFFLE_UP ? none : last};
+    return ir_call_named(CC_FORMAT("llvm.nvvm.shfl.sync.%s.i32", modes[mode]), ir_i32, args, FX_COUNT(args));
+}
+
+static LLVMValueRef build_ballot(const gpu_target *target, LLVMValueRef holds)
+{
+    (void)target;
+    return ir_call_named("llvm.nvvm.vote.ballot.sync", ir_i32, (LLVMValueRef[]){whole_warp(), holds}, 2);
 }
 
 /* libclc writes the native_ functions as intrinsics that need a maths library. The hardware has
@@ -84,6 +123,11 @@ static void lower_call(LLVMValueRef call)
         LLVMInstructionEraseFromParent(call);
         return;
     }
+    if (strcmp(callee, CC_SUB_GROUP_BARRIER) == 0) {
+        ir_call_named("llvm.nvvm.bar.warp.sync", ir_void, (LLVMValueRef[]){whole_warp()}, 1);
+        LLVMInstructionEraseFromParent(call);
+        return;
+    }
     if (strcmp(callee, CC_PRINT) == 0) {
         ptx_lower_print(call);
         return;
@@ -126,12 +170,14 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     LLVMInitializeNVPTXTargetMC();
     LLVMInitializeNVPTXAsmPrinter();
     LLVMModuleRef module = move_constant_to_global(program->module);
-    LLVMTargetMachineRef machine = ir_target(module, TRIPLE, OLDEST_GPU, "+ptx70");
+    const char *gpu = ptx_lower_atomics(module, program->is_sycl) ? VOLTA : OLDEST_GPU;
+    LLVMTargetMachineRef machine = ir_target(module, TRIPLE, gpu, "+ptx70");
     static const gpu_target target = {.convention = LLVMPTXKernelCallConv,
                                       .struct_attribute = "byval",
                                       .bound_group = bound_group,
                                       .build_query = build_query,
-                                      .lower = lower_call};
+                                      .sub_group_width = WARP, .build_id_in_sub_group = build_id_in_warp, .build_shuffle = build_shuffle, .build_ballot = build_ballot,
+.lower = lower_call};
     ptx_align_data(module);
     gpu_make_kernels(program, module, machine, &target);
     /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there.
@@ -142,7 +188,7 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     ir_run_passes(module, machine, "default<O3>");
 
     if (ptx_has_unaligned_address(module))
-        machine = ir_target(module, TRIPLE, OLDEST_GPU, "+ptx71");
+        machine = ir_target(module, TRIPLE, gpu, "+ptx71");
     ptx_break_cycles(module);
     LLVMMemoryBufferRef emitted = ir_emit(module, machine, LLVMAssemblyFile);
     fx_buffer text = ptx_restore_cycles(
