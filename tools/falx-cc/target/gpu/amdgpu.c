@@ -72,8 +72,8 @@ static LLVMValueRef build_id_in_wavefront(void)
     return ir_call_named("llvm.amdgcn.mbcnt.hi", ir_i32, args, FX_COUNT(args));
 }
 
-static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value, LLVMValueRef operand,
-                                  enum cc_shuffle_mode mode)
+static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value,
+                                  LLVMValueRef operand, enum cc_shuffle_mode mode)
 {
     LLVMValueRef own = build_id_in_wavefront(), last = ir_int(ir_i32, target->sub_group_width - 1);
     LLVMValueRef from = operand;
@@ -82,10 +82,12 @@ static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value, 
     } else if (mode != CC_SHUFFLE_INDEX) {
         bool is_up = mode == CC_SHUFFLE_UP;
         LLVMValueRef room = is_up ? own : LLVMBuildSub(ir_builder, last, own, "");
-        from = LLVMBuildSelect(ir_builder, LLVMBuildICmp(ir_builder, LLVMIntUGT, operand, room, ""), own,
-                               LLVMBuildBinOp(ir_builder, is_up ? LLVMSub : LLVMAdd, own, operand, ""), "");
+        from = LLVMBuildSelect(
+            ir_builder, LLVMBuildICmp(ir_builder, LLVMIntUGT, operand, room, ""), own,
+            LLVMBuildBinOp(ir_builder, is_up ? LLVMSub : LLVMAdd, own, operand, ""), "");
     }
-    LLVMValueRef bytes = LLVMBuildShl(ir_builder, LLVMBuildAnd(ir_builder, from, last, ""), ir_int(ir_i32, 2), "");
+    LLVMValueRef bytes =
+        LLVMBuildShl(ir_builder, LLVMBuildAnd(ir_builder, from, last, ""), ir_int(ir_i32, 2), "");
     return ir_call_named("llvm.amdgcn.ds.bpermute", ir_i32, (LLVMValueRef[]){bytes, value}, 2);
 }
 
@@ -100,7 +102,8 @@ static void name_scope(LLVMValueRef atomic)
     static const char *const names[] = {"singlethread", "wavefront", "workgroup", "agent", ""};
     enum cc_scope scope;
     if (cc_find_scope(atomic, &scope))
-        LLVMSetAtomicSyncScopeID(atomic, LLVMGetSyncScopeID(ir_context, names[scope], strlen(names[scope])));
+        LLVMSetAtomicSyncScopeID(
+            atomic, LLVMGetSyncScopeID(ir_context, names[scope], strlen(names[scope])));
 }
 
 /* A failed assertion still stops the kernel, without its message. */
@@ -161,12 +164,16 @@ void cc_compile_amdgpu(cc_program *program, fx_image *image)
 {
     /* gfx10 and later have names of four digits, and wavefronts of 32. */
     const gpu_target target = {.convention = LLVMAMDGPUKERNELCallConv,
-                                      .struct_space = IR_CONSTANT_SPACE,
-                                      .struct_attribute = "byref",
-                                      .bound_group = bound_group,
-                                      .build_query = build_query,
-                                      .sub_group_width = strlen(image->target) > strlen("gfx90a") ? 32 : 64, .build_id_in_sub_group = build_id_in_wavefront, .build_shuffle = build_shuffle, .build_ballot = build_ballot,
-.lower = lower};
+                               .struct_space = IR_CONSTANT_SPACE,
+                               .struct_attribute = "byref",
+                               .bound_group = bound_group,
+                               .build_query = build_query,
+                               .sub_group_width =
+                                   strlen(image->target) > strlen("gfx90a") ? 32 : 64,
+                               .build_id_in_sub_group = build_id_in_wavefront,
+                               .build_shuffle = build_shuffle,
+                               .build_ballot = build_ballot,
+                               .lower = lower};
     static const char version[] = "amdhsa_code_object_version";
     LLVMInitializeAMDGPUTargetInfo();
     LLVMInitializeAMDGPUTarget();

@@ -40,7 +40,8 @@ static LLVMValueRef pass_struct(const gpu_target *target, LLVMValueRef body, LLV
     return LLVMBuildPointerCast(ir_builder, copy, LLVMTypeOf(param), "");
 }
 
-static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature *signature, bool is_sycl)
+static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature *signature,
+                 bool is_sycl)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(body);
     unsigned count = (unsigned)signature->param_count;
@@ -65,8 +66,9 @@ static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature
     for (unsigned i = 0; i < count; i++) {
         /* A SYCL kernel has only one, whose offset is 0. */
         if (signature->params[i].info.kind == FALX_PARAM_LOCAL)
-            args[i] = is_sycl ? dynamic_local_memory(module) :
-                LLVMBuildGEP2(ir_builder, ir_i8, dynamic_local_memory(module), &args[i], 1, "");
+            args[i] = is_sycl ? dynamic_local_memory(module)
+                              : LLVMBuildGEP2(ir_builder, ir_i8, dynamic_local_memory(module),
+                                              &args[i], 1, "");
         else if (ir_find_attribute(body, i + 1, "byval"))
             args[i] = pass_struct(target, body, kernel, i);
         /* With this, what is only read goes through the read-only cache. */

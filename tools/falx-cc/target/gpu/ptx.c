@@ -52,23 +52,29 @@ static LLVMValueRef whole_warp(void)
     return LLVMConstAllOnes(ir_i32);
 }
 
-static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value, LLVMValueRef operand,
-                                  enum cc_shuffle_mode mode)
+static LLVMValueRef build_shuffle(const gpu_target *target, LLVMValueRef value,
+                                  LLVMValueRef operand, enum cc_shuffle_mode mode)
 {
-    static const char *const modes[] = {[CC_SHUFFLE_INDEX] = "idx", [CC_SHUFFLE_DOWN] = "down",
-                                        [CC_SHUFFLE_UP] = "up", [CC_SHUFFLE_XOR] = "bfly"};
+    static const char *const modes[] = {[CC_SHUFFLE_INDEX] = "idx",
+                                        [CC_SHUFFLE_DOWN] = "down",
+                                        [CC_SHUFFLE_UP] = "up",
+                                        [CC_SHUFFLE_XOR] = "bfly"};
     /* The instruction reads five bits of the operand. */
     LLVMValueRef last = ir_int(ir_i32, target->sub_group_width - 1), none = ir_int(ir_i32, 0);
     if (mode == CC_SHUFFLE_DOWN || mode == CC_SHUFFLE_UP)
-        operand = LLVMBuildSelect(ir_builder, LLVMBuildICmp(ir_builder, LLVMIntUGT, operand, last, ""), none, operand, "");
+        operand =
+            LLVMBuildSelect(ir_builder, LLVMBuildICmp(ir_builder, LLVMIntUGT, operand, last, ""),
+                            none, operand, "");
     LLVMValueRef args[] = {whole_warp(), value, operand, mode == CC_SHUFFLE_UP ? none : last};
-    return ir_call_named(CC_FORMAT("llvm.nvvm.shfl.sync.%s.i32", modes[mode]), ir_i32, args, FX_COUNT(args));
+    return ir_call_named(CC_FORMAT("llvm.nvvm.shfl.sync.%s.i32", modes[mode]), ir_i32, args,
+                         FX_COUNT(args));
 }
 
 static LLVMValueRef build_ballot(const gpu_target *target, LLVMValueRef holds)
 {
     (void)target;
-    return ir_call_named("llvm.nvvm.vote.ballot.sync", ir_i32, (LLVMValueRef[]){whole_warp(), holds}, 2);
+    return ir_call_named("llvm.nvvm.vote.ballot.sync", ir_i32,
+                         (LLVMValueRef[]){whole_warp(), holds}, 2);
 }
 
 /* libclc writes the native_ functions as intrinsics that need a maths library. The hardware has
@@ -176,8 +182,11 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
                                       .struct_attribute = "byval",
                                       .bound_group = bound_group,
                                       .build_query = build_query,
-                                      .sub_group_width = WARP, .build_id_in_sub_group = build_id_in_warp, .build_shuffle = build_shuffle, .build_ballot = build_ballot,
-.lower = lower_call};
+                                      .sub_group_width = WARP,
+                                      .build_id_in_sub_group = build_id_in_warp,
+                                      .build_shuffle = build_shuffle,
+                                      .build_ballot = build_ballot,
+                                      .lower = lower_call};
     ptx_align_data(module);
     gpu_make_kernels(program, module, machine, &target);
     /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there.

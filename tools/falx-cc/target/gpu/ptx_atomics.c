@@ -9,7 +9,9 @@
 
 static unsigned scope_id(enum cc_scope scope)
 {
-    const char *name = scope <= CC_SCOPE_WORK_GROUP ? "block" : scope == CC_SCOPE_DEVICE ? "device" : "";
+    const char *name = scope <= CC_SCOPE_WORK_GROUP ? "block"
+                       : scope == CC_SCOPE_DEVICE   ? "device"
+                                                    : "";
     return LLVMGetSyncScopeID(ir_context, name, strlen(name));
 }
 
@@ -22,7 +24,9 @@ static void fence_around(LLVMValueRef change, enum cc_scope scope)
     LLVMPositionBuilderBefore(ir_builder, change);
     if (order != LLVMAtomicOrderingAcquire)
         LLVMBuildFenceSyncScope(ir_builder,
-                                order == LLVMAtomicOrderingSequentiallyConsistent ? order : LLVMAtomicOrderingAcquireRelease,
+                                order == LLVMAtomicOrderingSequentiallyConsistent
+                                    ? order
+                                    : LLVMAtomicOrderingAcquireRelease,
                                 scope_id(scope), "");
     LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(change));
     if (order != LLVMAtomicOrderingRelease)
@@ -41,7 +45,8 @@ static void widen_to_system(LLVMValueRef change)
         [LLVMAtomicRMWBinOpFAdd] = "add.f"};
     LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(change);
     LLVMTypeRef type = LLVMTypeOf(change);
-    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(change)));
+    LLVMModuleRef module =
+        LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(change)));
     size_t bits = 8 * ir_size_of(module, type);
     if (kind >= FX_COUNT(operations) || !operations[kind] || bits < 32 ||
         ir_is_local_pointer(LLVMTypeOf(ir_address(change))))
@@ -51,16 +56,20 @@ static void widen_to_system(LLVMValueRef change)
     LLVMTypeRef types[] = {LLVMPointerTypeInContext(ir_context, 0), integer};
     LLVMValueRef value = LLVMGetOperand(change, 1);
     bool is_pointer = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
-    LLVMValueRef args[] = {LLVMBuildPointerCast(ir_builder, ir_address(change), types[0], ""),
-                           LLVMBuildCast(ir_builder, is_pointer ? LLVMPtrToInt : LLVMBitCast, value, integer, "")};
+    LLVMValueRef args[] = {
+        LLVMBuildPointerCast(ir_builder, ir_address(change), types[0], ""),
+        LLVMBuildCast(ir_builder, is_pointer ? LLVMPtrToInt : LLVMBitCast, value, integer, "")};
     if (kind == LLVMAtomicRMWBinOpSub)
         args[1] = LLVMBuildNeg(ir_builder, args[1], "");
     const char *text = CC_FORMAT("atom.sys.%s%zu $0, [$1], $2;", operations[kind], bits);
     const char *constraints = bits == 32 ? "=r,l,r,~{memory}" : "=l,l,l,~{memory}";
     LLVMTypeRef signature = LLVMFunctionType(integer, types, FX_COUNT(types), false);
-    LLVMValueRef code = LLVMGetInlineAsm(signature, text, strlen(text), constraints, strlen(constraints), true, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef code =
+        LLVMGetInlineAsm(signature, text, strlen(text), constraints, strlen(constraints), true,
+                         false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef old = LLVMBuildCall2(ir_builder, signature, code, args, FX_COUNT(args), "");
-    ir_replace(change, LLVMBuildCast(ir_builder, is_pointer ? LLVMIntToPtr : LLVMBitCast, old, type, ""));
+    ir_replace(change,
+               LLVMBuildCast(ir_builder, is_pointer ? LLVMIntToPtr : LLVMBitCast, old, type, ""));
 }
 
 /* Gives true if the result needs Volta. Older GPUs have no orders, and their threads cannot wait

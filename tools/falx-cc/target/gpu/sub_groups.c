@@ -31,7 +31,8 @@ static LLVMValueRef answer(LLVMValueRef kernel, const gpu_target *target, uint64
     LLVMValueRef id = LLVMBuildUDiv(ir_builder, linear, width, "");
     if (kind == CC_SUB_GROUP_ID)
         return id;
-    LLVMValueRef left = LLVMBuildNUWSub(ir_builder, items, LLVMBuildNUWMul(ir_builder, id, width, ""), "");
+    LLVMValueRef left =
+        LLVMBuildNUWSub(ir_builder, items, LLVMBuildNUWMul(ir_builder, id, width, ""), "");
     return ir_call_intrinsic("llvm.umin", &ir_i32, 1, (LLVMValueRef[]){left, width}, 2);
 }
 
@@ -43,13 +44,17 @@ void gpu_lower_sub_groups(LLVMValueRef kernel, const gpu_target *target)
         const char *callee = ir_callee_name(call);
         LLVMPositionBuilderBefore(ir_builder, call);
         if (strcmp(callee, CC_SUB_GROUP_QUERY) == 0) {
-            ir_replace(call, answer(kernel, target, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))));
+            ir_replace(call,
+                       answer(kernel, target, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))));
         } else if (strcmp(callee, CC_SHUFFLE) == 0) {
-            ir_replace(call, target->build_shuffle(target, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
-                                                   (enum cc_shuffle_mode)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2))));
+            ir_replace(
+                call, target->build_shuffle(
+                          target, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1),
+                          (enum cc_shuffle_mode)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2))));
         } else if (strcmp(callee, CC_BALLOT) == 0) {
             LLVMValueRef holds = LLVMBuildIsNotNull(ir_builder, LLVMGetOperand(call, 0), "");
-            ir_replace(call, LLVMBuildZExtOrBitCast(ir_builder, target->build_ballot(target, holds), ir_i64, ""));
+            ir_replace(call, LLVMBuildZExtOrBitCast(ir_builder, target->build_ballot(target, holds),
+                                                    ir_i64, ""));
         }
     }
 }
