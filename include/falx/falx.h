@@ -95,7 +95,12 @@ typedef enum falx_aspect {
     FALX_ASPECT_USM_DEVICE = 5,
     FALX_ASPECT_USM_HOST = 6,
     FALX_ASPECT_USM_SHARED = 7,
-    FALX_ASPECT_PARTITION = 8
+    FALX_ASPECT_PARTITION = 8,
+    /* The host and a running kernel may use such memory at once, and its atomics. */
+    FALX_ASPECT_USM_ATOMIC_HOST = 9,
+    FALX_ASPECT_USM_ATOMIC_SHARED = 10,
+    FALX_ASPECT_USM_SYSTEM = 11, /* kernels reach plain host memory */
+    FALX_ASPECT_FREE_MEMORY = 12
 } falx_aspect;
 
 typedef struct falx_platform_info {
@@ -124,6 +129,7 @@ typedef struct falx_device_info {
     size_t sub_group_sizes[8], sub_group_size_count;
     /* That of a kernel that requires none; 0 where the driver chooses for each kernel. */
     size_t default_sub_group_size;
+    const char *extensions, *profile; /* an OpenCL driver's words; "" on other back ends */
 } falx_device_info;
 
 /* "cuda", "fp64": the names in selectors and in `falx ls`. NULL past the enumeration's end. */
@@ -161,6 +167,76 @@ falx_status falx_device_index_within_platform(const falx_device *device, size_t 
  * belong to every context that has the device. FALX_ERROR_FEATURE_NOT_SUPPORTED without
  * FALX_ASPECT_PARTITION; FALX_ERROR_INVALID for a count that the device cannot be split into. */
 falx_status falx_device_partition(falx_device *device, size_t count, falx_device **sub_devices);
+
+/* What few programs need, and a driver may be slow to tell. */
+typedef enum falx_fact {
+    FALX_FACT_VENDOR_ID = 0, /* on the PCI bus, or from Khronos */
+    FALX_FACT_DEVICE_ID = 1,
+    FALX_FACT_AVAILABLE = 2, /* 0 or 1, as are the next three */
+    FALX_FACT_ERROR_CORRECTION = 3,
+    FALX_FACT_UNIFIED_MEMORY = 4, /* its memory is the host's */
+    FALX_FACT_DEDICATED_LOCAL_MEMORY = 5,
+    FALX_FACT_CLOCK_MHZ = 6, /* the highest */
+    FALX_FACT_MEMORY_CLOCK_MHZ = 7,
+    FALX_FACT_MEMORY_BUS_BITS = 8,
+    FALX_FACT_ADDRESS_BITS = 9,
+    FALX_FACT_CACHE_BYTES = 10, /* of the last level */
+    FALX_FACT_CACHE_LINE_BYTES = 11,
+    FALX_FACT_MAX_ALLOCATION_BYTES = 12,
+    FALX_FACT_ALIGNMENT_BYTES = 13,     /* of every allocation */
+    FALX_FACT_MAX_PARAMETER_BYTES = 14, /* of all of a kernel's */
+    FALX_FACT_MAX_CONSTANT_BYTES = 15,
+    FALX_FACT_MAX_CONSTANT_PARAMETERS = 16,
+    FALX_FACT_PRINTF_BUFFER_BYTES = 17,
+    FALX_FACT_MAX_GROUPS_0 = 18, /* of a launch, in each dimension */
+    FALX_FACT_MAX_GROUPS_1 = 19,
+    FALX_FACT_MAX_GROUPS_2 = 20,
+    FALX_FACT_MAX_SUB_GROUPS = 21,      /* of a work-group */
+    FALX_FACT_MAX_GROUP_REGISTERS = 22, /* of 32 bits */
+    FALX_FACT_ATOMIC_ORDER = 23,        /* the strongest: 0 relaxed, 1 acq_rel, 2 seq_cst */
+    FALX_FACT_FENCE_ORDER = 24,
+    FALX_FACT_ATOMIC_SCOPE = 25, /* the widest: 0 work-group, 1 device, 2 system */
+    FALX_FACT_FENCE_SCOPE = 26,
+    FALX_FACT_HALF_CONFIG = 27, /* FALX_FP_ bits; 0 without the type */
+    FALX_FACT_FLOAT_CONFIG = 28,
+    FALX_FACT_DOUBLE_CONFIG = 29,
+    FALX_FACT_PREFERRED_WIDTH_CHAR = 30, /* of a vector; 0 without the type */
+    FALX_FACT_PREFERRED_WIDTH_SHORT = 31,
+    FALX_FACT_PREFERRED_WIDTH_INT = 32,
+    FALX_FACT_PREFERRED_WIDTH_LONG = 33,
+    FALX_FACT_PREFERRED_WIDTH_FLOAT = 34,
+    FALX_FACT_PREFERRED_WIDTH_DOUBLE = 35,
+    FALX_FACT_PREFERRED_WIDTH_HALF = 36,
+    FALX_FACT_NATIVE_WIDTH_CHAR = 37,
+    FALX_FACT_NATIVE_WIDTH_SHORT = 38,
+    FALX_FACT_NATIVE_WIDTH_INT = 39,
+    FALX_FACT_NATIVE_WIDTH_LONG = 40,
+    FALX_FACT_NATIVE_WIDTH_FLOAT = 41,
+    FALX_FACT_NATIVE_WIDTH_DOUBLE = 42,
+    FALX_FACT_NATIVE_WIDTH_HALF = 43,
+    FALX_FACT_EUS = 44, /* Intel's execution units, and how they are arranged */
+    FALX_FACT_EU_SIMD_WIDTH = 45,
+    FALX_FACT_THREADS_PER_EU = 46,
+    FALX_FACT_EUS_PER_SUBSLICE = 47,
+    FALX_FACT_SUBSLICES_PER_SLICE = 48,
+    FALX_FACT_SLICES = 49
+} falx_fact;
+
+enum {
+    FALX_FP_DENORM = 1 << 0,
+    FALX_FP_INF_NAN = 1 << 1,
+    FALX_FP_ROUND_TO_NEAREST = 1 << 2,
+    FALX_FP_ROUND_TO_ZERO = 1 << 3,
+    FALX_FP_ROUND_TO_INF = 1 << 4,
+    FALX_FP_FMA = 1 << 5,
+    FALX_FP_SOFT_FLOAT = 1 << 6,
+    FALX_FP_ROUNDED_DIVIDE_SQRT = 1 << 7
+};
+
+/* "clock_mhz": the name in `falx ls --json`. NULL past the enumeration's end. */
+const char *falx_fact_name(falx_fact fact);
+/* Does not open the device. FALX_ERROR_FEATURE_NOT_SUPPORTED if its driver does not tell. */
+falx_status falx_device_query(const falx_device *device, falx_fact fact, uint64_t *value);
 
 /* ---- Contexts ---- */
 
@@ -273,6 +349,8 @@ falx_status falx_free(falx_context *context, void *pointer);
 /* For any address inside an allocation; FALX_ERROR_NOT_FOUND for plain host memory. */
 falx_status falx_pointer_query(falx_context *context, const void *pointer, falx_memory_kind *kind,
                                falx_device **device);
+/* What no process uses now. It opens the device, which needs FALX_ASPECT_FREE_MEMORY. */
+falx_status falx_device_free_memory(falx_device *device, uint64_t *bytes);
 /* Each side is host memory or memory of the queue's context, whoever allocated it, and stays
  * valid until the command completes. With plain host memory the call may wait for the device. */
 falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, size_t bytes,
@@ -280,6 +358,10 @@ falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, siz
 /* `pattern_size` is 1, 2, 4, 8 or 16 and aligns `to`. The pattern is copied. */
 falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, size_t pattern_size,
                               size_t count, const falx_order *order);
+/* Moves shared memory to the queue's device ahead of its use, on cuda. It is a hint: elsewhere, and
+ * for any other memory, it only orders and signals. */
+falx_status falx_enqueue_prefetch(falx_queue *queue, const void *memory, size_t bytes,
+                                  const falx_order *order);
 
 /* ---- Programs and kernels ---- */
 

@@ -17,6 +17,8 @@ typedef struct fx_function fx_function;
 
 #define FX_ASPECT(name) (1U << FALX_ASPECT_##name)
 
+#define FX_UNKNOWN_FACT UINT64_MAX
+
 typedef struct fx_device_desc {
     falx_device_info info; /* the core sets `platform`, `parent` and `selector` */
     uint32_t aspects;
@@ -25,7 +27,8 @@ typedef struct fx_device_desc {
     size_t min_group_size;      /* smaller work-groups waste hardware */
     const char *compile_target; /* what falx-cc calls this device */
     bool is_integrated;         /* a GPU that shares the host's memory */
-    void *native;               /* the back end's own */
+    bool prefetches;
+    void *native; /* the back end's own */
     /* The sum of further powers of two that kernels may require. They are not listed, as programs
      * take the largest in the list for the default. */
     size_t unlisted_sub_group_sizes;
@@ -88,6 +91,11 @@ typedef struct fx_fill {
     size_t pattern_size;
 } fx_fill;
 
+typedef struct fx_prefetch {
+    const void *start; /* of shared memory */
+    size_t bytes;
+} fx_prefetch;
+
 typedef struct fx_loop {
     void (*body)(void *data, size_t begin, size_t end);
     void *data;
@@ -99,7 +107,8 @@ typedef enum fx_work_kind {
     FX_WORK_LAUNCH,
     FX_WORK_COPY,
     FX_WORK_FILL,
-    FX_WORK_LOOP /* only if the back end `runs_on_host` */
+    FX_WORK_PREFETCH, /* only if the device `prefetches` */
+    FX_WORK_LOOP      /* only if the back end `runs_on_host` */
 } fx_work_kind;
 
 /* What a command has a back end do. No count or size in it is zero. */
@@ -109,6 +118,7 @@ typedef struct fx_work {
         fx_launch launch;
         fx_copy copy;
         fx_fill fill;
+        fx_prefetch prefetch;
         fx_loop loop;
     };
 } fx_work;
@@ -123,6 +133,9 @@ typedef struct fx_backend {
     /* Called once. Opens the driver and describes its devices, without opening any. */
     falx_status (*load)(const fx_platform_desc **platforms, size_t *count);
 
+    /* Opens no device. Gives FX_UNKNOWN_FACT for what the driver does not tell. */
+    falx_status (*query)(const fx_device_desc *device, falx_fact fact, uint64_t *value);
+
     /* For devices with FALX_ASPECT_PARTITION. A count of 0 asks for the parts that the hardware
      * has, such as tiles, and becomes their number, which may be 0. Parts are never freed. */
     falx_status (*partition)(const fx_device_desc *device, size_t *count,
@@ -134,6 +147,8 @@ typedef struct fx_backend {
     falx_status (*allocate)(fx_native_context *context, falx_memory_kind kind, size_t bytes,
                             void **pointer);
     falx_status (*free)(fx_native_context *context, falx_memory_kind kind, void *pointer);
+    /* For devices with FALX_ASPECT_FREE_MEMORY. */
+    falx_status (*count_free_bytes)(fx_native_context *context, uint64_t *bytes);
     /* Optional. Recognises memory that others allocated through the same driver. */
     bool (*describe_pointer)(const void *pointer, falx_memory_kind *kind, size_t *native_index);
     /* Optional: can commands use memory of `owner`, or with NULL, host memory of another back end?

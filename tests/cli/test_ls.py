@@ -15,6 +15,15 @@ def test_the_cpu_is_listed_with_the_cores_that_the_process_may_use():
     assert "per_event_profiling" in cpu["aspects"]
 
 
+def test_the_listing_has_the_facts_that_a_driver_tells():
+    listed = devices(falx_json("ls", env=STAND_IN))
+    gpu, cpu = listed["cuda:0"], listed["native_cpu:0"]
+    assert (gpu["sub_group_sizes"], gpu["default_sub_group_size"]) == ([32], 32)
+    assert gpu["facts"]["clock_mhz"] == 1980
+    assert cpu["facts"]["unified_memory"] == 1
+    assert "memory_clock_mhz" not in cpu["facts"]
+
+
 def test_the_table_has_each_device_and_each_reason():
     text = falx("ls", env=THREE_GPUS).stdout
     listing = falx_json("ls", env=THREE_GPUS)

@@ -255,6 +255,24 @@ TEST(freeing_does_not_disturb_launches_that_use_other_memory)
     assert_int_equal(value_at(cell), 2000);
 }
 
+TEST(a_prefetch_moves_only_shared_memory_and_keeps_its_turn)
+{
+    char plain[64];
+    char *shared =
+        has_memory(the.device, FALX_MEMORY_SHARED) ? new_memory(FALX_MEMORY_SHARED, 4096) : NULL;
+    long before = the.stand_in ? the.stand_in->count().prefetched_bytes : 0;
+    falx_event *done = new_event(0);
+    OK(falx_enqueue_prefetch(the.queue, plain, sizeof plain, NULL));
+    OK(falx_enqueue_prefetch(the.queue, DEVICE_ARRAY(char, 64), 64, NULL));
+    gate *closed = enqueue_gate(the.queue, NULL);
+    OK(falx_enqueue_prefetch(the.queue, shared ? shared + 96 : NULL, SIZE_MAX, SIGNAL(done)));
+    assert_stays_pending(done);
+    open_gate(closed);
+    OK(falx_event_wait(done));
+    if (the.stand_in && backend_of(the.device) == FALX_BACKEND_CUDA)
+        assert_int_equal(the.stand_in->count().prefetched_bytes - before, 4000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +288,7 @@ int main(void)
         CASE(memory_of_another_driver_is_refused),
         CASE(transfers_reach_every_device_of_the_context),
         CASE(plain_memory_is_copied_to_plain_memory),
+        CASE(a_prefetch_moves_only_shared_memory_and_keeps_its_turn),
         CASE(freeing_does_not_disturb_launches_that_use_other_memory),
     };
     return RUN_ON_EVERY_DEVICE(tests);

@@ -20,6 +20,7 @@ FX_NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
 
 _Static_assert(sizeof(CUresult) == sizeof(int) && sizeof(CUjit_option) == sizeof(int), "enums");
 _Static_assert(sizeof(CUdeviceptr) == 8 && sizeof(CUuuid) == 16, "sizes");
+_Static_assert(sizeof(CUmemLocation) == 8 && offsetof(CUmemLocation, id) == 4, "location layout");
 _Static_assert(sizeof(CUdevResource) == sizeof(struct fx_cuda_resource), "resource size");
 _Static_assert(offsetof(CUdevResource, sm.smCount) == offsetof(struct fx_cuda_resource, sm_count),
                "resource layout");

@@ -46,6 +46,17 @@ def test_aspects_go_by_name():
         host.has("fp65")
 
 
+def test_facts_go_by_name():
+    host = falx.device("native_cpu")
+    assert host.query("address_bits") == 64
+    assert max(host.sub_group_sizes) == host.default_sub_group_size == 32
+    assert 0 < host.free_memory() <= host.global_mem_size
+    with pytest.raises(falx.NotSupportedError, match="memory_bus_bits"):
+        host.query("memory_bus_bits")
+    with pytest.raises(falx.InvalidError, match="clock.*clock_mhz"):
+        host.query("clock")
+
+
 def test_ranks_spread_over_the_devices(cuda):
     gpus = cuda.device.platform.devices
     code = python("print(falx.device('cuda', for_local_rank=True).selector)")

@@ -3,6 +3,7 @@
 
 enum {
     MAX_ASPECTS = 64,
+    MAX_FACTS = 128,
     MAX_PARTS = 1 << 16
 };
 
@@ -105,6 +106,39 @@ static PyObject *get_index(PyObject *self, void *unused)
                : NULL;
 }
 
+static PyObject *get_sub_group_sizes(PyObject *self, void *unused)
+{
+    (void)unused;
+    const falx_device_info *info = falx_device_get_info(WRAPPED(self));
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < info->sub_group_size_count; i++)
+        if (!append_new(list, PyLong_FromSize_t(info->sub_group_sizes[i])))
+            Py_CLEAR(list);
+    return list;
+}
+
+static PyObject *query(PyObject *self, PyObject *name)
+{
+    const char *names[MAX_FACTS + 1] = {0}, *text;
+    for (size_t i = 0; i < MAX_FACTS; i++)
+        names[i] = falx_fact_name((falx_fact)i);
+    int fact = PyArg_Parse(name, "s", &text) ? read_choice(text, "fact", names) : -1;
+    uint64_t value = 0;
+    if (fact < 0 ||
+        !succeeded(WITHOUT_GIL(falx_device_query(WRAPPED(self), (falx_fact)fact, &value))))
+        return NULL;
+    return PyLong_FromSize_t(value);
+}
+
+static PyObject *free_memory(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    uint64_t bytes = 0;
+    return succeeded(WITHOUT_GIL(falx_device_free_memory(WRAPPED(self), &bytes)))
+               ? PyLong_FromSize_t(bytes)
+               : NULL;
+}
+
 static PyObject *has(PyObject *self, PyObject *name)
 {
     falx_aspect aspect;
@@ -158,12 +192,18 @@ static PyGetSetDef attributes[] = {
     FIELD(falx_device_info, timer_resolution_ns, get_real),
     FIELD(falx_device_info, uuid, get_text),
     FIELD(falx_device_info, pci_address, get_text),
+    {"sub_group_sizes", get_sub_group_sizes},
+    FIELD(falx_device_info, default_sub_group_size, get_size),
     {0},
 };
 
 static PyMethodDef methods[] = {
     METHOD("has", has, METH_O,
            "has($self, aspect, /)\n--\n\nWhether it has an aspect, such as 'fp64'."),
+    METHOD("query", query, METH_O,
+           "query($self, fact, /)\n--\n\nWhat its driver tells of a fact, such as 'clock_mhz'."),
+    METHOD("free_memory", free_memory, METH_NOARGS,
+           "free_memory($self)\n--\n\nThe bytes that no process uses now."),
     METHOD("partition", partition, METH_O,
            "partition($self, count, /)\n--\n\nSplits it into that many disjoint sub-devices."),
     {0},

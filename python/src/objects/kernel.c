@@ -56,6 +56,7 @@ static PyGetSetDef attributes[] = {
     FIELD(falx_kernel_info, name, get_text),
     FIELD(falx_kernel_info, max_work_group_size, get_size),
     FIELD(falx_kernel_info, local_mem_size, get_size),
+    FIELD(falx_kernel_info, sub_group_size, get_size),
     NAMED_FIELD("required_local_size", falx_kernel_info, required_local, get_required_local_size),
     {"params", get_params},
     {0},

@@ -1,5 +1,7 @@
 #include "backend/common/describe.h"
 
+#include "base/support/tuning.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,4 +48,34 @@ void fx_describe_sub_group_size(falx_device_info *info, size_t size)
         sizes[at] = sizes[at - 1];
     sizes[at] = size;
     info->default_sub_group_size = ++info->sub_group_size_count == 1 ? size : 0;
+}
+
+uint64_t fx_describe_usual_fact(const fx_device_desc *device, falx_fact fact)
+{
+    const falx_device_info *info = &device->info;
+    switch (fact) {
+    case FALX_FACT_AVAILABLE: return true;
+    case FALX_FACT_UNIFIED_MEMORY: return device->is_integrated || info->type == FALX_DEVICE_CPU;
+    case FALX_FACT_DEDICATED_LOCAL_MEMORY: return info->type == FALX_DEVICE_GPU;
+    case FALX_FACT_ADDRESS_BITS: return 64;
+    case FALX_FACT_MAX_ALLOCATION_BYTES: return info->global_mem_size;
+    case FALX_FACT_MAX_PARAMETER_BYTES: return FX_MAX_ARG_BYTES;
+    case FALX_FACT_MAX_CONSTANT_PARAMETERS: return FX_MAX_ARG_BYTES / sizeof(void *);
+    case FALX_FACT_MAX_SUB_GROUPS:
+        return info->sub_group_size_count > 0 ? info->max_work_group_size / info->sub_group_sizes[0]
+                                              : FX_UNKNOWN_FACT;
+    case FALX_FACT_ATOMIC_ORDER:
+    case FALX_FACT_FENCE_ORDER: return FX_SEQ_CST;
+    case FALX_FACT_ATOMIC_SCOPE:
+    case FALX_FACT_FENCE_SCOPE: return FX_SYSTEM_SCOPE;
+    case FALX_FACT_HALF_CONFIG:
+    case FALX_FACT_FLOAT_CONFIG:
+    case FALX_FACT_DOUBLE_CONFIG:
+        return FALX_FP_DENORM | FALX_FP_INF_NAN | FALX_FP_ROUND_TO_NEAREST | FALX_FP_ROUND_TO_ZERO |
+               FALX_FP_ROUND_TO_INF | FALX_FP_FMA;
+    default: break;
+    }
+    /* Work-items are the lanes, so a kernel gains nothing from computing with vectors. */
+    bool is_width = fact >= FALX_FACT_PREFERRED_WIDTH_CHAR && fact <= FALX_FACT_NATIVE_WIDTH_HALF;
+    return is_width ? 1 : FX_UNKNOWN_FACT;
 }

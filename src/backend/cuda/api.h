@@ -19,6 +19,9 @@ typedef struct nvrtc_program *nvrtcProgram;
 typedef struct {
     char bytes[16];
 } CUuuid;
+typedef struct {
+    int type, id;
+} CUmemLocation;
 typedef struct fx_cuda_resource CUdevResource;
 #endif
 
@@ -72,15 +75,28 @@ struct fx_cuda_resource {
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5)                                                       \
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6)                                                       \
     X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7)                                                       \
+    X(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 9)                                                \
     X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10)                                                           \
+    X(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 12)                                             \
+    X(CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 13)                                                          \
     X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                                                \
+    X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18)                                                          \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 20)                                                        \
+    X(CU_DEVICE_ATTRIBUTE_ECC_ENABLED, 32)                                                         \
     X(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, 33)                                                          \
     X(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 34)                                                       \
+    X(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36)                                                   \
+    X(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 37)                                             \
+    X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                                                       \
     X(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50)                                                       \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
     X(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)                                                      \
+    X(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 86)                                        \
+    X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                                              \
+    X(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89)                                           \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                   \
+    X(CU_COMPUTEMODE_PROHIBITED, 2)                                                                \
     X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                  \
     X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                      \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                          \
@@ -92,6 +108,7 @@ struct fx_cuda_resource {
     X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                 \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
+    X(CU_MEM_LOCATION_TYPE_DEVICE, 1)                                                              \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                  \
     X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                       \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \
@@ -142,6 +159,8 @@ enum {
     X(1, cuMemHostAlloc, (void **, size_t, unsigned))                                              \
     X(1, cuMemFree_v2, (CUdeviceptr))                                                              \
     X(1, cuMemFreeHost, (void *))                                                                  \
+    X(1, cuMemGetInfo_v2, (size_t *, size_t *))                                                    \
+    X(0, cuMemPrefetchAsync_v2, (CUdeviceptr, size_t, CUmemLocation, unsigned, CUstream))          \
     X(1, cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr))          \
     X(1, cuMemcpyAsync, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                              \
     X(1, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                          \

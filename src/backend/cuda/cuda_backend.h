@@ -86,6 +86,11 @@ static inline bool fx_cuda_is_default_stream(const void *handle)
     return !handle || (uintptr_t)handle == FX_CUDA_LEGACY_STREAM;
 }
 
+/* ---- facts.c ---- */
+
+falx_status fx_cuda_query(const fx_device_desc *device, falx_fact fact, uint64_t *value);
+falx_status fx_cuda_count_free_bytes(fx_native_context *context, uint64_t *bytes);
+
 /* ---- device.c ---- */
 
 falx_status fx_cuda_load(const fx_platform_desc **platforms, size_t *count);
@@ -105,6 +110,7 @@ bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_
 /* Inside a scope. */
 falx_status fx_cuda_copy(CUstream stream, const fx_copy *copy);
 falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill);
+falx_status fx_cuda_prefetch(const fx_stream *stream, const fx_prefetch *prefetch);
 
 /* ---- module.c ---- */
 

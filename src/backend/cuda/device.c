@@ -56,6 +56,8 @@ static falx_status describe_device(int ordinal, const char *version, fx_device_d
         .compute_unit_name = "SM",
         .global_mem_size = memory,
         .timer_resolution_ns = EVENT_RESOLUTION_NS,
+        .extensions = "",
+        .profile = "",
     };
     falx_device_info *info = &desc->info;
     FX_TRY(read_texts(&of, info));
@@ -71,9 +73,17 @@ static falx_status describe_device(int ordinal, const char *version, fx_device_d
     desc->compile_target = "ptx";
     desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
                     FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
-                    FX_ASPECT(USM_HOST);
+                    FX_ASPECT(USM_HOST) | FX_ASPECT(FREE_MEMORY);
     if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY))
         desc->aspects |= FX_ASPECT(USM_SHARED);
+    if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED))
+        desc->aspects |= FX_ASPECT(USM_ATOMIC_HOST);
+    if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS))
+        desc->aspects |= FX_ASPECT(USM_SYSTEM);
+    if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) {
+        desc->aspects |= FX_ASPECT(USM_ATOMIC_SHARED);
+        desc->prefetches = fx_cuda.cuMemPrefetchAsync_v2 != NULL;
+    }
     return of.status;
 }
 

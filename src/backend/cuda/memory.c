@@ -104,3 +104,11 @@ falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill)
     default: return fill_wide(stream, fill, words);
     }
 }
+
+falx_status fx_cuda_prefetch(const fx_stream *stream, const fx_prefetch *prefetch)
+{
+    CUmemLocation device = {FX_CU_MEM_LOCATION_TYPE_DEVICE,
+                            (int)stream->context->device->info.native_index};
+    return TRANSFER(cuMemPrefetchAsync_v2, fx_cuda_address(prefetch->start), prefetch->bytes,
+                    device, 0, stream->handle);
+}

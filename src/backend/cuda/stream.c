@@ -81,23 +81,25 @@ falx_status fx_cuda_stream_check(fx_stream *stream)
     return FALX_OK;
 }
 
-static falx_status issue(CUstream stream, const fx_work *work)
+static falx_status issue(const fx_stream *target, const fx_work *work)
 {
+    CUstream stream = target->handle;
     switch (work->kind) {
     case FX_WORK_LAUNCH: return fx_cuda_launch(stream, &work->launch);
     case FX_WORK_COPY: return fx_cuda_copy(stream, &work->copy);
     case FX_WORK_FILL: return fx_cuda_fill(stream, &work->fill);
+    case FX_WORK_PREFETCH: return fx_cuda_prefetch(target, &work->prefetch);
     default: return FALX_OK;
     }
 }
 
-static inline falx_status submit(CUstream stream, const fx_work *work, const fx_marker *start,
-                                 const fx_marker *end)
+static inline falx_status submit(const fx_stream *stream, const fx_work *work,
+                                 const fx_marker *start, const fx_marker *end)
 {
     if (start)
-        FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream));
+        FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream->handle));
     FX_TRY(issue(stream, work));
-    return end ? FX_CUDA(cuEventRecord, end->handle, stream) : FALX_OK;
+    return end ? FX_CUDA(cuEventRecord, end->handle, stream->handle) : FALX_OK;
 }
 
 __attribute__((noinline)) static falx_status submit_in_scope(fx_stream *stream, const fx_work *work,
@@ -105,7 +107,7 @@ __attribute__((noinline)) static falx_status submit_in_scope(fx_stream *stream, 
 {
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
-    return fx_cuda_leave(&scope, submit(stream->handle, work, start, end));
+    return fx_cuda_leave(&scope, submit(stream, work, start, end));
 }
 
 falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
@@ -113,7 +115,7 @@ falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_mar
 {
     if (!needs_scope(stream) &&
         (work->kind == FX_WORK_NONE || (work->kind == FX_WORK_LAUNCH && !work->launch.resident)))
-        return submit(stream->handle, work, start, end);
+        return submit(stream, work, start, end);
     return submit_in_scope(stream, work, start, end);
 }
 

@@ -51,16 +51,25 @@ struct fx_hip_pointer_attributes {
     X(hipErrorNotSupported, 801)                                                                   \
     X(hipErrorStreamCaptureUnsupported, 900)                                                       \
     X(hipErrorStreamCaptureImplicit, 906)                                                          \
+    X(hipDeviceAttributeEccEnabled, 0)                                                             \
+    X(hipDeviceAttributeClockRate, 5)                                                              \
+    X(hipDeviceAttributeConcurrentManagedAccess, 9)                                                \
     X(hipDeviceAttributeCooperativeLaunch, 10)                                                     \
     X(hipDeviceAttributeIntegrated, 16)                                                            \
+    X(hipDeviceAttributeL2CacheSize, 19)                                                           \
     X(hipDeviceAttributeManagedMemory, 24)                                                         \
     X(hipDeviceAttributeMaxBlockDimX, 26)                                                          \
     X(hipDeviceAttributeMaxBlockDimZ, 28)                                                          \
     X(hipDeviceAttributeMaxGridDimX, 29)                                                           \
     X(hipDeviceAttributeMaxGridDimZ, 31)                                                           \
     X(hipDeviceAttributeMaxThreadsPerBlock, 56)                                                    \
+    X(hipDeviceAttributeMemoryBusWidth, 59)                                                        \
+    X(hipDeviceAttributeMemoryClockRate, 60)                                                       \
     X(hipDeviceAttributeMultiprocessorCount, 63)                                                   \
+    X(hipDeviceAttributePageableMemoryAccess, 65)                                                  \
+    X(hipDeviceAttributeMaxRegistersPerBlock, 71)                                                  \
     X(hipDeviceAttributeMaxSharedMemoryPerBlock, 74)                                               \
+    X(hipDeviceAttributeTotalConstantMemory, 83)                                                   \
     X(hipDeviceAttributeWarpSize, 87)                                                              \
     X(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                 \
     X(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                     \
@@ -110,6 +119,7 @@ enum {
     X(1, hipError_t, hipMallocManaged, (void **, size_t, unsigned))                                \
     X(1, hipError_t, hipFree, (void *))                                                            \
     X(1, hipError_t, hipHostFree, (void *))                                                        \
+    X(1, hipError_t, hipMemGetInfo, (size_t *, size_t *))                                          \
     X(1, hipError_t, hipPointerGetAttributes, (hipPointerAttribute_t *, const void *))             \
     X(1, hipError_t, hipMemcpyAsync, (void *, const void *, size_t, hipMemcpyKind, hipStream_t))   \
     X(1, hipError_t, hipMemsetD8Async, (void *, unsigned char, size_t, hipStream_t))               \

@@ -73,7 +73,9 @@ static falx_status describe_device(fx_native_context *context, const char *versi
                                .driver_version = version,
                                .native_index = (size_t)ordinal,
                                .global_mem_size = memory,
-                               .timer_resolution_ns = EVENT_RESOLUTION_NS};
+                               .timer_resolution_ns = EVENT_RESOLUTION_NS,
+                               .extensions = "",
+                               .profile = ""};
     FX_TRY(read_texts(context, info));
 
     falx_status status = FALX_OK;
@@ -98,9 +100,13 @@ static falx_status describe_device(fx_native_context *context, const char *versi
     desc->native = context;
     desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
                     FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
-                    FX_ASPECT(USM_HOST);
+                    FX_ASPECT(USM_HOST) | FX_ASPECT(FREE_MEMORY);
     if (attribute(ordinal, FX_hipDeviceAttributeManagedMemory, &status))
         desc->aspects |= FX_ASPECT(USM_SHARED);
+    if (attribute(ordinal, FX_hipDeviceAttributeConcurrentManagedAccess, &status))
+        desc->aspects |= FX_ASPECT(USM_ATOMIC_SHARED);
+    if (attribute(ordinal, FX_hipDeviceAttributePageableMemoryAccess, &status))
+        desc->aspects |= FX_ASPECT(USM_SYSTEM);
     context->launches_cooperatively =
         fx_hip.hipModuleLaunchCooperativeKernel &&
         attribute(ordinal, FX_hipDeviceAttributeCooperativeLaunch, &status);

@@ -83,6 +83,11 @@ falx_status fx_hip_leave(fx_hip_scope *scope, falx_status status);
         entered_ == FALX_OK ? fx_hip_leave(&scope_, expression) : entered_;                        \
     })
 
+/* ---- facts.c ---- */
+
+falx_status fx_hip_query(const fx_device_desc *device, falx_fact fact, uint64_t *value);
+falx_status fx_hip_count_free_bytes(fx_native_context *context, uint64_t *bytes);
+
 /* ---- device.c ---- */
 
 falx_status fx_hip_load(const fx_platform_desc **platforms, size_t *count);

@@ -77,6 +77,11 @@ FX_ZE_STRUCT(device_memory_properties) {
     uint64_t totalSize;
     char name[256];
 };
+FX_ZE_STRUCT(device_cache_properties) {
+    FX_ZE_CHAINED;
+    uint32_t flags;
+    size_t cacheSize;
+};
 FX_ZE_STRUCT(device_memory_access_properties) {
     FX_ZE_CHAINED;
     uint32_t hostAllocCapabilities, deviceAllocCapabilities, sharedSingleDeviceAllocCapabilities;
@@ -194,12 +199,17 @@ FX_ZE_STRUCT(group_count) {
     X(ZE_STRUCTURE_TYPE_KERNEL_DESC, 0x1d)                                                         \
     X(ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES, 0x1e)                                                   \
     X(ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2, 0x20006)                                            \
+    X(ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES, 9)                                                \
     X(ZE_DEVICE_TYPE_GPU, 1)                                                                       \
     X(ZE_DEVICE_PROPERTY_FLAG_INTEGRATED, 1)                                                       \
+    X(ZE_DEVICE_PROPERTY_FLAG_ECC, 4)                                                              \
+    X(ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT, 64)                                                   \
+    X(ZE_DEVICE_FP_FLAG_SOFT_FLOAT, 128)                                                           \
     X(ZE_DEVICE_MODULE_FLAG_FP16, 1)                                                               \
     X(ZE_DEVICE_MODULE_FLAG_FP64, 2)                                                               \
     X(ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS, 4)                                                      \
     X(ZE_MEMORY_ACCESS_CAP_FLAG_RW, 1)                                                             \
+    X(ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC, 8)                                              \
     X(ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE, 1)                                             \
     X(ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COOPERATIVE_KERNELS, 4)                                 \
     X(ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS, 2)                                                       \
@@ -241,6 +251,8 @@ enum {
                                        ze_device_memory_properties_t *))                           \
     X(1, zeDeviceGetMemoryAccessProperties, (ze_device_handle_t,                                   \
                                         ze_device_memory_access_properties_t *))                   \
+    X(1, zeDeviceGetCacheProperties, (ze_device_handle_t, uint32_t *,                              \
+                                      ze_device_cache_properties_t *))                             \
     X(0, zeDevicePciGetPropertiesExt, (ze_device_handle_t, ze_pci_ext_properties_t *))             \
     X(1, zeDeviceGetStatus, (ze_device_handle_t))                                                  \
     X(1, zeDeviceCanAccessPeer, (ze_device_handle_t, ze_device_handle_t, uint8_t *))               \

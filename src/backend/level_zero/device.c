@@ -101,6 +101,12 @@ static falx_status read_aspects(const fx_ze_device *device, fx_device_desc *desc
                     FX_ASPECT(USM_DEVICE) | FX_ASPECT(USM_HOST);
     if (access.sharedSingleDeviceAllocCapabilities & FX_ZE_MEMORY_ACCESS_CAP_FLAG_RW)
         desc->aspects |= FX_ASPECT(USM_SHARED);
+    if (access.hostAllocCapabilities & FX_ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC)
+        desc->aspects |= FX_ASPECT(USM_ATOMIC_HOST);
+    if (access.sharedSingleDeviceAllocCapabilities & FX_ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC)
+        desc->aspects |= FX_ASPECT(USM_ATOMIC_SHARED);
+    if (access.sharedSystemAllocCapabilities & FX_ZE_MEMORY_ACCESS_CAP_FLAG_RW)
+        desc->aspects |= FX_ASPECT(USM_SYSTEM);
     desc->aspects |= module.flags & FX_ZE_DEVICE_MODULE_FLAG_FP16 ? FX_ASPECT(FP16) : 0;
     desc->aspects |= module.flags & FX_ZE_DEVICE_MODULE_FLAG_FP64 ? FX_ASPECT(FP64) : 0;
     desc->aspects |=
@@ -144,7 +150,9 @@ static falx_status describe(fx_arena *arena, fx_ze_device like, size_t index, fx
     *desc = (fx_device_desc){.info = {.type = FALX_DEVICE_GPU,
                                       .driver_version = device->driver->version_text,
                                       .architecture = "",
-                                      .native_index = index},
+                                      .native_index = index,
+                                      .extensions = "",
+                                      .profile = ""},
                              .min_group_size = INTEL_MIN_GROUP_SIZE,
                              .compile_target = "spirv",
                              .native = device};

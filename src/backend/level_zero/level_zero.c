@@ -2,6 +2,7 @@
 
 const fx_backend fx_level_zero_backend = {
     .load = fx_ze_load,
+    .query = fx_ze_query,
     .partition = fx_ze_partition,
     .context_open = fx_ze_context_open,
     .allocate = fx_ze_allocate,

@@ -101,6 +101,10 @@ static inline falx_status fx_ze_check(ze_result_t result, const char *call)
         guarded_;                                                                                  \
     })
 
+/* ---- facts.c ---- */
+
+falx_status fx_ze_query(const fx_device_desc *device, falx_fact fact, uint64_t *value);
+
 /* ---- platform.c and device.c ---- */
 
 falx_status fx_ze_load(const fx_platform_desc **platforms, size_t *count);

@@ -129,7 +129,7 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
     size_t device_most = module->device->desc->info.max_work_group_size;
     size_t own_most = (size_t)properties.maxSubgroupSize * properties.maxNumSubgroups;
     *limits = (fx_function_limits){own_most ? fx_min(own_most, device_most) : device_most,
-                                   properties.localMemSize};
+                                   properties.localMemSize, properties.maxSubgroupSize};
     return FALX_OK;
 }
 

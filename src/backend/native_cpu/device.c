@@ -98,10 +98,14 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
                  .pci_address = "",
                  .sub_group_sizes = {4, 8, 16, 32},
                  .sub_group_size_count = 4,
-                 .default_sub_group_size = 32},
+                 .default_sub_group_size = 32,
+                 .extensions = "",
+                 .profile = ""},
         .aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
                    FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
-                   FX_ASPECT(USM_HOST) | FX_ASPECT(USM_SHARED) | FX_ASPECT(PARTITION),
+                   FX_ASPECT(USM_HOST) | FX_ASPECT(USM_SHARED) | FX_ASPECT(PARTITION) |
+                   FX_ASPECT(USM_ATOMIC_HOST) | FX_ASPECT(USM_ATOMIC_SHARED) |
+                   FX_ASPECT(USM_SYSTEM) | FX_ASPECT(FREE_MEMORY),
         .max_groups = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
         .min_group_size = 1,
         .compile_target = "cpu",

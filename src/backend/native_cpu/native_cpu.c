@@ -67,10 +67,12 @@ static uint64_t marker_time(fx_marker *marker)
 const fx_backend fx_native_cpu_backend = {
     .runs_on_host = true,
     .load = fx_cpu_load,
+    .query = fx_cpu_query,
     .partition = fx_cpu_partition,
     .context_open = context_open,
     .allocate = allocate,
     .free = free_memory,
+    .count_free_bytes = fx_cpu_count_free_bytes,
     .image_rank = fx_cpu_image_rank,
     .module_open = fx_cpu_module_open,
     .module_close = fx_cpu_module_release,

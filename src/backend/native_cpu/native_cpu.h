@@ -121,6 +121,10 @@ struct fx_stream {
     fx_cpu_waiter as_waiter;
 };
 
+/* facts.c */
+falx_status fx_cpu_query(const fx_device_desc *device, falx_fact fact, uint64_t *value);
+falx_status fx_cpu_count_free_bytes(fx_native_context *context, uint64_t *bytes);
+
 /* device.c */
 falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count);
 

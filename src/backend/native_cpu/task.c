@@ -23,6 +23,7 @@ size_t fx_cpu_units_of(const fx_work *work, size_t threads)
     case FX_WORK_FILL: return fx_divide_up(work->fill.bytes, FX_CPU_COPY_PIECE_BYTES);
     case FX_WORK_LOOP:
         return fx_divide_up(work->loop.count, fx_cpu_loop_grain(&work->loop, threads));
+    case FX_WORK_PREFETCH:
     case FX_WORK_NONE: break;
     }
     return 0;
@@ -55,6 +56,7 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
         fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
         break;
     }
+    case FX_WORK_PREFETCH:
     case FX_WORK_NONE: break;
     }
 }

@@ -90,8 +90,50 @@ typedef struct cl_event *cl_event;
     X(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, 0x4190)                                               \
     X(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, 0x4191)                                             \
     X(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)                               \
+    X(CL_DEVICE_AVAILABLE, 0x1027)                                                                 \
+    X(CL_DEVICE_ERROR_CORRECTION_SUPPORT, 0x1024)                                                  \
+    X(CL_DEVICE_MAX_CLOCK_FREQUENCY, 0x100C)                                                       \
+    X(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, 0x101E)                                                     \
+    X(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, 0x101D)                                                 \
+    X(CL_DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                                        \
+    X(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, 0x1020)                                                  \
+    X(CL_DEVICE_MAX_CONSTANT_ARGS, 0x1021)                                                         \
+    X(CL_DEVICE_PRINTF_BUFFER_SIZE, 0x1049)                                                        \
+    X(CL_DEVICE_MAX_NUM_SUB_GROUPS, 0x105C)                                                        \
+    X(CL_DEVICE_REGISTERS_PER_BLOCK_NV, 0x4002)                                                    \
+    X(CL_DEVICE_HALF_FP_CONFIG, 0x1033)                                                            \
+    X(CL_DEVICE_SINGLE_FP_CONFIG, 0x101B)                                                          \
+    X(CL_DEVICE_DOUBLE_FP_CONFIG, 0x1032)                                                          \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, 0x1006)                                               \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, 0x1007)                                              \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, 0x1008)                                                \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, 0x1009)                                               \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, 0x100A)                                              \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, 0x100B)                                             \
+    X(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 0x1034)                                               \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, 0x1036)                                                  \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, 0x1037)                                                 \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, 0x1038)                                                   \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, 0x1039)                                                  \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, 0x103A)                                                 \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, 0x103B)                                                \
+    X(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 0x103C)                                                  \
+    X(CL_DEVICE_ID_INTEL, 0x4251)                                                                  \
+    X(CL_DEVICE_NUM_THREADS_PER_EU_INTEL, 0x4255)                                                  \
+    X(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL, 0x4253)                                            \
+    X(CL_DEVICE_NUM_SLICES_INTEL, 0x4252)                                                          \
+    X(CL_DEVICE_LOCAL_MEM_TYPE, 0x1022)                                                            \
+    X(CL_DEVICE_PROFILE, 0x102E)                                                                   \
+    X(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, 0x1063)                                                \
+    X(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, 0x1064)                                                 \
+    X(CL_DEVICE_ATOMIC_ORDER_ACQ_REL, 2)                                                           \
+    X(CL_DEVICE_ATOMIC_ORDER_SEQ_CST, 4)                                                           \
+    X(CL_DEVICE_ATOMIC_SCOPE_DEVICE, 32)                                                           \
+    X(CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, 64)                                                      \
+    X(CL_LOCAL, 1)                                                                                 \
     X(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, 1)                                                        \
     X(CL_DEVICE_SVM_FINE_GRAIN_BUFFER, 2)                                                          \
+    X(CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL, 8)                                  \
     X(CL_DEVICE_PARTITION_EQUALLY, 0x1086)                                                         \
     X(CL_DEVICE_PARTITION_BY_COUNTS, 0x1087)                                                       \
     X(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, 0x1088)                                              \
@@ -121,6 +163,7 @@ typedef struct cl_event *cl_event;
     X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)                                                           \
     X(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)                                                   \
     X(CL_KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                                            \
+    X(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, 0x2033)                                            \
     X(CL_KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6)                                                        \
     X(CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 0x4200)                                      \
     X(CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 0x4201)                                    \
@@ -175,6 +218,8 @@ enum {
     X(1, cl_int, clGetKernelInfo, (cl_kernel, FX_CL_QUERY))                                        \
     X(1, cl_int, clGetKernelArgInfo, (cl_kernel, cl_uint, FX_CL_QUERY))                            \
     X(1, cl_int, clGetKernelWorkGroupInfo, (cl_kernel, cl_device_id, FX_CL_QUERY))                 \
+    X(0, cl_int, clGetKernelSubGroupInfo, (cl_kernel, cl_device_id, cl_uint, size_t, const void *, \
+                                           size_t, void *, size_t *))                              \
     X(1, cl_int, clSetKernelArg, (cl_kernel, cl_uint, size_t, const void *))                       \
     X(1, cl_int, clReleaseKernel, (cl_kernel))                                                     \
     X(1, cl_int, clEnqueueNDRangeKernel, (cl_command_queue, cl_kernel, cl_uint, const size_t *,    \

@@ -118,7 +118,7 @@ static falx_status read_best_allowed(fx_cl_memory_model *best)
 }
 
 /* Gives the aspects. */
-static uint32_t choose_memory(query *of, bool has_version_2, fx_cl_device *device)
+static uint32_t choose_memory(query *of, fx_cl_device *device)
 {
     fx_cl_memory_model best = FX_CL_BUFFERS;
     cl_ulong svm = 0;
@@ -128,13 +128,16 @@ static uint32_t choose_memory(query *of, bool has_version_2, fx_cl_device *devic
         has_extension(of, "cl_intel_unified_shared_memory") &&
         number(of, FX_CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, sizeof(cl_ulong))) {
         device->memory = FX_CL_USM;
-        bool host = number(of, FX_CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, sizeof(cl_ulong));
-        bool shared =
+        const uint64_t atomics = FX_CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+        uint64_t host = number(of, FX_CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, sizeof(cl_ulong));
+        uint64_t shared =
             number(of, FX_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, sizeof(cl_ulong));
         return FX_ASPECT(USM_DEVICE) | (host ? FX_ASPECT(USM_HOST) : 0) |
-               (shared ? FX_ASPECT(USM_SHARED) : 0);
+               (shared ? FX_ASPECT(USM_SHARED) : 0) |
+               (host & atomics ? FX_ASPECT(USM_ATOMIC_HOST) : 0) |
+               (shared & atomics ? FX_ASPECT(USM_ATOMIC_SHARED) : 0);
     }
-    if (best == FX_CL_BUFFERS || !has_version_2 || !fx_cl.clSVMAlloc ||
+    if (best == FX_CL_BUFFERS || !device->has_version_2 || !fx_cl.clSVMAlloc ||
         !try_query(of, FX_CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm) ||
         !(svm & FX_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER))
         return 0;
@@ -201,7 +204,7 @@ falx_status fx_cl_describe_device(fx_arena *arena, fx_cl_platform *platform, cl_
     if (strncmp(version, "OpenCL 1.2", strlen("OpenCL 1.2")) < 0)
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "'%s' has %s, and falx needs OpenCL 1.2",
                        info->name, version);
-    bool has_version_2 = strncmp(version, "OpenCL 2", strlen("OpenCL 2")) >= 0;
+    device->has_version_2 = strncmp(version, "OpenCL 2", strlen("OpenCL 2")) >= 0;
 
     /* A simulator claims every type. */
     uint64_t type = number(&of, FX_CL_DEVICE_TYPE, sizeof(cl_ulong));
@@ -210,17 +213,18 @@ falx_status fx_cl_describe_device(fx_arena *arena, fx_cl_platform *platform, cl_
                                                 : FALX_DEVICE_ACCELERATOR;
     info->vendor = text(&of, FX_CL_DEVICE_VENDOR);
     info->driver_version = text(&of, FX_CL_DRIVER_VERSION);
-    of.extensions = text(&of, FX_CL_DEVICE_EXTENSIONS);
+    info->extensions = of.extensions = text(&of, FX_CL_DEVICE_EXTENSIONS);
+    info->profile = text(&of, FX_CL_DEVICE_PROFILE);
     describe_units(&of, info);
     identify_card(&of, info);
     describe_limits(&of, desc);
     describe_sub_groups(&of, info);
     device->has_timer =
         number(&of, FX_CL_DEVICE_QUEUE_PROPERTIES, sizeof(cl_ulong)) & FX_CL_QUEUE_PROFILING_ENABLE;
-    desc->aspects = list_aspects(&of, device) | choose_memory(&of, has_version_2, device);
+    desc->aspects = list_aspects(&of, device) | choose_memory(&of, device);
     char languages[1024] = "";
     device->takes_spirv =
-        has_version_2 && fx_cl.clCreateProgramWithIL &&
+        device->has_version_2 && fx_cl.clCreateProgramWithIL &&
         try_query(&of, FX_CL_DEVICE_IL_VERSION, sizeof languages - 1, languages) &&
         strstr(languages, "SPIR-V");
     if (!info->architecture || !info->uuid || !info->pci_address)

@@ -9,12 +9,18 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
 {
     cl_device_id device = function->module->context->device->id;
     cl_ulong own_bytes;
+    *limits = (fx_function_limits){0};
     FX_TRY(fx_cl_find_kernel(function));
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_WORK_GROUP_SIZE,
                  sizeof limits->max_group_size, &limits->max_group_size, NULL));
     FX_TRY(FX_CL(clGetKernelWorkGroupInfo, function->handle, device, FX_CL_KERNEL_LOCAL_MEM_SIZE,
                  sizeof own_bytes, &own_bytes, NULL));
     limits->local_bytes = own_bytes;
+    /* The call came with SPIR-V, in OpenCL 2.1. It fails on a device without sub-groups. */
+    if (function->module->context->device->takes_spirv && fx_cl.clGetKernelSubGroupInfo)
+        fx_cl.clGetKernelSubGroupInfo(
+            function->handle, device, FX_CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof(size_t),
+            &limits->max_group_size, sizeof(size_t), &limits->sub_group_size, NULL);
     /* The first `local` argument may have to be aligned after them. */
     for (size_t i = 0; i < function->signature->param_count; i++)
         if (function->signature->params[i].info.kind == FALX_PARAM_LOCAL)

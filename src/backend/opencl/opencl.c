@@ -3,6 +3,7 @@
 const fx_backend fx_opencl_backend = {
     .takes_buffer_handles = true,
     .load = fx_cl_load,
+    .query = fx_cl_query,
     .partition = fx_cl_partition,
     .context_open = fx_cl_context_open,
     .allocate = fx_cl_allocate,

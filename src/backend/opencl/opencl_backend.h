@@ -82,7 +82,7 @@ typedef struct fx_cl_device {
     fx_cl_platform *platform;
     cl_device_id id;
     fx_cl_memory_model memory;
-    bool takes_spirv, has_timer;
+    bool has_version_2, takes_spirv, has_timer;
     size_t buffer_alignment; /* of a sub-buffer's start */
     uint64_t largest_allocation;
     const fx_device_desc *tiles; /* of a GPU */
@@ -157,6 +157,10 @@ bool fx_cl_enter_to_release(const fx_native_context *context);
         status_;                                                                                   \
     })
 const char *fx_cl_trim(char *text);
+
+/* ---- facts.c ---- */
+
+falx_status fx_cl_query(const fx_device_desc *device, falx_fact fact, uint64_t *value);
 
 /* ---- platform.c, device.c, pci.c and partition.c ---- */
 

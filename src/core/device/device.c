@@ -12,6 +12,10 @@ const char *falx_aspect_name(falx_aspect aspect)
         [FALX_ASPECT_USM_HOST] = "usm_host",
         [FALX_ASPECT_USM_SHARED] = "usm_shared",
         [FALX_ASPECT_PARTITION] = "partition",
+        [FALX_ASPECT_USM_ATOMIC_HOST] = "usm_atomic_host",
+        [FALX_ASPECT_USM_ATOMIC_SHARED] = "usm_atomic_shared",
+        [FALX_ASPECT_USM_SYSTEM] = "usm_system",
+        [FALX_ASPECT_FREE_MEMORY] = "free_memory",
     };
     return (size_t)aspect < FX_COUNT(names) ? names[aspect] : NULL;
 }

@@ -115,3 +115,17 @@ falx_status falx_pointer_query(falx_context *context, const void *pointer, falx_
     *device = owner;
     return FALX_OK;
 }
+
+falx_status falx_device_free_memory(falx_device *device, uint64_t *bytes)
+{
+    FX_ENTER();
+    FX_REQUIRE(device);
+    FX_REQUIRE(bytes);
+    if (!falx_device_has(device, FALX_ASPECT_FREE_MEMORY))
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "%s lacks the aspect free_memory: its driver tells only the total",
+                       device->info.selector);
+    fx_device_context *device_context;
+    FX_TRY(fx_device_context_of_device(device, &device_context));
+    return device->backend->count_free_bytes(device_context->native, bytes);
+}

@@ -87,6 +87,7 @@ static bool is_fit_for_driver(const falx_queue *queue, const fx_command *command
         return work->launch.groups[0] && work->launch.groups[1] && work->launch.groups[2];
     case FX_WORK_COPY: return work->copy.bytes > 0;
     case FX_WORK_FILL: return work->fill.bytes > 0;
+    case FX_WORK_PREFETCH: return work->prefetch.bytes > 0;
     case FX_WORK_LOOP: return work->loop.count > 0 && queue->backend->runs_on_host;
     case FX_WORK_NONE: break;
     }

@@ -1,4 +1,4 @@
-/* Copies and fills. */
+/* Copies, fills and prefetches. */
 #include "backend/common/fill.h"
 #include "base/threads/host_clock.h"
 #include "core/memory/allocations.h"
@@ -184,5 +184,27 @@ falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, 
         command.task = transfer_at_target;
     command.task_data = queue->device_context;
     set_pattern(fill, pattern, pattern_size);
+    return fx_queue_submit(queue, &command, order);
+}
+
+/* How many of the bytes are shared memory that falx allocated on the device context's platform. */
+static size_t count_shared(const fx_device_context *device_context, const void *start, size_t bytes)
+{
+    fx_allocation around;
+    if (!fx_allocations_find(start, &around) || around.kind != FALX_MEMORY_SHARED ||
+        around.device_context->device->info.platform != device_context->device->info.platform)
+        return 0;
+    return fx_min(bytes, around.bytes - (size_t)((const char *)start - (const char *)around.start));
+}
+
+falx_status falx_enqueue_prefetch(falx_queue *queue, const void *memory, size_t bytes,
+                                  const falx_order *order)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    const fx_device_context *target = queue->device_context;
+    bytes = target->device->desc->prefetches ? count_shared(target, memory, bytes) : 0;
+    fx_command command = {
+        .work = {bytes > 0 ? FX_WORK_PREFETCH : FX_WORK_NONE, .prefetch = {memory, bytes}}};
     return fx_queue_submit(queue, &command, order);
 }

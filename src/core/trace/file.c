@@ -255,6 +255,7 @@ static const char *category_of(const fx_command *command)
     case FX_WORK_LAUNCH: return "kernel";
     case FX_WORK_COPY: return "copy";
     case FX_WORK_FILL: return "fill";
+    case FX_WORK_PREFETCH: return "prefetch";
     case FX_WORK_LOOP: return "parallel_for";
     case FX_WORK_NONE: break;
     }
@@ -270,6 +271,8 @@ static void add_details(fx_buffer *text, const fx_work *work)
     if (work->kind == FX_WORK_COPY || work->kind == FX_WORK_FILL)
         fx_buffer_format(text, "\"bytes\":%zu",
                          work->kind == FX_WORK_COPY ? work->copy.bytes : work->fill.bytes);
+    if (work->kind == FX_WORK_PREFETCH)
+        fx_buffer_format(text, "\"bytes\":%zu", work->prefetch.bytes);
     if (work->kind == FX_WORK_LOOP)
         fx_buffer_format(text, "\"count\":%zu", work->loop.count);
     if (work->kind != FX_WORK_LAUNCH)

@@ -19,6 +19,7 @@ typedef struct stand_in_counts {
     long calls;                                           /* that can be made to fail */
     long left_behind;                                     /* in Level Zero's destroyed contexts */
     long patterns; /* of fills, which Level Zero's lists keep */
+    long prefetched_bytes;
 } stand_in_counts;
 
 typedef struct stand_in_control {

@@ -56,6 +56,27 @@ CUresult cuMemFreeHost(void *pointer)
     return free_memory(pointer, true);
 }
 
+CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total)
+{
+    ENTER();
+    REQUIRE(current_context());
+    *total = 4096 * FX_MIB;
+    *free_bytes = 3072 * FX_MIB;
+    return FX_CUDA_SUCCESS;
+}
+
+CUresult cuMemPrefetchAsync_v2(CUdeviceptr start, size_t bytes, CUmemLocation to, unsigned flags,
+                               CUstream stream)
+{
+    ENTER();
+    const allocation *around = allocation_of(pointer_of(start));
+    REQUIRE(usable_stream(stream) && flags == 0 && bytes > 0);
+    REQUIRE(to.type == FX_CU_MEM_LOCATION_TYPE_DEVICE && to.id == current_context()->device);
+    REQUIRE(around && around->kind == FALX_MEMORY_SHARED && fits(pointer_of(start), bytes));
+    counts.prefetched_bytes += (long)bytes;
+    return outcome();
+}
+
 static unsigned answer(const allocation *about, CUpointer_attribute asked)
 {
     if (asked == FX_CU_POINTER_ATTRIBUTE_MEMORY_TYPE)

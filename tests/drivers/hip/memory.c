@@ -48,6 +48,11 @@ hipError_t hipHostFree(void *pointer)
     return FORWARD(cuMemFreeHost, pointer);
 }
 
+hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total)
+{
+    return FORWARD(cuMemGetInfo_v2, free_bytes, total);
+}
+
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *found, const void *pointer)
 {
     unsigned type = 0;

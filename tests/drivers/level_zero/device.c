@@ -163,6 +163,7 @@ ze_result_t zeDeviceGetProperties(ze_device_handle_t device, ze_device_propertie
         is_npu ? ZE_DEVICE_TYPE_VPU : ZE_DEVICE_TYPE_GPU,
         0x8086,
         .flags = device->card == setting("STAND_IN_ZE_INTEGRATED", -1),
+        .coreClockRate = 1550,
         .maxMemAllocSize = 2 * FX_MIB,
         .numEUsPerSubslice = 8,
         .numSubslicesPerSlice = (uint32_t)setting("STAND_IN_ZE_SUBSLICES", 4),
@@ -184,8 +185,8 @@ ze_result_t zeDeviceGetComputeProperties(ze_device_handle_t device,
     ENTER();
     REQUIRE(device && properties->stype == ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES);
     *properties = (ze_device_compute_properties_t){
-        properties->stype, NULL,       1024,       1024,       1024, 1024,
-        UINT32_MAX,        UINT32_MAX, UINT32_MAX, LOCAL_BYTES};
+        properties->stype, NULL,       1024,       1024,        1024, 1024,
+        UINT32_MAX,        UINT32_MAX, UINT32_MAX, LOCAL_BYTES, 3,    {8, 16, 32}};
     return ZE_RESULT_SUCCESS;
 }
 
@@ -196,6 +197,9 @@ ze_result_t zeDeviceGetModuleProperties(ze_device_handle_t device,
     REQUIRE(device && properties->stype == ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES);
     properties->spirvVersionSupported = ZE_MAKE_VERSION(1, 2);
     properties->flags = ZE_DEVICE_MODULE_FLAG_FP64 | ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
+    properties->fp32flags = ZE_DEVICE_FP_FLAG_INF_NAN | ZE_DEVICE_FP_FLAG_ROUND_TO_NEAREST |
+                            ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT;
+    properties->maxArgumentsSize = 2048;
     return ZE_RESULT_SUCCESS;
 }
 
@@ -223,6 +227,17 @@ ze_result_t zeDeviceGetMemoryProperties(ze_device_handle_t device, uint32_t *cou
     if (room_for(count, 1, memories)) {
         REQUIRE(memories->stype == ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES);
         memories->totalSize = share_of(device, 8192) * FX_MIB;
+    }
+    return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeDeviceGetCacheProperties(ze_device_handle_t device, uint32_t *count,
+                                       ze_device_cache_properties_t *caches)
+{
+    ENTER();
+    if (room_for(count, 1, caches)) {
+        REQUIRE(caches->stype == ZE_STRUCTURE_TYPE_DEVICE_CACHE_PROPERTIES);
+        caches->cacheSize = share_of(device, 192) * FX_MIB;
     }
     return ZE_RESULT_SUCCESS;
 }

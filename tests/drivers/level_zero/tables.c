@@ -40,6 +40,7 @@ ze_result_t zeGetDeviceProcAddrTable(ze_api_version_t version, ze_device_dditabl
     table->pfnGetCommandQueueGroupProperties = zeDeviceGetCommandQueueGroupProperties;
     table->pfnGetMemoryProperties = zeDeviceGetMemoryProperties;
     table->pfnGetMemoryAccessProperties = zeDeviceGetMemoryAccessProperties;
+    table->pfnGetCacheProperties = zeDeviceGetCacheProperties;
     table->pfnGetStatus = zeDeviceGetStatus;
     table->pfnCanAccessPeer = zeDeviceCanAccessPeer;
     table->pfnPciGetPropertiesExt = zeDevicePciGetPropertiesExt;

@@ -71,6 +71,7 @@ static cl_int get_text(cl_device_id device, cl_device_info which, size_t room, v
     switch (which) {
     case CL_DEVICE_NAME: return TEXT(amd ? amd : name);
     case CL_DEVICE_VERSION: return TEXT("OpenCL 1.2 ");
+    case CL_DEVICE_PROFILE: return TEXT("FULL_PROFILE");
     case CL_DEVICE_VENDOR:
     case CL_DRIVER_VERSION: return TEXT("stand-in");
     case CL_DEVICE_EXTENSIONS:
@@ -79,6 +80,7 @@ static cl_int get_text(cl_device_id device, cl_device_info which, size_t room, v
                     : device->is_cpu ? "cl_khr_fp64 cl_intel_device_attribute_query"
                                      : "cl_khr_fp64 cl_khr_device_uuid cl_khr_pci_bus_info "
                                        "cl_intel_device_attribute_query "
+                                       "cl_intel_required_subgroup_size "
                                        "cl_intel_unified_shared_memory");
     default: return CL_INVALID_VALUE;
     }
@@ -93,7 +95,7 @@ cl_command_queue_properties queue_properties(void)
 static cl_int get_device_info(cl_device_id device, cl_device_info which, size_t room, void *into,
                               size_t *size)
 {
-    const size_t sizes[] = {1024, 1024, 1024};
+    const size_t sizes[] = {1024, 1024, 1024}, widths[] = {32, 16};
     const cl_uint pci[] = {0, 0x30 + (cl_uint)device->card, 0, 0};
     /* A type, padding, and then the bus, the device and the function, but no domain. */
     const cl_uchar topology[24] = {1, [21] = 0xc0 + (cl_uchar)device->card, 2, 1};
@@ -109,6 +111,11 @@ static cl_int get_device_info(cl_device_id device, cl_device_info which, size_t 
     case CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL: return ANSWER(cl_uint, 8);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return ANSWER(size_t, 1024);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(sizes, sizeof sizes, room, into, size);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL: return answer(widths, sizeof widths, room, into, size);
+    case CL_DEVICE_WAVEFRONT_WIDTH_AMD: return ANSWER(cl_uint, 64);
+    case CL_DEVICE_MAX_CLOCK_FREQUENCY: return ANSWER(cl_uint, 1600);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return ANSWER(size_t, 1 << 20);
+    case CL_DEVICE_LOCAL_MEM_TYPE: return ANSWER(cl_uint, device->is_cpu ? CL_GLOBAL : CL_LOCAL);
     case CL_DEVICE_ADDRESS_BITS: return ANSWER(cl_uint, 64);
     case CL_DEVICE_GLOBAL_MEM_SIZE: return ANSWER(cl_ulong, 4096 * FX_MIB);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(cl_ulong, 1024 * FX_MIB);

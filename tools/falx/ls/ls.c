@@ -25,8 +25,11 @@ static json_t *describe_info(const falx_device_info *info)
                                         [FALX_DEVICE_GPU] = "gpu",
                                         [FALX_DEVICE_ACCELERATOR] = "accelerator"};
     const size_t *sizes = info->max_work_item_sizes;
+    json_t *sub_groups = json_array();
+    for (size_t i = 0; i < info->sub_group_size_count; i++)
+        json_array_append_new(sub_groups, json_integer((json_int_t)info->sub_group_sizes[i]));
     // clang-format off
-    return json_pack("{ss sI so ss sI ss so so so sI s[III] sI sI sf ss ss}",
+    return json_pack("{ss sI so ss sI ss so so so sI s[III] sI sI sf ss ss so sI}",
                      "selector", info->selector,
                      "native_index", (json_int_t)info->native_index,
                      "name", cli_json_text(info->name),
@@ -43,11 +46,24 @@ static json_t *describe_info(const falx_device_info *info)
                      "local_mem_size", (json_int_t)info->local_mem_size,
                      "timer_resolution_ns", info->timer_resolution_ns,
                      "uuid", info->uuid,
-                     "pci_address", info->pci_address);
+                     "pci_address", info->pci_address,
+                     "sub_group_sizes", sub_groups,
+                     "default_sub_group_size", (json_int_t)info->default_sub_group_size);
     // clang-format on
 }
 
-static json_t *describe_device(const falx_device *device)
+/* Those that the driver tells. */
+static json_t *describe_facts(const falx_device *device)
+{
+    json_t *facts = json_object();
+    uint64_t value;
+    for (falx_fact fact = 0; falx_fact_name(fact); fact++)
+        if (falx_device_query(device, fact, &value) == FALX_OK)
+            json_object_set_new(facts, falx_fact_name(fact), json_integer((json_int_t)value));
+    return facts;
+}
+
+static json_t *describe_device(const falx_device *device, bool with_facts)
 {
     size_t index;
     cli_require(falx_device_index_within_platform(device, &index));
@@ -57,24 +73,26 @@ static json_t *describe_device(const falx_device *device)
             json_array_append_new(aspects, json_string(falx_aspect_name(aspect)));
     json_object_set_new(described, "index", json_integer((json_int_t)index));
     json_object_set_new(described, "aspects", aspects);
+    if (with_facts)
+        json_object_set_new(described, "facts", describe_facts(device));
     return described;
 }
 
-static json_t *describe_platform(const falx_platform *platform)
+static json_t *describe_platform(const falx_platform *platform, bool with_facts)
 {
     const falx_platform_info *info = falx_platform_get_info(platform);
     json_t *devices = json_array();
     for (size_t i = 0; i < info->device_count; i++) {
         falx_device *device;
         cli_require(falx_platform_device_at_index(platform, i, &device));
-        json_array_append_new(devices, describe_device(device));
+        json_array_append_new(devices, describe_device(device, with_facts));
     }
     return json_pack("{ss so so so so}", "backend", falx_backend_name(info->backend), "name",
                      cli_json_text(info->name), "vendor", cli_json_text(info->vendor), "version",
                      cli_json_text(info->version), "devices", devices);
 }
 
-static json_t *describe_all(void)
+static json_t *describe_all(bool with_facts)
 {
     json_t *platforms = json_array(), *unavailable = json_array(), *hidden = json_array();
     size_t count;
@@ -82,7 +100,7 @@ static json_t *describe_all(void)
     for (size_t i = 0; i < count; i++) {
         falx_platform *platform;
         cli_require(falx_platform_at(i, &platform));
-        json_array_append_new(platforms, describe_platform(platform));
+        json_array_append_new(platforms, describe_platform(platform, with_facts));
     }
     for (falx_backend backend = 0; falx_backend_name(backend); backend++) {
         if (falx_backend_probe(backend) != FALX_OK)
@@ -155,7 +173,7 @@ int cli_ls(int argc, char **argv)
             CLI_BAD_INPUT("unexpected '%s'; see `falx ls --help`", optarg);
         as_json = true;
     }
-    json_t *all = describe_all();
+    json_t *all = describe_all(as_json);
     if (as_json) {
         cli_print_json(all);
     } else {
