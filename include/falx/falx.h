@@ -343,6 +343,9 @@ typedef enum falx_memory_kind {
 /* Aligned to 128 bytes at least; zero bytes gives NULL. An allocation retains its context. */
 falx_status falx_malloc(falx_context *context, falx_device *device, falx_memory_kind kind,
                         size_t bytes, void **pointer);
+/* `alignment` is 0 or a power of two. */
+falx_status falx_malloc_aligned(falx_context *context, falx_device *device, falx_memory_kind kind,
+                                size_t alignment, size_t bytes, void **pointer);
 /* No command may still use it. May wait for the device. NULL does nothing; a pointer that
  * falx_malloc did not return in this context is FALX_ERROR_INVALID. */
 falx_status falx_free(falx_context *context, void *pointer);

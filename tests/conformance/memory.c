@@ -255,6 +255,39 @@ TEST(freeing_does_not_disturb_launches_that_use_other_memory)
     assert_int_equal(value_at(cell), 2000);
 }
 
+TEST(an_aligned_allocation_is_like_any_other)
+{
+    const size_t alignment = 1 << 16;
+    const char sent[100] = "aligned";
+    char back[sizeof sent];
+    void *block = NULL;
+    FAILS(falx_malloc_aligned(the.context, the.device, FALX_MEMORY_DEVICE, 24, 1, &block),
+          FALX_ERROR_INVALID, "power of two");
+    OK(falx_malloc_aligned(the.context, the.device, FALX_MEMORY_DEVICE, alignment, sizeof sent,
+                           &block));
+    assert_int_equal((uintptr_t)block % alignment, 0);
+    OK(falx_enqueue_copy(the.queue, block, sent, sizeof sent, NULL));
+    OK(falx_enqueue_copy(the.queue, back, block, sizeof sent, NULL));
+    FAILS(falx_enqueue_copy(the.queue, back, (char *)block + 1, sizeof sent, NULL),
+          FALX_ERROR_INVALID, "ends after 99");
+    OK(falx_queue_wait(the.queue));
+    assert_memory_equal(back, sent, sizeof sent);
+    OK(falx_free(the.context, block));
+}
+
+TEST(the_cpu_frees_memory_after_its_commands)
+{
+    if (!on_host())
+        SKIP("elsewhere it is up to the driver");
+    const size_t bytes = 64 << 20;
+    void *block;
+    falx_event *done = new_event(0);
+    OK(falx_malloc(the.context, the.device, FALX_MEMORY_DEVICE, bytes, &block));
+    OK(falx_enqueue_fill(the.queue, block, "x", 1, bytes, SIGNAL(done)));
+    OK(falx_free(the.context, block));
+    assert_int_equal(state_of(done), FALX_EVENT_COMPLETE);
+}
+
 TEST(a_prefetch_moves_only_shared_memory_and_keeps_its_turn)
 {
     char plain[64];
@@ -288,6 +321,8 @@ int main(void)
         CASE(memory_of_another_driver_is_refused),
         CASE(transfers_reach_every_device_of_the_context),
         CASE(plain_memory_is_copied_to_plain_memory),
+        CASE(an_aligned_allocation_is_like_any_other),
+        CASE(the_cpu_frees_memory_after_its_commands),
         CASE(a_prefetch_moves_only_shared_memory_and_keeps_its_turn),
         CASE(freeing_does_not_disturb_launches_that_use_other_memory),
     };

@@ -1,6 +1,7 @@
 /* The native_cpu back end's table, memory and markers. */
 #include "backend/native_cpu/pool.h"
 #include "base/support/error.h"
+#include "base/threads/host_clock.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -24,9 +25,12 @@ static falx_status allocate(fx_native_context *context, falx_memory_kind kind, s
     return FALX_OK;
 }
 
+/* Waits for the device as CUDA and HIP do. Programs count on that, and would corrupt the heap. */
 static falx_status free_memory(fx_native_context *context, falx_memory_kind kind, void *pointer)
 {
-    (void)context, (void)kind;
+    (void)kind;
+    for (fx_stream *each = atomic_load(&context->streams); each; each = each->next_of_pool)
+        FX_TRY(fx_cpu_await(fx_cpu_end_of(each), FX_FOREVER));
     free(pointer);
     return FALX_OK;
 }

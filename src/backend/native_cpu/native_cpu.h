@@ -85,7 +85,9 @@ typedef struct fx_cpu_waiter {
 /* One thread at a time submits, and one at a time owns the stream and starts its tasks. The parts
  * that different threads write lie on different cache lines. */
 struct fx_stream {
-    fx_cpu_pool *pool; /* never changes */
+    /* These two never change. */
+    fx_cpu_pool *pool;
+    fx_stream *next_of_pool;
 
     /* The submitter's. */
     alignas(FX_CACHE_LINE) fx_cpu_task *newest;

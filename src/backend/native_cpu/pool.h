@@ -19,6 +19,7 @@ struct fx_native_context {
     size_t started;
     fx_spinlock closed_lock; /* guards `closed_streams` */
     fx_stream *closed_streams;
+    _Atomic(fx_stream *) streams; /* all that it ever had */
 
     /* The rest is pool.c's. The lock guards it, and its streams' seats and waiters. */
     alignas(FX_CACHE_LINE) fx_mutex lock;

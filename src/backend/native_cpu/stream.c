@@ -12,8 +12,11 @@ static fx_stream *take_closed_stream(fx_cpu_pool *pool)
     if (stream)
         pool->closed_streams = stream->next_closed;
     fx_spin_unlock(&pool->closed_lock);
-    if (!stream && (stream = aligned_alloc(alignof(fx_stream), sizeof *stream)))
-        *stream = (fx_stream){.pool = pool, .active = true, .first_awaited = UINT64_MAX};
+    if (stream || !(stream = aligned_alloc(alignof(fx_stream), sizeof *stream)))
+        return stream;
+    *stream = (fx_stream){.pool = pool, .active = true, .first_awaited = UINT64_MAX};
+    while (!atomic_compare_exchange_weak(&pool->streams, &stream->next_of_pool, stream))
+        continue;
     return stream;
 }
 

@@ -10,6 +10,7 @@ typedef struct fx_allocation {
     falx_memory_kind kind;
     falx_context *context;
     fx_device_context *device_context;
+    void *native; /* what the back end allocated, which may begin before `start` */
 } fx_allocation;
 
 falx_status fx_allocations_add(const fx_allocation *allocation);

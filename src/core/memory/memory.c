@@ -1,3 +1,4 @@
+#include "base/support/tuning.h"
 #include "core/memory/allocations.h"
 
 #include <inttypes.h>
@@ -21,31 +22,60 @@ static falx_status check_request(const falx_device *device, falx_memory_kind kin
     return FALX_OK;
 }
 
-falx_status falx_malloc(falx_context *context, falx_device *device, falx_memory_kind kind,
-                        size_t bytes, void **pointer)
+/* Beyond the alignment that back ends give, the block lies inside a larger one. */
+static falx_status allocate(fx_allocation *block, size_t alignment)
 {
-    FX_ENTER();
-    FX_REQUIRE(device);
-    FX_REQUIRE(pointer);
+    const fx_device_context *owner = block->device_context;
+    size_t spare = alignment - fx_min(alignment, FX_MAX_ALIGNMENT), total;
+    if (__builtin_add_overflow(block->bytes, spare, &total))
+        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY, "no memory is that large");
+    FX_TRY(owner->backend->allocate(owner->native, block->kind, total, &block->native));
+    size_t offset = spare > 0 ? -(uintptr_t)block->native & (alignment - 1) : 0;
+    block->start = (char *)block->native + offset;
+    return FALX_OK;
+}
+
+static falx_status add_allocation(falx_context *context, falx_device *device, falx_memory_kind kind,
+                                  size_t alignment, size_t bytes, void **pointer)
+{
     fx_device_context *device_context;
     FX_TRY(check_request(device, kind, bytes));
     FX_TRY(fx_context_open(&context, device, &device_context));
     fx_allocation allocation = {NULL, bytes, kind, context, device_context};
     if (bytes > 0) {
-        falx_status status = device_context->backend->allocate(device_context->native, kind, bytes,
-                                                               &allocation.start);
+        falx_status status = allocate(&allocation, alignment);
         if (status != FALX_OK)
             return FX_FAIL(status, "cannot allocate %zu bytes on %s: %s", bytes,
                            device->info.selector, falx_last_error());
         status = fx_allocations_add(&allocation);
         if (status != FALX_OK) {
-            device_context->backend->free(device_context->native, kind, allocation.start);
+            device_context->backend->free(device_context->native, kind, allocation.native);
             return status;
         }
         falx_context_retain(context);
     }
     *pointer = allocation.start;
     return FALX_OK;
+}
+
+falx_status falx_malloc(falx_context *context, falx_device *device, falx_memory_kind kind,
+                        size_t bytes, void **pointer)
+{
+    FX_ENTER();
+    FX_REQUIRE(device);
+    FX_REQUIRE(pointer);
+    return add_allocation(context, device, kind, 0, bytes, pointer);
+}
+
+falx_status falx_malloc_aligned(falx_context *context, falx_device *device, falx_memory_kind kind,
+                                size_t alignment, size_t bytes, void **pointer)
+{
+    FX_ENTER();
+    FX_REQUIRE(device);
+    FX_REQUIRE(pointer);
+    if (alignment > 0 && !fx_is_power_of_two(alignment))
+        return FX_INVALID("an alignment is 0 or a power of two, not %zu", alignment);
+    return add_allocation(context, device, kind, alignment, bytes, pointer);
 }
 
 static falx_status explain_bad_free(const falx_context *context, const void *pointer)
@@ -75,7 +105,7 @@ falx_status falx_free(falx_context *context, void *pointer)
         return explain_bad_free(context, pointer);
     fx_device_context *device_context = allocation.device_context;
     falx_status status =
-        device_context->backend->free(device_context->native, allocation.kind, pointer);
+        device_context->backend->free(device_context->native, allocation.kind, allocation.native);
     /* A lost device has taken its memory with it. */
     if (status == FALX_OK || status == FALX_ERROR_DEVICE_LOST ||
         fx_allocations_add(&allocation) != FALX_OK)
