@@ -95,7 +95,7 @@ def test_what_cannot_be_compiled_is_explained(source, text):
         (["k.cl", "-o", "k.falx", "--target", "arm"], "'arm' is not a target"),
         (["k.cl", "-o", "k.falx", "-Xclang"], "unknown option '-Xclang'"),
         (["k.cl", "-o", "k.falx", "-Wp,-MD,x"], "unknown option"),
-        (["k.cl", "-o", "k.falx", "-cl-std=CL2.0"], "CL1.2"),
+        (["k.cl", "-o", "k.falx", "-cl-std=CLC++"], "CL3.0"),
         (["k.cl", "-o", "k.falx", "-D"], "needs a value"),
     ],
 )

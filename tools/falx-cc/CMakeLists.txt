@@ -29,10 +29,16 @@ function(embed_bitcode name source target)
         COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target ${target} -nogpulib -O2 ${ARGN} -Wall
                 -Werror -emit-llvm -I. -c builtins/${source} -o "${output}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-        DEPENDS ${opencl_sources} ir/placeholders.h VERBATIM)
+        DEPENDS ${opencl_sources} ir/placeholders.h builtins/requests.h VERBATIM)
     set_property(SOURCE lower/builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
 endfunction()
-embed_bitcode(shim shim.cl nvptx64-- -cl-no-stdinc -Xclang -cl-ext=+cl_khr_int64_base_atomics)
+set(version_3 -cl-std=CL3.0 -Xclang -cl-ext=+all)
+embed_bitcode(shim shim.cl nvptx64-- -cl-no-stdinc ${version_3})
+# These are many small functions that call others, and are optimised where they are inlined.
+foreach(name groups atomics halves dot_products)
+    embed_bitcode(${name} extensions/${name}.cl nvptx64-- ${version_3} -fno-strict-aliasing
+                  -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers)
+endforeach()
 embed_bitcode(libclc_fixes fixes/libclc.cl nvptx64-- -ffp-contract=off -fno-slp-vectorize)
 embed_bitcode(cpu_maths maths/cpu.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize)
 # LLVM unrolls no loop of unknown length around a call that is marked convergent.
@@ -40,11 +46,14 @@ embed_bitcode(ptx_maths maths/ptx.cl nvptx64-- -ffp-contract=on -fno-slp-vectori
               -fno-convergent-functions)
 embed_bitcode(spirv_fixes fixes/spirv.cl spirv64v1.2 -Xclang -disable-llvm-passes)
 
+configure_file(builtins/prelude.cl prelude.cl COPYONLY)
+set_property(SOURCE frontend/source.c PROPERTY OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/prelude.cl")
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(falx-cc ${sources})
 target_include_directories(falx-cc PRIVATE .)
 target_include_directories(falx-cc SYSTEM PRIVATE "${FALX_LLVM_INCLUDE}")
 target_compile_definitions(falx-cc PRIVATE CC_CLANG="${FALX_CLANG}" CC_LLD="${FALX_LLD}"
                            CC_LIBCLC="${FALX_LIBCLC}" CC_BITCODE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(falx-cc PRIVATE falx_base "${FALX_LLVM_LIBRARY}")
+target_link_libraries(falx-cc PRIVATE falx_base "${FALX_LLVM_LIBRARY}" stdc++)
 set_target_properties(falx-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,4 +1,5 @@
 /* The built-in functions that libclc's target-neutral library lacks. They override its own. */
+#include "builtins/requests.h"
 #include "ir/placeholders.h"
 
 #define BUILTIN __attribute__((overloadable))
@@ -49,6 +50,29 @@ BUILTIN void barrier(unsigned flags)
 FENCE(mem_fence)
 FENCE(read_mem_fence)
 FENCE(write_mem_fence)
+
+enum cc_space space_of(const void *) __asm__(CC_SPACE_OF) __attribute__((const));
+
+/* clang calls these for to_global and so on. */
+#define TO(space, which)                                                                           \
+    space void *__to_##space(void *p)                                                              \
+    {                                                                                              \
+        return space_of(p) == which ? (space void *)p : 0;                                         \
+    }
+
+TO(global, CC_SPACE_GLOBAL)
+TO(local, CC_SPACE_LOCAL)
+TO(private, CC_SPACE_PRIVATE)
+
+#define GET_FENCE(type)                                                                            \
+    BUILTIN unsigned get_fence(type *p)                                                            \
+    {                                                                                              \
+        return space_of(p) == CC_SPACE_LOCAL ? LOCAL_MEM_FENCE : GLOBAL_MEM_FENCE;                 \
+    }
+
+enum { LOCAL_MEM_FENCE = 1, GLOBAL_MEM_FENCE = 2 };
+GET_FENCE(void)
+GET_FENCE(const void)
 
 #define ATOMIC(space, type, name, builtin)                                                         \
     BUILTIN type atom_##name(volatile space type *p, type value)                                   \

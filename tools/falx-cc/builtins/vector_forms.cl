@@ -1,4 +1,4 @@
-/* Defines a function for vectors from the one for scalars. */
+/* Defines functions for every size of vector. */
 #define OVERLOAD __attribute__((overloadable, always_inline))
 
 #define BY_PARTS(DEFINE, type, name)                                                               \
@@ -16,4 +16,16 @@
     OVERLOAD vector name(vector x, vector y)                                                       \
     {                                                                                              \
         return (vector)(name(x.first, y.first), name(x.rest, y.rest));                             \
+    }
+
+#define WIDTHS(DEFINE, ...)                                                                        \
+    DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__)                           \
+    DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
+
+/* A program's calls of `name` go to `falx_name`. With the prefix, clang's own declarations of the
+ * name stay in sight here. */
+#define GIVES(result, name_and_parameters, value)                                                  \
+    OVERLOAD result falx_##name_and_parameters                                                     \
+    {                                                                                              \
+        return value;                                                                              \
     }

@@ -14,12 +14,28 @@
 /* Takes one OpenCL build option, with its value, from words[*at]. False if it is none. */
 bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc_words *for_clang);
 
+/* ---- dialects.c ---- */
+
+typedef struct cc_dialect {
+    unsigned version; /* 120, which stands for any 1.x, 200 or 300 */
+    bool is_extended; /* by half arithmetic, sub-groups and so on */
+} cc_dialect;
+
+#define CC_MAX_DIALECTS 3
+
+/* Gives those that the build options allow, in the order in which they are to be tried. */
+size_t cc_list_dialects(const cc_words *options, cc_dialect dialects[CC_MAX_DIALECTS]);
+const char *cc_version_option(cc_dialect dialect);
+/* Ahead of the build options. */
+void cc_add_dialect(cc_dialect dialect, cc_words *for_clang);
+
 /* ---- source.c ---- */
 
 typedef struct cc_source {
     const char *path; /* may be "-" */
     fx_buffer text;
     cc_words options;         /* for clang */
+    cc_dialect dialect;       /* once it is parsed */
     const char *prelude_path; /* of what clang reads ahead of the text */
     /* If its inputs are watched: where clang lists them, and when it began to read. */
     const char *rule_path;
@@ -31,7 +47,8 @@ void cc_read_source(cc_source *source);
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more);
 /* The same for bitcode, with the source's names set apart. */
 LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more);
-LLVMModuleRef cc_parse_source(const cc_source *source);
+/* In the first dialect that gives a kernel. */
+LLVMModuleRef cc_parse_source(cc_source *source);
 
 /* ---- inputs.c ---- */
 

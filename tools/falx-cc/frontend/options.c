@@ -16,6 +16,8 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
     static const char *const passed_on[] = {"-cl-std=CL1.0",
                                             "-cl-std=CL1.1",
                                             "-cl-std=CL1.2",
+                                            "-cl-std=CL2.0",
+                                            "-cl-std=CL3.0",
                                             "-cl-single-precision-constant",
                                             "-cl-fp32-correctly-rounded-divide-sqrt",
                                             "-cl-mad-enable",
@@ -30,6 +32,8 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
                                           "-cl-denorms-are-zero",
                                           "-cl-kernel-arg-info",
                                           "-cl-strict-aliasing",
+                                          "-cl-uniform-work-group-size",
+                                          "-cl-no-subgroup-ifp",
                                           "-g",
                                           NULL};
     const char *word = words[*at];
@@ -47,6 +51,7 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
         return true;
     }
     if (starts_with(word, "-cl-std="))
-        cc_die(CC_EXIT_BAD_INPUT, "%s is not supported; falx compiles CL1.0 to CL1.2", word);
+        cc_die(CC_EXIT_BAD_INPUT,
+               "%s is not supported; falx compiles CL1.0 to CL1.2, CL2.0 and CL3.0", word);
     return cc_is_listed(word, ignored);
 }

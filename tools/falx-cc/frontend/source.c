@@ -2,6 +2,7 @@
  * structs as they are, and libclc's target-neutral library is built with it. */
 #include "frontend/frontend.h"
 
+#include "builtins/embedded.h"
 #include "ir/ir.h"
 #include "ir/names.h"
 #include "support/errors.h"
@@ -10,24 +11,20 @@
 
 #include "base/support/tuning.h"
 #include "base/system/file.h"
+#include "base/system/process.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* C99 leaves an `inline` function to be defined in another file, which a program does not have, so
- * the word is dropped. The pragma lets the source define it in its own way without a warning. */
-#define DROP(word) "#ifndef " word "\n#define " word "\n#pragma push_macro(\"" word "\")\n#endif\n"
-#define PRELUDE DROP("inline") DROP("__inline") DROP("__inline__")
+CC_EMBED(prelude, "prelude.cl");
 
-/* The other built-in functions are overloadable, which leaves their names free for a kernel. */
-#define PRINTF_IN_HEADER "-Dprintf=__falx_printf"
+static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", true};
+
+/* The prelude's, for a source that defines a printf of its own. */
 #define OVERLOADABLE_PRINTF "_Z6printf"
-static const char prelude_with_printf[] =
-    PRELUDE "#undef printf\n#if defined _OPENCL_BASE_H_ && __OPENCL_C_VERSION__ >= 120\n"
-            "int printf(__constant const char *, ...)\n"
-            "    __attribute__((overloadable, format(printf, 1, 2)));\n#endif\n";
 
 static bool defines_printf(const char *text)
 {
@@ -52,27 +49,18 @@ void cc_read_source(cc_source *source)
                CC_EXIT_BAD_INPUT);
     if (memchr(source->text.data, '\0', source->text.size))
         cc_reject("the file has NUL bytes, so it is not source text; save it as UTF-8");
-    const char *prelude = PRELUDE;
     if (defines_printf(fx_buffer_text(&source->text))) {
-        prelude = prelude_with_printf;
-        cc_words_add(&source->options, PRINTF_IN_HEADER);
+        cc_words_add(&source->options, "-Dprintf=__falx_printf");
+        cc_words_add(&source->options, "-D__FALX_OVERLOADS_PRINTF");
     }
-    source->prelude_path = cc_file_for_tool(prelude, strlen(prelude));
+    source->prelude_path = cc_file_for_tool(prelude_start, CC_EMBEDDED_SIZE(prelude));
 }
 
-fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
+static cc_words command_line(const cc_source *source, const char *const *more)
 {
-    static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", true};
-    static const char extensions[] =
-        "-cl-ext=-all,+cl_khr_fp64,+cl_khr_byte_addressable_store,"
-        "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
-        "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
-        "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
-        "+cl_clang_storage_class_specifiers";
     // clang-format off
     static const char *const always[] = {
-        "clang", "-x", "cl", "-cl-std=CL1.2", "-D__OPENCL_VERSION__=120", "-Xclang", extensions,
-        "-nostdlibinc", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
+        "clang", "-x", "cl", "-nostdlibinc", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
         /* Vendors' compilers accept both, and kernels rely on it. */
         "-Wno-error=incompatible-pointer-types", "-fno-strict-aliasing",
         "-fno-crash-diagnostics", "-O2", "-o", "-"};
@@ -80,6 +68,7 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
     cc_words argv = {0};
     for (size_t i = 0; i < FX_COUNT(always); i++)
         cc_words_add(&argv, always[i]);
+    cc_add_dialect(source->dialect, &argv);
     for (size_t i = 0; i < source->options.count; i++)
         cc_words_add(&argv, source->options.words[i]);
     /* Without `inline`, a header's static functions would draw this warning. */
@@ -93,15 +82,77 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
     const char *path = source->path;
     bool is_stdin = strcmp(path, "-") == 0;
     cc_words_add(&argv, !is_stdin && strchr("-@", *path) ? CC_FORMAT("./%s", path) : path);
-    fx_buffer output =
-        cc_run_tool(&clang, argv.words, source->text.data, is_stdin ? source->text.size : 0);
+    return argv;
+}
+
+static size_t input_size(const cc_source *source)
+{
+    return strcmp(source->path, "-") == 0 ? source->text.size : 0;
+}
+
+fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
+{
+    cc_words argv = command_line(source, more);
+    fx_buffer output = cc_run_tool(&clang, argv.words, source->text.data, input_size(source));
     free((void *)argv.words);
     return output;
 }
 
-LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more)
+/* Prints nothing. Gives the number of errors, or SIZE_MAX for a failure of another kind. */
+static size_t try_clang(const cc_source *source, const char *const *more, fx_process_result *result)
 {
-    fx_buffer bitcode = cc_run_clang(source, more);
+    cc_words argv = command_line(source, more);
+    argv.words[0] = access(clang.path, X_OK) == 0 ? clang.path : clang.name;
+    falx_status status = fx_process_run(argv.words, source->text.data, input_size(source), result);
+    free((void *)argv.words);
+    if (status != FALX_OK || result->signal != 0)
+        return SIZE_MAX;
+    if (result->exit_status == 0)
+        return 0;
+    size_t errors = 0;
+    for (const char *at = fx_buffer_text(&result->log); (at = strstr(at, "error: ")); at++)
+        errors++;
+    return errors ? errors : SIZE_MAX;
+}
+
+static bool has_kernel(const fx_buffer *bitcode)
+{
+    /* The start of the name of a kernel's body, in the table of names. */
+    static const char mark[] = "__clang_ocl_kern_imp_";
+    return memmem(bitcode->data, bitcode->size, mark, strlen(mark)) != NULL;
+}
+
+/* If no dialect gives a kernel, the one with the fewest errors is the one that was meant. */
+static fx_buffer run_in_best_dialect(cc_source *source, const char *const *more)
+{
+    cc_dialect dialects[CC_MAX_DIALECTS];
+    size_t count = cc_list_dialects(&source->options, dialects), best = 0, fewest = SIZE_MAX;
+    for (size_t i = 0; i < count && count > 1; i++) {
+        fx_process_result result;
+        source->dialect = dialects[i];
+        size_t errors = try_clang(source, more, &result);
+        if (errors == 0 && has_kernel(&result.output)) {
+            if (result.log.size > 0)
+                fprintf(stderr, "%s\n", result.log.data);
+            fx_buffer_free(&result.log);
+            return result.output;
+        }
+        fx_process_result_free(&result);
+        /* Another dialect must not stand in for one that could not be tried. */
+        if (errors == SIZE_MAX) {
+            best = i;
+            break;
+        }
+        /* clang stops after some errors, and then the later dialect is the likelier. */
+        best = errors < fewest || (errors == fewest && errors > 0) ? i : best;
+        fewest = fx_min(errors, fewest);
+    }
+    source->dialect = dialects[best];
+    return cc_run_clang(source, more);
+}
+
+static LLVMModuleRef read_module(fx_buffer bitcode)
+{
     LLVMModuleRef module = ir_read_bitcode(bitcode.data, bitcode.size, "clang's output");
     cc_set_names_apart(module);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
@@ -110,7 +161,12 @@ LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more)
     return module;
 }
 
-LLVMModuleRef cc_parse_source(const cc_source *source)
+LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more)
+{
+    return read_module(cc_run_clang(source, more));
+}
+
+LLVMModuleRef cc_parse_source(cc_source *source)
 {
     // clang-format off
     const char *const to_bitcode[] = {
@@ -118,5 +174,5 @@ LLVMModuleRef cc_parse_source(const cc_source *source)
         "-cl-kernel-arg-info", "-emit-llvm", "-c",
         source->rule_path ? "-MMD" : NULL, "-MT", "x", "-MF", source->rule_path, NULL};
     // clang-format on
-    return cc_make_module(source, to_bitcode);
+    return read_module(run_in_best_dialect(source, to_bitcode));
 }

@@ -1,6 +1,8 @@
-/* Links the built-in functions that a program uses: the shim's, falx's maths, then libclc's. */
+/* Links the built-in functions that a program uses: the extensions', the shim's, falx's maths,
+ * then libclc's. */
 #include "lower/lower.h"
 
+#include "builtins/embedded.h"
 #include "ir/ir.h"
 #include "support/errors.h"
 #include "support/memory.h"
@@ -11,18 +13,15 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Makes a file of the build folder part of falx-cc, as the array name_start. */
-#define BITCODE(name, file)                                                                        \
-    __asm__(".pushsection .rodata\n.balign 8\n" #name "_start: .incbin \"" CC_BITCODE_FOLDER       \
-            "/" file "\"\n" #name "_end:\n.popsection");                                           \
-    extern const char name##_start[], name##_end[]
-#define BITCODE_SIZE(name) ((size_t)((uintptr_t)name##_end - (uintptr_t)name##_start))
-
-BITCODE(shim, "shim.bc");
-BITCODE(libclc_fixes, "libclc_fixes.bc");
-BITCODE(cpu_maths, "cpu_maths.bc");
-BITCODE(ptx_maths, "ptx_maths.bc");
-BITCODE(spirv_fixes, "spirv_fixes.bc");
+CC_EMBED(shim, "shim.bc");
+CC_EMBED(groups, "groups.bc");
+CC_EMBED(atomics, "atomics.bc");
+CC_EMBED(halves, "halves.bc");
+CC_EMBED(dot_products, "dot_products.bc");
+CC_EMBED(libclc_fixes, "libclc_fixes.bc");
+CC_EMBED(cpu_maths, "cpu_maths.bc");
+CC_EMBED(ptx_maths, "ptx_maths.bc");
+CC_EMBED(spirv_fixes, "spirv_fixes.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
 static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
@@ -35,7 +34,7 @@ static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
 
 static void link_shim(LLVMModuleRef module)
 {
-    link_as_needed(module, ir_read_bitcode(shim_start, BITCODE_SIZE(shim), "the shim"));
+    link_as_needed(module, ir_read_bitcode(shim_start, CC_EMBEDDED_SIZE(shim), "the shim"));
 }
 
 /* Turns _Z4sinhd into _Z9falx_sinhd for the prefix falx_, and so on, where the bitcode has that. */
@@ -60,29 +59,55 @@ static void link_replacements(LLVMModuleRef module, const char *prefix, const ch
 
 void cc_link_spirv_fixes(LLVMModuleRef module)
 {
-    link_replacements(module, "falx_", spirv_fixes_start, BITCODE_SIZE(spirv_fixes));
+    link_replacements(module, "falx_", spirv_fixes_start, CC_EMBEDDED_SIZE(spirv_fixes));
 }
 
 /* Built-in functions are overloaded, so their names are mangled. */
-static bool lacks_builtins(LLVMModuleRef module)
+static bool lacks_builtin(LLVMModuleRef module, const char *part_of_name)
 {
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        if (LLVMIsDeclaration(at) && strncmp(ir_name(at), "_Z", 2) == 0)
+        if (LLVMIsDeclaration(at) && strncmp(ir_name(at), "_Z", 2) == 0 &&
+            strstr(ir_name(at), part_of_name))
             return true;
     return false;
 }
 
+/* Even a library's list of names takes time to read, so each is opened only for a name that may be
+ * its own. */
+static void link_extensions(LLVMModuleRef module)
+{
+    const struct {
+        const char *bitcode;
+        size_t size;
+        const char *parts_of_names[5];
+    } libraries[] = {
+        {groups_start,
+         CC_EMBEDDED_SIZE(groups),
+         {"sub_group", "work_group_", "linear_id", "enqueued"}},
+        {atomics_start, CC_EMBEDDED_SIZE(atomics), {"_Atomic", "work_item_fence"}},
+        {halves_start, CC_EMBEDDED_SIZE(halves), {"Dh", "convert_half", "_Z3nan"}},
+        {dot_products_start, CC_EMBEDDED_SIZE(dot_products), {"dot_", "dotDv4_c", "dotDv4_h"}}};
+    for (size_t i = 0; i < FX_COUNT(libraries); i++) {
+        const char *const *part = libraries[i].parts_of_names;
+        while (*part && !lacks_builtin(module, *part))
+            part++;
+        if (*part)
+            link_replacements(module, "falx_", libraries[i].bitcode, libraries[i].size);
+    }
+}
+
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
 {
+    link_extensions(module);
     link_shim(module);
-    if (!lacks_builtins(module))
+    if (!lacks_builtin(module, ""))
         return;
 
     if (own_maths == CC_MATHS_CPU)
-        link_replacements(module, "own_", cpu_maths_start, BITCODE_SIZE(cpu_maths));
+        link_replacements(module, "own_", cpu_maths_start, CC_EMBEDDED_SIZE(cpu_maths));
     if (own_maths == CC_MATHS_PTX)
-        link_replacements(module, "own_", ptx_maths_start, BITCODE_SIZE(ptx_maths));
-    link_replacements(module, "falx_", libclc_fixes_start, BITCODE_SIZE(libclc_fixes));
+        link_replacements(module, "own_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
+    link_replacements(module, "falx_", libclc_fixes_start, CC_EMBEDDED_SIZE(libclc_fixes));
     LLVMMemoryBufferRef file;
     LLVMModuleRef libclc;
     char *message;

@@ -1,13 +1,14 @@
 /* The target-neutral middle: from clang's output to one self-contained function for each kernel. */
 #include "lower/lower.h"
 
+#include "builtins/requests.h"
 #include "ir/ir.h"
 #include "ir/names.h"
 #include "support/errors.h"
 
 #include <string.h>
 
-static void neutralise(LLVMValueRef function, bool has_barriers)
+static void neutralise(LLVMValueRef function)
 {
     static const char *const of_front_end[] = {"target-cpu", "target-features", "frame-pointer"};
     for (size_t i = 0; i < FX_COUNT(of_front_end); i++)
@@ -16,16 +17,27 @@ static void neutralise(LLVMValueRef function, bool has_barriers)
         return;
     ir_mark_for_inlining(function);
     cc_relax_alignment(function);
-    /* LLVM takes `restrict` to mean that no other work-item writes there during a barrier. */
-    for (unsigned i = 0; has_barriers && i < LLVMCountParams(function); i++)
-        ir_remove_attribute(function, i + 1, "noalias");
 }
 
-static void check_call(const fx_signature *kernel, LLVMValueRef callee)
+/* Before branches are folded, so that only PTX is left with the assembly that this guards. */
+static void tell_target(LLVMModuleRef module, bool is_ptx)
 {
-    if (!LLVMIsAFunction(callee))
-        cc_reject("kernel '%s' uses inline assembly or a function pointer, which are not supported",
+    LLVMValueRef question = LLVMGetNamedFunction(module, CC_IS_PTX);
+    ir_values calls = question ? ir_users(question) : (ir_values){0};
+    for (size_t i = 0; i < calls.count; i++)
+        ir_replace(calls.at[i], ir_int(LLVMTypeOf(calls.at[i]), is_ptx));
+}
+
+static void check_call(const fx_signature *kernel, LLVMValueRef callee, bool is_ptx)
+{
+    if (LLVMIsAInlineAsm(callee) && is_ptx)
+        return;
+    if (LLVMIsAInlineAsm(callee))
+        cc_reject("kernel '%s' has inline assembly, which only the target ptx takes; build for "
+                  "that alone, or put the assembly under `if (__falx_is_ptx())`",
                   kernel->name);
+    if (!LLVMIsAFunction(callee))
+        cc_reject("kernel '%s' calls a function pointer, which is not supported", kernel->name);
     const char *symbol = ir_name(callee);
     if (LLVMGetIntrinsicID(callee) != 0 || strncmp(symbol, "falx.", strlen("falx.")) == 0)
         return;
@@ -36,13 +48,13 @@ static void check_call(const fx_signature *kernel, LLVMValueRef callee)
               cc_name_in_source(callee));
 }
 
-static void check_self_contained(const cc_program *program)
+static void check_self_contained(const cc_program *program, bool is_ptx)
 {
     for (size_t k = 0; k < program->kernel_count; k++) {
         ir_values all = ir_instructions(cc_kernel_body(program->module, k));
         for (size_t i = 0; i < all.count; i++)
             if (LLVMIsACallInst(all.at[i]))
-                check_call(&program->kernels[k], LLVMGetCalledValue(all.at[i]));
+                check_call(&program->kernels[k], LLVMGetCalledValue(all.at[i]), is_ptx);
     }
     for (LLVMValueRef at = LLVMGetFirstGlobal(program->module); at; at = LLVMGetNextGlobal(at))
         if (LLVMIsDeclaration(at))
@@ -69,9 +81,10 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
         ir_run_own_pass(module, cc_lower_divisions);
     cc_link_builtins(module, own_maths);
 
-    bool has_barriers = LLVMGetNamedFunction(module, CC_BARRIER) != NULL;
+    tell_target(module, own_maths == CC_MATHS_PTX);
+    cc_lower_restrict(module);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        neutralise(at, has_barriers);
+        neutralise(at);
     for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
         if (!LLVMIsDeclaration(at) && LLVMGetLinkage(at) != LLVMAppendingLinkage)
             LLVMSetLinkage(at, LLVMInternalLinkage);
@@ -82,8 +95,12 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     ir_run_passes(module, NULL,
                   "function(sroa,instsimplify),always-inline,globaldce,"
                   "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
+    for (size_t k = 0; k < program->kernel_count; k++) {
+        cc_lower_spaces(cc_kernel_body(module, k), &program->kernels[k]);
+        cc_lower_group_scratch(cc_kernel_body(module, k), &program->kernels[k]);
+    }
     ir_run_own_pass(module, cc_lower_atomics);
     cc_lower_printf(program);
-    check_self_contained(program);
+    check_self_contained(program, own_maths == CC_MATHS_PTX);
     cc_lower_data(module);
 }

@@ -22,6 +22,11 @@ typedef enum cc_maths {
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
 void cc_link_spirv_fixes(LLVMModuleRef module);
 
+/* ---- restrict.c ---- */
+
+/* Once the built-in functions are linked, and before they are inlined. */
+void cc_lower_restrict(LLVMModuleRef module);
+
 /* ---- returns.c and local_pointers.c ---- */
 
 /* Both need everything inlined before LLVM takes structs apart, which is slow, and so a program
@@ -33,11 +38,18 @@ void cc_lower_local_pointers(LLVMValueRef function);
 
 /* ---- printf.c ---- */
 
-/* What stands between a conversion's "%" and its length: flags, width and precision. */
-#define CC_PRINT_FLAGS "-+ #0123456789."
+/* What stands between a conversion's "%" and its length: flags, width and precision. Each "*" takes
+ * an int ahead of the value. */
+#define CC_PRINT_FLAGS "-+ #0123456789.*"
 
 /* Once everything is inlined, so that each format is a constant. */
 void cc_lower_printf(const cc_program *program);
+
+/* ---- spaces.c and group_scratch.c ---- */
+
+/* Both once everything is inlined. They answer calls of builtins/requests.h. */
+void cc_lower_spaces(LLVMValueRef body, const fx_signature *kernel);
+void cc_lower_group_scratch(LLVMValueRef body, const fx_signature *kernel);
 
 /* ---- atomics.c ---- */
 
@@ -57,8 +69,9 @@ void cc_write_data(LLVMValueRef variable, char *bytes, cc_address_encoder *encod
 
 /* ---- flatten.c runs those, in order ---- */
 
-/* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders.
- * Memory is then laid out as the language says under any target's data layout. */
+/* Leaves the kernels as the only functions, calling nothing but intrinsics, placeholders
+ * and, for PTX, inline assembly. Memory is then laid out as the language says under any target's
+ * data layout. */
 void cc_flatten(const cc_program *program, cc_maths own_maths);
 
 /* ---- alignment.c ---- */

@@ -1,5 +1,5 @@
-/* Turns OpenCL's printf into C's: a call of CC_PRINT with a format that has no vectors and no
- * length but "ll", and with arguments that are i32, i64, double or pointers. */
+/* Turns OpenCL's printf, and SYCL's, which is C's, into a call of CC_PRINT with a format that has
+ * no vectors and no length but "ll", and with arguments that are i32, i64, double or pointers. */
 #include "lower/lower.h"
 
 #include "ir/ir.h"
@@ -11,6 +11,7 @@
 
 typedef struct rewriting {
     const char *kernel;
+    bool follows_c;
     LLVMValueRef call;
     unsigned next; /* of the call's arguments */
     fx_buffer format;
@@ -24,10 +25,38 @@ typedef struct conversion {
     char letter;
 } conversion;
 
+static LLVMValueRef without_casts(LLVMValueRef pointer)
+{
+    while (LLVMIsAAddrSpaceCastInst(pointer) ||
+           (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMAddrSpaceCast))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+/* `const char format[] = "..."` in a function is a copy of a constant. Gives that, or NULL. */
+static LLVMValueRef original_of(LLVMValueRef array)
+{
+    LLVMValueRef original = NULL;
+    ir_values users = ir_users(array);
+    for (size_t i = 0; i < users.count; i++) {
+        LLVMValueRef user = users.at[i];
+        const char *callee = ir_callee_name(user);
+        if (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == array && !original)
+            original = without_casts(LLVMGetOperand(user, 1));
+        else if (strcmp(callee, "printf") != 0 && strcmp(callee, CC_PRINT) != 0 &&
+                 strncmp(callee, "llvm.lifetime.", strlen("llvm.lifetime.")) != 0)
+            return NULL;
+    }
+    return original;
+}
+
 static const char *constant_text(const rewriting *in, LLVMValueRef pointer)
 {
     size_t length = 0;
-    LLVMValueRef text = LLVMIsAGlobalVariable(pointer) ? LLVMGetInitializer(pointer) : NULL;
+    pointer = without_casts(pointer);
+    pointer = LLVMIsAAllocaInst(pointer) ? original_of(pointer) : pointer;
+    bool is_constant = pointer && LLVMIsAGlobalVariable(pointer) && LLVMIsGlobalConstant(pointer);
+    LLVMValueRef text = is_constant ? LLVMGetInitializer(pointer) : NULL;
     if (text && LLVMIsNull(text))
         return "";
     if (!text || !LLVMIsAConstantDataArray(text) || !LLVMIsConstantString(text))
@@ -42,7 +71,8 @@ static conversion read_conversion(const rewriting *in, const char **at)
     static const struct {
         const char *name;
         unsigned bits;
-    } lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64}, {"z", 64}, {"", 32}};
+    } lengths[] = {{"hh", 8}, {"hl", 32}, {"h", 16}, {"ll", 64}, {"l", 64},
+                   {"z", 64}, {"j", 64},  {"t", 64}, {"", 32}};
     const char *start = *at;
     size_t flags = strspn(*at, CC_PRINT_FLAGS), i = 0;
     conversion read = {CC_FORMAT("%.*s", (int)flags, *at)};
@@ -54,7 +84,13 @@ static conversion read_conversion(const rewriting *in, const char **at)
     *at += strlen(lengths[i].name);
     read.bits = lengths[i].bits;
     read.letter = **at;
-    if (!read.letter || !strchr("diouxXfFeEgGaAcsp", read.letter))
+    if (read.letter == 'L')
+        cc_reject("kernel '%s': printf cannot print a long double; cast it to double, and leave "
+                  "out the 'L'",
+                  in->kernel);
+    bool is_wide_text = in->follows_c && read.bits == 64 && strchr("cs", read.letter);
+    if (!read.letter || !strchr("diouxXfFeEgGaAcsp", read.letter) || is_wide_text ||
+        (strchr(read.flags, '*') && !in->follows_c))
         cc_reject("kernel '%s': printf has no conversion '%%%.*s'", in->kernel,
                   (int)(*at - start) + 1, start);
     ++*at;
@@ -63,10 +99,19 @@ static conversion read_conversion(const rewriting *in, const char **at)
 
 static void add_scalar(rewriting *out, const conversion *how, LLVMValueRef value)
 {
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(ir_context, 0);
+    /* Programs in C print addresses in both ways. */
+    if (out->follows_c && how->letter == 'p' && LLVMTypeOf(value) == ir_i64)
+        value = LLVMBuildIntToPtr(ir_builder, value, pointer, "");
+    if (out->follows_c && strchr("diouxX", how->letter) &&
+        LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+        value = LLVMBuildPtrToInt(ir_builder, value, ir_i64, "");
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
     bool is_real = strchr("fFeEgGaA", how->letter), is_pointer = strchr("sp", how->letter);
-    if (is_real != (kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind) ||
-        is_pointer != (kind == LLVMPointerTypeKind) || kind == LLVMVectorTypeKind)
+    if (is_real !=
+            (kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind) ||
+        is_pointer != (kind == LLVMPointerTypeKind) ||
+        (!is_real && !is_pointer && kind != LLVMIntegerTypeKind))
         cc_reject("kernel '%s': argument %u of printf does not fit '%%%c'", out->kernel,
                   out->next - 1, how->letter);
     bool is_signed = strchr("di", how->letter);
@@ -74,8 +119,7 @@ static void add_scalar(rewriting *out, const conversion *how, LLVMValueRef value
     if (is_real) {
         value = LLVMBuildFPCast(ir_builder, value, LLVMDoubleTypeInContext(ir_context), "");
     } else if (is_pointer) {
-        value =
-            LLVMBuildPointerCast(ir_builder, value, LLVMPointerTypeInContext(ir_context, 0), "");
+        value = LLVMBuildPointerCast(ir_builder, value, pointer, "");
     } else {
         LLVMTypeRef stated = LLVMIntTypeInContext(ir_context, how->bits);
         value = LLVMBuildIntCast2(ir_builder, value, stated, is_signed, "");
@@ -85,11 +129,29 @@ static void add_scalar(rewriting *out, const conversion *how, LLVMValueRef value
     out->args.at[out->args.count++] = value;
 }
 
-static void add_conversion(rewriting *out, const conversion *how)
+static LLVMValueRef take_argument(rewriting *out)
 {
     if (out->next == LLVMGetNumArgOperands(out->call))
         cc_reject("kernel '%s': printf has too few arguments for its format", out->kernel);
-    LLVMValueRef value = LLVMGetOperand(out->call, out->next++);
+    return LLVMGetOperand(out->call, out->next++);
+}
+
+/* The width and the precision that stars stand for. */
+static void add_sizes(rewriting *out, const conversion *how)
+{
+    for (const char *star = how->flags; (star = strchr(star, '*')); star++) {
+        LLVMValueRef size = take_argument(out);
+        if (LLVMGetTypeKind(LLVMTypeOf(size)) != LLVMIntegerTypeKind || how->components > 0)
+            cc_reject("kernel '%s': argument %u of printf does not fit '*'", out->kernel,
+                      out->next - 1);
+        out->args.at[out->args.count++] = LLVMBuildIntCast2(ir_builder, size, ir_i32, true, "");
+    }
+}
+
+static void add_conversion(rewriting *out, const conversion *how)
+{
+    add_sizes(out, how);
+    LLVMValueRef value = take_argument(out);
     LLVMTypeRef type = LLVMTypeOf(value);
     if (how->components == 0) {
         add_scalar(out, how, value);
@@ -104,9 +166,10 @@ static void add_conversion(rewriting *out, const conversion *how)
     }
 }
 
-static void rewrite(const char *kernel, LLVMModuleRef module, LLVMValueRef call)
+static void rewrite(const cc_program *program, const char *kernel, LLVMValueRef call)
 {
-    rewriting out = {kernel, call, 1};
+    LLVMModuleRef module = program->module;
+    rewriting out = {kernel, program->is_sycl, call, 1};
     out.args = (ir_values){CC_NEW((size_t)16 * LLVMGetNumArgOperands(call), LLVMValueRef), 1};
     LLVMPositionBuilderBefore(ir_builder, call);
     for (const char *at = constant_text(&out, LLVMGetOperand(call, 0)); *at;) {
@@ -131,9 +194,10 @@ static void rewrite(const char *kernel, LLVMModuleRef module, LLVMValueRef call)
     LLVMValueRef print = LLVMGetNamedFunction(module, CC_PRINT);
     if (!print)
         print = LLVMAddFunction(module, CC_PRINT, LLVMFunctionType(ir_i32, &pointer, 1, true));
-    /* OpenCL's gives 0, or -1 for a failure. */
     LLVMValueRef result = ir_call(print, out.args.at, out.args.count);
-    ir_replace(call, LLVMBuildAShr(ir_builder, result, ir_int(ir_i32, 31), ""));
+    /* OpenCL's gives 0, or -1 for a failure. */
+    ir_replace(call,
+               out.follows_c ? result : LLVMBuildAShr(ir_builder, result, ir_int(ir_i32, 31), ""));
 }
 
 void cc_lower_printf(const cc_program *program)
@@ -141,7 +205,7 @@ void cc_lower_printf(const cc_program *program)
     for (size_t k = 0; k < program->kernel_count; k++) {
         ir_values calls = ir_calls_to(cc_kernel_body(program->module, k), "printf");
         for (size_t i = 0; i < calls.count; i++)
-            rewrite(program->kernels[k].name, program->module, calls.at[i]);
+            rewrite(program, program->kernels[k].name, calls.at[i]);
     }
     LLVMValueRef original = LLVMGetNamedFunction(program->module, "printf");
     if (original && !LLVMGetFirstUse(original))

@@ -2,10 +2,6 @@
  * SPIR-V code generator cannot store through a pointer that was cast. */
 #include "builtins/vector_forms.cl"
 
-#define WIDTHS(DEFINE, ...)                                                                        \
-    DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__)                           \
-    DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
-
 enum rounding { ROUND, ROUND_rte = ROUND, ROUND_rtz, ROUND_rtp, ROUND_rtn };
 
 /* From the bits of a float or a double, so that floats need no device with doubles. */
