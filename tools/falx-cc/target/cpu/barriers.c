@@ -6,6 +6,7 @@
 #include "support/memory.h"
 
 #include "base/support/tuning.h"
+#include "image/cpu_abi.h"
 
 enum {
     MAX_RECOMPUTED_INSTRUCTIONS = 24
@@ -267,11 +268,11 @@ static void analyse(splitter *in, const cpu_target *target)
     shape across_group[CPU_STEP_PARAMS], in_row[CPU_STEP_PARAMS];
     cpu_shape_params(true, across_group);
     cpu_shape_params(false, in_row);
-    unsigned width = target->vectors.vector_bits / 32;
+    uniformity_lanes lanes = {target->vectors.vector_bits / 32};
     ir_run_function_passes(kernel->step, target->machine, UNIFORMITY_PREPARATION);
     in->is_analysed = target->options.vectorise != CC_VECTORISE_NEVER &&
-                      uniformity_analyse(&in->group, kernel->step, across_group, width, false) &&
-                      uniformity_analyse(&in->row, kernel->step, in_row, width, false);
+                      uniformity_analyse(&in->group, kernel->step, across_group, lanes) &&
+                      uniformity_analyse(&in->row, kernel->step, in_row, lanes);
     kernel->stays_together = in->is_analysed;
     ir_values calls = ir_calls_to(kernel->step, CC_BARRIER);
     for (size_t i = 0; i < calls.count && kernel->stays_together; i++) {
@@ -313,4 +314,7 @@ void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target)
     if (calls.count > 0)
         carry_values(&in);
     connect_regions(&in);
+    /* So that the lanes' memory, which follows, is aligned. */
+    kernel->signature->item_bytes =
+        fx_align_up(kernel->signature->item_bytes, FX_MAX_ALIGNMENT / FX_CPU_ITEM_ROUNDING);
 }

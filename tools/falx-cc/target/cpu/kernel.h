@@ -3,6 +3,9 @@
  * The kernel becomes a *step* function, which runs one work-item from the start or from a barrier
  * (a *region*), and notes the number of the barrier that it reached, or 0 at the end. Each region
  * gets up to three versions, and the entry point a loop nest that picks among them.
+ *
+ * A region with shuffles, ballots or barriers of the sub-group is *collective*. Its vectors are
+ * exactly one sub-group, and it has no version for a single work-item.
  */
 #ifndef CC_TARGET_CPU_KERNEL_H
 #define CC_TARGET_CPU_KERNEL_H
@@ -31,10 +34,15 @@ enum {
     CPU_STEP_PARAMS = CPU_GROUP_ID + 3
 };
 
+enum {
+    CPU_MAX_LANES = 64
+};
+
 /* The lanes of a region's vector versions; 0 where it has none. */
 typedef struct cpu_widths {
     unsigned quick;  /* all lanes are active, and it may give up */
     unsigned masked; /* for the rest */
+    bool is_collective;
 } cpu_widths;
 
 typedef struct cpu_kernel {
@@ -51,6 +59,10 @@ typedef struct cpu_kernel {
     bool shares_private_memory;
     bool stays_together; /* a group's work-items always reach the same barrier */
     size_t kept_bytes;
+    unsigned sub_group_width;
+    /* A collective region has no vectors. The offset is in the lanes' memory. */
+    bool takes_turns;
+    size_t exchange_offset;
 } cpu_kernel;
 
 typedef struct cpu_target {
@@ -67,6 +79,20 @@ void cpu_bind_step(cpu_kernel *kernel);
 void cpu_clear_step_attributes(const cpu_kernel *kernel);
 /* Of the step's parameters: in a vector of work-items, or across a whole group. */
 void cpu_shape_params(bool across_group, shape params[CPU_STEP_PARAMS]);
+/* Builds it, in the step or in a version. */
+LLVMValueRef cpu_local_size(LLVMValueRef function, unsigned dimension);
+
+/* sub_groups.c */
+/* Returns whether the kernel can tell where its sub-groups begin. */
+bool cpu_bind_sub_groups(cpu_kernel *kernel);
+ir_values cpu_collectives(LLVMValueRef function);
+/* As if each work-item were a sub-group. */
+void cpu_lower_collectives_alone(LLVMValueRef function);
+/* Makes a version work out its local ids from the linear one, so that it may span rows. */
+void cpu_derive_local_ids(LLVMValueRef version);
+
+/* turns.c: makes the single version of a collective region run one turn of a work-item. */
+void cpu_make_turns(cpu_kernel *kernel, LLVMValueRef version);
 
 /* arrays.c */
 void cpu_lay_out_local_arrays(cpu_kernel *kernel);
@@ -75,9 +101,12 @@ void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue);
 /* Builds the address of a new per-work-item variable. */
 LLVMValueRef cpu_reserve_item_memory(cpu_kernel *kernel, size_t bytes, size_t alignment);
 
-/* lane_arrays.c: gives each of `width` lanes its own copy of the function's private arrays, in
- * scratch memory from `offset` on. Returns where they end. */
-size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset);
+/* lane_arrays.c */
+/* Builds the address of the `shared_private_bytes`, which follow what work-items keep. */
+LLVMValueRef cpu_lane_memory(const cpu_kernel *kernel, LLVMValueRef function);
+/* Gives each of `width` lanes its own copy of the function's private arrays, at the end of that
+ * memory. Returns the size that it then needs. */
+size_t cpu_lay_out_lane_arrays(const cpu_kernel *kernel, LLVMValueRef function, unsigned width);
 
 /* barriers.c */
 void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target);

@@ -83,8 +83,15 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
     }
 }
 
-size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t offset)
+LLVMValueRef cpu_lane_memory(const cpu_kernel *kernel, LLVMValueRef function)
 {
+    return ir_add(LLVMGetParam(function, CPU_PRIVATE_MEMORY),
+                  times(LLVMGetParam(function, CPU_ITEM_SLOTS), kernel->signature->item_bytes));
+}
+
+size_t cpu_lay_out_lane_arrays(const cpu_kernel *kernel, LLVMValueRef function, unsigned width)
+{
+    size_t offset = kernel->signature->shared_private_bytes;
     LLVMValueRef lane = LLVMGetParam(function, CPU_LANE);
     ir_values arrays = ir_private_variables(function);
     for (size_t i = 0; i < arrays.count; i++) {
@@ -96,7 +103,7 @@ size_t cpu_lay_out_lane_arrays(LLVMValueRef function, unsigned width, size_t off
         bool can_interleave = find_accesses(&array, variable);
         LLVMPositionBuilderBefore(ir_builder, variable);
         LLVMValueRef start =
-            ir_add(LLVMGetParam(function, CPU_PRIVATE_MEMORY), ir_int(ir_i64, offset));
+            ir_add(cpu_lane_memory(kernel, function), ir_int(ir_i64, offset));
         LLVMReplaceAllUsesWith(variable,
                                can_interleave ? start : ir_add(start, times(lane, bytes)));
         if (can_interleave)

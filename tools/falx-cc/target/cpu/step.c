@@ -96,6 +96,11 @@ static LLVMValueRef build_query(LLVMValueRef step, enum cc_query_kind kind, unsi
     return load_invariant(ir_i64, LLVMGetParam(step, CPU_GRID), field + d * sizeof(uint64_t));
 }
 
+LLVMValueRef cpu_local_size(LLVMValueRef function, unsigned dimension)
+{
+    return build_query(function, CC_LOCAL_SIZE, dimension);
+}
+
 /* Lets LLVM see that a local id survives a conversion to int, and so that arrays are read in order.
  */
 static void bound_local_ids(const cpu_kernel *kernel)
@@ -105,6 +110,8 @@ static void bound_local_ids(const cpu_kernel *kernel)
         ir_context, LLVMGetEnumAttributeKindForName("range", strlen("range")), 64, &least, &beyond);
     for (unsigned d = kernel->ignores_groups ? 1 : 0; d < 3; d++)
         LLVMAddAttributeAtIndex(kernel->step, CPU_LOCAL_ID + d + 1, range);
+    if (!kernel->ignores_groups)
+        LLVMAddAttributeAtIndex(kernel->step, CPU_ITEM + 1, range);
 }
 
 void cpu_bind_step(cpu_kernel *kernel)
@@ -112,7 +119,8 @@ void cpu_bind_step(cpu_kernel *kernel)
     LLVMValueRef step = kernel->step;
     cc_lower_alignment(step, FX_MAX_ALIGNMENT);
     cpu_lay_out_local_arrays(kernel);
-    kernel->ignores_groups = !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
+    bool knows_sub_groups = cpu_bind_sub_groups(kernel);
+    kernel->ignores_groups = !knows_sub_groups && !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
                              ir_calls_to(step, CC_BARRIER).count == 0 &&
                              !cc_has_query(step, CC_LOCAL_ID, 0) &&
                              !cc_has_query(step, CC_GROUP_ID, 0);

@@ -8,8 +8,7 @@
 
 enum {
     /* Work-groups are seldom narrower. */
-    USUAL_ROW = 16,
-    MAX_LANES = 64
+    USUAL_ROW = 16
 };
 
 /* A loop with few vector operations waits for their results, unless more lanes give it more. */
@@ -85,51 +84,97 @@ static unsigned choose_quick_width(const cpu_kernel *kernel, widen_estimate esti
     return (unsigned)(kernel->ignores_groups ? width : fx_min(width, USUAL_ROW));
 }
 
-/* Returns why the region stays scalar, or NULL. */
-static const char *widen_region(cpu_kernel *kernel, size_t region, LLVMValueRef model,
-                                const cpu_target *target)
+static const char tangled[] = "its control flow is too large, or jumps into a loop";
+
+/* A region on its way to vectors. The functions below return why it stays scalar, or NULL. */
+typedef struct candidate {
+    cpu_kernel *kernel;
+    size_t region;
+    LLVMValueRef model;
+    const cpu_target *target;
+    shape params[CPU_STEP_PARAMS];
+    size_t scratch; /* with its private arrays */
+} candidate;
+
+static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes lanes,
+                           uniformity *result)
 {
-    static const char tangled[] = "its control flow is too large, or jumps into a loop";
-    const widen_target *vectors = &target->vectors;
-    if (target->options.vectorise == CC_VECTORISE_NEVER)
-        return "--vectorise is never";
-    if (kernel->shares_private_memory)
-        return "its private arrays are too large";
-    drop_promises(model);
-    ir_run_function_passes(model, target->machine, "adce,simplifycfg," UNIFORMITY_PREPARATION);
+    in->scratch = cpu_lay_out_lane_arrays(in->kernel, in->model, array_width);
+    ir_run_function_passes(in->model, in->target->machine,
+                           "scalarizer,early-cse,adce," UNIFORMITY_PREPARATION);
+    cpu_shape_params(false, in->params);
+    return uniformity_analyse(result, in->model, in->params, lanes) ? widen_obstacle(result)
+                                                                    : tangled;
+}
+
+static void widen(const candidate *in, const uniformity *of)
+{
+    widen_function(of, &in->target->vectors,
+                   cpu_version_name(in->kernel, in->region, of->may_give_up ? "quick" : "masked"));
+    in->kernel->signature->shared_private_bytes = in->scratch;
+}
+
+static const char *widen_rows(candidate *in)
+{
+    cpu_kernel *kernel = in->kernel;
+    const widen_target *vectors = &in->target->vectors;
     flow_order order;
-    if (!flow_find_order(model, &order))
+    if (!flow_find_order(in->model, &order))
         return tangled;
     double scalar_cost = widen_scalar_cost(&order, vectors);
 
     unsigned native = vectors->vector_bits / 32;
-    size_t *scratch = &kernel->signature->shared_private_bytes;
-    size_t with_arrays = cpu_lay_out_lane_arrays(model, 2 * native, *scratch);
-    ir_run_function_passes(model, target->machine,
-                           "scalarizer,early-cse,adce," UNIFORMITY_PREPARATION);
-    shape params[CPU_STEP_PARAMS];
-    cpu_shape_params(false, params);
     uniformity masked, quick;
-    if (!uniformity_analyse(&masked, model, params, native, false))
-        return tangled;
-    const char *obstacle = widen_obstacle(&masked);
+    const char *obstacle = analyse(in, 2 * native, (uniformity_lanes){native}, &masked);
     if (obstacle)
         return obstacle;
     widen_estimate estimate = widen_cost(&masked, vectors);
-    if (target->options.vectorise == CC_VECTORISE_AUTO &&
+    if (in->target->options.vectorise == CC_VECTORISE_AUTO &&
         estimate.per_item * LEAST_GAIN > scalar_cost)
         return "vectors would be no faster";
 
-    cpu_widths *widths = &kernel->widths[region];
-    *widths = (cpu_widths){choose_quick_width(kernel, estimate, native,
-                                              with_arrays > *scratch ? 2 * native : MAX_LANES),
-                           native};
-    *scratch = with_arrays;
+    bool has_arrays = in->scratch > kernel->signature->shared_private_bytes;
+    cpu_widths *widths = &kernel->widths[in->region];
+    *widths = (cpu_widths){
+        choose_quick_width(kernel, estimate, native, has_arrays ? 2 * native : CPU_MAX_LANES), native};
     kernel->scatters |= estimate.scatters;
-    widen_function(&masked, vectors, cpu_version_name(kernel, region, "masked"));
-    if (widths->quick > 0 && uniformity_analyse(&quick, model, params, widths->quick, true))
-        widen_function(&quick, vectors, cpu_version_name(kernel, region, "quick"));
+    widen(in, &masked);
+    uniformity_lanes full = {widths->quick, .may_give_up = true};
+    if (full.width > 0 && uniformity_analyse(&quick, in->model, in->params, full))
+        widen(in, &quick);
     return NULL;
+}
+
+/* Whatever it costs, taking turns would cost more. */
+static const char *widen_sub_groups(candidate *in)
+{
+    unsigned width = in->kernel->sub_group_width;
+    uniformity_lanes lanes = {width, .may_give_up = true, .is_sub_group = true};
+    uniformity quick, masked;
+    const char *obstacle = analyse(in, width, lanes, &quick);
+    if (obstacle)
+        return obstacle;
+    widen(in, &quick);
+
+    cpu_derive_local_ids(in->model);
+    ir_run_function_passes(in->model, in->target->machine, "dce");
+    lanes.may_give_up = false;
+    uniformity_analyse(&masked, in->model, in->params, lanes);
+    widen(in, &masked);
+    in->kernel->widths[in->region] = (cpu_widths){width, width, .is_collective = true};
+    return NULL;
+}
+
+static const char *widen_region(candidate *in)
+{
+    if (in->target->options.vectorise == CC_VECTORISE_NEVER)
+        return "--vectorise is never";
+    if (in->kernel->shares_private_memory)
+        return "its private arrays are too large";
+    drop_promises(in->model);
+    ir_run_function_passes(in->model, in->target->machine,
+                           "adce,simplifycfg," UNIFORMITY_PREPARATION);
+    return in->kernel->widths[in->region].is_collective ? widen_sub_groups(in) : widen_rows(in);
 }
 
 static void explain(const cpu_kernel *kernel, size_t region, const char *obstacle)
@@ -147,9 +192,20 @@ void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target)
     kernel->widths = CC_NEW(kernel->region_count, cpu_widths);
     for (size_t region = 0; region < kernel->region_count; region++) {
         LLVMValueRef model = find_version(kernel, region, "model");
-        const char *obstacle = widen_region(kernel, region, model, target);
+        bool is_collective = cpu_collectives(model).count > 0;
+        kernel->widths[region].is_collective = is_collective;
+        const char *obstacle = widen_region(&(candidate){kernel, region, model, target});
         LLVMDeleteFunction(model);
+        LLVMValueRef single = find_version(kernel, region, "single");
+        if (is_collective && obstacle) {
+            drop_promises(single);
+            cpu_make_turns(kernel, single);
+        } else if (is_collective) {
+            LLVMDeleteFunction(single);
+        }
         if (target->options.explains)
             explain(kernel, region, obstacle);
     }
+    /* The step itself goes on only from barriers whose regions are not collective. */
+    cpu_lower_collectives_alone(kernel->step);
 }

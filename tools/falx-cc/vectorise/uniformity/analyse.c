@@ -173,10 +173,9 @@ static size_t find_first_effect(const flow_order *order)
     return block;
 }
 
-bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, unsigned width,
-                        bool may_give_up)
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, uniformity_lanes lanes)
 {
-    *of = (uniformity){.function = function, .width = width, .may_give_up = may_give_up};
+    *of = (uniformity){function, lanes.width, lanes.may_give_up, lanes.is_sub_group};
     if (LLVMCountBasicBlocks(function) > MAX_BLOCKS || !flow_find_order(function, &of->order))
         return false;
     uniformity_list_values(of, params);

@@ -53,11 +53,16 @@ void uniformity_list_values(uniformity *of, const shape *params)
         of->shapes[uniformity_index(of, LLVMGetParam(of->function, i))] = params[i];
 }
 
-void uniformity_add_hint(LLVMValueRef load, int64_t stride)
+void uniformity_add_hint(LLVMValueRef instruction, int64_t stride)
 {
     LLVMMetadataRef number = LLVMValueAsMetadata(ir_int(ir_i64, (uint64_t)stride));
-    LLVMSetMetadata(load, ir_metadata_kind(HINT),
+    LLVMSetMetadata(instruction, ir_metadata_kind(HINT),
                     LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &number, 1)));
+}
+
+bool uniformity_has_hint(LLVMValueRef instruction)
+{
+    return LLVMGetMetadata(instruction, ir_metadata_kind(HINT));
 }
 
 bool uniformity_must_repeat(LLVMValueRef instruction)
@@ -67,6 +72,8 @@ bool uniformity_must_repeat(LLVMValueRef instruction)
     if (!LLVMIsACallInst(instruction))
         return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction) ||
                LLVMIsAAllocaInst(instruction);
+    if (collective_of(instruction) != COLLECTIVE_NONE)
+        return false;
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     LLVMAttributeRef memory = ir_find_attribute(callee, LLVMAttributeFunctionIndex, "memory");
     return !memory || LLVMGetEnumAttributeValue(memory) != 0;
@@ -248,7 +255,7 @@ static shape derive_choice(derivation *from)
                                                 : SHAPE_OF_VARYING;
 }
 
-static shape derive_load(derivation *from)
+static shape derive_from_hint(derivation *from)
 {
     LLVMValueRef hint = LLVMGetMetadata(from->instruction, ir_metadata_kind(HINT)), stride;
     if (!hint)
@@ -266,7 +273,7 @@ static shape derive(derivation *from)
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMGetElementPtr: return derive_address(from);
     case LLVMSelect: return derive_choice(from);
-    case LLVMLoad: return derive_load(from);
+    case LLVMLoad: return derive_from_hint(from);
     case LLVMTrunc:
     case LLVMFreeze:
     case LLVMPtrToInt:
@@ -278,6 +285,13 @@ static shape derive(derivation *from)
         return is_minimum_or_maximum(instruction) ? derive_from_two(from) : SHAPE_OF_VARYING;
     default: return LLVMIsABinaryOperator(instruction) ? derive_from_two(from) : SHAPE_OF_VARYING;
     }
+}
+
+static shape derive_collective(const derivation *from)
+{
+    bool differs = collective_of(from->instruction) == COLLECTIVE_SHUFFLE &&
+                   !(collective_is_indexed(from->instruction) && shape_is_uniform(from->right));
+    return from->of->is_sub_group && !differs ? SHAPE_OF_UNIFORM : SHAPE_OF_VARYING;
 }
 
 shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule)
@@ -293,11 +307,14 @@ shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_ru
         from.worst.chain = (unsigned)fx_max(from.worst.chain, operand.chain);
     }
     *rule = RULE_OPERANDS;
-    if (uniformity_must_repeat(instruction) || from.worst.kind == SHAPE_VARYING)
+    if (collective_of(instruction) != COLLECTIVE_NONE)
+        return derive_collective(&from);
+    bool is_hinted = LLVMIsACastInst(instruction) && uniformity_has_hint(instruction);
+    if (uniformity_must_repeat(instruction) || (from.worst.kind == SHAPE_VARYING && !is_hinted))
         return SHAPE_OF_VARYING;
     if (is_uniform)
         return SHAPE_OF_UNIFORM;
-    shape result = derive(&from);
+    shape result = is_hinted ? derive_from_hint(&from) : derive(&from);
     *rule = from.rule;
     return result;
 }

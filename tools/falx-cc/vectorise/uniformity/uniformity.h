@@ -9,6 +9,7 @@
 #define CC_VECTORISE_UNIFORMITY_H
 
 #include "ir/flow.h"
+#include "vectorise/uniformity/collectives.h"
 
 /* The passes that give a function the form that the analysis needs. */
 #define UNIFORMITY_PREPARATION "lower-switch,loop-simplify,lcssa"
@@ -42,14 +43,20 @@ typedef enum shape_rule {
     RULE_ENDS,     /* its first and last lane lie as far apart as they should */
     RULE_CHOICE,   /* a select: the chosen operand is */
     RULE_ELSE,     /* a select: it takes its last operand, and that is */
-    RULE_HINT      /* a load with a hint: every lane is compared */
+    RULE_HINT      /* it has a hint: every lane is compared */
 } shape_rule;
+
+typedef struct uniformity_lanes {
+    unsigned width;
+    /* The code may give up before its first effect, and so bets on how guards and checks go. */
+    bool may_give_up;
+    bool is_sub_group; /* the lanes are exactly one */
+} uniformity_lanes;
 
 typedef struct uniformity {
     LLVMValueRef function;
     unsigned width;
-    /* The code may give up before its first effect, and so bets on how guards and checks go. */
-    bool may_give_up;
+    bool may_give_up, is_sub_group;
 
     flow_order order;
     LLVMValueRef *values; /* parameters and instructions, sorted by address */
@@ -63,8 +70,7 @@ typedef struct uniformity {
 /* ---- analyse.c ---- */
 
 /* `params` has a shape for each parameter. False if the function is too large or too tangled. */
-bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, unsigned width,
-                        bool may_give_up);
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, uniformity_lanes lanes);
 
 #define UNIFORMITY_NOWHERE SIZE_MAX
 
@@ -99,8 +105,9 @@ size_t uniformity_index(const uniformity *of, LLVMValueRef value);
 shape uniformity_shape(const uniformity *of, LLVMValueRef value);
 /* For anything but a phi. */
 shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule);
-/* Tells later analyses that what the load reads is likely to be linear. */
-void uniformity_add_hint(LLVMValueRef load, int64_t stride);
+/* Tells later analyses that a load's or a conversion's result is likely to be linear. */
+void uniformity_add_hint(LLVMValueRef instruction, int64_t stride);
+bool uniformity_has_hint(LLVMValueRef instruction);
 /* Each work-item must do it for itself, even with the same operands. */
 bool uniformity_must_repeat(LLVMValueRef instruction);
 bool uniformity_has_effect(LLVMValueRef instruction);

@@ -147,6 +147,8 @@ static void widen_instruction(const widener *in, LLVMValueRef instruction)
     LLVMValueRef *result = &widen_value(in, instruction)->parts[PART_LANES];
     if (LLVMIsAPHINode(instruction))
         read_phi(in, instruction);
+    else if (collective_of(instruction) != COLLECTIVE_NONE)
+        widen_collective(in, instruction);
     else if (uniformity_shape(in->of, instruction).kind != SHAPE_VARYING)
         widen_linear(in, instruction);
     else if (ir_is_access(instruction))
@@ -194,12 +196,25 @@ static void create_function(widener *in, const char *name)
     unsigned count = LLVMCountParams(original);
     LLVMTypeRef *types = CC_NEW(count + 1, LLVMTypeRef);
     LLVMGetParamTypes(LLVMGlobalGetValueType(original), types);
-    types[count] = ir_i32;
+    types[count] = ir_i64;
     in->function = LLVMAddFunction(LLVMGetGlobalParent(original), name,
                                    LLVMFunctionType(ir_i1, types, count + 1, false));
     for (unsigned i = 0; i < count; i++)
         widen_value(in, LLVMGetParam(original, i))->parts[PART_BASE] =
             LLVMGetParam(in->function, i);
+}
+
+static LLVMValueRef build_first_mask(const widener *in)
+{
+    LLVMTypeRef type = widen_type(in, ir_i1);
+    if (in->of->may_give_up)
+        return LLVMConstAllOnes(type);
+    LLVMValueRef active = LLVMBuildTruncOrBitCast(
+        ir_builder, LLVMGetLastParam(in->function),
+        in->of->is_sub_group ? LLVMIntTypeInContext(ir_context, in->width) : ir_i32, "");
+    return in->of->is_sub_group ? LLVMBuildBitCast(ir_builder, active, type, "")
+                                : LLVMBuildICmp(ir_builder, LLVMIntSLT, widen_steps(in, ir_i32, 1),
+                                                widen_splat(in, active), "");
 }
 
 LLVMValueRef widen_function(const uniformity *of, const widen_target *target, const char *name)
@@ -212,10 +227,7 @@ LLVMValueRef widen_function(const uniformity *of, const widen_target *target, co
     create_function(in, name);
     ir_start_block(in->function);
     LLVMTypeRef mask_type = widen_type(in, ir_i1);
-    on.all_lanes = of->may_give_up
-                       ? LLVMConstAllOnes(mask_type)
-                       : LLVMBuildICmp(ir_builder, LLVMIntSLT, widen_steps(in, ir_i32, 1),
-                                       widen_splat(in, LLVMGetLastParam(in->function)), "");
+    on.all_lanes = build_first_mask(in);
     for (size_t block = 0; block < count; block++) {
         station *at = &on.stations[block];
         at->gate = LLVMAppendBasicBlockInContext(ir_context, in->function, "");

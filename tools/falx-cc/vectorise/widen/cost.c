@@ -28,7 +28,8 @@ static bool is_aggregate(LLVMValueRef value)
 
 static const char *obstacle_at(const uniformity *of, LLVMValueRef instruction, size_t block)
 {
-    if (strcmp(ir_callee_name(instruction), "printf") == 0)
+    /* In vectors, the lines of different work-items would be mixed. A sub-group's are anyway. */
+    if (strcmp(ir_callee_name(instruction), "printf") == 0 && !of->is_sub_group)
         return "it prints";
     /* A lane that has taken a lock would wait for those that spin on it. */
     if (of->order.depths[block] > 0 && uniformity_must_repeat(instruction) &&

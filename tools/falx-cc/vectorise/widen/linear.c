@@ -72,14 +72,15 @@ static LLVMValueRef check_ends(const widener *in, LLVMValueRef instruction, LLVM
                                last_lane(in, *base, uniformity_shape(in->of, instruction).stride)));
 }
 
-static void check_hint(const widener *in, LLVMValueRef load, LLVMValueRef *parts)
+static void check_hint(const widener *in, LLVMValueRef hinted, LLVMValueRef *parts)
 {
-    LLVMTypeRef type = LLVMTypeOf(load);
-    parts[PART_LANES] = LLVMBuildFreeze(ir_builder, widen_access(in, load), "");
+    LLVMTypeRef type = LLVMTypeOf(hinted);
+    parts[PART_LANES] = LLVMBuildFreeze(
+        ir_builder, ir_is_access(hinted) ? widen_access(in, hinted) : widen_operation(in, hinted), "");
     parts[PART_BASE] =
         LLVMBuildExtractElement(ir_builder, parts[PART_LANES], ir_int(ir_i32, 0), "");
     LLVMValueRef expected = ir_add(widen_splat(in, parts[PART_BASE]),
-                                   widen_steps(in, type, uniformity_shape(in->of, load).stride));
+                                   widen_steps(in, type, uniformity_shape(in->of, hinted).stride));
     LLVMValueRef strays = both(in->mask, compare(LLVMIntNE, parts[PART_LANES], expected));
     parts[PART_HOLDS] = LLVMBuildNot(ir_builder, widen_any(in, strays), "");
 }

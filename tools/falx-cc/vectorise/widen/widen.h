@@ -15,8 +15,9 @@ typedef struct widen_target {
     bool has_mask_registers; /* so masks cost nothing, for any size, and it scatters */
 } widen_target;
 
-/* The new function has one more parameter, an i32: how many lanes are active, unless the analysis
- * may give up, when all are. It returns false if it gave up, having changed nothing. */
+/* The new function has one more parameter, an i64: how many lanes are active, or for a sub-group a
+ * bit for each that is. If the analysis may give up, all are. The function returns false if it gave
+ * up, having changed nothing. */
 LLVMValueRef widen_function(const uniformity *of, const widen_target *target, const char *name);
 
 /* ---- cost.c ---- */

@@ -7,7 +7,7 @@
 typedef enum widen_part {
     PART_BASE,  /* of a linear or likely value */
     PART_HOLDS, /* of a likely one: the result of its check */
-    /* Of a varying value, or a load with a hint. Of a likely phi, the lanes' distances from its
+    /* Of a varying value, or one with a hint. Of a likely phi, the lanes' distances from its
      * base: stepping it leaves those alone, so a loop does not compute them. */
     PART_LANES,
     PART_COUNT
@@ -92,6 +92,9 @@ access_kind widen_access_kind(const uniformity *of, LLVMValueRef access);
 bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block);
 /* Gives a load's lanes. */
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access);
+
+/* collectives.c: sets the call's parts. */
+void widen_collective(const widener *in, LLVMValueRef call);
 
 /* each_lane.c: repeats the instruction for the active lanes, in order, and gives their results. */
 LLVMValueRef widen_each_lane(const widener *in, LLVMValueRef instruction);
