@@ -3,6 +3,12 @@
 import random
 
 TABLE, SLOTS = 1024, 8
+SUB_GROUP_CALLS = """
+uint sub_group_query(int kind) __asm__("falx.sub_group_query");
+void sub_group_barrier(void) __asm__("falx.sub_group_barrier");
+uint shuffle_lanes(uint value, uint operand, int mode) __asm__("falx.shuffle");
+ulong ballot(int vote) __asm__("falx.ballot");
+"""
 PREAMBLE = f"""
 #define TABLE {TABLE}
 #define SLOTS {SLOTS}

@@ -73,6 +73,18 @@ void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, bool *live
     live[home] = false;
 }
 
+bool flow_is_dead_end(LLVMBasicBlockRef block)
+{
+    return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block));
+}
+
+LLVMValueRef flow_base_pointer(LLVMValueRef address)
+{
+    while (LLVMIsAGetElementPtrInst(address) || LLVMIsAAddrSpaceCastInst(address))
+        address = LLVMGetOperand(address, 0);
+    return address;
+}
+
 /* The old block keeps its end, so the phis of its successors stay right. */
 LLVMBasicBlockRef flow_split_before(LLVMValueRef instruction)
 {

@@ -19,6 +19,11 @@ void flow_reach(const flow_graph *graph, LLVMBasicBlockRef from, const bool *end
 /* Sets `live` for the blocks at whose start the instruction's value is still needed. */
 void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, bool *live);
 
+/* The program ends in it, as after a failed assertion. */
+bool flow_is_dead_end(LLVMBasicBlockRef block);
+/* What is left of an address without its offsets and conversions. */
+LLVMValueRef flow_base_pointer(LLVMValueRef address);
+
 /* The blocks in an order in which each branch leads forward, except from a loop's last block to its
  * first. A loop is one stretch of it, and so is what a block dominates within its loop. */
 typedef struct flow_order {

@@ -66,7 +66,8 @@ void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
     for (size_t i = 0; i < arrays.count; i++)
         total += bytes_of(kernel, arrays.at[i]);
     bool has_barriers = kernel->region_count > 1;
-    kernel->shares_private_memory = total > MAX_STACK_BYTES && !has_barriers && cpu_collectives(kernel->step).count == 0;
+    kernel->shares_private_memory =
+        total > MAX_STACK_BYTES && !has_barriers && cpu_collectives(kernel->step).count == 0;
 
     size_t *shared_bytes = &kernel->signature->shared_private_bytes;
     LLVMPositionBuilderAtEnd(ir_builder, prologue);

@@ -1,40 +1,80 @@
-/* Turns atomic operations on local memory into plain ones. */
+/* A work-group runs on one thread. So atomic operations on its local memory, and those whose scope
+ * does not reach beyond it, become plain ones, and such fences go. */
 #include "target/cpu/kernel.h"
 
-/* A group runs on one thread, so its local memory needs no locked instructions. */
-static void unlock_local_atomic(LLVMValueRef atomic)
+#include "lower/lower.h"
+
+static bool stays_in_group(LLVMValueRef atomic)
 {
-    static const int opcodes[] = {[LLVMAtomicRMWBinOpAdd] = LLVMAdd,
-                                  [LLVMAtomicRMWBinOpSub] = LLVMSub,
-                                  [LLVMAtomicRMWBinOpAnd] = LLVMAnd,
-                                  [LLVMAtomicRMWBinOpOr] = LLVMOr,
-                                  [LLVMAtomicRMWBinOpXor] = LLVMXor};
-    static const char *const intrinsics[] = {[LLVMAtomicRMWBinOpMax] = "llvm.smax",
-                                             [LLVMAtomicRMWBinOpMin] = "llvm.smin",
-                                             [LLVMAtomicRMWBinOpUMax] = "llvm.umax",
-                                             [LLVMAtomicRMWBinOpUMin] = "llvm.umin"};
-    LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(atomic);
-    LLVMValueRef address = ir_address(atomic), value = LLVMGetOperand(atomic, 1);
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)) != IR_LOCAL_SPACE ||
-        kind >= FX_COUNT(intrinsics) || kind == LLVMAtomicRMWBinOpNand)
-        return;
-    LLVMTypeRef type = LLVMTypeOf(atomic);
-    LLVMPositionBuilderBefore(ir_builder, atomic);
-    LLVMValueRef old = LLVMBuildLoad2(ir_builder, type, address, "");
-    if (intrinsics[kind])
-        value = ir_call_intrinsic(intrinsics[kind], &type, 1, (LLVMValueRef[]){old, value}, 2);
-    else if (kind != LLVMAtomicRMWBinOpXchg)
-        value = LLVMBuildBinOp(ir_builder, (LLVMOpcode)opcodes[kind], old, value, "");
-    LLVMBuildStore(ir_builder, value, address);
-    ir_replace(atomic, old);
+    enum cc_scope scope;
+    return (cc_find_scope(atomic, &scope) && scope <= CC_SCOPE_WORK_GROUP) ||
+           (!LLVMIsAFenceInst(atomic) && ir_is_local_pointer(LLVMTypeOf(ir_address(atomic))));
 }
 
-void cpu_lower_local_atomics(LLVMModuleRef module)
+/* NULL for the kinds that no source has. */
+static LLVMValueRef build_new_value(LLVMAtomicRMWBinOp kind, LLVMValueRef old, LLVMValueRef operand)
 {
-    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
-        ir_values all = ir_instructions(at);
-        for (size_t i = 0; i < all.count; i++)
-            if (LLVMIsAAtomicRMWInst(all.at[i]))
-                unlock_local_atomic(all.at[i]);
+    static const struct {
+        int opcode;
+        const char *intrinsic;
+    } forms[] = {[LLVMAtomicRMWBinOpAdd] = {LLVMAdd},
+                 [LLVMAtomicRMWBinOpSub] = {LLVMSub},
+                 [LLVMAtomicRMWBinOpAnd] = {LLVMAnd},
+                 [LLVMAtomicRMWBinOpOr] = {LLVMOr},
+                 [LLVMAtomicRMWBinOpXor] = {LLVMXor},
+                 [LLVMAtomicRMWBinOpFAdd] = {LLVMFAdd},
+                 [LLVMAtomicRMWBinOpFSub] = {LLVMFSub},
+                 [LLVMAtomicRMWBinOpMax] = {.intrinsic = "llvm.smax"},
+                 [LLVMAtomicRMWBinOpMin] = {.intrinsic = "llvm.smin"},
+                 [LLVMAtomicRMWBinOpUMax] = {.intrinsic = "llvm.umax"},
+                 [LLVMAtomicRMWBinOpUMin] = {.intrinsic = "llvm.umin"},
+                 [LLVMAtomicRMWBinOpFMax] = {.intrinsic = "llvm.maxnum"},
+                 [LLVMAtomicRMWBinOpFMin] = {.intrinsic = "llvm.minnum"}};
+    LLVMTypeRef type = LLVMTypeOf(old);
+    if (kind == LLVMAtomicRMWBinOpXchg)
+        return operand;
+    if (kind >= FX_COUNT(forms) || kind == LLVMAtomicRMWBinOpNand)
+        return NULL;
+    return forms[kind].intrinsic
+               ? ir_call_intrinsic(forms[kind].intrinsic, &type, 1, (LLVMValueRef[]){old, operand},
+                                   2)
+               : LLVMBuildBinOp(ir_builder, (LLVMOpcode)forms[kind].opcode, old, operand, "");
+}
+
+static void unlock_update(LLVMValueRef atomic)
+{
+    LLVMValueRef address = ir_address(atomic), operand = LLVMGetOperand(atomic, 1), value;
+    LLVMPositionBuilderBefore(ir_builder, atomic);
+    LLVMValueRef old = LLVMBuildLoad2(ir_builder, LLVMTypeOf(operand), address, ""), result = old;
+    if (LLVMIsAAtomicRMWInst(atomic)) {
+        value = build_new_value(LLVMGetAtomicRMWBinOp(atomic), old, operand);
+    } else {
+        LLVMValueRef matches = LLVMBuildICmp(ir_builder, LLVMIntEQ, old, operand, "");
+        value = LLVMBuildSelect(ir_builder, matches, LLVMGetOperand(atomic, 2), old, "");
+        result = LLVMBuildInsertValue(ir_builder, LLVMGetPoison(LLVMTypeOf(atomic)), old, 0, "");
+        result = LLVMBuildInsertValue(ir_builder, result, matches, 1, "");
+    }
+    if (value) {
+        LLVMBuildStore(ir_builder, value, address);
+        ir_replace(atomic, result);
+    }
+}
+
+void cpu_lower_atomics(LLVMValueRef function)
+{
+    const unsigned whole_system = LLVMGetSyncScopeID(ir_context, "", 0);
+    ir_values all = ir_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        LLVMValueRef at = all.at[i];
+        if (!LLVMIsAtomic(at))
+            continue;
+        bool is_plain = stays_in_group(at);
+        LLVMSetAtomicSyncScopeID(at, whole_system);
+        if (is_plain && LLVMIsAFenceInst(at))
+            LLVMInstructionEraseFromParent(at);
+        else if (is_plain && ir_is_access(at))
+            LLVMSetOrdering(at, LLVMAtomicOrderingNotAtomic);
+        else if (is_plain)
+            unlock_update(at);
     }
 }

@@ -89,7 +89,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     ir_link(module, ir_parse_text(&entries));
     for (size_t k = 0; k < count; k++)
         LLVMSetLinkage(kernels[k].step, LLVMInternalLinkage);
-    cpu_lower_local_atomics(module);
+    ir_run_own_pass(module, cpu_lower_atomics);
     mark_versions_for_inlining(module);
     tune_functions(module, options.tune);
     ir_run_passes(module, machine, "globaldce,function(sroa),always-inline,default<O3>");

@@ -193,8 +193,9 @@ void cpu_write_entry(const cpu_kernel *kernel, fx_buffer *text)
     for (size_t region = 0; region < kernel->region_count; region++)
         write_region(kernel, region, text);
     if (!kernel->stays_together)
-        cpu_expand("apart:\n  call void @falx.apart.$K(" CPU_GROUP_TEXT ")\n  br label %group.end\n", kernel, 0,
-               text);
+        cpu_expand("apart:\n  call void @falx.apart.$K(" CPU_GROUP_TEXT
+                   ")\n  br label %group.end\n",
+                   kernel, 0, text);
     cpu_expand(group_loop_end, kernel, 0, text);
 }
 

@@ -120,7 +120,10 @@ void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target);
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind);
 
 /* atomics.c: only after widening, which must keep the lanes of an atomic operation apart. */
-void cpu_lower_local_atomics(LLVMModuleRef module);
+void cpu_lower_atomics(LLVMValueRef function);
+
+/* retries.c: the model has the form that the uniformity analysis needs. */
+void cpu_outline_retries(LLVMValueRef model);
 
 /* libc.c */
 void cpu_lower_print(LLVMModuleRef module);

@@ -102,8 +102,7 @@ size_t cpu_lay_out_lane_arrays(const cpu_kernel *kernel, LLVMValueRef function, 
                                    LLVMGetAlignment(variable));
         bool can_interleave = find_accesses(&array, variable);
         LLVMPositionBuilderBefore(ir_builder, variable);
-        LLVMValueRef start =
-            ir_add(cpu_lane_memory(kernel, function), ir_int(ir_i64, offset));
+        LLVMValueRef start = ir_add(cpu_lane_memory(kernel, function), ir_int(ir_i64, offset));
         LLVMReplaceAllUsesWith(variable,
                                can_interleave ? start : ir_add(start, times(lane, bytes)));
         if (can_interleave)

@@ -120,10 +120,10 @@ void cpu_bind_step(cpu_kernel *kernel)
     cc_lower_alignment(step, FX_MAX_ALIGNMENT);
     cpu_lay_out_local_arrays(kernel);
     bool knows_sub_groups = cpu_bind_sub_groups(kernel);
-    kernel->ignores_groups = !knows_sub_groups && !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
-                             ir_calls_to(step, CC_BARRIER).count == 0 &&
-                             !cc_has_query(step, CC_LOCAL_ID, 0) &&
-                             !cc_has_query(step, CC_GROUP_ID, 0);
+    kernel->ignores_groups =
+        !knows_sub_groups && !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
+        ir_calls_to(step, CC_BARRIER).count == 0 && !cc_has_query(step, CC_LOCAL_ID, 0) &&
+        !cc_has_query(step, CC_GROUP_ID, 0);
     bound_local_ids(kernel);
     cc_lower_queries(step, build_query);
 

@@ -40,7 +40,8 @@ static LLVMValueRef build_query(const cpu_kernel *kernel, enum cc_sub_group_quer
                              width, "");
     case CC_SUB_GROUP_SIZE: break;
     }
-    LLVMValueRef left = LLVMBuildSub(ir_builder, items, LLVMBuildSub(ir_builder, item, lane, ""), "");
+    LLVMValueRef left =
+        LLVMBuildSub(ir_builder, items, LLVMBuildSub(ir_builder, item, lane, ""), "");
     return ir_call_intrinsic("llvm.umin", &ir_i64, 1, (LLVMValueRef[]){left, width}, 2);
 }
 
@@ -50,7 +51,8 @@ static bool lower_queries(const cpu_kernel *kernel)
     bool asks_about_group = false;
     ir_values calls = ir_calls_to(kernel->step, CC_SUB_GROUP_QUERY);
     for (size_t i = 0; i < calls.count; i++) {
-        enum cc_sub_group_query_kind kind = LLVMConstIntGetZExtValue(LLVMGetOperand(calls.at[i], 0));
+        enum cc_sub_group_query_kind kind =
+            LLVMConstIntGetZExtValue(LLVMGetOperand(calls.at[i], 0));
         asks_about_group |= kind != CC_SUB_GROUP_WIDTH;
         LLVMPositionBuilderBefore(ir_builder, calls.at[i]);
         ir_replace(calls.at[i], LLVMBuildTrunc(ir_builder, build_query(kernel, kind), ir_i32, ""));
@@ -98,7 +100,8 @@ static void meet_after_each_round(LLVMValueRef step)
             has_call |= block >= header && block < end;
         }
         if (has_call) {
-            LLVMPositionBuilderBefore(ir_builder, LLVMGetBasicBlockTerminator(order.blocks[end - 1]));
+            LLVMPositionBuilderBefore(ir_builder,
+                                      LLVMGetBasicBlockTerminator(order.blocks[end - 1]));
             ir_call_named(COLLECTIVE_MEET_NAME, ir_void, NULL, 0);
         }
     }

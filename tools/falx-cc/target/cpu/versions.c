@@ -100,6 +100,7 @@ static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes
                            uniformity *result)
 {
     in->scratch = cpu_lay_out_lane_arrays(in->kernel, in->model, array_width);
+    cpu_outline_retries(in->model);
     ir_run_function_passes(in->model, in->target->machine,
                            "scalarizer,early-cse,adce," UNIFORMITY_PREPARATION);
     cpu_shape_params(false, in->params);
@@ -136,7 +137,8 @@ static const char *widen_rows(candidate *in)
     bool has_arrays = in->scratch > kernel->signature->shared_private_bytes;
     cpu_widths *widths = &kernel->widths[in->region];
     *widths = (cpu_widths){
-        choose_quick_width(kernel, estimate, native, has_arrays ? 2 * native : CPU_MAX_LANES), native};
+        choose_quick_width(kernel, estimate, native, has_arrays ? 2 * native : CPU_MAX_LANES),
+        native};
     kernel->scatters |= estimate.scatters;
     widen(in, &masked);
     uniformity_lanes full = {widths->quick, .may_give_up = true};

@@ -35,6 +35,11 @@ bool uniformity_may_wait_at(const uniformity *of, size_t block, size_t at)
     return waiting_during(of, block)[at / 64] >> at % 64 & 1;
 }
 
+bool uniformity_is_dead_end(const uniformity *of, size_t block)
+{
+    return block > 0 && block < of->order.count && flow_is_dead_end(of->order.blocks[block]);
+}
+
 /* Lanes that have left such a loop wait while its header runs, and did not before it. */
 bool uniformity_in_divergent_loop(const uniformity *of, size_t block)
 {
@@ -49,7 +54,8 @@ static bool pass_on(const uniformity *of, size_t block, const size_t *successors
     uint64_t *all = waiting_during(of, of->order.count + 1);
     memcpy(all, waiting_during(of, block), of->set_words * sizeof *all);
     for (size_t i = 0; i < count; i++)
-        all[successors[i] / 64] |= UINT64_C(1) << successors[i] % 64;
+        if (!uniformity_is_dead_end(of, successors[i]))
+            all[successors[i] / 64] |= UINT64_C(1) << successors[i] % 64;
     size_t next = first_in(of, all);
     if (next == UNIFORMITY_NOWHERE)
         return false;
@@ -92,6 +98,9 @@ uniformity_branch uniformity_branch_of(const uniformity *of, size_t block)
     branch.condition = LLVMGetCondition(end);
     if (shape_is_uniform(uniformity_shape(of, branch.condition)))
         branch.kind = BRANCH_UNIFORM;
+    else if (uniformity_is_dead_end(of, branch.successors[0]) ||
+             uniformity_is_dead_end(of, branch.successors[1]))
+        branch.kind = BRANCH_CHECK;
     else if (of->may_give_up && block < of->first_effect && of->order.depths[block] == 0 &&
              uniformity_first_waiting(of, block) == UNIFORMITY_NOWHERE &&
              is_bounds_test(of, branch.condition, 0))
@@ -156,7 +165,7 @@ static bool update_block(const uniformity *of, size_t block)
 static bool has_effects(LLVMBasicBlockRef block)
 {
     for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-        if (uniformity_has_effect(at))
+        if (uniformity_has_effect(at) && !flow_is_dead_end(block))
             return true;
     return false;
 }
@@ -173,7 +182,8 @@ static size_t find_first_effect(const flow_order *order)
     return block;
 }
 
-bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, uniformity_lanes lanes)
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params,
+                        uniformity_lanes lanes)
 {
     *of = (uniformity){function, lanes.width, lanes.may_give_up, lanes.is_sub_group};
     if (LLVMCountBasicBlocks(function) > MAX_BLOCKS || !flow_find_order(function, &of->order))

@@ -70,20 +70,24 @@ typedef struct uniformity {
 /* ---- analyse.c ---- */
 
 /* `params` has a shape for each parameter. False if the function is too large or too tangled. */
-bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params, uniformity_lanes lanes);
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params,
+                        uniformity_lanes lanes);
 
 #define UNIFORMITY_NOWHERE SIZE_MAX
 
 /* The earliest block at which lanes may be waiting while `block` runs. */
 size_t uniformity_first_waiting(const uniformity *of, size_t block);
 bool uniformity_may_wait_at(const uniformity *of, size_t block, size_t at);
+/* Lanes do not wait at such a block, but go there at once: the others no longer matter. */
+bool uniformity_is_dead_end(const uniformity *of, size_t block);
 /* Whether lanes may leave the block's innermost loop in different rounds. */
 bool uniformity_in_divergent_loop(const uniformity *of, size_t block);
 
 typedef enum branch_kind {
     BRANCH_ALWAYS,
     BRANCH_UNIFORM,
-    BRANCH_BET, /* the code gives up if the lanes disagree */
+    BRANCH_BET,   /* the code gives up if the lanes disagree */
+    BRANCH_CHECK, /* one way is a dead end */
     BRANCH_DIVERGENT
 } branch_kind;
 

@@ -17,7 +17,8 @@ static LLVMValueRef slice(LLVMValueRef vector, unsigned first, unsigned count)
     return widen_shuffle(vector, (widen_pattern){count, 1, .first = (int)first, .outer = 1});
 }
 
-/* One register of the result: each of the values' is permuted, and the sources' high bits choose. */
+/* One register of the result: each of the values' is permuted, and the sources' high bits choose.
+ */
 static LLVMValueRef permute_registers(const widener *in, LLVMValueRef values, LLVMValueRef sources)
 {
     unsigned count = ir_component_count(LLVMTypeOf(sources));
@@ -36,18 +37,19 @@ static LLVMValueRef permute_registers(const widener *in, LLVMValueRef values, LL
 static LLVMValueRef permute(const widener *in, LLVMValueRef values, LLVMValueRef sources)
 {
     if (LLVMIsConstant(sources))
-        return LLVMBuildShuffleVector(ir_builder, values, LLVMGetPoison(LLVMTypeOf(values)), sources,
-                                      "");
+        return LLVMBuildShuffleVector(ir_builder, values, LLVMGetPoison(LLVMTypeOf(values)),
+                                      sources, "");
     unsigned count = (unsigned)fx_min(in->target->vector_bits / 32, in->width);
     bool has_instruction = count >= 8;
     unsigned piece_count = has_instruction ? in->width / count : in->width;
     LLVMValueRef *pieces = CC_NEW(piece_count, LLVMValueRef);
     for (unsigned i = 0; i < piece_count; i++)
-        pieces[i] = has_instruction
-                        ? permute_registers(in, values, slice(sources, i * count, count))
-                        : LLVMBuildExtractElement(
-                              ir_builder, values,
-                              LLVMBuildExtractElement(ir_builder, sources, ir_int(ir_i32, i), ""), "");
+        pieces[i] =
+            has_instruction
+                ? permute_registers(in, values, slice(sources, i * count, count))
+                : LLVMBuildExtractElement(
+                      ir_builder, values,
+                      LLVMBuildExtractElement(ir_builder, sources, ir_int(ir_i32, i), ""), "");
     return widen_join(pieces, piece_count);
 }
 

@@ -96,16 +96,38 @@ static void send_all_lanes(const route *on, size_t successor)
 {
     size_t first = uniformity_first_waiting(on->wide.of, on->wide.block);
     send_lanes(on, successor, on->wide.mask);
-    LLVMBuildBr(ir_builder,
-                successor <= first ? on->stations[successor].body : on->stations[first].gate);
+    LLVMBuildBr(ir_builder, successor <= first || uniformity_is_dead_end(on->wide.of, successor)
+                                ? on->stations[successor].body
+                                : on->stations[first].gate);
+}
+
+static LLVMValueRef lanes_taking(const widener *in, const uniformity_branch *branch)
+{
+    /* An inactive lane's condition may be poison, which a select keeps out of the mask. */
+    return LLVMBuildSelect(ir_builder, in->mask, widen_vector(in, branch->condition),
+                           LLVMConstNull(LLVMTypeOf(in->mask)), "");
+}
+
+static void check_lanes(const route *on, const uniformity_branch *branch)
+{
+    const widener *in = &on->wide;
+    size_t side = !uniformity_is_dead_end(in->of, branch->successors[0]);
+    LLVMValueRef failing = lanes_taking(in, branch);
+    if (side == 1)
+        failing = LLVMBuildXor(ir_builder, in->mask, failing, "");
+    LLVMBasicBlockRef fails = widen_new_block(in), passes = widen_new_block(in);
+    LLVMBuildCondBr(ir_builder, widen_any(in, failing), fails, passes);
+    LLVMPositionBuilderAtEnd(ir_builder, fails);
+    send_lanes(on, branch->successors[side], failing);
+    LLVMBuildBr(ir_builder, on->stations[branch->successors[side]].body);
+    LLVMPositionBuilderAtEnd(ir_builder, passes);
+    send_all_lanes(on, branch->successors[!side]);
 }
 
 static void split_lanes(const route *on, const uniformity_branch *branch)
 {
     const widener *in = &on->wide;
-    /* An inactive lane's condition may be poison, which a select keeps out of the mask. */
-    LLVMValueRef taken = LLVMBuildSelect(ir_builder, in->mask, widen_vector(in, branch->condition),
-                                         LLVMConstNull(LLVMTypeOf(in->mask)), "");
+    LLVMValueRef taken = lanes_taking(in, branch);
     send_lanes(on, branch->successors[0], taken);
     send_lanes(on, branch->successors[1], LLVMBuildXor(ir_builder, in->mask, taken, ""));
     size_t next = fx_min(fx_min(branch->successors[0], branch->successors[1]),
@@ -117,6 +139,14 @@ static void widen_branch(const route *on)
 {
     const widener *in = &on->wide;
     uniformity_branch branch = uniformity_branch_of(in->of, in->block);
+    if (uniformity_is_dead_end(in->of, in->block)) {
+        LLVMBuildUnreachable(ir_builder);
+        return;
+    }
+    if (branch.kind == BRANCH_CHECK) {
+        check_lanes(on, &branch);
+        return;
+    }
     if (branch.kind == BRANCH_ALWAYS) {
         send_all_lanes(on, branch.successors[0]);
         return;
@@ -127,7 +157,7 @@ static void widen_branch(const route *on)
     }
     LLVMBasicBlockRef edges[2];
     for (size_t i = 0; i < 2; i++)
-        edges[i] = LLVMAppendBasicBlockInContext(ir_context, in->function, "");
+        edges[i] = widen_new_block(in);
     if (branch.kind == BRANCH_UNIFORM) {
         LLVMBuildCondBr(ir_builder, widen_base(in, branch.condition), edges[0], edges[1]);
     } else {
@@ -153,6 +183,8 @@ static void widen_instruction(const widener *in, LLVMValueRef instruction)
         widen_linear(in, instruction);
     else if (ir_is_access(instruction))
         *result = widen_access(in, instruction);
+    else if (widen_combines_atomic(in->of, instruction))
+        *result = widen_atomic(in, instruction);
     else if (widen_has_vector_form(instruction))
         *result = widen_operation(in, instruction);
     else
@@ -179,7 +211,8 @@ static void widen_block(route *on, size_t block)
     }
     in->can_give_up =
         in->of->may_give_up && block + (in->of->order.depths[block] > 0) <= in->of->first_effect;
-    in->mask = next == UNIFORMITY_NOWHERE ? on->all_lanes : load(here->waiting);
+    bool has_all = next == UNIFORMITY_NOWHERE && !uniformity_is_dead_end(in->of, block);
+    in->mask = has_all ? on->all_lanes : load(here->waiting);
     LLVMBuildStore(ir_builder, LLVMConstNull(LLVMTypeOf(in->mask)), here->waiting);
     for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[block]);
          !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at)) {
@@ -230,8 +263,8 @@ LLVMValueRef widen_function(const uniformity *of, const widen_target *target, co
     on.all_lanes = build_first_mask(in);
     for (size_t block = 0; block < count; block++) {
         station *at = &on.stations[block];
-        at->gate = LLVMAppendBasicBlockInContext(ir_context, in->function, "");
-        at->body = LLVMAppendBasicBlockInContext(ir_context, in->function, "");
+        at->gate = widen_new_block(in);
+        at->body = widen_new_block(in);
         at->waiting = widen_variable(in, mask_type);
         LLVMBuildStore(ir_builder, LLVMConstNull(mask_type), at->waiting);
     }

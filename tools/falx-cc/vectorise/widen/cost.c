@@ -1,4 +1,4 @@
-/* Whether a function can be widened, and whether that pays. */
+/* Whether widening a function pays. */
 #include "vectorise/widen/widener.h"
 
 #include "ir/placeholders.h"
@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    MAX_INSTRUCTIONS = 30000,
     ASSUMED_ROUNDS = 16
 };
 
@@ -20,37 +19,9 @@ enum {
 /* Lanes idle until the last has left the loop. */
 #define DIVERGENT_LOOP_FACTOR 1.3
 
-static bool is_aggregate(LLVMValueRef value)
+bool widen_calls_libm(LLVMValueRef instruction)
 {
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
-    return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind;
-}
-
-static const char *obstacle_at(const uniformity *of, LLVMValueRef instruction, size_t block)
-{
-    /* In vectors, the lines of different work-items would be mixed. A sub-group's are anyway. */
-    if (strcmp(ir_callee_name(instruction), "printf") == 0 && !of->is_sub_group)
-        return "it prints";
-    /* A lane that has taken a lock would wait for those that spin on it. */
-    if (of->order.depths[block] > 0 && uniformity_must_repeat(instruction) &&
-        LLVMGetFirstUse(instruction))
-        return "a loop reads an atomic or volatile value, and so may wait for another work-item";
-    bool has_aggregate =
-        is_aggregate(instruction) ||
-        (LLVMIsAStoreInst(instruction) && is_aggregate(LLVMGetOperand(instruction, 0)));
-    if (has_aggregate && uniformity_shape(of, instruction).kind == SHAPE_VARYING)
-        return "an operation has several results";
-    return NULL;
-}
-
-const char *widen_obstacle(const uniformity *of)
-{
-    const char *obstacle = of->value_count > MAX_INSTRUCTIONS ? "it is too long" : NULL;
-    for (size_t block = 0; block < of->order.count; block++)
-        for (LLVMValueRef at = LLVMGetFirstInstruction(of->order.blocks[block]);
-             !obstacle && !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at))
-            obstacle = obstacle_at(of, at, block);
-    return obstacle;
+    return strncmp(ir_callee_name(instruction), CC_LIBM, strlen(CC_LIBM)) == 0;
 }
 
 /* For `copies` of the instruction's result, or of its first operand if that is larger. */
@@ -69,12 +40,13 @@ static double registers(LLVMValueRef instruction, const widen_target *target, un
 static bool is_free(LLVMValueRef instruction)
 {
     return LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) ||
-           LLVMIsABitCastInst(instruction) || LLVMIsAFreezeInst(instruction);
+           LLVMIsABitCastInst(instruction) || LLVMIsAFreezeInst(instruction) ||
+           LLVMIsAExtractValueInst(instruction);
 }
 
 static double weight_of(const flow_order *order, size_t block)
 {
-    double weight = 1;
+    double weight = flow_is_dead_end(order->blocks[block]) ? 0 : 1;
     for (size_t depth = 0; depth < fx_min(order->depths[block], 8); depth++)
         weight *= ASSUMED_ROUNDS;
     return weight;
@@ -116,9 +88,10 @@ static double vector_cost(const uniformity *of, const widen_target *target,
         return 1;
     if (ir_is_access(instruction))
         return access_cost(of, target, instruction);
-    /* The C library is only for rare arguments. */
-    if (strncmp(ir_callee_name(instruction), CC_LIBM, strlen(CC_LIBM)) == 0)
+    if (widen_calls_libm(instruction))
         return 1;
+    if (widen_combines_atomic(of, instruction))
+        return of->width;
     if (!widen_has_vector_form(instruction))
         return EACH_LANE_COST * of->width;
     if (LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction))
@@ -148,7 +121,7 @@ widen_estimate widen_cost(const uniformity *of, const widen_target *target)
             cost += own;
             if (widen_strides_through_array(of, at, block))
                 cost -= CACHE_MISS_COST * of->width;
-            if (uniformity_shape(of, at).kind != SHAPE_VARYING)
+            if (uniformity_shape(of, at).kind != SHAPE_VARYING || weight_of(&of->order, block) == 0)
                 continue;
             estimate.operations += own;
             estimate.loop_operations += of->order.depths[block] == deepest ? own : 0;

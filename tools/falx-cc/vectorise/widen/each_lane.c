@@ -66,7 +66,41 @@ static LLVMValueRef in_lane(const widener *in, LLVMValueRef operand, LLVMValueRe
                                           LLVMIntTypeInContext(ir_context, ir_bits(type)), ""));
 }
 
-/* `arrays` has an entry for each operand, and then one for the result. */
+static bool has_several_results(LLVMValueRef instruction)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMStructTypeKind;
+}
+
+/* Those that anything uses. */
+static unsigned result_count(LLVMValueRef instruction)
+{
+    if (!LLVMGetFirstUse(instruction))
+        return 0;
+    return has_several_results(instruction) ? (unsigned)ir_part_count(LLVMTypeOf(instruction)) : 1;
+}
+
+static LLVMTypeRef result_type(LLVMValueRef instruction, unsigned index)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return has_several_results(instruction) ? LLVMStructGetTypeAtIndex(type, index) : type;
+}
+
+/* Several become a struct of vectors. */
+static LLVMValueRef load_results(const widener *in, LLVMValueRef instruction, LLVMValueRef *arrays)
+{
+    unsigned count = result_count(instruction);
+    LLVMTypeRef *types = CC_NEW(count, LLVMTypeRef);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = widen_type(in, result_type(instruction, i));
+    if (!has_several_results(instruction))
+        return count > 0 ? load(types[0], arrays[0]) : NULL;
+    LLVMValueRef all = LLVMGetPoison(LLVMStructTypeInContext(ir_context, types, count, false));
+    for (unsigned i = 0; i < count; i++)
+        all = LLVMBuildInsertValue(ir_builder, all, load(types[i], arrays[i]), i, "");
+    return all;
+}
+
+/* `arrays` has an entry for each operand, and then for each result. */
 static void run_lane(const widener *in, LLVMValueRef instruction, LLVMValueRef *arrays,
                      LLVMValueRef lane)
 {
@@ -75,16 +109,18 @@ static void run_lane(const widener *in, LLVMValueRef instruction, LLVMValueRef *
     for (unsigned i = 0; i < count; i++)
         LLVMSetOperand(copy, i, in_lane(in, LLVMGetOperand(instruction, i), arrays[i], lane));
     LLVMInsertIntoBuilder(ir_builder, copy);
-    if (arrays[count])
-        LLVMSetAlignment(store(copy, slot_of(arrays[count], LLVMTypeOf(copy), lane)), 1);
+    for (unsigned i = 0; i < result_count(instruction); i++) {
+        LLVMValueRef result =
+            has_several_results(copy) ? LLVMBuildExtractValue(ir_builder, copy, i, "") : copy;
+        LLVMSetAlignment(store(result, slot_of(arrays[count + i], LLVMTypeOf(result), lane)), 1);
+    }
 }
 
 static void loop_over_lanes(const widener *in, LLVMValueRef instruction, LLVMValueRef *arrays)
 {
     LLVMValueRef active = LLVMBuildZExtOrBitCast(ir_builder, widen_bits(in, in->mask), ir_i64, "");
-    LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(ir_builder),
-                                 LLVMAppendBasicBlockInContext(ir_context, in->function, "")};
-    LLVMBasicBlockRef after = LLVMAppendBasicBlockInContext(ir_context, in->function, "");
+    LLVMBasicBlockRef from[2] = {LLVMGetInsertBlock(ir_builder), widen_new_block(in)};
+    LLVMBasicBlockRef after = widen_new_block(in);
     LLVMBuildBr(ir_builder, from[1]);
     LLVMPositionBuilderAtEnd(ir_builder, from[1]);
     LLVMValueRef left = LLVMBuildPhi(ir_builder, ir_i64, "");
@@ -101,7 +137,7 @@ static void loop_over_lanes(const widener *in, LLVMValueRef instruction, LLVMVal
 LLVMValueRef widen_each_lane(const widener *in, LLVMValueRef instruction)
 {
     unsigned count = ir_operand_count(instruction);
-    LLVMValueRef *arrays = CC_NEW(count + 1, LLVMValueRef);
+    LLVMValueRef *arrays = CC_NEW(count + result_count(instruction), LLVMValueRef);
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         if (uniformity_shape(in->of, operand).kind != SHAPE_LINEAR) {
@@ -109,12 +145,11 @@ LLVMValueRef widen_each_lane(const widener *in, LLVMValueRef instruction)
             store(widen_vector(in, operand), arrays[i]);
         }
     }
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (LLVMGetFirstUse(instruction))
-        arrays[count] = open_array(in, type);
+    for (unsigned i = 0; i < result_count(instruction); i++)
+        arrays[count + i] = open_array(in, result_type(instruction, i));
     loop_over_lanes(in, instruction, arrays);
-    LLVMValueRef result = arrays[count] ? load(widen_type(in, type), arrays[count]) : NULL;
-    for (unsigned i = 0; i <= count; i++)
+    LLVMValueRef result = load_results(in, instruction, arrays + count);
+    for (unsigned i = 0; i < count + result_count(instruction); i++)
         if (arrays[i])
             mark_lifetime("llvm.lifetime.end", arrays[i]);
     return result;

@@ -76,7 +76,8 @@ static void check_hint(const widener *in, LLVMValueRef hinted, LLVMValueRef *par
 {
     LLVMTypeRef type = LLVMTypeOf(hinted);
     parts[PART_LANES] = LLVMBuildFreeze(
-        ir_builder, ir_is_access(hinted) ? widen_access(in, hinted) : widen_operation(in, hinted), "");
+        ir_builder, ir_is_access(hinted) ? widen_access(in, hinted) : widen_operation(in, hinted),
+        "");
     parts[PART_BASE] =
         LLVMBuildExtractElement(ir_builder, parts[PART_LANES], ir_int(ir_i32, 0), "");
     LLVMValueRef expected = ir_add(widen_splat(in, parts[PART_BASE]),

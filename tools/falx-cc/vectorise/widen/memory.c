@@ -127,15 +127,10 @@ typedef struct ways {
     LLVMValueRef result; /* a load's phi */
 } ways;
 
-static LLVMBasicBlockRef new_block(const widener *in)
-{
-    return LLVMAppendBasicBlockInContext(ir_context, in->function, "");
-}
-
 /* Goes on in the block for when the condition fails, and returns the other. */
 static LLVMBasicBlockRef start_exception(const ways *all, LLVMValueRef condition)
 {
-    LLVMBasicBlockRef usual = new_block(all->in), rare = new_block(all->in);
+    LLVMBasicBlockRef usual = widen_new_block(all->in), rare = widen_new_block(all->in);
     branch_expecting(condition, usual, rare);
     LLVMPositionBuilderAtEnd(ir_builder, rare);
     return usual;
@@ -166,7 +161,7 @@ static LLVMValueRef access_together(const widener *in, LLVMValueRef access, acce
     LLVMValueRef address = ir_address(access), holds = widen_holds(in, address);
     LLVMValueRef always = ir_int(ir_i1, true);
     if (holds != always && in->can_give_up) {
-        LLVMBasicBlockRef usual = new_block(in);
+        LLVMBasicBlockRef usual = widen_new_block(in);
         branch_expecting(holds, usual, in->give_up);
         LLVMPositionBuilderAtEnd(ir_builder, usual);
         holds = always;

@@ -11,20 +11,54 @@ static const struct intrinsic {
     const char *name, *overloads;
     bool ends_in_constant;
 } intrinsics[] = {
-    {"llvm.fabs", "r"},         {"llvm.copysign", "r"},    {"llvm.sqrt", "r"},
-    {"llvm.fma", "r"},          {"llvm.fmuladd", "r"},     {"llvm.floor", "r"},
-    {"llvm.ceil", "r"},         {"llvm.trunc", "r"},       {"llvm.rint", "r"},
-    {"llvm.nearbyint", "r"},    {"llvm.round", "r"},       {"llvm.roundeven", "r"},
-    {"llvm.minnum", "r"},       {"llvm.maxnum", "r"},      {"llvm.minimum", "r"},
-    {"llvm.maximum", "r"},      {"llvm.minimumnum", "r"},  {"llvm.maximumnum", "r"},
-    {"llvm.smin", "r"},         {"llvm.smax", "r"},        {"llvm.umin", "r"},
-    {"llvm.umax", "r"},         {"llvm.sadd.sat", "r"},    {"llvm.uadd.sat", "r"},
-    {"llvm.ssub.sat", "r"},     {"llvm.usub.sat", "r"},    {"llvm.fshl", "r"},
-    {"llvm.fshr", "r"},         {"llvm.bswap", "r"},       {"llvm.bitreverse", "r"},
-    {"llvm.ctpop", "r"},        {"llvm.abs", "r", true},   {"llvm.ctlz", "r", true},
-    {"llvm.cttz", "r", true},   {"llvm.scmp", "r0"},       {"llvm.ucmp", "r0"},
-    {"llvm.fptosi.sat", "r0"},  {"llvm.fptoui.sat", "r0"}, {"llvm.is.fpclass", "0", true},
+    {"llvm.fabs", "r"},
+    {"llvm.copysign", "r"},
+    {"llvm.sqrt", "r"},
+    {"llvm.fma", "r"},
+    {"llvm.fmuladd", "r"},
+    {"llvm.floor", "r"},
+    {"llvm.ceil", "r"},
+    {"llvm.trunc", "r"},
+    {"llvm.rint", "r"},
+    {"llvm.nearbyint", "r"},
+    {"llvm.round", "r"},
+    {"llvm.roundeven", "r"},
+    {"llvm.minnum", "r"},
+    {"llvm.maxnum", "r"},
+    {"llvm.minimum", "r"},
+    {"llvm.maximum", "r"},
+    {"llvm.minimumnum", "r"},
+    {"llvm.maximumnum", "r"},
+    {"llvm.smin", "r"},
+    {"llvm.smax", "r"},
+    {"llvm.umin", "r"},
+    {"llvm.umax", "r"},
+    {"llvm.sadd.sat", "r"},
+    {"llvm.uadd.sat", "r"},
+    {"llvm.ssub.sat", "r"},
+    {"llvm.usub.sat", "r"},
+    {"llvm.fshl", "r"},
+    {"llvm.fshr", "r"},
+    {"llvm.bswap", "r"},
+    {"llvm.bitreverse", "r"},
+    {"llvm.ctpop", "r"},
+    {"llvm.abs", "r", true},
+    {"llvm.ctlz", "r", true},
+    {"llvm.cttz", "r", true},
+    {"llvm.scmp", "r0"},
+    {"llvm.ucmp", "r0"},
+    {"llvm.fptosi.sat", "r0"},
+    {"llvm.fptoui.sat", "r0"},
+    {"llvm.is.fpclass", "0", true},
     {"llvm.canonicalize", "r"},
+    {"llvm.sadd.with.overflow", "0"},
+    {"llvm.uadd.with.overflow", "0"},
+    {"llvm.ssub.with.overflow", "0"},
+    {"llvm.usub.with.overflow", "0"},
+    {"llvm.smul.with.overflow", "0"},
+    {"llvm.umul.with.overflow", "0"},
+    {"llvm.sshl.sat", "r"},
+    {"llvm.ushl.sat", "r"},
 };
 
 static const struct intrinsic *find_intrinsic(LLVMValueRef call)
@@ -52,6 +86,7 @@ bool widen_has_vector_form(LLVMValueRef instruction)
     case LLVMExtractElement:
     case LLVMInsertElement: return has_fixed_index(instruction);
     case LLVMGetElementPtr: return !ir_is_vector(LLVMTypeOf(instruction));
+    case LLVMExtractValue:
     case LLVMFNeg:
     case LLVMFreeze:
     case LLVMICmp:
@@ -76,6 +111,8 @@ static LLVMValueRef rebuild(LLVMValueRef instruction, LLVMValueRef *operands, LL
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     switch (opcode) {
     case LLVMCall: return rebuild_call(instruction, operands, type);
+    case LLVMExtractValue:
+        return LLVMBuildExtractValue(ir_builder, operands[0], *LLVMGetIndices(instruction), "");
     case LLVMFNeg: return LLVMBuildFNeg(ir_builder, operands[0], "");
     case LLVMFreeze: return LLVMBuildFreeze(ir_builder, operands[0], "");
     case LLVMICmp:
@@ -208,6 +245,9 @@ LLVMValueRef widen_operation(const widener *in, LLVMValueRef instruction)
     if (LLVMIsASelectInst(instruction) && LLVMTypeOf(LLVMGetOperand(instruction, 0)) == ir_i1 &&
         ir_is_vector(LLVMTypeOf(operands[0])))
         operands[0] = widen_spread(in, operands[0], type);
+    /* Such an intrinsic's name has only its operands' type. */
+    if (LLVMGetTypeKind(type) == LLVMStructTypeKind)
+        return widen_rebuild(instruction, operands, NULL);
     return needs_real_division(instruction)
                ? divide(in, instruction, operands)
                : widen_rebuild(instruction, operands, widen_type(in, type));

@@ -7,6 +7,11 @@ enum {
     MAX_SCALAR_STEPS = 4
 };
 
+LLVMBasicBlockRef widen_new_block(const widener *in)
+{
+    return LLVMAppendBasicBlockInContext(ir_context, in->function, "");
+}
+
 LLVMTypeRef widen_type(const widener *in, LLVMTypeRef type)
 {
     return LLVMVectorType(ir_component_type(type), ir_component_count(type) * in->width);

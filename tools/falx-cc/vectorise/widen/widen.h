@@ -20,10 +20,10 @@ typedef struct widen_target {
  * up, having changed nothing. */
 LLVMValueRef widen_function(const uniformity *of, const widen_target *target, const char *name);
 
-/* ---- cost.c ---- */
-
-/* NULL, or why the function must not be widened. */
+/* obstacles.c: NULL, or why the function must not be widened. */
 const char *widen_obstacle(const uniformity *of);
+
+/* ---- cost.c ---- */
 
 typedef struct widen_estimate {
     double per_item; /* in rough instructions, with loops weighted */

@@ -35,6 +35,7 @@ typedef struct widener {
 } widener;
 
 /* values.c */
+LLVMBasicBlockRef widen_new_block(const widener *in);
 LLVMTypeRef widen_type(const widener *in, LLVMTypeRef type);
 LLVMValueRef widen_variable(const widener *in, LLVMTypeRef type);
 wide_value *widen_value(const widener *in, LLVMValueRef value);
@@ -92,6 +93,13 @@ access_kind widen_access_kind(const uniformity *of, LLVMValueRef access);
 bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block);
 /* Gives a load's lanes. */
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access);
+
+/* atomics.c */
+bool widen_combines_atomic(const uniformity *of, LLVMValueRef instruction);
+LLVMValueRef widen_atomic(const widener *in, LLVMValueRef atomic);
+
+/* cost.c: the C library is only for rare arguments. */
+bool widen_calls_libm(LLVMValueRef instruction);
 
 /* collectives.c: sets the call's parts. */
 void widen_collective(const widener *in, LLVMValueRef call);
