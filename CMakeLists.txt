@@ -7,7 +7,7 @@ project(falx VERSION ${version} LANGUAGES C
         DESCRIPTION "Run kernels on CPUs and GPUs, and time them with reusable events")
 
 # AUTO builds a part if its dependencies are there, and says so if they are not.
-set(FALX_BUILD_COMPILER AUTO CACHE STRING "Build falx-cc (needs LLVM 22): ON, OFF or AUTO")
+set(FALX_BUILD_COMPILER AUTO CACHE STRING "Build falx-cc and falx-c++ (need LLVM 22): ON, OFF or AUTO")
 if(PROJECT_IS_TOP_LEVEL)
     set(wants_cli AUTO)
 else()
@@ -24,9 +24,11 @@ set(FALX_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 include(GNUInstallDirs)
 include(cmake/settings.cmake)
 include(cmake/falxKernels.cmake)
+include(cmake/falxSycl.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools/falx-cc)
+add_subdirectory(tools/falx-c++)
 add_subdirectory(tools/falx)
 if(FALX_BUILD_EXAMPLES)
     add_subdirectory(examples)

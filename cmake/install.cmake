@@ -29,7 +29,7 @@ install(EXPORT falx NAMESPACE falx:: FILE falxTargets.cmake DESTINATION "${packa
 configure_file(cmake/falxConfig.cmake.in package/falxConfig.cmake @ONLY)
 write_basic_package_version_file(package/falxConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/package/falxConfig.cmake" cmake/falxKernels.cmake
-              "${PROJECT_BINARY_DIR}/package/falxConfigVersion.cmake"
+              cmake/falxSycl.cmake "${PROJECT_BINARY_DIR}/package/falxConfigVersion.cmake"
         DESTINATION "${package_dir}" COMPONENT development)
 
 file(RELATIVE_PATH includedir_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}"

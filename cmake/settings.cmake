@@ -31,6 +31,8 @@ endif()
 # between the parts are relative, so either tree can be moved.
 file(RELATIVE_PATH bindir_from_libdir "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_BINDIR}")
 file(RELATIVE_PATH libdir_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+file(RELATIVE_PATH includedir_from_bindir "${CMAKE_INSTALL_FULL_BINDIR}"
+     "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE
            "${PROJECT_BINARY_DIR}/bin/${libdir_from_bindir}")

@@ -37,6 +37,22 @@ foreach(wrapped device_has device_select event_create enqueue_host_task enqueue_
 endforeach()
 run_in(sycl_interposed own cuda-gpus)
 
+# A sanitiser would have to be clang's, as falx-c++ is.
+file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
+if(sources AND NOT FALX_SANITIZE)
+    option(FALX_TEST_SYCL_KERNELS "Build and run the tests that falx-c++ compiles" ON)
+    add_executable(sycl_kernels ${sources})
+    target_link_libraries(sycl_kernels PRIVATE sycl_main)
+    add_sycl_to_target(TARGET sycl_kernels)
+    # So that the headers are held to the warnings too.
+    target_compile_options(sycl_kernels PRIVATE --no-system-header-prefix=sycl/)
+    if(FALX_TEST_SYCL_KERNELS)
+        run_in(sycl_kernels own)
+    else()
+        set_target_properties(sycl_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endif()
+
 if(FALX_BUILD_EXAMPLES)
     foreach(example sycl_cross_queue sycl_timing)
         run_test(example_${example} COMMAND ${example} ENVIRONMENT ONEAPI_DEVICE_SELECTOR=native_cpu)

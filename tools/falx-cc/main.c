@@ -1,18 +1,14 @@
 #include "embed.h"
-#include "frontend/sycl/sycl.h"
 #include "ir/ir.h"
+#include "modules.h"
 #include "request.h"
 #include "support/errors.h"
-#include "support/memory.h"
 #include "support/output.h"
 #include "target/targets.h"
 
-#include "base/support/tuning.h"
-#include "base/system/file.h"
 #include "image/bundle/bundle.h"
 
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 static fx_bundle compile_source(cc_request *job)
@@ -21,25 +17,6 @@ static fx_bundle compile_source(cc_request *job)
     cc_program program = cc_find_kernels(cc_parse_source(&job->source));
     return (fx_bundle){cc_compile_targets(&job->source, &program, job->targets, job->cpu),
                        job->targets.count};
-}
-
-static fx_bundle compile_module(cc_request *job)
-{
-    cc_source *source = &job->source;
-    bool is_stdin = strcmp(source->path, "-") == 0;
-    cc_source_name = is_stdin ? "<stdin>" : source->path;
-    cc_require(is_stdin ? fx_file_read_descriptor(STDIN_FILENO, cc_source_name, FX_MAX_IMAGE_BYTES,
-                                                  &source->text)
-                        : fx_file_read(source->path, FX_MAX_IMAGE_BYTES, &source->text),
-               CC_EXIT_BAD_INPUT);
-    LLVMModuleRef module = sycl_read_module(source->text.data, source->text.size);
-    size_t count = job->targets.count;
-    fx_bundle bundle = {CC_NEW(count + 1, fx_image), count + 1};
-    bundle.images[count] = sycl_module_image(module);
-    cc_program program = sycl_import(module);
-    memcpy(bundle.images, cc_compile_targets(source, &program, job->targets, job->cpu),
-           count * sizeof(fx_image));
-    return bundle;
 }
 
 int main(int argc, char **argv)
@@ -51,7 +28,7 @@ int main(int argc, char **argv)
     ir_start();
     if (job.lists_inputs || job.depfile)
         cc_watch_inputs(&job.source);
-    fx_bundle bundle = job.is_module ? compile_module(&job) : compile_source(&job);
+    fx_bundle bundle = job.is_module ? cc_compile_module(&job) : compile_source(&job);
     fx_buffer bytes = {0};
     cc_require(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)

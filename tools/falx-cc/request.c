@@ -119,6 +119,13 @@ static void parse_option(const char *const *words, size_t count, size_t *at, cc_
         into->array_name = value;
     } else if ((value = take_value(words, at, "--depfile"))) {
         into->depfile = value;
+    } else if ((value = take_value(words, at, "--host"))) {
+        into->host_module = value;
+    } else if ((value = take_value(words, at, "--link"))) {
+        cc_words_add(&into->linked, value);
+    } else if ((value = take_value(words, at, "--for-link"))) {
+        into->for_link = CC_FORMAT("%s.bc", value);
+        into->symbols = CC_FORMAT("%s.symbols", value);
     } else if ((value = take_value(words, at, "--target"))) {
         parse_targets(value, &into->targets);
     } else if ((value = take_value(words, at, "--options"))) {
@@ -162,6 +169,11 @@ cc_request cc_parse_command_line(const char *const *words, size_t count)
     if (parsed.array_name && !cc_is_identifier(parsed.array_name))
         BAD_USAGE("--embed '%s': give a name for a C array", parsed.array_name);
     parsed.is_module |= fx_path_has_extension(parsed.source.path, ".bc");
+    if (!parsed.is_module && (parsed.host_module || parsed.for_link || parsed.linked.count > 0))
+        BAD_USAGE("'%s' is OpenCL C, and --host, --link and --for-link are for SYCL modules",
+                  parsed.source.path);
+    if (parsed.is_module && parsed.depfile)
+        BAD_USAGE("'%s' is a SYCL module, and --depfile is for OpenCL C", parsed.source.path);
     if (parsed.targets.count == 0)
         parse_targets("cpu,ptx", &parsed.targets);
     return parsed;

@@ -10,7 +10,11 @@ typedef struct cc_request {
     const char *output, *array_name, *depfile;
     cc_words targets;
     cc_cpu_options cpu;
-    bool is_module;    /* the source is the bitcode of a SYCL device pass */
+    bool is_module; /* the source is the bitcode of a SYCL device pass */
+    /* For falx-c++: the host pass's bitcode, other files' modules, and where to write this one's
+     * symbols and module for the link. */
+    const char *host_module, *symbols, *for_link;
+    cc_words linked;
     bool lists_inputs; /* after the bundle, for the library */
 } cc_request;
 

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-const char *cc_source_name = "";
+const char *cc_program_name = "falx-cc", *cc_source_name = "";
 
 static _Noreturn void report(int exit_status, const char *origin, const char *format, va_list args)
 {
@@ -19,7 +19,7 @@ void cc_die(int exit_status, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    report(exit_status, "falx-cc", format, args);
+    report(exit_status, cc_program_name, format, args);
 }
 
 void cc_reject(const char *format, ...)

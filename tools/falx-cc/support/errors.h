@@ -1,4 +1,4 @@
-/* falx-cc is a short-lived process: an error ends it. */
+/* falx-cc and falx-c++ are short-lived processes: an error ends them. */
 #ifndef CC_SUPPORT_ERRORS_H
 #define CC_SUPPORT_ERRORS_H
 
@@ -9,8 +9,8 @@ enum {
     CC_EXIT_BAD_INPUT = 2
 };
 
-/* What messages call the source. */
-extern const char *cc_source_name;
+/* What messages call this program, and the source. */
+extern const char *cc_program_name, *cc_source_name;
 
 _Noreturn void cc_die(int exit_status, const char *format, ...) FX_PRINTF(2);
 /* For a fault in the user's source. */

@@ -1,31 +1,43 @@
-/* The bundle that falx-c++ has made of this file's kernels. */
+/* How the host finds the kernels that falx-c++ has made of this file. */
 #pragma once
 
+#include "../../../falx.h"
 #include "../../detail/common.hpp"
+#include "../../kernel/device/device_pass.hpp"
 
-#include <falx/falx.h>
-
-#if defined(FALX_SYCL_BUNDLE) || defined(__SYCL_DEVICE_ONLY__)
+#if defined(FALX_SYCL_COMPILER) || defined(FALX_SYCL_BUNDLE) || defined(__SYCL_DEVICE_ONLY__)
 #define FALX_SYCL_HAS_DEVICE_PASS 1
 #endif
 
-#if defined(FALX_SYCL_BUNDLE) && !defined(__SYCL_DEVICE_ONLY__)
+#if defined(FALX_SYCL_HAS_DEVICE_PASS) && !defined(__SYCL_DEVICE_ONLY__)
 namespace sycl::detail
 {
 
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wc23-extensions"
-static const unsigned char bundle_bytes[] = {
-#embed FALX_SYCL_BUNDLE
-};
-#pragma clang diagnostic pop
-
-[[maybe_unused]] static falx_embedded_bundle this_bundle = {bundle_bytes, sizeof bundle_bytes, 0};
+/* this_file.hpp defines it, so that the rest can be in a precompiled header. */
+namespace
+{
+extern falx_embedded_bundle this_bundle;
+}
 
 /* Where several files launch a kernel, the linker takes one's, and each has its code. */
 template <typename KernelName>
 __attribute__((visibility("hidden"))) inline falx_embedded_kernel embedded_kernel = {
     &this_bundle, __builtin_sycl_unique_stable_name(KernelName), 0};
 
+#ifdef FALX_SYCL_BUNDLE
+namespace
+{
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc23-extensions"
+const unsigned char bundle_bytes[] = {
+#embed FALX_SYCL_BUNDLE
+};
+#pragma clang diagnostic pop
+[[maybe_unused]] falx_embedded_bundle this_bundle = {bundle_bytes, sizeof bundle_bytes, 0};
+} // namespace
+#endif
+
 } // namespace sycl::detail
+
+#include "this_file.hpp"
 #endif

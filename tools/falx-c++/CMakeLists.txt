@@ -1,0 +1,22 @@
+if(NOT TARGET falx-cc)
+    return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+set(shared errors.c memory.c words.c)
+list(TRANSFORM shared PREPEND ../falx-cc/support/)
+add_executable(falx-c++ ${sources} ${shared})
+target_include_directories(falx-c++ PRIVATE . ../falx-cc)
+target_compile_definitions(falx-c++ PRIVATE CXX_CLANG="${FALX_CLANG}++"
+                           CXX_LIBDIR_FROM_BINDIR="${libdir_from_bindir}"
+                           CXX_INCLUDEDIR_FROM_BINDIR="${includedir_from_bindir}")
+target_link_libraries(falx-c++ PRIVATE falx_base)
+add_dependencies(falx-c++ falx falx-cc)
+
+# It finds the headers in the build tree as it does in an installation.
+cmake_path(SET includedir NORMALIZE "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${includedir_from_bindir}")
+if(NOT EXISTS "${includedir}/falx")
+    file(MAKE_DIRECTORY "${includedir}")
+    file(RELATIVE_PATH headers "${includedir}" "${PROJECT_SOURCE_DIR}/include/falx")
+    file(CREATE_LINK "${headers}" "${includedir}/falx" SYMBOLIC)
+endif()

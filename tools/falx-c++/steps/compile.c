@@ -1,0 +1,213 @@
+#include "steps/compile.h"
+
+#include "steps/device_text.h"
+#include "steps/kernels.h"
+#include "steps/passes.h"
+#include "support/errors.h"
+#include "support/memory.h"
+#include "system/files.h"
+#include "system/installation.h"
+#include "system/lists.h"
+#include "system/run.h"
+#include "text/attributes.h"
+#include "text/external.h"
+
+#define THIS_FILE "%s/falx/sycl/runtime/program/this_file.hpp"
+#define NO_KERNELS "-DFALX_SYCL_BUNDLE_BYTES=\"\""
+/* What falx-cc reads to compare the passes. */
+#define WITH_TYPES "-debug-info-kind=standalone", "-debug-forward-template-params"
+
+typedef struct unit {
+    const cxx_options *options;
+    cc_words job;
+    const char *input; /* of a source that can be read only once, or NULL */
+    const char *log;   /* of the last pass whose messages were held back */
+    const char *rule;  /* the device's dependencies, or NULL */
+    bool was_preprocessed;
+    fx_buffer text;
+} unit;
+
+static const char **language_of(cc_words job)
+{
+    return &job.words[job.count - 2];
+}
+
+static const char **source_of(cc_words job)
+{
+    return &job.words[job.count - 1];
+}
+
+void cxx_prepare_compile(const cxx_options *options, cc_words *job)
+{
+    const char *folder = cxx_include_folder();
+    /* Naming the system's own folder would put it ahead of the C++ library's. */
+    if (!cxx_equal(folder, "/usr/include"))
+        cxx_add_options(job, CXX_LIST("-isystem", folder));
+    if (!cxx_after(*language_of(*job), "c++"))
+        return;
+    cxx_insert(job, 2, CXX_LIST("-isystem", CC_FORMAT("%s/falx/opt-in", folder)));
+    if (options->is_sycl)
+        cxx_insert(job, 2, CXX_LIST("-fsycl-is-host", "-DFALX_SYCL_COMPILER=1"));
+}
+
+static bool run_aloud(const unit *self, cc_words command)
+{
+    return cxx_run(command, (cxx_streams){.input = self->input}) == 0;
+}
+
+static bool run_quietly(const unit *self, cc_words command, const char *input)
+{
+    return cxx_run(command, (cxx_streams){.input = input, .log = self->log}) == 0;
+}
+
+/* The source shows a fault better than its preprocessed text does: with macros and true columns. */
+static bool explain_failure(const unit *self)
+{
+    const char *const *check = CXX_LIST("-fsyntax-only", NO_KERNELS);
+    if (!run_aloud(self, cxx_host_pass(self->job, check)))
+        return false;
+    if (!self->was_preprocessed) {
+        cc_words again = cxx_host_pass_with_device_macro(self->job, check);
+        cxx_add_options(&again, CXX_LIST("-w"));
+        if (!cxx_has(again, CXX_LIST("-include-pch")) && !run_aloud(self, again))
+            return false;
+    }
+    cxx_show_log(self->log);
+    return false;
+}
+
+static bool preprocess(unit *self)
+{
+    if (!cxx_is_regular(*source_of(self->job))) {
+        fx_buffer source = cxx_read(*source_of(self->job));
+        self->input = cxx_save("input", source.data, source.size);
+        *source_of(self->job) = "-";
+    }
+    const char *path = cxx_scratch("device.ii");
+    self->rule = cxx_value(self->job, "-dependency-file") ? cxx_scratch("device.d") : NULL;
+    cc_words pass = cxx_host_pass_with_device_macro(
+        self->job,
+        CXX_LIST("-E", "-w", "-o", path, self->rule ? "-dependency-file" : NULL, self->rule));
+    if (!run_quietly(self, pass, self->input))
+        return false;
+    self->text = cxx_read(path);
+    return true;
+}
+
+/* Preprocessed text has no macros, so it becomes a source that ends in the bundle. */
+static void take_preprocessed(unit *self)
+{
+    fx_buffer host = cxx_read(*source_of(self->job));
+    self->was_preprocessed = true;
+    self->text = cxx_split_device_text(&host);
+    if (self->text.size == 0 && strstr(host.data, "extern falx_embedded_bundle this_bundle;"))
+        cc_die(CC_EXIT_FAILED,
+               "'%s' has no text for the device; preprocess it by falx-c++ -E, without -P",
+               *source_of(self->job));
+    if (self->text.size > 0) {
+        fx_buffer_format(&host, "\n#define FALX_SYCL_HAS_DEVICE_PASS\n#include \"" THIS_FILE "\"\n",
+                         cxx_include_folder());
+        *language_of(self->job) = "c++";
+        cxx_add_options(&self->job, CXX_LIST("-undef", "-Wno-gnu-line-marker"));
+    } else if (cxx_is_regular(*source_of(self->job))) {
+        return;
+    }
+    self->input = cxx_save("input", host.data, host.size);
+    *source_of(self->job) = "-";
+}
+
+/* The host pass has to pass over all attributes that clang does not know, if some are SYCL's. So
+ * the device pass, where those are gone, gives that one warning in its place. */
+static cc_words device_warnings(cc_words job, cc_words host_flags)
+{
+    cc_words flags = {0};
+    if (host_flags.count == 0 ||
+        cxx_has(job, CXX_LIST("-w", "-Wno-unknown-attributes", "-Wno-attributes")))
+        CXX_ADD(&flags, "-w", "-Wno-everything");
+    else
+        CXX_ADD(&flags, "-Wno-everything", "-Wunknown-attributes");
+    for (size_t i = 0; i < job.count; i++)
+        if (cxx_matches(job.words[i],
+                        CXX_LIST("-Werror", "-Wno-error", "-Werror=unknown-attributes",
+                                 "-Wno-error=unknown-attributes")))
+            cc_words_add(&flags, job.words[i]);
+    return flags;
+}
+
+static const char *rewrite(unit *self, cc_words *host_flags)
+{
+    cxx_edits edits = {0};
+    cxx_token *tokens = cxx_tokenise(self->text.data);
+    cxx_mark_external_functions(tokens, &edits);
+    cxx_rewrite_attributes(tokens, &edits, host_flags);
+    fx_buffer edited = cxx_apply(&edits, &self->text);
+    const char *path = cxx_save("device.ii", edited.data, edited.size);
+    fx_buffer_free(&edited);
+    cxx_free_tokens(tokens);
+    return path;
+}
+
+static bool build_kernels(unit *self, bool may_differ)
+{
+    const char *bitcode = cxx_scratch("device.bc"), *host_bitcode = cxx_scratch("host.bc");
+    cc_words host_flags = {0};
+    const char *text = rewrite(self, &host_flags);
+    cc_words more = device_warnings(self->job, host_flags);
+    CXX_ADD(&more, "-o", bitcode);
+    if (may_differ)
+        CXX_ADD(&more, WITH_TYPES);
+    /* A precompiled header may have the SYCL headers, but not this file's bundle. */
+    if (cxx_has(self->job, CXX_LIST("-include-pch")))
+        CXX_ADD(&host_flags, "-include", CC_FORMAT(THIS_FILE, cxx_include_folder()));
+    cxx_add_options(&self->job, host_flags.words);
+
+    if (!run_quietly(self, cxx_device_pass(self->job, self->options->clang, more.words), text))
+        return explain_failure(self);
+    cxx_show_log(self->log);
+    const char *const *to_bitcode =
+        CXX_LIST("-emit-llvm-bc", "-disable-llvm-passes", WITH_TYPES, "-fdebug-compilation-dir=.",
+                 "-w", NO_KERNELS, "-o", host_bitcode);
+    if (may_differ && !run_aloud(self, cxx_host_pass(self->job, to_bitcode)))
+        return false;
+
+    cc_words macros = {0};
+    const char *targets =
+        cxx_target_list(&self->options->targets, cxx_host_code_has_avx512(&self->text));
+    if (!cxx_compile_kernels(self->options, bitcode, may_differ ? host_bitcode : NULL, targets,
+                             &macros))
+        return false;
+    cxx_add_options(&self->job, macros.words);
+    return true;
+}
+
+static bool run_with_device_passes(unit *self, bool makes_code)
+{
+    bool may_differ = cxx_may_differ_from_host(&self->text, self->job);
+    if ((makes_code && !build_kernels(self, may_differ)) || !run_aloud(self, self->job))
+        return false;
+    if (may_differ && self->rule) {
+        fx_buffer rule = cxx_read(self->rule);
+        cxx_append(cxx_value(self->job, "-dependency-file"), rule.data, rule.size);
+    }
+    if (cxx_has(self->job, CXX_LIST("-E")) &&
+        !cxx_has(self->job, CXX_LIST("-P", "-dM", "-frewrite-includes", "-fdirectives-only")))
+        cxx_append_device_text(cxx_value(self->job, "-o"), &self->text);
+    return true;
+}
+
+bool cxx_compile(const cxx_options *options, cc_words job)
+{
+    unit self = {options, job, .log = cxx_scratch("log")};
+    bool makes_code =
+        cxx_has(job, CXX_LIST("-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-fsyntax-only"));
+    if (!options->is_sycl || (!makes_code && !cxx_has(job, CXX_LIST("-E", "-Eonly"))))
+        return run_aloud(&self, job);
+    if (cxx_equal(*language_of(job), "c++-cpp-output"))
+        take_preprocessed(&self);
+    else if (cxx_equal(*language_of(job), "c++") && !preprocess(&self))
+        return explain_failure(&self);
+    bool succeeded = cxx_is_sycl(&self.text) ? run_with_device_passes(&self, makes_code)
+                                             : run_aloud(&self, self.job);
+    fx_buffer_free(&self.text);
+    return succeeded;
+}

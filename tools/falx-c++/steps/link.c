@@ -1,0 +1,122 @@
+#include "steps/link.h"
+
+#include "steps/kernels.h"
+#include "steps/modules.h"
+#include "support/memory.h"
+#include "system/files.h"
+#include "system/installation.h"
+#include "system/lists.h"
+#include "system/run.h"
+
+#include <stdio.h>
+
+static bool is_searched_anyway(const char *folder)
+{
+    return cxx_matches(folder, CXX_LIST("/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu"));
+}
+
+void cxx_prepare_link(cc_words *job)
+{
+    if (cxx_has(*job, CXX_LIST("-r")))
+        return;
+    const char *folder = cxx_library_folder();
+    bool is_static = cxx_has(*job, CXX_LIST("-static"));
+    /* clang's own libraries begin with the C++ library and libm. */
+    cxx_insert(job, cxx_find(*job, CXX_LIST("-lm")),
+               CXX_LIST("--push-state", "--as-needed",
+                        CC_FORMAT("%s/libfalx.%s", folder, is_static ? "a" : "so"), "--pop-state",
+                        is_static || is_searched_anyway(folder) ? NULL : "-rpath", folder));
+}
+
+/* The shared libraries that the command names may define functions too. */
+static void read_libraries(cc_words command, cxx_modules *modules)
+{
+    for (size_t i = 1; i < command.count; i++) {
+        const char *word = command.words[i], *name = cxx_after(word, "-l"), *folder;
+        if (strstr(word, ".so") && !cxx_equal(command.words[i - 1], "-o"))
+            cxx_read_modules(word, modules);
+        for (size_t k = 1; name && k < command.count; k++) {
+            if (!(folder = cxx_after(command.words[k], "-L")))
+                continue;
+            const char *path = CC_FORMAT("%s/lib%s.so", folder, name);
+            if (cxx_is_regular(path)) {
+                cxx_read_modules(path, modules);
+                break;
+            }
+        }
+    }
+}
+
+static cc_words save_modules(cxx_modules modules)
+{
+    cc_words paths = {0};
+    for (size_t i = 0; i < modules.count; i++)
+        cc_words_add(&paths, cxx_save(CC_FORMAT("module-%zu.bc", i), modules.at[i].bitcode,
+                                      modules.at[i].size));
+    return paths;
+}
+
+/* Each file gets a bundle of its own, as kernels of two files may have one name. */
+static bool finish(const cxx_options *options, const cxx_module *module, cc_words paths,
+                   size_t index, fx_buffer *assembly)
+{
+    const char *symbol = cxx_linked_symbol(module);
+    if (strstr(fx_buffer_text(assembly), symbol))
+        return true;
+    cc_words command =
+        cxx_falx_cc_command(options, paths.words[index], module->targets, cxx_scratch(symbol));
+    for (size_t i = 0; i < paths.count; i++)
+        if (i != index)
+            CXX_ADD(&command, "--link", paths.words[i]);
+    fx_buffer_format(assembly, ".globl %s\n.hidden %s\n%s: .incbin \"%s\"\n", symbol, symbol,
+                     symbol, symbol);
+    return cxx_run(command, (cxx_streams){0}) == 0;
+}
+
+static bool run_linker(cc_words command)
+{
+    int status = cxx_run(command, (cxx_streams){0});
+    if (status != 0)
+        fprintf(stderr,
+                "falx-c++: error: the linker failed with exit status %d; -v shows its "
+                "command\n",
+                status);
+    return status == 0;
+}
+
+static bool link_again(cc_words command, const fx_buffer *assembly)
+{
+    const char *object = cxx_scratch("linked.o");
+    cc_words assemble = {0};
+    CXX_ADD(&assemble, cxx_clang(), "-c", "-x", "assembler", "-", "-Wa,--noexecstack", "-I",
+            cxx_scratch(""), "-o", object);
+    cc_allocated(assembly->failed ? NULL : assembly->data);
+    cc_words_add(&command, object);
+    return cxx_run(assemble, (cxx_streams){.input = cxx_save("linked.s", assembly->data,
+                                                             assembly->size)}) == 0 &&
+           run_linker(command);
+}
+
+bool cxx_link(const cxx_options *options, cc_words command)
+{
+    const char *output = cxx_value(command, "-o");
+    if (!run_linker(command))
+        return false;
+    cxx_modules modules = {0};
+    cxx_read_modules(output ? output : "a.out", &modules);
+    size_t own = modules.count;
+    cc_words paths = {0};
+    fx_buffer assembly = {0};
+    fx_buffer_format(&assembly, ".section .rodata\n");
+    for (size_t i = 0; i < own; i++) {
+        if (!*modules.at[i].targets)
+            continue;
+        if (paths.count == 0) {
+            read_libraries(command, &modules);
+            paths = save_modules(modules);
+        }
+        if (!finish(options, &modules.at[i], paths, i, &assembly))
+            return false;
+    }
+    return paths.count == 0 || link_again(command, &assembly);
+}
