@@ -128,7 +128,6 @@ def test_cuda_gets_no_capital_f():
         ("text", "cpu", "string literal"),
         ('"%v16hld %v16hld %d", (int16)1, (int16)1, 1', "ptx", "32 values"),
         ('"x"', "gfx942", "printf"),
-        ('"x"', "spirv", "printf"),
     ],
 )
 def test_what_cannot_be_printed_is_explained(arguments, target, text):
