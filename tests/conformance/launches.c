@@ -213,8 +213,8 @@ TEST(bad_ranges_are_refused)
         BAD_RANGE("work-items in dimension 0", .dims = 1, .global = {UINT64_C(1) << 32});
     if (backend_of(the.device) == FALX_BACKEND_CUDA)
         BAD_RANGE("work-groups in dimension 1", .dims = 2, .global = {1, 1 << 20}, .local = {1, 1});
-    FAILS(launch("nothing", &(falx_range){.dims = 1, .flags = 2}, NULL, 0), FALX_ERROR_INVALID,
-          "0x2");
+    FAILS(launch("nothing", &(falx_range){.dims = 1, .flags = 4}, NULL, 0), FALX_ERROR_INVALID,
+          "0x4");
 }
 
 TEST(the_chosen_group_always_fits)
@@ -237,6 +237,29 @@ TEST(the_chosen_group_always_fits)
     OK(falx_kernel_resolve_range(kernel("nothing"), &large));
     assert_int_equal(large.local[0], 256);
     OK(falx_kernel_resolve_range(kernel("nothing"), &tall));
+}
+
+TEST(a_guarded_range_gets_large_groups_for_little_padding)
+{
+    uint64_t seed = 5;
+    for (int round = 0; round < 2000; round++) {
+        falx_range range = {1 + random_below(&seed, 3), FALX_RANGE_GUARDED};
+        for (uint32_t d = 0; d < range.dims; d++)
+            range.global[d] = 1 + random_below(&seed, 1U << (1 + random_below(&seed, 19)));
+        const falx_range given = range;
+        size_t items = 1, size = 1;
+        OK(falx_kernel_resolve_range(kernel("nothing"), &range));
+        for (uint32_t d = 0; d < range.dims; d++) {
+            assert_true(range.global[d] >= given.global[d] && range.global[d] < 2 * given.global[d]);
+            assert_int_equal(range.global[d] % range.local[d], 0);
+            items *= given.global[d];
+            size *= range.local[d];
+        }
+        assert_true(items < 1 << 24 || size >= 64);
+    }
+    falx_range shaped = {2, FALX_RANGE_GUARDED, {1, 3}};
+    OK(falx_kernel_resolve_range(kernel("shaped"), &shaped));
+    assert_memory_equal(shaped.local, falx_kernel_get_info(kernel("shaped"))->required_local, 2 * sizeof(size_t));
 }
 
 TEST(a_required_shape_is_used_and_enforced)
@@ -349,6 +372,7 @@ int main(void)
         CASE(every_bit_of_a_pointer_reaches_the_kernel),
         CASE(bad_ranges_are_refused),
         CASE(the_chosen_group_always_fits),
+        CASE(a_guarded_range_gets_large_groups_for_little_padding),
         CASE(a_required_shape_is_used_and_enforced),
         CASE(an_empty_range_orders_and_signals),
         CASE(a_kernel_runs_only_in_its_context),

@@ -18,7 +18,8 @@
 enum {
     REQUIRED_WORK_GROUP,
     REQUIRED_SUB_GROUP,
-    LARGEST_WORK_GROUP
+    LARGEST_WORK_GROUP,
+    REQUIRED_DIMENSIONS
 };
 
 static size_t constant_operand(LLVMValueRef call, unsigned index)
@@ -96,7 +97,31 @@ static void take_requirements(LLVMValueRef kernel, fx_signature *signature)
             settle(signature, &signature->required_sub_group, constant_operand(call, 1));
         if (kind == LARGEST_WORK_GROUP)
             signature->largest_group = items;
+        if (kind == REQUIRED_DIMENSIONS)
+            signature->dims = items;
         LLVMInstructionEraseFromParent(call);
+    }
+}
+
+/* Answers the queries of dimensions that the kernel lacks, and of a work-group's required size. */
+static void fold_queries(LLVMValueRef kernel, const fx_signature *signature)
+{
+    static const struct {
+        const char *symbol;
+        unsigned beyond;
+    } queries[] = {{"_Z14get_local_sizej", 1}, {"_Z14get_num_groupsj", 1}, {"_Z15get_global_sizej", 1},
+                   {"_Z12get_local_idj", 0},   {"_Z12get_group_idj", 0},   {"_Z13get_global_idj", 0}};
+    for (size_t q = 0; q < FX_COUNT(queries); q++) {
+        ir_values calls = ir_calls_to(kernel, queries[q].symbol);
+        for (size_t i = 0; i < calls.count; i++) {
+            if (!LLVMIsAConstantInt(LLVMGetOperand(calls.at[i], 0)))
+                continue;
+            size_t d = constant_operand(calls.at[i], 0);
+            if (d >= signature->dims)
+                ir_replace(calls.at[i], ir_int(ir_i64, queries[q].beyond));
+            else if (q == 0 && signature->required_local[d] != 0)
+                ir_replace(calls.at[i], ir_int(ir_i64, signature->required_local[d]));
+        }
     }
 }
 
@@ -197,6 +222,7 @@ void sycl_add_kernel(cc_program *program, LLVMValueRef kernel)
 {
     fx_signature signature = {.name = take_name(program, kernel), .params = CC_NEW(2, fx_param)};
     take_requirements(kernel, &signature);
+    fold_queries(kernel, &signature);
     ir_values local_memory = ir_calls_to(kernel, LOCAL_MEMORY);
     signature.param_count = 1 + (local_memory.count > 0);
 

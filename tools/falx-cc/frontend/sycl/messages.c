@@ -10,7 +10,7 @@
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name.
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status)
-    __attribute__((weak));
+   ;
 
 const char *sycl_demangle(const char *symbol)
 {

@@ -100,7 +100,7 @@ void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachi
     for (size_t k = 0; k < program->kernel_count; k++) {
         LLVMValueRef kernel = LLVMGetNamedFunction(module, program->kernels[k].symbol);
         cc_lower_alignment(kernel, LOCAL_ALIGNMENT);
-        gpu_lower_sub_groups(kernel, target);
+        gpu_lower_sub_groups(kernel, &program->kernels[k], target);
         cc_lower_queries(kernel, target->build_query);
         ir_values all = ir_instructions(kernel);
         for (size_t i = 0; i < all.count; i++)

@@ -9,7 +9,7 @@ static LLVMValueRef ask(LLVMValueRef kernel, const gpu_target *target, enum cc_q
     return LLVMBuildTrunc(ir_builder, target->build_query(kernel, kind, dimension), ir_i32, "");
 }
 
-static LLVMValueRef answer(LLVMValueRef kernel, const gpu_target *target, uint64_t kind)
+static LLVMValueRef answer(LLVMValueRef kernel, const fx_signature *signature, const gpu_target *target, uint64_t kind)
 {
     LLVMValueRef width = ir_int(ir_i32, target->sub_group_width);
     if (kind == CC_SUB_GROUP_WIDTH)
@@ -17,8 +17,9 @@ static LLVMValueRef answer(LLVMValueRef kernel, const gpu_target *target, uint64
     if (kind == CC_SUB_GROUP_LOCAL_ID)
         return target->build_id_in_sub_group();
     LLVMValueRef linear = ir_int(ir_i32, 0), items = ir_int(ir_i32, 1);
-    for (unsigned d = 3; d-- > 0;) {
-        LLVMValueRef size = ask(kernel, target, CC_LOCAL_SIZE, d);
+    for (unsigned d = signature->dims ? (unsigned)signature->dims : 3; d-- > 0;) {
+        size_t required = signature->required_local[d];
+        LLVMValueRef size = required ? ir_int(ir_i32, required) : ask(kernel, target, CC_LOCAL_SIZE, d);
         linear = LLVMBuildNUWAdd(ir_builder, LLVMBuildNUWMul(ir_builder, linear, size, ""),
                                  ask(kernel, target, CC_LOCAL_ID, d), "");
         items = LLVMBuildNUWMul(ir_builder, items, size, "");
@@ -36,7 +37,7 @@ static LLVMValueRef answer(LLVMValueRef kernel, const gpu_target *target, uint64
     return ir_call_intrinsic("llvm.umin", &ir_i32, 1, (LLVMValueRef[]){left, width}, 2);
 }
 
-void gpu_lower_sub_groups(LLVMValueRef kernel, const gpu_target *target)
+void gpu_lower_sub_groups(LLVMValueRef kernel, const fx_signature *signature, const gpu_target *target)
 {
     ir_values all = ir_instructions(kernel);
     for (size_t i = 0; i < all.count; i++) {
@@ -45,7 +46,7 @@ void gpu_lower_sub_groups(LLVMValueRef kernel, const gpu_target *target)
         LLVMPositionBuilderBefore(ir_builder, call);
         if (strcmp(callee, CC_SUB_GROUP_QUERY) == 0) {
             ir_replace(call,
-                       answer(kernel, target, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))));
+                       answer(kernel, signature, target, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))));
         } else if (strcmp(callee, CC_SHUFFLE) == 0) {
             ir_replace(
                 call, target->build_shuffle(

@@ -50,7 +50,8 @@ enum sub_group_query_kind : int {
 enum requirement : int {
     required_work_group,
     required_sub_group,
-    largest_work_group
+    largest_work_group,
+    required_dimensions
 };
 
 /* Dimension 0 varies fastest here, and need not be constant. */

@@ -10,6 +10,7 @@ namespace sycl::detail
 
 template <typename Kernel>
 struct single_closure {
+    static constexpr size_t dimensions = 1;
     Kernel kernel;
 
     void operator()() const { kernel(); }
@@ -39,6 +40,7 @@ inline constexpr bool takes = std::disjunction_v<std::is_invocable<const Kernel 
 /* The launch may have more work-items than the range. */
 template <typename Kernel, int D>
 struct range_closure {
+    static constexpr size_t dimensions = D;
     Kernel kernel;
     range<D> extent;
 
@@ -63,6 +65,7 @@ struct range_closure {
 
 template <typename Kernel, int D>
 struct group_closure {
+    static constexpr size_t dimensions = D;
     Kernel kernel;
 
     void operator()() const { call_kernel(kernel, internals::make<nd_item<D>>()); }
@@ -90,6 +93,7 @@ template <typename Name, typename Closure>
 entry_point(closure_bytes<Closure> closure)
 {
     name_after<std::conditional_t<std::is_void_v<Name>, decltype(Closure::kernel), Name>>();
+    builtin::require(builtin::required_dimensions, Closure::dimensions, 1, 1);
     reinterpret_cast<const Closure &>(closure)();
 }
 #endif

@@ -26,6 +26,26 @@ namespace sycl::detail
                               falx_kernel_get_info(kernel)->param_count, &order));
 }
 
+/* Gets a kernel's members from __builtin_dump_struct, those of class type by their addresses. */
+struct member_check {
+    template <typename... Parts>
+    void operator()(const Parts &...) const
+    {
+        static_assert((is_copied_as_bytes<std::remove_pointer_t<Parts>>() && ...),
+                      "a kernel is copied to the device as bytes, so it cannot hold a std::vector or "
+                      "the like; capture a pointer from sycl::malloc_device, or specialise "
+                      "sycl::is_device_copyable");
+    }
+
+    template <typename T>
+    static constexpr bool is_copied_as_bytes()
+    {
+        if constexpr (std::is_class_v<T>)
+            return std::is_trivially_destructible_v<T> || is_device_copyable_v<std::remove_cv_t<T>>;
+        return true;
+    }
+};
+
 template <typename Name, typename Closure>
 struct lambda_command {
     Closure closure;
@@ -36,6 +56,8 @@ struct lambda_command {
                     [[maybe_unused]] const falx_order &order) const
     {
 #ifdef __SYCL_DEVICE_ONLY__
+        if constexpr (!member_check::is_copied_as_bytes<decltype(closure.kernel)>())
+            __builtin_dump_struct(&closure.kernel, member_check());
         entry_point<Name, Closure>({});
 #else
         launch_closure(queue, order, embedded_kernel<kernel_name<Name, Closure>>, extent, &closure,

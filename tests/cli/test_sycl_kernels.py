@@ -1,0 +1,100 @@
+"""What falx-c++ refuses in a kernel, and what a built program does beyond its values."""
+
+import json
+import re
+import signal
+from pathlib import Path
+
+import pytest
+from conftest import BIN, NO_OPENCL, call, needs_compiler, write
+
+pytestmark = needs_compiler
+
+ON_CPU = NO_OPENCL | {"ONEAPI_DEVICE_SELECTOR": "native_cpu:*"}
+
+# A comment gives the message that its line must get.
+FORBIDDEN = """\
+#include <sycl/sycl.hpp>
+#include <cstdlib>
+#include <vector>
+int counter;
+extern const int elsewhere[4];
+const int at_run_time = std::rand();
+int undefined(int);
+struct shape { virtual int area() const = 0; };
+int fibonacci(int n) {
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); // 'fibonacci(int)', which is recursive
+}
+int inner(int n) { return undefined(n); } // 'undefined(int)', which has no body
+int outer(int n) { return inner(n); } // note
+void run(sycl::queue &q, int *p, shape *s, int (*f)(int), long double big, int number) {
+    q.single_task([=] { *p = counter; }); // the host's variable 'counter'
+    q.single_task([=] { *p = at_run_time; }); // the host's variable 'at_run_time'
+    q.single_task([=] { *p = elsewhere[*p]; }); // 'elsewhere', whose value is in another file
+    q.single_task([=] { static int calls; *p = ++calls; }); // the host's variable
+    q.single_task([=] { *p = s->area(); }); // virtual function
+    q.single_task([=] { *p = f(1); }); // pointer to a function
+    q.single_task([=] { if (*p) throw 1; }); // cannot throw
+    q.single_task([=] { *p = *new int[*p]; }); // cannot allocate
+    q.single_task([=] { std::vector<int> v(*p); *p = v[1]; }); // cannot allocate
+    q.single_task([=] { *p = big * *p; }); // long double
+    q.single_task([=] { *p = std::rand(); }); // 'rand', which has no body
+    q.single_task([p, &number] { *p = number; }); // capture it by value
+    q.single_task([=] { *p = outer(*p); }); // note
+    q.single_task([=] { *p = fibonacci(*p); }); // note
+}
+"""
+
+
+def build(source, *flags, status=0):
+    return call(BIN / "falx-c++", write("a.cpp", source), *flags, status=status)
+
+
+def test_each_forbidden_thing_is_an_error_at_its_line():
+    log = build(FORBIDDEN, "-c", status=1).stderr
+    for number, line in enumerate(FORBIDDEN.splitlines(), 1):
+        if expected := line.partition(" // ")[2]:
+            kind = "note: called from here" if expected == "note" else f"error: .*{re.escape(expected)}"
+            assert re.search(rf"a\.cpp:{number}:\d+: {kind}", log), (line, log)
+    assert not Path("a.o").exists()
+
+
+def test_a_capture_that_owns_host_memory_is_refused():
+    source = """#include <sycl/sycl.hpp>
+        void run(sycl::queue &q, int *p, std::vector<int> v) { q.single_task([=] { *p = v[0]; }); }"""
+    assert "copied to the device as bytes" in build(source, "-c", status=1).stderr
+
+
+PROGRAM = """\
+#include <sycl/sycl.hpp>
+template <int N> void launch(sycl::queue &q) {
+    q.single_task([] { printf("%d %s\\n", N, "printed"); });
+}
+int main(int argc, char **) try {
+    sycl::queue q{sycl::property::queue::in_order()};
+    launch<1>(q), launch<2>(q);
+    q.parallel_for<class checked>(8, [=](int i) { assert(argc == 1 || i != 5); }).wait();
+} catch (const sycl::exception &error) {
+    puts(error.what());
+    return 3;
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("program")
+    call(BIN / "falx-c++", write(folder / "a.cpp", PROGRAM), "-o", folder / "a")
+    return folder / "a"
+
+
+def test_a_program_needs_no_compiler_and_names_its_kernels_in_a_trace(program):
+    done = call(program, env=ON_CPU | {"FALX_CC": "/missing", "FALX_TRACE": "t.json"})
+    assert done.stdout == "1 printed\n2 printed\n"
+    names = {event["name"] for event in json.loads(Path("t.json").read_text())["traceEvents"]}
+    assert {"a.cpp:3", "a.cpp:3 #2", "checked"} <= names
+
+
+def test_a_failed_assertion_names_its_line_and_work_item(program):
+    done = call(program, "fail", env=ON_CPU, status=-signal.SIGABRT)
+    assert re.search(r"a\.cpp:8: .*\[5,0,0\]: Assertion `argc == 1 \|\| i != 5' failed", done.stderr)
