@@ -20,9 +20,6 @@
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER_OPENCL 1
 
-/* A lambda kernel is host code, so it can call any function. */
-#define SYCL_EXTERNAL
-
 /* Layer by layer, which keeps the paths in a compiler's messages short. These headers use
  * `#pragma once`, as GCC scans a guarded one again for each relative path that leads to it. */
 #include "sycl/detail/common.hpp"

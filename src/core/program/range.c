@@ -53,18 +53,19 @@ __attribute__((noinline)) static void choose_local(const falx_kernel *kernel, co
     local[0] = best_divisor(global[0], fx_min(size / (local[1] * local[2]), max_sizes[0]), step);
 }
 
-/* For FALX_RANGE_GUARDED: makes the sizes such that choose_local finds groups of about `size`. */
-static void round_up(const falx_kernel *kernel, size_t size, size_t *global)
+/* The same shape where the sizes need not divide. */
+static void choose_guarded_local(const falx_kernel *kernel, const size_t *global, size_t size,
+                                 size_t *local)
 {
-    const size_t *required = kernel->info.required_local;
-    size_t step = kernel->program->device->desc->min_group_size, room = floor_power_of_two(size);
-    for (size_t d = 0; d < 3; d++) {
-        size_t unit = required[0] != 0                      ? required[d]
-                      : d == 0 && global[1] * global[2] > 1 ? fx_min(fx_max(step, 8), room)
-                                                            : room;
-        if (global[d] > unit || required[0] != 0)
-            global[d] = fx_divide_up(global[d], unit) * unit;
-        room = floor_power_of_two(room / fx_min(global[d], unit));
+    const fx_device_desc *device = kernel->program->device->desc;
+    const size_t *max_sizes = device->info.max_work_item_sizes;
+    for (size_t d = 1; d < 3; d++)
+        local[d] = fx_divide_up(global[d], device->max_groups[d]);
+    size_t row = fx_min(FX_PREFERRED_ROW_SIZE, floor_power_of_two(size / (local[1] * local[2])));
+    local[0] = fx_min(global[0], row);
+    for (size_t step = 1; step <= 3; step++) {
+        size_t d = step % 3, room = floor_power_of_two(size / (local[(d + 1) % 3] * local[(d + 2) % 3]));
+        local[d] = fx_max(local[d], fx_min(fx_min(room, max_sizes[d]), global[d]));
     }
 }
 
@@ -147,13 +148,13 @@ falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
                          global[1], global[2]);
     if (is_empty)
         global[0] = global[1] = global[2] = 0;
-    size_t size = has_local ? 0 : choose_group_size(kernel, items, launch->resident);
-    if (!has_local && !is_empty && range->flags & FALX_RANGE_GUARDED)
-        round_up(kernel, size, global);
+    bool is_guarded = range->flags & FALX_RANGE_GUARDED && !is_empty;
     if (!has_local && kernel->info.required_local[0] != 0)
         memcpy(launch->local, kernel->info.required_local, range->dims * sizeof(size_t));
     else if (!has_local)
-        choose_local(kernel, global, size, launch->local);
+        (is_guarded ? choose_guarded_local : choose_local)(kernel, global, choose_group_size(kernel, items, launch->resident), launch->local);
+    for (size_t d = 0; is_guarded && d < range->dims; d++)
+        global[d] = fx_divide_up(global[d], fx_max(launch->local[d], 1)) * launch->local[d];
 
     size_t checked = is_empty || kernel->info.required_local[0] != 0 ? 3 : range->dims;
     for (size_t d = 0; d < checked; d++)

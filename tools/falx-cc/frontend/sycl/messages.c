@@ -28,14 +28,14 @@ static const char *describe(LLVMMetadataRef location)
                      LLVMDILocationGetColumn(location));
 }
 
-static bool is_of_falx(const char *position)
+bool sycl_is_of_falx(const char *path)
 {
-    return strstr(position, "/falx/sycl/");
+    return strstr(path, "/falx/sycl/") || strstr(path, "/falx/opt-in/");
 }
 
 static bool is_of_library(const char *position)
 {
-    return is_of_falx(position) || strstr(position, "/include/c++/");
+    return sycl_is_of_falx(position) || strstr(position, "/include/c++/");
 }
 
 /* Innermost first. LLVM drops the line of an instruction that it moves, so a neighbour's serves. */
@@ -67,6 +67,6 @@ void sycl_report(LLVMValueRef instruction, const char *message)
     if (own > 0)
         fprintf(stderr, "%s: note: in the library's code here\n", positions.words[0]);
     for (size_t i = own + 1; i < positions.count; i++)
-        if (!is_of_falx(positions.words[i]))
+        if (!sycl_is_of_falx(positions.words[i]))
             fprintf(stderr, "%s: note: called from here\n", positions.words[i]);
 }

@@ -33,6 +33,7 @@ bool sycl_check_kernel(LLVMValueRef kernel);
  * The same error is given once. */
 void sycl_report(LLVMValueRef instruction, const char *message);
 const char *sycl_demangle(const char *symbol);
+bool sycl_is_of_falx(const char *path);
 
 /* kernels.c: describes the kernel, and puts the program's function in its place. */
 void sycl_add_kernel(cc_program *program, LLVMValueRef kernel);

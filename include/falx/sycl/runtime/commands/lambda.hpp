@@ -2,6 +2,7 @@
  * compiler loops on the host. */
 #pragma once
 
+#include "../../kernel/numbers/device_copyable.hpp"
 #include "../program/embedded.hpp"
 #include "closure.hpp"
 #include "commands.hpp"
