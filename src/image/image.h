@@ -38,7 +38,7 @@ typedef struct fx_signature {
     /* The size of sub-group that the source asks for, or 0. A target that lacks it still compiles
      * the kernel, with any size, and the launch is refused. */
     size_t required_sub_group;
-    size_t dims; /* of all its launches, or 0; only the compiler knows it */
+    size_t dims;          /* of all its launches, or 0; only the compiler knows it */
     size_t largest_group; /* that the source allows, in work-items, or 0 */
     /* On the CPU only; see cpu_abi.h. */
     size_t local_bytes, shared_private_bytes, item_bytes;

@@ -23,10 +23,10 @@ const int at_run_time = std::rand();
 int undefined(int);
 struct shape { virtual int area() const = 0; };
 int fibonacci(int n) {
-    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); // 'fibonacci(int)', which is recursive
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); // note: the recursion is here
 }
 int inner(int n) { return undefined(n); } // 'undefined(int)', which has no body
-int outer(int n) { return inner(n); } // note
+int outer(int n) { return inner(n); } // note: called from here
 void run(sycl::queue &q, int *p, shape *s, int (*f)(int), long double big, int number) {
     q.single_task([=] { *p = counter; }); // the host's variable 'counter'
     q.single_task([=] { *p = at_run_time; }); // the host's variable 'at_run_time'
@@ -40,8 +40,8 @@ void run(sycl::queue &q, int *p, shape *s, int (*f)(int), long double big, int n
     q.single_task([=] { *p = big * *p; }); // long double
     q.single_task([=] { *p = std::rand(); }); // 'rand', which has no body
     q.single_task([p, &number] { *p = number; }); // capture it by value
-    q.single_task([=] { *p = outer(*p); }); // note
-    q.single_task([=] { *p = fibonacci(*p); }); // note
+    q.single_task([=] { *p = outer(*p); }); // note: called from here
+    q.single_task([=] { *p = fibonacci(*p); }); // 'fibonacci(int)', which is recursive
 }
 """
 
@@ -54,7 +54,7 @@ def test_each_forbidden_thing_is_an_error_at_its_line():
     log = build(FORBIDDEN, "-c", status=1).stderr
     for number, line in enumerate(FORBIDDEN.splitlines(), 1):
         if expected := line.partition(" // ")[2]:
-            kind = "note: called from here" if expected == "note" else f"error: .*{re.escape(expected)}"
+            kind = expected if expected.startswith("note") else f"error: .*{re.escape(expected)}"
             assert re.search(rf"a\.cpp:{number}:\d+: {kind}", log), (line, log)
     assert not Path("a.o").exists()
 
@@ -67,6 +67,7 @@ def test_a_capture_that_owns_host_memory_is_refused():
 
 PROGRAM = """\
 #include <sycl/sycl.hpp>
+#include <cassert>
 template <int N> void launch(sycl::queue &q) {
     q.single_task([] { printf("%d %s\\n", N, "printed"); });
 }
@@ -92,9 +93,11 @@ def test_a_program_needs_no_compiler_and_names_its_kernels_in_a_trace(program):
     done = call(program, env=ON_CPU | {"FALX_CC": "/missing", "FALX_TRACE": "t.json"})
     assert done.stdout == "1 printed\n2 printed\n"
     names = {event["name"] for event in json.loads(Path("t.json").read_text())["traceEvents"]}
-    assert {"a.cpp:3", "a.cpp:3 #2", "checked"} <= names
+    assert {"a.cpp:4", "a.cpp:4 #2", "checked"} <= names
 
 
 def test_a_failed_assertion_names_its_line_and_work_item(program):
     done = call(program, "fail", env=ON_CPU, status=-signal.SIGABRT)
-    assert re.search(r"a\.cpp:8: .*\[5,0,0\]: Assertion `argc == 1 \|\| i != 5' failed", done.stderr)
+    assert re.search(
+        r"a\.cpp:9: .*\[5,0,0\]: Assertion `argc == 1 \|\| i != 5' failed", done.stderr
+    )

@@ -250,7 +250,8 @@ TEST(a_guarded_range_gets_large_groups_for_little_padding)
         size_t items = 1, size = 1;
         OK(falx_kernel_resolve_range(kernel("nothing"), &range));
         for (uint32_t d = 0; d < range.dims; d++) {
-            assert_true(range.global[d] >= given.global[d] && range.global[d] < 2 * given.global[d]);
+            assert_true(range.global[d] >= given.global[d] &&
+                        range.global[d] < 2 * given.global[d]);
             assert_int_equal(range.global[d] % range.local[d], 0);
             items *= given.global[d];
             size *= range.local[d];
@@ -259,7 +260,8 @@ TEST(a_guarded_range_gets_large_groups_for_little_padding)
     }
     falx_range shaped = {2, FALX_RANGE_GUARDED, {1, 3}};
     OK(falx_kernel_resolve_range(kernel("shaped"), &shaped));
-    assert_memory_equal(shaped.local, falx_kernel_get_info(kernel("shaped"))->required_local, 2 * sizeof(size_t));
+    assert_memory_equal(shaped.local, falx_kernel_get_info(kernel("shaped"))->required_local,
+                        2 * sizeof(size_t));
 }
 
 TEST(a_required_shape_is_used_and_enforced)

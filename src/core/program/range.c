@@ -64,7 +64,8 @@ static void choose_guarded_local(const falx_kernel *kernel, const size_t *global
     size_t row = fx_min(FX_PREFERRED_ROW_SIZE, floor_power_of_two(size / (local[1] * local[2])));
     local[0] = fx_min(global[0], row);
     for (size_t step = 1; step <= 3; step++) {
-        size_t d = step % 3, room = floor_power_of_two(size / (local[(d + 1) % 3] * local[(d + 2) % 3]));
+        size_t d = step % 3,
+               room = floor_power_of_two(size / (local[(d + 1) % 3] * local[(d + 2) % 3]));
         local[d] = fx_max(local[d], fx_min(fx_min(room, max_sizes[d]), global[d]));
     }
 }
@@ -152,7 +153,8 @@ falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
     if (!has_local && kernel->info.required_local[0] != 0)
         memcpy(launch->local, kernel->info.required_local, range->dims * sizeof(size_t));
     else if (!has_local)
-        (is_guarded ? choose_guarded_local : choose_local)(kernel, global, choose_group_size(kernel, items, launch->resident), launch->local);
+        (is_guarded ? choose_guarded_local : choose_local)(
+            kernel, global, choose_group_size(kernel, items, launch->resident), launch->local);
     for (size_t d = 0; is_guarded && d < range->dims; d++)
         global[d] = fx_divide_up(global[d], fx_max(launch->local[d], 1)) * launch->local[d];
 

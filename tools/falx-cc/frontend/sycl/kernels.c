@@ -109,8 +109,9 @@ static void fold_queries(LLVMValueRef kernel, const fx_signature *signature)
     static const struct {
         const char *symbol;
         unsigned beyond;
-    } queries[] = {{"_Z14get_local_sizej", 1}, {"_Z14get_num_groupsj", 1}, {"_Z15get_global_sizej", 1},
-                   {"_Z12get_local_idj", 0},   {"_Z12get_group_idj", 0},   {"_Z13get_global_idj", 0}};
+    } queries[] = {{"_Z14get_local_sizej", 1},  {"_Z14get_num_groupsj", 1},
+                   {"_Z15get_global_sizej", 1}, {"_Z12get_local_idj", 0},
+                   {"_Z12get_group_idj", 0},    {"_Z13get_global_idj", 0}};
     for (size_t q = 0; q < FX_COUNT(queries); q++) {
         ir_values calls = ir_calls_to(kernel, queries[q].symbol);
         for (size_t i = 0; i < calls.count; i++) {

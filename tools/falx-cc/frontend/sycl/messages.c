@@ -9,8 +9,7 @@
 #include <string.h>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name.
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status)
-   ;
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
 const char *sycl_demangle(const char *symbol)
 {
@@ -69,4 +68,11 @@ void sycl_report(LLVMValueRef instruction, const char *message)
     for (size_t i = own + 1; i < positions.count; i++)
         if (!sycl_is_of_falx(positions.words[i]))
             fprintf(stderr, "%s: note: called from here\n", positions.words[i]);
+}
+
+void sycl_note(LLVMValueRef instruction, const char *message)
+{
+    cc_words positions = list_positions(instruction);
+    if (positions.count > 0)
+        fprintf(stderr, "%s: note: %s\n", positions.words[0], message);
 }

@@ -120,6 +120,23 @@ static const char *judge(LLVMValueRef at, ir_values *seen)
     return fault;
 }
 
+static bool calls_body(LLVMValueRef at)
+{
+    return LLVMIsACallInst(at) && LLVMIsAFunction(LLVMGetCalledValue(at)) &&
+           !LLVMIsDeclaration(LLVMGetCalledValue(at));
+}
+
+static void show_recursion(LLVMValueRef function)
+{
+    ir_values all = ir_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        if (calls_body(all.at[i])) {
+            sycl_note(all.at[i], "the recursion is here");
+            return;
+        }
+    }
+}
+
 bool sycl_check_kernel(LLVMValueRef kernel)
 {
     bool is_allowed = true;
@@ -128,6 +145,8 @@ bool sycl_check_kernel(LLVMValueRef kernel)
         const char *fault = judge(all.at[i], &seen);
         if (fault)
             sycl_report(all.at[i], fault);
+        if (calls_body(all.at[i]))
+            show_recursion(LLVMGetCalledValue(all.at[i]));
         is_allowed &= !fault;
     }
     return is_allowed;

@@ -32,6 +32,7 @@ bool sycl_check_kernel(LLVMValueRef kernel);
 /* messages.c: an error at the instruction's line in the user's code, with the calls that led there.
  * The same error is given once. */
 void sycl_report(LLVMValueRef instruction, const char *message);
+void sycl_note(LLVMValueRef instruction, const char *message);
 const char *sycl_demangle(const char *symbol);
 bool sycl_is_of_falx(const char *path);
 

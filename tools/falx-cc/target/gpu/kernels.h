@@ -28,6 +28,7 @@ void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachi
                       const gpu_target *target);
 
 /* sub_groups.c: all their placeholders but the barrier. */
-void gpu_lower_sub_groups(LLVMValueRef kernel, const fx_signature *signature, const gpu_target *target);
+void gpu_lower_sub_groups(LLVMValueRef kernel, const fx_signature *signature,
+                          const gpu_target *target);
 
 #endif

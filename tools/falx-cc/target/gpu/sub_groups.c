@@ -9,7 +9,8 @@ static LLVMValueRef ask(LLVMValueRef kernel, const gpu_target *target, enum cc_q
     return LLVMBuildTrunc(ir_builder, target->build_query(kernel, kind, dimension), ir_i32, "");
 }
 
-static LLVMValueRef answer(LLVMValueRef kernel, const fx_signature *signature, const gpu_target *target, uint64_t kind)
+static LLVMValueRef answer(LLVMValueRef kernel, const fx_signature *signature,
+                           const gpu_target *target, uint64_t kind)
 {
     LLVMValueRef width = ir_int(ir_i32, target->sub_group_width);
     if (kind == CC_SUB_GROUP_WIDTH)
@@ -19,7 +20,8 @@ static LLVMValueRef answer(LLVMValueRef kernel, const fx_signature *signature, c
     LLVMValueRef linear = ir_int(ir_i32, 0), items = ir_int(ir_i32, 1);
     for (unsigned d = signature->dims ? (unsigned)signature->dims : 3; d-- > 0;) {
         size_t required = signature->required_local[d];
-        LLVMValueRef size = required ? ir_int(ir_i32, required) : ask(kernel, target, CC_LOCAL_SIZE, d);
+        LLVMValueRef size =
+            required ? ir_int(ir_i32, required) : ask(kernel, target, CC_LOCAL_SIZE, d);
         linear = LLVMBuildNUWAdd(ir_builder, LLVMBuildNUWMul(ir_builder, linear, size, ""),
                                  ask(kernel, target, CC_LOCAL_ID, d), "");
         items = LLVMBuildNUWMul(ir_builder, items, size, "");
@@ -37,7 +39,8 @@ static LLVMValueRef answer(LLVMValueRef kernel, const fx_signature *signature, c
     return ir_call_intrinsic("llvm.umin", &ir_i32, 1, (LLVMValueRef[]){left, width}, 2);
 }
 
-void gpu_lower_sub_groups(LLVMValueRef kernel, const fx_signature *signature, const gpu_target *target)
+void gpu_lower_sub_groups(LLVMValueRef kernel, const fx_signature *signature,
+                          const gpu_target *target)
 {
     ir_values all = ir_instructions(kernel);
     for (size_t i = 0; i < all.count; i++) {
@@ -45,8 +48,8 @@ void gpu_lower_sub_groups(LLVMValueRef kernel, const fx_signature *signature, co
         const char *callee = ir_callee_name(call);
         LLVMPositionBuilderBefore(ir_builder, call);
         if (strcmp(callee, CC_SUB_GROUP_QUERY) == 0) {
-            ir_replace(call,
-                       answer(kernel, signature, target, LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))));
+            ir_replace(call, answer(kernel, signature, target,
+                                    LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0))));
         } else if (strcmp(callee, CC_SHUFFLE) == 0) {
             ir_replace(
                 call, target->build_shuffle(

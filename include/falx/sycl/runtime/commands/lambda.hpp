@@ -32,10 +32,11 @@ struct member_check {
     template <typename... Parts>
     void operator()(const Parts &...) const
     {
-        static_assert((is_copied_as_bytes<std::remove_pointer_t<Parts>>() && ...),
-                      "a kernel is copied to the device as bytes, so it cannot hold a std::vector or "
-                      "the like; capture a pointer from sycl::malloc_device, or specialise "
-                      "sycl::is_device_copyable");
+        static_assert(
+            (is_copied_as_bytes<std::remove_pointer_t<Parts>>() && ...),
+            "a kernel is copied to the device as bytes, so it cannot hold a std::vector or "
+            "the like; capture a pointer from sycl::malloc_device, or specialise "
+            "sycl::is_device_copyable");
     }
 
     template <typename T>
