@@ -42,12 +42,8 @@ def find_files(root):
 def reason_to_skip(settings, cases):
     if not cases:
         return "has no cases"
-    if "cl_khr_fp16" in settings.get("require_device_extensions", ""):
-        return "needs half arithmetic"
     if "need_image_support" in settings:
         return "needs images"
-    if int(settings.get("clc_version_min", 10)) > 12:
-        return "needs OpenCL C 2.0"
     if "device_regex" in settings:
         return "is for AMD's GPUs only"
     if any(set(case.sizes("global_offset", "0")) - set("0,") for case in cases):
@@ -80,8 +76,10 @@ class Runner:
         if bundle.exists():
             return bundle, None
         source = path.parent / settings.get("program_source_file", path.name)
+        is_later = int(settings.get("clc_version_min", 10)) >= 20
         done = run(
             [self.options.bin / "falx-cc", source, "-o", bundle, "--target", self.options.target]
+            + ["-cl-std=CL2.0"] * is_later
             + ["--options", settings.get("build_options", "")]
         )
         return bundle, done.stderr if done.returncode else None

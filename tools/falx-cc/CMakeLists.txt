@@ -35,8 +35,10 @@ endfunction()
 set(version_3 -cl-std=CL3.0 -Xclang -cl-ext=+all)
 embed_bitcode(shim shim.cl nvptx64-- -cl-no-stdinc ${version_3})
 # These are many small functions that call others, and are optimised where they are inlined.
-foreach(name groups atomics halves dot_products)
-    embed_bitcode(${name} extensions/${name}.cl nvptx64-- ${version_3} -fno-strict-aliasing
+foreach(path extensions/groups extensions/atomics extensions/halves extensions/dot_products
+             fixes/saturation)
+    cmake_path(GET path FILENAME name)
+    embed_bitcode(${name} ${path}.cl nvptx64-- ${version_3} -fno-strict-aliasing
                   -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers)
 endforeach()
 embed_bitcode(libclc_fixes fixes/libclc.cl nvptx64-- -ffp-contract=off -fno-slp-vectorize)

@@ -31,9 +31,12 @@ int printf(__constant const char *, ...) __attribute__((overloadable, format(pri
 int __falx_is_ptx(void) __asm__("falx.is_ptx"); /* CC_IS_PTX */
 #define __falx_is_ptx() __falx_is_ptx()
 
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
 /* clang declares only Khronos' functions. */
 #ifdef cl_intel_subgroups
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #define __FALX_BUILTIN __attribute__((overloadable, convergent))
 #define __FALX_SHUFFLES(type)                                                                      \
     __FALX_BUILTIN type intel_sub_group_shuffle(type, uint);                                       \

@@ -21,6 +21,7 @@
 #define WIDTHS(DEFINE, ...)                                                                        \
     DEFINE(2, __VA_ARGS__) DEFINE(3, __VA_ARGS__) DEFINE(4, __VA_ARGS__)                           \
     DEFINE(8, __VA_ARGS__) DEFINE(16, __VA_ARGS__)
+#define EVERY_SIZE(DEFINE, ...) DEFINE(, __VA_ARGS__) WIDTHS(DEFINE, __VA_ARGS__)
 
 /* A program's calls of `name` go to `falx_name`. With the prefix, clang's own declarations of the
  * name stay in sight here. */

@@ -61,8 +61,8 @@ static cc_words command_line(const cc_source *source, const char *const *more)
     // clang-format off
     static const char *const always[] = {
         "clang", "-x", "cl", "-nostdlibinc", "-U__NVPTX__", "-U__PTX__", "-U__CUDA_ARCH__",
-        /* Vendors' compilers accept both, and kernels rely on it. */
-        "-Wno-error=incompatible-pointer-types", "-fno-strict-aliasing",
+        /* Vendors' compilers accept these, and kernels rely on it. */
+        "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-fno-strict-aliasing",
         "-fno-crash-diagnostics", "-O2", "-o", "-"};
     // clang-format on
     cc_words argv = {0};

@@ -18,6 +18,7 @@ CC_EMBED(groups, "groups.bc");
 CC_EMBED(atomics, "atomics.bc");
 CC_EMBED(halves, "halves.bc");
 CC_EMBED(dot_products, "dot_products.bc");
+CC_EMBED(saturation, "saturation.bc");
 CC_EMBED(libclc_fixes, "libclc_fixes.bc");
 CC_EMBED(cpu_maths, "cpu_maths.bc");
 CC_EMBED(ptx_maths, "ptx_maths.bc");
@@ -74,7 +75,7 @@ static bool lacks_builtin(LLVMModuleRef module, const char *part_of_name)
 
 /* Even a library's list of names takes time to read, so each is opened only for a name that may be
  * its own. */
-static void link_extensions(LLVMModuleRef module)
+static void link_small_libraries(LLVMModuleRef module)
 {
     const struct {
         const char *bitcode;
@@ -86,7 +87,8 @@ static void link_extensions(LLVMModuleRef module)
          {"sub_group", "work_group_", "linear_id", "enqueued"}},
         {atomics_start, CC_EMBEDDED_SIZE(atomics), {"_Atomic", "work_item_fence"}},
         {halves_start, CC_EMBEDDED_SIZE(halves), {"Dh", "convert_half", "_Z3nan"}},
-        {dot_products_start, CC_EMBEDDED_SIZE(dot_products), {"dot_", "dotDv4_c", "dotDv4_h"}}};
+        {dot_products_start, CC_EMBEDDED_SIZE(dot_products), {"dot_", "dotDv4_c", "dotDv4_h"}},
+        {saturation_start, CC_EMBEDDED_SIZE(saturation), {"_sat"}}};
     for (size_t i = 0; i < FX_COUNT(libraries); i++) {
         const char *const *part = libraries[i].parts_of_names;
         while (*part && !lacks_builtin(module, *part))
@@ -98,7 +100,7 @@ static void link_extensions(LLVMModuleRef module)
 
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
 {
-    link_extensions(module);
+    link_small_libraries(module);
     link_shim(module);
     if (!lacks_builtin(module, ""))
         return;

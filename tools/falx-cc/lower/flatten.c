@@ -91,7 +91,8 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     for (size_t k = 0; k < program->kernel_count; k++)
         LLVMSetLinkage(cc_kernel_body(module, k), LLVMExternalLinkage);
 
-    lower_structs(module, own_maths != CC_MATHS_CPU);
+    bool has_scopes = LLVMGetNamedFunction(module, CC_SCOPED) != NULL;
+    lower_structs(module, own_maths == CC_MATHS_COMMON || own_maths == CC_MATHS_PTX);
     ir_run_passes(module, NULL,
                   "function(sroa,instsimplify),always-inline,globaldce,"
                   "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
@@ -100,6 +101,9 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
         cc_lower_group_scratch(cc_kernel_body(module, k), &program->kernels[k]);
     }
     ir_run_own_pass(module, cc_lower_atomics);
+    /* SYCL's front end has done the rest. */
+    if (!program->is_sycl || has_scopes)
+        cc_infer_spaces(module);
     cc_lower_printf(program);
     check_self_contained(program, own_maths == CC_MATHS_PTX);
     cc_lower_data(module);

@@ -16,7 +16,8 @@ void cc_lower_divisions(LLVMValueRef function);
 typedef enum cc_maths {
     CC_MATHS_COMMON,
     CC_MATHS_CPU,
-    CC_MATHS_PTX
+    CC_MATHS_PTX,
+    CC_MATHS_DRIVER /* the common ones, where a driver chooses the size of a local pointer */
 } cc_maths;
 
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
@@ -50,6 +51,9 @@ void cc_lower_printf(const cc_program *program);
 /* Both once everything is inlined. They answer calls of builtins/requests.h. */
 void cc_lower_spaces(LLVMValueRef body, const fx_signature *kernel);
 void cc_lower_group_scratch(LLVMValueRef body, const fx_signature *kernel);
+/* Gives accesses through generic pointers their own space, where that is certain. CC_SCOPED hides
+ * it, and so must have been lowered. */
+void cc_infer_spaces(LLVMModuleRef module);
 
 /* ---- atomics.c ---- */
 

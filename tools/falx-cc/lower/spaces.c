@@ -1,11 +1,13 @@
-/* Tells which address space a generic pointer points into, for to_global and its kin. A CPU has no
- * instruction for that, so the answer follows the pointer from where it was made. */
+/* Finds the address spaces that generic pointers point into. A CPU has no instruction that tells,
+ * so to_global and its kin get an answer that follows the pointer from where it was made. */
 #include "lower/lower.h"
 
 #include "builtins/requests.h"
 #include "ir/ir.h"
 #include "support/errors.h"
 #include "support/memory.h"
+
+#include <llvm-c/Support.h>
 
 typedef struct tracing {
     LLVMValueRef body;
@@ -127,4 +129,11 @@ void cc_lower_spaces(LLVMValueRef body, const fx_signature *kernel)
     ir_map_variables(body, note_if_local, &in.variables);
     for (size_t i = 0; i < calls.count; i++)
         ir_replace(calls.at[i], trace(&in, LLVMGetOperand(calls.at[i], 0)));
+}
+
+void cc_infer_spaces(LLVMModuleRef module)
+{
+    static const char *const options[] = {"falx-cc", "-assume-default-is-flat-addrspace"};
+    LLVMParseCommandLineOptions(FX_COUNT(options), options, "");
+    ir_run_passes(module, NULL, "function(infer-address-spaces)");
 }

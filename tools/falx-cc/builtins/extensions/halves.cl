@@ -4,8 +4,6 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
-#define EVERY_SIZE(DEFINE, ...) DEFINE(, __VA_ARGS__) WIDTHS(DEFINE, __VA_ARGS__)
-
 /* A truth is the int 1, or in a vector a short with every bit set. */
 #define CASTS(n, unused)                                                                           \
     typedef short##n truth##n;                                                                     \

@@ -88,9 +88,12 @@ OVERLOAD real own_sin(real x)
     return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0) : RARE(sin)(x);
 }
 
+/* The series can fall just short of 1, which the cosine of 0 must be. */
 OVERLOAD real own_cos(real x)
 {
-    return fabs(x) < (real)MOST_ANGLE ? shifted_sine(x, 0.5) : RARE(cos)(x);
+    bool is_tiny = fabs(x) < (real)1 / ((word)1 << (FRACTION_BITS / 2 + 1));
+    real cosine = shifted_sine(x, 0.5);
+    return fabs(x) < (real)MOST_ANGLE ? (is_tiny ? 1 : cosine) : RARE(cos)(x);
 }
 
 OWN real inverse_of(real x)

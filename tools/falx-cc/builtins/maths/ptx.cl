@@ -92,7 +92,7 @@ OVERLOAD float own_sin(float x)
 
 OVERLOAD float own_cos(float x)
 {
-    return fabs(x) < MOST_FLOAT_ANGLE ? shifted_sine(x, 0.5f) : cos(x);
+    return fabs(x) < 0x1p-12f ? 1 : fabs(x) < MOST_FLOAT_ANGLE ? shifted_sine(x, 0.5f) : cos(x);
 }
 
 OWN float exp_of_sum(float high, float low)
