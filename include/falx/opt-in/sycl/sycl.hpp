@@ -1,3 +1,36 @@
 /* Only the CMake target falx::sycl and the pkg-config name falx-sycl put this folder on the include
  * path, so it hides no other implementation's header. */
+#pragma once
+
 #include "../../sycl.hpp"
+
+/* Programs that were written with DPC++ use these without including them. They double the text to
+ * parse, so a program for a plain C++ compiler is spared them. */
+#ifdef SYCL_LANGUAGE_VERSION
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <cassert>
+#include <cfloat>
+#include <chrono>
+#include <climits>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <fstream>
+#include <functional>
+#include <iomanip>
+#include <iostream>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+#include <tuple>
+#include <unordered_map>
+#include <variant>
+#endif

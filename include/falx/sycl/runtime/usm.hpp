@@ -23,7 +23,8 @@ template <typename T = void>
 T *aligned_alloc(size_t alignment, size_t count, const queue &user, usm::alloc kind,
                  const property_list & = {})
 {
-    return sycl::aligned_alloc<T>(alignment, count, user.get_device(), user.get_context(), kind);
+    const detail::queue_state &state = detail::internals::state(user);
+    return sycl::aligned_alloc<T>(alignment, count, state.get_device(), state.get_context(), kind);
 }
 
 template <typename T = void>
@@ -91,14 +92,14 @@ T *malloc_host(size_t count, const context &where, const property_list & = {})
 /* A lost device has taken its memory with it. That is no error here, as destructors call this. */
 inline void free(void *memory, const context &where)
 {
-    const falx_status status = detail::deallocate(memory, where);
+    const falx_status status = falx_free(detail::internals::handle(where), memory);
     if (status != FALX_ERROR_DEVICE_LOST)
         detail::check(status);
 }
 
-inline void free(void *memory, const queue &user)
+[[gnu::noinline]] inline void free(void *memory, const queue &user)
 {
-    sycl::free(memory, user.get_context());
+    sycl::free(memory, detail::internals::state(user).get_context());
 }
 
 inline usm::alloc get_pointer_type(const void *memory, const context &where)

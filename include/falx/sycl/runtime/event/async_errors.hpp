@@ -28,13 +28,16 @@ class async_errors final : public counted
 {
 public:
     explicit async_errors(async_handler on_error) : on_error_(std::move(on_error)) {}
+    ~async_errors() override { counted::release(errors_); }
 
     /* Keeps the exception that is being handled. False if there is no memory for it. */
     FALX_SYCL_SELDOM bool keep_current() noexcept
     {
         try {
             const lock_guard guard(lock_);
-            errors_.push_back(std::current_exception());
+            if (!errors_)
+                errors_ = new error_array;
+            errors_->add_current();
             return true;
         } catch (...) {
             return false;
@@ -43,14 +46,15 @@ public:
 
     FALX_SYCL_SELDOM void deliver()
     {
-        std::vector<std::exception_ptr> taken;
+        error_array *taken = nullptr;
         {
             const lock_guard guard(lock_);
-            taken.swap(errors_);
+            taken = errors_;
+            errors_ = nullptr;
         }
-        if (taken.empty())
+        auto list = internals::make<exception_list>(taken);
+        if (list.size() == 0)
             return;
-        auto list = internals::make<exception_list>(std::move(taken));
         if (!on_error_)
             report_and_terminate(list);
         on_error_(std::move(list));
@@ -74,7 +78,7 @@ private:
     const async_handler on_error_;
     /* Guards errors_. The handler is called with it released. */
     pthread_mutex_t lock_ = PTHREAD_MUTEX_INITIALIZER;
-    std::vector<std::exception_ptr> errors_;
+    error_array *errors_ = nullptr;
 };
 
 } // namespace sycl::detail

@@ -43,7 +43,7 @@ public:
 
     /* A default event gets its handle only when it needs one, so declaring it loads no driver.
      * Until then it is complete, and nothing has to wait for it. */
-    falx_event *handle_if_made() const { return handle_.load(std::memory_order_acquire); }
+    falx_event *handle_if_made() const { return __atomic_load_n(&handle_, __ATOMIC_ACQUIRE); }
 
     falx_event *handle()
     {
@@ -56,13 +56,13 @@ public:
     /* Notes whose errors wait_and_throw delivers: those of the queue that signalled it last. */
     void report_to(const shared<async_errors> &errors) noexcept
     {
-        if (errors_seen_.load(std::memory_order_relaxed) == errors.get())
+        if (__atomic_load_n(&errors_seen_, __ATOMIC_RELAXED) == errors.get())
             return;
         shared<async_errors> newer = errors;
         lock();
         const shared<async_errors> older = std::move(errors_);
         errors_ = std::move(newer);
-        errors_seen_.store(errors.get(), std::memory_order_relaxed);
+        __atomic_store_n(&errors_seen_, errors.get(), __ATOMIC_RELAXED);
         unlock();
     }
 
@@ -79,23 +79,26 @@ private:
     {
         owned_event mine = create_event(default_context_of(platform()), false);
         falx_event *theirs = nullptr;
-        return handle_.compare_exchange_strong(theirs, mine.get()) ? mine.release() : theirs;
+        const bool is_first = __atomic_compare_exchange_n(&handle_, &theirs, mine.get(), false,
+                                                          __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+        return is_first ? mine.release() : theirs;
     }
 
     /* A mutex would double what the layer adds to a signal. */
     void lock() noexcept
     {
-        while (locked_.exchange(true, std::memory_order_acquire))
+        while (__atomic_test_and_set(&locked_, __ATOMIC_ACQUIRE))
             sched_yield();
     }
-    void unlock() noexcept { locked_.store(false, std::memory_order_release); }
+    void unlock() noexcept { __atomic_clear(&locked_, __ATOMIC_RELEASE); }
 
-    std::atomic<falx_event *> handle_{nullptr};
+    /* The compiler's atomic functions take less time to compile than std::atomic. */
+    falx_event *handle_ = nullptr;
     const bool profiling_ = false;
     /* Guards errors_, and writes to errors_seen_. Nothing is destroyed under it. */
-    std::atomic<bool> locked_{false};
+    bool locked_ = false;
     shared<async_errors> errors_;
-    std::atomic<const async_errors *> errors_seen_{nullptr}; /* errors_, to read without the lock */
+    const async_errors *errors_seen_ = nullptr; /* errors_, to read without the lock */
 };
 
 } // namespace detail
@@ -111,7 +114,9 @@ public:
         return detail::internals::make<device>(first).get_backend();
     }
 
-    void wait() const
+    bool is_host() const { return false; }
+
+    [[gnu::noinline]] void wait() const
     {
         if (falx_event *made = state_->handle_if_made())
             detail::check(falx_event_wait(made));

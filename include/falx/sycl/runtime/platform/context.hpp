@@ -63,6 +63,21 @@ public:
         return devices;
     }
 
+    bool is_host() const { return false; }
+
+    /* SYCL has no properties of contexts. */
+    template <typename Property>
+    bool has_property() const noexcept
+    {
+        return false;
+    }
+
+    template <typename Property>
+    Property get_property() const
+    {
+        return property_list().get_property<Property>();
+    }
+
     template <typename Param>
     typename Param::return_type get_info() const
     {
@@ -137,6 +152,11 @@ FALX_SYCL_SELDOM inline void check_has_device(const context &where, const device
 inline context platform::khr_get_default_context() const
 {
     return detail::internals::make<context>(detail::default_context_of(*this));
+}
+
+inline context platform::ext_oneapi_get_default_context() const
+{
+    return khr_get_default_context();
 }
 
 inline exception::exception(const context &where, std::error_code code, const char *message)

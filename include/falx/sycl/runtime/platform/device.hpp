@@ -6,6 +6,7 @@
 #include "backend.hpp"
 #include "exception.hpp"
 
+#include <string_view>
 #include <vector>
 
 namespace sycl
@@ -34,6 +35,16 @@ enum class partition_property {
     partition_by_affinity_domain
 };
 
+enum class partition_affinity_domain {
+    not_applicable,
+    numa,
+    L4_cache,
+    L3_cache,
+    L2_cache,
+    L1_cache,
+    next_partitionable
+};
+
 } // namespace info
 
 namespace ext::oneapi::experimental
@@ -52,6 +63,15 @@ inline constexpr bool is_selector = std::is_invocable_r_v<int, const T &, const 
 /* device_selector.hpp defines it. */
 template <typename Selector>
 device select(const Selector &selector);
+
+/* Advances `text` past the word. */
+inline std::string_view next_word(const char *&text)
+{
+    const char *const start = text + __builtin_strspn(text, " ");
+    const size_t length = __builtin_strcspn(start, " ");
+    text = start + length;
+    return {start, length};
+}
 
 inline falx_device *best_device(const char *selector)
 {
@@ -82,7 +102,16 @@ public:
     bool is_cpu() const { return facts().type == FALX_DEVICE_CPU; }
     bool is_gpu() const { return facts().type == FALX_DEVICE_GPU; }
     bool is_accelerator() const { return facts().type == FALX_DEVICE_ACCELERATOR; }
-    bool has(aspect wanted) const;
+    bool is_host() const { return false; } /* SYCL 2020 has no host device */
+    bool has(aspect wanted) const { return detail::has_aspect(handle_, wanted); }
+    bool has_extension(const std::string &name) const
+    {
+        const char *rest = facts().extensions;
+        for (std::string_view each; !(each = detail::next_word(rest)).empty();)
+            if (each == name)
+                return true;
+        return false;
+    }
 
     template <typename Param>
     typename Param::return_type get_info() const
@@ -109,6 +138,20 @@ public:
         return parts;
     }
 
+    /* No device lists these two in its partition_properties. */
+    template <info::partition_property How,
+              detail::when<How == info::partition_property::partition_by_counts> = 0>
+    std::vector<device> create_sub_devices(const std::vector<size_t> &) const
+    {
+        refuse_partition();
+    }
+    template <info::partition_property How,
+              detail::when<How == info::partition_property::partition_by_affinity_domain> = 0>
+    std::vector<device> create_sub_devices(info::partition_affinity_domain) const
+    {
+        refuse_partition();
+    }
+
     size_t ext_oneapi_index_within_platform() const
     {
         size_t index = 0;
@@ -128,32 +171,15 @@ private:
     const void *identity() const noexcept { return handle_; }
     const falx_device_info &facts() const { return *falx_device_get_info(handle_); }
 
+    [[noreturn]] void refuse_partition() const
+    {
+        detail::fail(errc::feature_not_supported,
+                     "%s is split only by partition_equally, which follows its tiles or NUMA nodes",
+                     facts().selector);
+    }
+
     falx_device *handle_;
 };
-
-inline bool device::has(aspect wanted) const
-{
-    switch (wanted) {
-    case aspect::cpu: return is_cpu();
-    case aspect::gpu: return is_gpu();
-    case aspect::accelerator: return is_accelerator();
-    case aspect::fp16: return falx_device_has(handle_, FALX_ASPECT_FP16);
-    case aspect::fp64: return falx_device_has(handle_, FALX_ASPECT_FP64);
-    case aspect::atomic64: return falx_device_has(handle_, FALX_ASPECT_ATOMIC64);
-    case aspect::queue_profiling: return falx_device_has(handle_, FALX_ASPECT_QUEUE_PROFILING);
-    case aspect::usm_device_allocations: return falx_device_has(handle_, FALX_ASPECT_USM_DEVICE);
-    case aspect::usm_host_allocations: return falx_device_has(handle_, FALX_ASPECT_USM_HOST);
-    case aspect::usm_shared_allocations: return falx_device_has(handle_, FALX_ASPECT_USM_SHARED);
-    case aspect::ext_oneapi_per_event_profiling:
-        return falx_device_has(handle_, FALX_ASPECT_PER_EVENT_PROFILING);
-    /* These follow from running in the host's own threads. Other back ends do not tell. */
-    case aspect::host_debuggable:
-    case aspect::usm_atomic_host_allocations:
-    case aspect::usm_atomic_shared_allocations:
-    case aspect::usm_system_allocations: return get_backend() == backend::ext_oneapi_native_cpu;
-    default: return false;
-    }
-}
 
 namespace detail
 {

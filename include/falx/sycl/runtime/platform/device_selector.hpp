@@ -75,6 +75,32 @@ device select(const Selector &selector)
 
 } // namespace detail
 
+/* The selectors of SYCL 1.2.1. */
+class device_selector
+{
+public:
+    virtual ~device_selector() = default;
+    virtual int operator()(const device &candidate) const = 0;
+    virtual device select_device() const { return detail::select(*this); }
+};
+
+namespace detail
+{
+
+template <const standard_selector &Standard>
+class selector_class : public device_selector
+{
+public:
+    int operator()(const device &candidate) const override { return Standard(candidate); }
+};
+
+} // namespace detail
+
+using default_selector = detail::selector_class<default_selector_v>;
+using cpu_selector = detail::selector_class<cpu_selector_v>;
+using gpu_selector = detail::selector_class<gpu_selector_v>;
+using accelerator_selector = detail::selector_class<accelerator_selector_v>;
+
 inline detail::selector_by_aspects aspect_selector(const std::vector<aspect> &needed,
                                                    const std::vector<aspect> &denied = {})
 {

@@ -92,9 +92,14 @@ namespace detail
 struct context_state;
 
 struct exception_state final : counted {
-    explicit exception_state(const char *text) : message(text) {}
+    explicit exception_state(const char *text)
+    {
+        const size_t bytes = __builtin_strlen(text) + 1;
+        __builtin_memcpy(message = new char[bytes], text, bytes);
+    }
+    ~exception_state() override { delete[] message; }
 
-    const std::string message;
+    char *message;
     shared<context_state> where;
 };
 } // namespace detail
@@ -142,7 +147,7 @@ public:
 
     const std::error_code &code() const noexcept { return code_; }
     const std::error_category &category() const noexcept { return code_.category(); }
-    const char *what() const noexcept override { return state_->message.c_str(); }
+    const char *what() const noexcept override { return state_->message; }
     bool has_context() const noexcept { return static_cast<bool>(state_->where); }
     context get_context() const;
 

@@ -52,14 +52,24 @@ public:
         return true;
     }
 
+    bool has_extension(const std::string &name) const
+    {
+        for (const device &each : get_devices())
+            if (!each.has_extension(name))
+                return false;
+        return true;
+    }
+    bool is_host() const { return false; }
+
     template <typename Param>
     typename Param::return_type get_info() const
     {
         return Param::query(*this);
     }
 
-    /* context.hpp defines it. */
+    /* context.hpp defines these. */
     context khr_get_default_context() const;
+    context ext_oneapi_get_default_context() const;
 
     device ext_oneapi_device_at_index(size_t index) const
     {

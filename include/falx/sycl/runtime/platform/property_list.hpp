@@ -14,13 +14,46 @@ struct enable_profiling {
 };
 } // namespace property::queue
 
+/* Hints. A queue keeps them for has_property, and acts alike with any. */
+namespace ext::oneapi::property::queue
+{
+struct priority_normal {
+};
+struct priority_low {
+};
+struct priority_high {
+};
+struct discard_events {
+};
+} // namespace ext::oneapi::property::queue
+
+namespace ext::intel::property::queue
+{
+struct immediate_command_list {
+};
+struct no_immediate_command_list {
+};
+} // namespace ext::intel::property::queue
+
 namespace detail
 {
+
+template <typename Property, typename... All>
+constexpr unsigned bit_among()
+{
+    unsigned bit = 1;
+    return ((std::is_same_v<Property, All> || (bit *= 2, false)) || ...) ? bit : 0;
+}
+
+/* 0 for what is no property. */
 template <typename Property>
-inline constexpr unsigned property_bit =
-    std::is_same_v<Property, property::queue::in_order>           ? 1
-    : std::is_same_v<Property, property::queue::enable_profiling> ? 2
-                                                                  : 0;
+inline constexpr unsigned property_bit = bit_among<
+    Property, property::queue::in_order, property::queue::enable_profiling,
+    ext::oneapi::property::queue::priority_normal, ext::oneapi::property::queue::priority_low,
+    ext::oneapi::property::queue::priority_high, ext::oneapi::property::queue::discard_events,
+    ext::intel::property::queue::immediate_command_list,
+    ext::intel::property::queue::no_immediate_command_list>();
+
 } // namespace detail
 
 template <typename Property>

@@ -26,6 +26,13 @@ public:
         return Param::query(*falx_kernel_get_info(state_->kernel_for(handle_, which)));
     }
 
+    /* For what depends on a queue and a launch. */
+    template <typename Param, typename... Args>
+    typename Param::return_type ext_oneapi_get_info(const Args &...args) const
+    {
+        return Param::query(*this, args...);
+    }
+
 private:
     friend detail::internals;
     kernel(detail::shared<detail::program_set> programs, falx_kernel *handle)

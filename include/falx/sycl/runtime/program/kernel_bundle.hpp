@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel.hpp"
+#include "kernel_id.hpp"
 
 namespace sycl
 {
@@ -57,6 +58,30 @@ public:
     context get_context() const { return state_->get_context(); }
     std::vector<device> get_devices() const { return state_->get_devices(); }
 
+    /* A bundle from get_kernel_bundle has every lambda kernel, and any other has none. */
+    bool has_kernel(const kernel_id &) const noexcept { return state_->is_embedded(); }
+    template <typename Name>
+    bool has_kernel() const noexcept
+    {
+        return state_->is_embedded() && detail::kernel_named<Name>;
+    }
+
+    kernel get_kernel(const kernel_id &id) const
+    {
+        if (!has_kernel(id))
+            detail::fail(errc::invalid,
+                         "a lambda kernel is only in a bundle from get_kernel_bundle");
+        const std::vector<device> devices = get_devices();
+        const kernel_bundle own(get_context(), devices, detail::internals::handle(id));
+        return detail::internals::make<kernel>(own.state_,
+                                               own.state_->kernel_for(nullptr, devices[0]));
+    }
+    template <typename Name>
+    kernel get_kernel() const
+    {
+        return get_kernel(get_kernel_id<Name>());
+    }
+
     bool ext_oneapi_has_kernel(const std::string &name) const
     {
         falx_kernel *found = nullptr;
@@ -73,8 +98,8 @@ public:
 
 private:
     friend detail::internals;
-    kernel_bundle(const context &where, const std::vector<device> &devices,
-                  detail::program_input input)
+    template <typename Input>
+    kernel_bundle(const context &where, const std::vector<device> &devices, Input input)
         : state_(new detail::program_set(where, std::move(input)))
     {
         if (devices.empty())
@@ -104,6 +129,33 @@ inline executable_bundle bundle_for(const context &where, const std::vector<devi
 }
 
 } // namespace detail
+
+/* Kernels load at their first use, so the bundle costs nothing, and has more than are asked for. */
+template <bundle_state State>
+kernel_bundle<State> get_kernel_bundle(const context &where, const std::vector<device> &devices,
+                                       const std::vector<kernel_id> & = {})
+{
+    static_assert(State == bundle_state::executable, "falx-c++ makes only executable bundles");
+    return detail::internals::make<kernel_bundle<State>>(where, devices, nullptr);
+}
+
+template <bundle_state State>
+kernel_bundle<State> get_kernel_bundle(const context &where, const std::vector<kernel_id> & = {})
+{
+    return get_kernel_bundle<State>(where, where.get_devices());
+}
+
+template <typename Name, bundle_state State>
+kernel_bundle<State> get_kernel_bundle(const context &where, const std::vector<device> &devices)
+{
+    return get_kernel_bundle<State>(where, devices, {get_kernel_id<Name>()});
+}
+
+template <typename Name, bundle_state State>
+kernel_bundle<State> get_kernel_bundle(const context &where)
+{
+    return get_kernel_bundle<Name, State>(where, where.get_devices());
+}
 
 } // namespace sycl
 

@@ -22,6 +22,12 @@ public:
     {
     }
 
+    /* Lambda kernels need no programs: the library loads them. A bundle of them has no `own`. */
+    program_set(context where, falx_embedded_kernel *own)
+        : context_(std::move(where)), input_(), is_embedded_(true), embedded_(own)
+    {
+    }
+
     ~program_set() override
     {
         for (const entry &each : programs_)
@@ -36,12 +42,13 @@ public:
             if (each == internals::handle(which))
                 return;
         devices_.push(internals::handle(which));
-        if (!first_)
+        if (!first_ && !is_embedded_)
             first_ = program_for(which);
     }
 
     const context &get_context() const { return context_; }
     falx_program *first() const { return first_; }
+    bool is_embedded() const { return is_embedded_; }
 
     std::vector<device> get_devices() const
     {
@@ -62,14 +69,16 @@ public:
         return made.release();
     }
 
-    /* The device's own instance of a kernel of the first program. */
+    /* The device's own instance of a kernel of the first program, or of the embedded one. */
     falx_kernel *kernel_for(falx_kernel *of_first, const device &which)
     {
-        if (internals::handle(which) == devices_[0])
+        if (of_first && internals::handle(which) == devices_[0])
             return of_first;
         falx_kernel *found = nullptr;
-        check(falx_program_get_kernel(program_for(which), falx_kernel_get_info(of_first)->name,
-                                      &found));
+        check(is_embedded_ ? falx_embedded_get_kernel(internals::handle(context_),
+                                                      internals::handle(which), embedded_, &found)
+                           : falx_program_get_kernel(program_for(which),
+                                                     falx_kernel_get_info(of_first)->name, &found));
         return found;
     }
 
@@ -105,6 +114,8 @@ private:
 
     const context context_;
     const program_input input_;
+    const bool is_embedded_ = false;
+    falx_embedded_kernel *const embedded_ = nullptr;
     small_array<falx_device *> devices_;
     falx_program *first_ = nullptr;
     /* Guards programs_. It is held while a program is built, so that each is built once. */
