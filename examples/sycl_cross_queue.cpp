@@ -1,6 +1,4 @@
-/* One reusable event hands an array from one queue to another, and then tells the host.
- *
- * The kernels are lambdas, so on a host with a GPU set ONEAPI_DEVICE_SELECTOR=native_cpu. */
+/* One reusable event hands an array from one queue to another, and then tells the host. */
 #include <sycl/sycl.hpp>
 
 #include <cstdio>

@@ -1,6 +1,4 @@
-/* Two profiling events time two kernels on a queue that has no profiling.
- *
- * The kernels are lambdas, so on a host with a GPU set ONEAPI_DEVICE_SELECTOR=native_cpu. */
+/* Two profiling events time two kernels on a queue that has no profiling. */
 #include <sycl/sycl.hpp>
 
 #include <cstdio>

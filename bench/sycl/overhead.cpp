@@ -49,6 +49,42 @@ static void compare(const char *name, const std::vector<sycl::queue> &queues, co
     std::printf("%-44s %7.1f %7.1f %+7.1f\n", name, median(c), median(layer), median(added));
 }
 
+/* The C side launches the lambda's own code, so that the device does the same for both. */
+static void compare_launches(const std::vector<sycl::queue> &queues, const sycl::event &event)
+{
+    const sycl::queue &queue = queues[0];
+    int *out = sycl::malloc_device<int>(32, queue);
+    const auto body = [=](sycl::nd_item<1> item) { out[item.get_global_id(0)] = 1; };
+    using closure = sycl::detail::group_closure<std::decay_t<decltype(body)>, 1>;
+    falx_kernel *kernel = nullptr;
+#ifndef __SYCL_DEVICE_ONLY__
+    check(falx_embedded_get_kernel(
+        nullptr, get_handle(queue.get_device()),
+        &sycl::detail::embedded_kernel<sycl::detail::kernel_name<void, closure>>, &kernel));
+#endif
+    falx_queue *const c_queue = get_handle(queue);
+    const sycl::nd_range<1> groups(32, 32);
+    const auto in_c = [&](falx_event *signal) {
+        const falx_range range = {1, 0, {32}, {32}, 0};
+        const falx_arg argument = falx_arg_bytes(&body, sizeof(closure));
+        const falx_order order = {nullptr, 0, signal, nullptr};
+        check(falx_enqueue_kernel(c_queue, kernel, &range, &argument, 1, &order));
+    };
+    falx_event *const c_event = get_handle(event);
+    compare(
+        "nd_launch of a lambda", queues, [&](int) { in_c(nullptr); },
+        [&](int) { syclex::nd_launch(queue, groups, body); });
+    compare(
+        "queue::parallel_for, against a reused event", queues, [&](int) { in_c(c_event); },
+        [&](int) { queue.parallel_for(groups, body); });
+    compare(
+        "queue::submit, against a reused event", queues, [&](int) { in_c(c_event); },
+        [&](int) {
+            queue.submit([&](sycl::handler &group) { group.parallel_for(groups, body); });
+        });
+    sycl::free(out, queue);
+}
+
 int main()
 try {
     const sycl::property::queue::in_order in_order;
@@ -83,14 +119,7 @@ try {
     compare(
         "queue::wait", queues, [&](int) { check(falx_queue_wait(c_queues[0])); },
         [&](int) { queues[0].wait(); });
-    if (queues[0].get_backend() == sycl::backend::ext_oneapi_native_cpu)
-        compare(
-            "single_task without an event", queues,
-            [&](int) {
-                check(falx_enqueue_parallel_for(
-                    c_queues[0], 1, [](void *, size_t, size_t) {}, nullptr, nullptr));
-            },
-            [&](int) { syclex::single_task(queues[0], [] {}); });
+    compare_launches(queues, event);
 } catch (const std::exception &error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
