@@ -8,6 +8,13 @@
 namespace sycl::detail
 {
 
+/* The same for a whole work-group, so a branch on it is known not to diverge. */
+inline bool are_sub_groups_full()
+{
+    const size_t size = builtin::local_size(0) * builtin::local_size(1) * builtin::local_size(2);
+    return static_cast<unsigned>(size) % sub_group_width() == 0;
+}
+
 /* Takes a step for each power of two below `limit`. Written out, so that the shuffles' operands
  * are constant on every target. */
 template <unsigned Distance = 1, typename Step>
@@ -27,39 +34,39 @@ T from_first_lane(const T &value)
     return shuffle<builtin::shuffle_index>(value, 0);
 }
 
-/* Gives the first lane the result for the first `count` lanes. */
+/* A step towards giving the first lane the result for the first `count` lanes. */
 template <typename T, typename Op>
-T reduce_some_lanes(T value, unsigned count, Op &op)
+void absorb_later_lane(T &value, unsigned distance, unsigned count, Op &op)
 {
-    for_each_distance(count, [&](unsigned distance) {
-        const T later = shuffle<builtin::shuffle_down>(value, distance);
-        if (lane() + distance < count)
-            value = combine(op, value, later);
-    });
-    return value;
+    const T later = shuffle<builtin::shuffle_down>(value, distance);
+    if (lane() + distance < count)
+        value = combine(op, value, later);
 }
 
-/* The same, but if `count` is the width, the other lanes get results in other orders. */
+/* Gives the first lane the result for the first `count` lanes. If `is_full` says that those are a
+ * full sub-group, the other lanes get results in other orders. */
 template <typename T, typename Op>
-T reduce_to_first_lane(T value, unsigned count, Op &op)
+T reduce_to_first_lane(T value, unsigned count, bool is_full, Op &op)
 {
-    if (__builtin_expect(count != sub_group_width(), false))
-        return reduce_some_lanes(value, count, op);
-    for_each_distance(sub_group_width(), [&](unsigned distance) {
-        value = combine(op, value, shuffle<builtin::shuffle_xor>(value, distance));
-    });
+    if (__builtin_expect(is_full, true))
+        for_each_distance(sub_group_width(), [&](unsigned distance) {
+            value = combine(op, value, shuffle<builtin::shuffle_xor>(value, distance));
+        });
+    else
+        for (unsigned distance = 1; distance < count; distance *= 2)
+            absorb_later_lane(value, distance, count, op);
     return value;
 }
 
 /* Gives it to all lanes. Even a sum of floats needs the broadcast: each lane might fuse the
  * product that made its own value with the first addition. */
 template <typename T, typename Op>
-T reduce_lanes(T value, unsigned count, Op &op)
+T reduce_lanes(T value, unsigned count, bool is_full, Op &op)
 {
     constexpr bool is_order_free =
         std::is_integral_v<element_of<T>> && has_identity<Op, element_of<T>>;
-    value = reduce_to_first_lane(value, count, op);
-    return is_order_free && count == sub_group_width() ? value : from_first_lane(value);
+    value = reduce_to_first_lane(value, count, is_full, op);
+    return is_order_free && is_full ? value : from_first_lane(value);
 }
 
 /* Inclusive. Lanes read only earlier ones, so a short sub-group needs no care. */

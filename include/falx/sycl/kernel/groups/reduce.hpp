@@ -14,14 +14,16 @@ using pointee = std::remove_cv_t<typename std::iterator_traits<Pointer>::value_t
 
 /* Reduces the values of the group's first `count` work-items. */
 template <typename Group, typename T, typename Op>
-T reduce_work_items([[maybe_unused]] Group g, const T &value, unsigned count, Op &op)
+T reduce_work_items(Group g, const T &value, unsigned count, Op &op)
 {
+    const bool is_full =
+        count == static_cast<unsigned>(g.get_local_linear_range()) && are_sub_groups_full();
     if constexpr (is_sub_group<Group>) {
-        return reduce_lanes(value, count, op);
+        return reduce_lanes(value, count, is_full, op);
     } else {
         const unsigned width = sub_group_width(), before = sub_group_id() * width;
         const unsigned lanes = count > before ? extreme<false>(count - before, width) : 0;
-        return reduce_sub_groups(g, reduce_to_first_lane(value, lanes, op), lane() == 0,
+        return reduce_sub_groups(reduce_to_first_lane(value, lanes, is_full, op), lane() == 0,
                                  (count + width - 1) / width, op);
     }
 }

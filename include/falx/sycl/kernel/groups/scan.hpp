@@ -16,14 +16,14 @@ struct prefixes {
 };
 
 template <bool IsExclusive, typename Group, typename T, typename Op>
-prefixes<T> scan_work_items([[maybe_unused]] Group g, const T &value, Op &op)
+prefixes<T> scan_work_items(Group, const T &value, Op &op)
 {
     const T inclusive = scan_lanes(value, op);
     /* A shuffle stays even if its result is not used. */
     const T exclusive = IsExclusive ? shuffle<builtin::shuffle_up>(inclusive, 1) : inclusive;
     if constexpr (!is_sub_group<Group>) {
         const T before =
-            reduce_sub_groups(g, inclusive, lane() + 1 == lane_count(), sub_group_id(), op);
+            reduce_sub_groups(inclusive, lane() + 1 == lane_count(), sub_group_id(), op);
         if (sub_group_id() != 0)
             return {lane() == 0 ? before : combine(op, before, exclusive),
                     combine(op, before, inclusive)};

@@ -25,41 +25,43 @@ T broadcast_in_work_group(const T &value, bool is_source)
     return result;
 }
 
-/* The two ways round differently, so `are_full` must hold for all sub-groups or for none. */
+/* Enough for the sub-groups of a GPU's largest work-group. */
+inline constexpr unsigned slot_count = 32;
+
+/* Serves any work-group: the sub-groups take turns at the slots, which each work-item reads. */
 template <typename T, typename Op>
-T reduce_slots(const T *slots, unsigned count, bool are_full, Op &op)
+T reduce_in_turns(T *slots, const T &part, bool holds, unsigned wanted, Op &op)
 {
-    if (are_full && count <= sub_group_width())
-        return from_first_lane(reduce_some_lanes(slots[lane() < count ? lane() : 0], count, op));
-    T result = slots[0];
-    for (unsigned i = 1; i < count; i++)
-        result = combine(op, result, slots[i]);
+    T result = part;
+    for (unsigned first = 0; first < sub_group_count(); first += slot_count) {
+        if (holds && sub_group_id() - first < slot_count)
+            slots[sub_group_id() - first] = part;
+        builtin::barrier();
+#pragma GCC unroll 1
+        for (unsigned i = first; i < wanted && i < first + slot_count; i++)
+            result = i == 0 ? slots[0] : combine(op, result, slots[i - first]);
+        builtin::barrier();
+    }
     return result;
 }
 
 /* One lane of each sub-group `holds` a part. Reduces the parts of the first `wanted` sub-groups,
- * which is the same for a sub-group's lanes; with none wanted, gives back `part`. */
-template <typename Group, typename T, typename Op>
-T reduce_sub_groups(Group g, const T &part, bool holds, unsigned wanted, Op &op)
+ * which is the same for a sub-group's lanes. With none wanted, the result has no meaning. */
+template <typename T, typename Op>
+T reduce_sub_groups(const T &part, bool holds, unsigned wanted, Op &op)
 {
-    /* Enough for a GPU's largest work-group. More sub-groups take turns. */
-    constexpr unsigned slot_count = 32;
     T *slots = scratch<T, slot_count>();
-    const bool are_full = g.get_local_linear_range() % sub_group_width() == 0;
-    T result = part;
-    for (unsigned first = 0;; first += slot_count) {
-        if (holds && sub_group_id() - first < slot_count)
-            slots[sub_group_id() - first] = part;
-        builtin::barrier();
-        if (first < wanted) {
-            const T turn =
-                reduce_slots(slots, extreme<false>(wanted - first, slot_count), are_full, op);
-            result = first == 0 ? turn : combine(op, result, turn);
-        }
-        if (__builtin_expect(first + slot_count >= sub_group_count(), true))
-            break;
-        builtin::barrier();
-    }
+    const bool has_lane_for_each =
+        are_sub_groups_full() && sub_group_count() <= extreme<false>(sub_group_width(), slot_count);
+    if (__builtin_expect(!has_lane_for_each, false))
+        return reduce_in_turns(slots, part, holds, wanted, op);
+    if (holds)
+        slots[sub_group_id()] = part;
+    builtin::barrier();
+    T result = slots[lane() < wanted ? lane() : 0];
+    for_each_distance(wanted,
+                      [&](unsigned distance) { absorb_later_lane(result, distance, wanted, op); });
+    result = from_first_lane(result);
     builtin::barrier_if_repeated();
     return result;
 }

@@ -7,15 +7,15 @@ namespace sycl
 {
 
 template <typename Group, detail::if_group<Group> = 0>
-bool any_of_group([[maybe_unused]] Group g, bool condition)
+bool any_of_group(Group, bool condition)
 {
     const bool in_sub_group = detail::builtin::ballot(condition) != 0;
     if constexpr (detail::is_sub_group<Group>) {
         return in_sub_group;
     } else {
         bit_or<unsigned> op;
-        return detail::reduce_sub_groups(g, static_cast<unsigned>(in_sub_group),
-                                         detail::lane() == 0, detail::sub_group_count(), op) != 0;
+        return detail::reduce_sub_groups(static_cast<unsigned>(in_sub_group), detail::lane() == 0,
+                                         detail::sub_group_count(), op) != 0;
     }
 }
 
