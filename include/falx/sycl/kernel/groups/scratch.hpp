@@ -25,24 +25,27 @@ T broadcast_in_work_group(const T &value, bool is_source)
     return result;
 }
 
-/* Enough for the sub-groups of a GPU's largest work-group. */
-inline constexpr unsigned slot_count = 32;
-
-/* Serves any work-group: the sub-groups take turns at the slots, which each work-item reads. */
+/* Gives `result` combined with the first `count` slots. */
 template <typename T, typename Op>
-T reduce_in_turns(T *slots, const T &part, bool holds, unsigned wanted, Op &op)
+T absorb_slots(T result, const T *slots, unsigned count, Op &op)
 {
-    T result = part;
-    for (unsigned first = 0; first < sub_group_count(); first += slot_count) {
-        if (holds && sub_group_id() - first < slot_count)
-            slots[sub_group_id() - first] = part;
-        builtin::barrier();
 #pragma GCC unroll 1
-        for (unsigned i = first; i < wanted && i < first + slot_count; i++)
-            result = i == 0 ? slots[0] : combine(op, result, slots[i - first]);
-        builtin::barrier();
-    }
+    for (unsigned i = 0; i < count; i++)
+        result = combine(op, result, slots[i]);
     return result;
+}
+
+/* All of a sub-group's lanes get the same result, and so do all sub-groups that give one `count`.
+ */
+template <typename T, typename Op>
+T reduce_slots(const T *slots, unsigned count, Op &op)
+{
+    if (__builtin_expect(!are_sub_groups_full() || count > sub_group_width(), false))
+        return absorb_slots(slots[0], slots + 1, count == 0 ? 0 : count - 1, op);
+    T result = slots[lane() < count ? lane() : 0];
+    for_each_distance(count,
+                      [&](unsigned distance) { absorb_later_lane(result, distance, count, op); });
+    return from_first_lane(result);
 }
 
 /* One lane of each sub-group `holds` a part. Reduces the parts of the first `wanted` sub-groups,
@@ -50,18 +53,22 @@ T reduce_in_turns(T *slots, const T &part, bool holds, unsigned wanted, Op &op)
 template <typename T, typename Op>
 T reduce_sub_groups(const T &part, bool holds, unsigned wanted, Op &op)
 {
+    /* Enough for 1024 work-items at the usual width, where the compiler drops the loop below. */
+    constexpr unsigned slot_count = 32;
     T *slots = scratch<T, slot_count>();
-    const bool has_lane_for_each =
-        are_sub_groups_full() && sub_group_count() <= extreme<false>(sub_group_width(), slot_count);
-    if (__builtin_expect(!has_lane_for_each, false))
-        return reduce_in_turns(slots, part, holds, wanted, op);
-    if (holds)
-        slots[sub_group_id()] = part;
-    builtin::barrier();
-    T result = slots[lane() < wanted ? lane() : 0];
-    for_each_distance(wanted,
-                      [&](unsigned distance) { absorb_later_lane(result, distance, wanted, op); });
-    result = from_first_lane(result);
+    /* Gives the number of wanted parts among those from `first` on that the slots now hold. */
+    const auto publish = [&](unsigned first) {
+        if (holds && sub_group_id() - first < slot_count)
+            slots[sub_group_id() - first] = part;
+        builtin::barrier();
+        return wanted > first ? extreme<false>(wanted - first, slot_count) : 0;
+    };
+    T result = reduce_slots(slots, publish(0), op);
+#pragma GCC unroll 1
+    for (unsigned first = slot_count; first < sub_group_count(); first += slot_count) {
+        builtin::barrier();
+        result = absorb_slots(result, slots, publish(first), op);
+    }
     builtin::barrier_if_repeated();
     return result;
 }
