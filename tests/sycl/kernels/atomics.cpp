@@ -99,6 +99,15 @@ TEST(atomics_know_signs_bits_and_pointers)
     CHECK(got.cleared == ~0xffU && got.flipped == 6 && got.cursor == array + item_count);
 }
 
+TEST(an_atomic_half_leaves_its_neighbour_alone)
+{
+    const sycl::half2 got = contend(sycl::half2(0, 2000), [](sycl::half2 &at, int i) {
+        relaxed<sycl::half>(at[0]) += sycl::half(1);
+        relaxed<sycl::half>(at[1]).fetch_min(sycl::half(i + 5));
+    });
+    CHECK(got[0] == item_count && got[1] == 5);
+}
+
 TEST(the_older_atomics_work)
 {
     CHECK(contend(0U, [](unsigned &at, int) {

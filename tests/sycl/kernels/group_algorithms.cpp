@@ -101,6 +101,16 @@ T fold(size_t first, size_t last, T start, Op op, Value value)
     return start;
 }
 
+int smaller(int a, int b)
+{
+    return std::min(a, b);
+}
+
+int larger(int a, int b)
+{
+    return std::max(a, b);
+}
+
 int sum(size_t first, size_t last)
 {
     return fold(first, last, 0, std::plus<>(), number);
@@ -109,6 +119,33 @@ int sum(size_t first, size_t last)
 affine composed(size_t first, size_t last, affine start = {1, 0})
 {
     return fold(first, last, start, compose(), map);
+}
+
+/* Narrow sub-groups outnumber both their lanes and the slots in local memory. */
+template <int Width>
+void check_width()
+{
+    sycl::queue queue(the_device(), in_order);
+    if (queue.get_backend() != sycl::backend::ext_oneapi_native_cpu)
+        skip("only the CPU has these widths");
+    for (const size_t size : {3, 16, 64, 130, 1021, 1024}) {
+        device_array<affine> results(queue, size);
+        queue.parallel_for(
+            sycl::nd_range<1>(size, size),
+            [out = results.data()](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(Width)]] {
+                const size_t i = item.get_local_id(0);
+                const affine total = sycl::reduce_over_group(item.get_group(), map(i), compose());
+                if (item.get_sub_group().get_max_local_range()[0] == Width)
+                    out[i] =
+                        sycl::exclusive_scan_over_group(item.get_group(), map(i), total, compose());
+            });
+        affine expected = composed(0, size);
+        size_t i = 0;
+        for (const affine &got : results.read()) {
+            CHECK(got == expected);
+            expected = compose()(expected, map(i++));
+        }
+    }
 }
 
 /* Each group of one work-group scans a copy of the sequence in place, and reduces the original. */
@@ -143,7 +180,6 @@ void check_sequences()
         expected[200] = length == 0 ? INT_MAX : *std::min_element(values.begin(), end);
         expected[201] = std::all_of(values.begin(), end, [](int x) { return x < 490; });
         expected[202] = length;
-        /* The last sub-group is short. */
         const std::vector<int> results = output.read();
         CHECK(std::equal(expected.begin(), expected.end(), results.begin()));
         for (auto row = results.begin(); row != results.end(); row += room)
@@ -166,7 +202,6 @@ TEST(groups_reduce_and_scan_integers)
         },
         [](results got, size_t first, size_t i, size_t last, results) {
             CHECK(got.total == 11 + sum(first, last) && got.inclusive == sum(first, i + 1));
-            const auto larger = [](int a, int b) { return std::max(a, b); };
             CHECK(got.exclusive == fold(first, i, INT_MIN, larger, number));
         });
 }
@@ -189,15 +224,33 @@ TEST(groups_keep_an_operator_s_operands_in_order)
         });
 }
 
-TEST(a_sum_of_floats_is_the_same_in_all_work_items)
+TEST(groups_reduce_floats_halves_and_vectors)
 {
+    struct results {
+        float sum;
+        sycl::half least;
+        sycl::short2 most;
+    };
     check_groups(
         [](auto g, size_t i) {
-            return sycl::reduce_over_group(g, static_cast<float>(number(i)) * 0.37F, std::plus<>());
+            const auto value = static_cast<short>(number(i));
+            return results{
+                sycl::reduce_over_group(g, static_cast<float>(value) * 0.37F, std::plus<>()),
+                sycl::reduce_over_group(g, sycl::half(value), sycl::minimum<sycl::half>()),
+                sycl::reduce_over_group(g, sycl::short2(value, -value), sycl::maximum<>())};
         },
-        [](float got, size_t first, size_t, size_t last, float leader_s) {
-            CHECK(got == leader_s && std::abs(got - 0.37 * sum(first, last)) < 0.05);
+        [](results got, size_t first, size_t, size_t last, results leader_s) {
+            CHECK(got.sum == leader_s.sum && std::abs(got.sum - 0.37 * sum(first, last)) < 0.05);
+            const int least = fold(first, last, INT_MAX, smaller, number);
+            CHECK(got.least == least && got.most[1] == -least);
+            CHECK(got.most[0] == fold(first, last, INT_MIN, larger, number));
         });
+}
+
+TEST(work_groups_scan_at_any_width)
+{
+    check_width<4>();
+    check_width<64>();
 }
 
 TEST(a_loop_can_repeat_a_group_s_call)
@@ -253,3 +306,6 @@ static_assert(sycl::known_identity_v<sycl::bit_and<>, unsigned short> == 0xffff)
 static_assert(sycl::known_identity_v<sycl::logical_and<>, bool>);
 static_assert(!sycl::has_known_identity_v<sycl::bit_or<>, float>);
 static_assert(!sycl::has_known_identity_v<compose, affine>);
+static_assert(sycl::known_identity_v<sycl::minimum<>, sycl::half> == INFINITY);
+static_assert(sycl::known_identity_v<sycl::multiplies<>, sycl::float4>[3] == 1);
+static_assert(sycl::known_identity_v<sycl::maximum<>, sycl::marray<short, 3>>[2] == SHRT_MIN);

@@ -221,6 +221,22 @@ TEST(sub_groups_shuffle_any_type)
     CHECK(results == std::vector<int>(64, 31));
 }
 
+TEST(sub_groups_load_and_store_blocks)
+{
+    const std::vector<int> results = run_group(64, [](sycl::handler &commands) {
+        return [tile = sycl::local_accessor<int>(128, commands)](sycl::nd_item<1> item) {
+            const sycl::sub_group lanes = item.get_sub_group();
+            const unsigned width = lanes.get_local_linear_range();
+            const auto block = tile.get_pointer() + 2 * width * lanes.get_group_linear_id();
+            lanes.store(block, sycl::int2(own(item), 100 * own(item)));
+            sycl::group_barrier(lanes);
+            return lanes.load<2>(block)[0] + lanes.load(block.get() + width);
+        };
+    });
+    for (int i = 0; i < 64; i++)
+        CHECK(results[i] == 101 * i);
+}
+
 TEST(a_ballot_has_a_bit_for_each_work_item)
 {
     const std::vector<int> results = run_group(64, [](sycl::handler &) {
