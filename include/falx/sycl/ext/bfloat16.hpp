@@ -25,9 +25,9 @@ struct brain_float {
     static constexpr std::uint16_t encode(float value)
     {
         const std::uint32_t bits = to_bits(value);
-        const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
-        return static_cast<std::uint16_t>(
-            (is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+        const std::uint32_t rounded = bits + 0x7fff + (bits >> 16 & 1), quiet = bits | 0x400000;
+        return static_cast<std::uint16_t>(((bits & 0x7fffffff) > 0x7f800000 ? quiet : rounded) >>
+                                          16);
     }
 
     static constexpr float decode(std::uint16_t bits)

@@ -214,7 +214,10 @@ constexpr auto packed(const A &operand)
 {
 #ifdef __SYCL_DEVICE_ONLY__
     using halves = _Float16 __attribute__((ext_vector_type(shape<V>::size)));
-    return __builtin_bit_cast(halves, detail::spread<V>(operand));
+    if constexpr (std::is_same_v<A, V>)
+        return __builtin_bit_cast(halves, operand);
+    else
+        return __builtin_bit_cast(halves, detail::spread<V>(operand));
 #else
     return operand;
 #endif
