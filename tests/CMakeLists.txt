@@ -103,7 +103,7 @@ foreach(source ${sources})
     run_in(${program} own)
 endforeach()
 
-foreach(source cuda/adoption.c cuda/clock.c)
+foreach(source cuda/adoption.c cuda/clock.c cuda/inline_ptx.c)
     test_program(${source} test_internals)
     run_in(${program} own cuda)
 endforeach()

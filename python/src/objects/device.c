@@ -194,6 +194,8 @@ static PyGetSetDef attributes[] = {
     FIELD(falx_device_info, pci_address, get_text),
     {"sub_group_sizes", get_sub_group_sizes},
     FIELD(falx_device_info, default_sub_group_size, get_size),
+    FIELD(falx_device_info, extensions, get_text),
+    FIELD(falx_device_info, profile, get_text),
     {0},
 };
 

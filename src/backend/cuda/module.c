@@ -1,6 +1,7 @@
 /* Loads PTX and cubin images, and learns their kernels. */
 #include "backend/cuda/cuda_backend.h"
 
+#include "base/data/buffer.h"
 #include "base/support/tuning.h"
 #include "image/native/cuda_names.h"
 #include "image/native/elf_file.h"
@@ -18,18 +19,48 @@ falx_status fx_cuda_image_rank(const fx_device_desc *device, const fx_image *ima
     return FALX_OK;
 }
 
-static falx_status load(fx_module *module, const fx_image *image)
+static falx_status load_code(fx_module *module, const char *code)
 {
     char log[8 * FX_KIB] = "";
     CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size as a pointer.
     void *values[] = {log, (void *)(sizeof log - 1)};
-    falx_status status = FX_CUDA(cuModuleLoadDataEx, &module->handle, image->code,
-                                 FX_COUNT(options), options, values);
+    falx_status status =
+        FX_CUDA(cuModuleLoadDataEx, &module->handle, code, FX_COUNT(options), options, values);
     if (status == FALX_ERROR_BUILD)
         fx_set_error("%s (the GPU is %s, the driver for %s)%s%s", falx_last_error(),
                      module->context->device->info.architecture,
                      module->context->device->info.driver_version, *log ? "\n" : "", log);
+    return status;
+}
+
+/* The newest version of PTX that the driver is known to read, times ten. */
+static int ptx_version(void)
+{
+    int minor = fx_cuda_version % 1000 / 10;
+    return fx_cuda_version >= 13000 ? 90 : 80 + minor - (minor >= 6);
+}
+
+/* falx-cc names an old target, so that every GPU takes its PTX, but the user's inline assembly may
+ * need this one. That is the second try, as newer targets also drop instructions. */
+static falx_status load(fx_module *module, const fx_image *image)
+{
+    falx_status status = load_code(module, image->code);
+    if (status != FALX_ERROR_BUILD || strcmp(image->target, "ptx") != 0 ||
+        !strstr(image->code, "// begin inline asm"))
+        return status;
+    const char *target = strstr(image->code, "\n.target ");
+    const char *rest = target ? strchr(target + 1, '\n') : NULL;
+    if (!rest)
+        return status;
+    /* From sm_90 on, some instructions are only for one architecture, and need the suffix. */
+    const char *own = module->context->device->info.architecture;
+    fx_buffer raised = {0};
+    fx_buffer_format(&raised, ".version %d.%d\n.target %s%s%s", ptx_version() / 10,
+                     ptx_version() % 10, own,
+                     strtol(own + strlen("sm_"), NULL, 10) >= 90 ? "a" : "", rest);
+    status = raised.failed ? FX_NO_MEMORY("a program") : load_code(module, raised.data);
+    fx_buffer_free(&raised);
     return status;
 }
 

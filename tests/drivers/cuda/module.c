@@ -32,6 +32,9 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
     await_context(module->context);
     if (!fx_ptx_recognise(image, strlen(image)))
         return FX_CUDA_ERROR_NO_BINARY_FOR_GPU;
+    /* One of the instructions that an old target lacks. */
+    if (strstr(image, "redux.sync") && !strstr(image, ".version 9.0\n.target sm_90a\n"))
+        return FX_CUDA_ERROR_INVALID_PTX;
     if (fx_ptx_describe(&arena, image, strlen(image), &module->ptx) != FALX_OK) {
         snprintf(values[0], (size_t)values[1], "%s", falx_last_error());
         return FX_CUDA_ERROR_INVALID_PTX;

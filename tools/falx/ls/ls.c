@@ -29,7 +29,7 @@ static json_t *describe_info(const falx_device_info *info)
     for (size_t i = 0; i < info->sub_group_size_count; i++)
         json_array_append_new(sub_groups, json_integer((json_int_t)info->sub_group_sizes[i]));
     // clang-format off
-    return json_pack("{ss sI so ss sI ss so so so sI s[III] sI sI sf ss ss so sI}",
+    return json_pack("{ss sI so ss sI ss so so so sI s[III] sI sI sf ss ss so sI so so}",
                      "selector", info->selector,
                      "native_index", (json_int_t)info->native_index,
                      "name", cli_json_text(info->name),
@@ -48,7 +48,9 @@ static json_t *describe_info(const falx_device_info *info)
                      "uuid", info->uuid,
                      "pci_address", info->pci_address,
                      "sub_group_sizes", sub_groups,
-                     "default_sub_group_size", (json_int_t)info->default_sub_group_size);
+                     "default_sub_group_size", (json_int_t)info->default_sub_group_size,
+                     "extensions", cli_json_text(info->extensions),
+                     "profile", cli_json_text(info->profile));
     // clang-format on
 }
 
