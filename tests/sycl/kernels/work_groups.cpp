@@ -126,7 +126,8 @@ TEST(local_accessors_are_apart_and_aligned)
             const sycl::local_accessor<const double, 3> read_only = cube;
             if (reinterpret_cast<std::uintptr_t>(cube.get_pointer().get()) % 16 != 0 ||
                 square[j / 10][j % 10] != square.rbegin()[own(item)] ||
-                read_only[{j / 20, j / 5 % 4, j % 5}] != cube.get_multi_ptr<decorated::no>()[j])
+                read_only[{j / 20, j / 5 % 4, j % 5}] !=
+                    cube.get_multi_ptr<decorated::no>().get()[j])
                 return -1;
             return single + bytes[j] + static_cast<int>(read_only.begin()[j]) + square.begin()[j];
         };
@@ -227,7 +228,7 @@ TEST(sub_groups_load_and_store_blocks)
         return [tile = sycl::local_accessor<int>(128, commands)](sycl::nd_item<1> item) {
             const sycl::sub_group lanes = item.get_sub_group();
             const unsigned width = lanes.get_local_linear_range();
-            const auto block = tile.get_pointer() + 2 * width * lanes.get_group_linear_id();
+            const auto block = tile.get_pointer() + 2L * width * lanes.get_group_linear_id();
             lanes.store(block, sycl::int2(own(item), 100 * own(item)));
             sycl::group_barrier(lanes);
             return lanes.load<2>(block)[0] + lanes.load(block.get() + width);

@@ -1,7 +1,7 @@
 /* The operators of reductions and scans, and their identities. */
 #pragma once
 
-#include "../../detail/common.hpp"
+#include "../numbers/elementwise.hpp"
 
 #include <limits>
 
@@ -15,38 +15,16 @@
 namespace sycl
 {
 
-template <typename T, int N>
-class vec;
-template <typename T, size_t N>
-class marray;
-
 namespace detail
 {
-
-template <typename T>
-struct elements {
-    using type = T;
-};
-template <typename T, int N>
-struct elements<vec<T, N>> {
-    using type = T;
-    static constexpr int count = N;
-};
-template <typename T, size_t N>
-struct elements<marray<T, N>> {
-    using type = T;
-    static constexpr size_t count = N;
-};
-template <typename T>
-using element_of = typename elements<T>::type;
 
 /* Of equals it gives the first. Vectors and arrays go element by element. */
 template <bool Larger, typename T>
 constexpr T extreme(const T &a, const T &b)
 {
-    if constexpr (!std::is_same_v<element_of<T>, T>) {
+    if constexpr (!std::is_same_v<element_t<T>, T>) {
         T result = a;
-        for (decltype(+elements<T>::count) i = 0; i < elements<T>::count; i++)
+        for (typename shape<T>::index i = 0; static_cast<size_t>(i) < shape<T>::size; i++)
             result[i] = extreme<Larger>(a[i], b[i]);
         return result;
     } else {
@@ -122,12 +100,12 @@ constexpr Element identity_element()
         return static_cast<Element>(0.0F);
 }
 
-template <typename Op, typename T, bool = has_identity<Op, element_of<T>>>
+template <typename Op, typename T, bool = has_identity<Op, element_t<T>>>
 struct identity_of {
 };
 template <typename Op, typename T>
 struct identity_of<Op, T, true> {
-    static constexpr T value = T(identity_element<Op, element_of<T>>());
+    static constexpr T value = T(identity_element<Op, element_t<T>>());
 };
 
 /* An operator's result can be wider than its operands. */
@@ -142,7 +120,7 @@ T combine(Op &op, const T &a, const T &b)
 template <typename Op, typename T>
 struct has_known_identity
     : std::bool_constant<
-          detail::has_identity<std::decay_t<Op>, detail::element_of<std::decay_t<T>>>> {
+          detail::has_identity<std::decay_t<Op>, detail::element_t<std::decay_t<T>>>> {
 };
 template <typename Op, typename T>
 inline constexpr bool has_known_identity_v = has_known_identity<Op, T>::value;

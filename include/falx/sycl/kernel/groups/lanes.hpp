@@ -65,7 +65,7 @@ template <typename T, typename Op>
 T reduce_lanes(T value, unsigned count, bool is_full, Op &op)
 {
     constexpr bool is_order_free =
-        std::is_integral_v<element_of<T>> && has_identity<Op, element_of<T>>;
+        std::is_integral_v<element_t<T>> && has_identity<Op, element_t<T>>;
     value = reduce_to_first_lane(value, count, is_full, op);
     return is_order_free && is_full ? value : from_first_lane(value);
 }

@@ -5,13 +5,11 @@
 #include "../index/id.hpp"
 #include "../memory/memory_model.hpp"
 #include "../memory/multi_ptr.hpp"
+#include "../numbers/vec.hpp"
 #include "shuffle.hpp"
 
 namespace sycl
 {
-
-template <typename T, int N>
-class vec;
 
 class sub_group
 {

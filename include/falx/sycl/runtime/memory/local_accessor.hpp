@@ -143,8 +143,8 @@ public:
 
     iterator begin() const
     {
-        return static_cast<T *>(
-            static_cast<void *>(detail::builtin::local_memory() + offset_ * alignment()));
+        void *first = detail::builtin::local_memory() + offset_ * alignment();
+        return static_cast<T *>(first);
     }
     iterator end() const { return begin() + size(); }
     const_iterator cbegin() const { return begin(); }
@@ -179,6 +179,7 @@ private:
 } // namespace sycl
 
 template <typename T, int Dimensions>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): SYCL asks for it.
 struct std::hash<sycl::local_accessor<T, Dimensions>> {
     size_t operator()(const sycl::local_accessor<T, Dimensions> &local) const noexcept
     {
