@@ -59,7 +59,8 @@ static void bound_group(LLVMValueRef kernel, const fx_signature *signature)
 {
     const size_t *required = signature->required_local;
     size_t size = required[0] * required[1] * required[2];
-    size_t largest = signature->largest_group ? fx_min(signature->largest_group, 1024) : 1024;
+    size_t largest = signature->largest_group ? fx_min(signature->largest_group, GPU_LARGEST_GROUP)
+                                              : GPU_LARGEST_GROUP;
     ir_add_text_attribute(kernel, "amdgpu-flat-work-group-size",
                           size ? CC_FORMAT("%zu,%zu", size, size) : CC_FORMAT("1,%zu", largest));
     ir_add_text_attribute(kernel, "uniform-work-group-size", "true");

@@ -6,6 +6,8 @@
 #include "ir/ir.h"
 #include "lower/lower.h"
 
+#define GPU_LARGEST_GROUP 1024
+
 typedef struct gpu_target {
     LLVMCallConv convention;
     unsigned struct_space; /* of a kernel's pointer to a struct that it takes by value */

@@ -12,10 +12,7 @@
 #define OLDEST_GPU "sm_60"
 #define VOLTA "sm_70"
 
-enum {
-    WARP = 32,
-    LARGEST_GROUP = 1024
-};
+#define WARP 32
 
 static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
 {
@@ -37,7 +34,7 @@ static void bound_group(LLVMValueRef kernel, const fx_signature *signature)
     if (required[0] != 0)
         ir_add_text_attribute(kernel, "nvvm.reqntid",
                               CC_FORMAT("%zu,%zu,%zu", required[0], required[1], required[2]));
-    else if (signature->largest_group != 0 && signature->largest_group <= LARGEST_GROUP)
+    else if (signature->largest_group != 0 && signature->largest_group <= GPU_LARGEST_GROUP)
         ir_add_text_attribute(kernel, "nvvm.maxntid", CC_FORMAT("%zu", signature->largest_group));
 }
 

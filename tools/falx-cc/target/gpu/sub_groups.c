@@ -26,6 +26,9 @@ static LLVMValueRef answer(LLVMValueRef kernel, const fx_signature *signature,
                                  ask(kernel, target, CC_LOCAL_ID, d), "");
         items = LLVMBuildNUWMul(ir_builder, items, size, "");
     }
+    /* Knowing this, LLVM drops what work-group algorithms do for more sub-groups than can be. */
+    items = ir_call_intrinsic("llvm.umin", &ir_i32, 1,
+                              (LLVMValueRef[]){items, ir_int(ir_i32, GPU_LARGEST_GROUP)}, 2);
     if (kind == CC_SUB_GROUP_COUNT)
         return LLVMBuildUDiv(
             ir_builder,
