@@ -3,6 +3,7 @@
 #pragma once
 
 #include "commands/lambda.hpp"
+#include "program/kernel_bundle.hpp"
 
 /* SYCL's ranges are overloads, not a template, so that a number or a braced list converts. */
 #define FALX_SYCL_FOR_EACH_RANGE(X) X(range<1>) X(range<2>) X(range<3>)
@@ -28,6 +29,9 @@ public:
         for (const event &each : before)
             after_.add(each);
     }
+
+    /* A lambda has the same code in every bundle. */
+    void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &) {}
 
     template <typename T>
     void set_arg(int index, const T &value)

@@ -63,6 +63,7 @@ public:
     backend get_backend() const noexcept { return state_->get_device().get_backend(); }
     context get_context() const { return state_->get_context(); }
     device get_device() const { return state_->get_device(); }
+    bool is_host() const { return false; }
     bool is_in_order() const { return has_property<property::queue::in_order>(); }
 
     template <typename Property>

@@ -1,6 +1,7 @@
 /* Runs the passes that make a program of a SYCL module. */
 #include "frontend/sycl/sycl.h"
 
+#include "frontend/sycl/references.h"
 #include "ir/names.h"
 #include "support/errors.h"
 #include "support/memory.h"
@@ -54,6 +55,7 @@ static void inline_all(LLVMModuleRef module)
 {
     size_t before, left = SIZE_MAX;
     ir_run_passes(module, NULL, "function(lower-expect," TIDY ")");
+    ir_run_own_pass(module, sycl_assume_alignments);
     do {
         before = left;
         ir_run_passes(module, NULL,
@@ -61,6 +63,7 @@ static void inline_all(LLVMModuleRef module)
                       ",lower-constant-intrinsics,instsimplify,sccp,sroa,adce),globaldce");
         left = count_calls_of_bodies(module);
     } while (left > 0 && left < before);
+    ir_run_own_pass(module, sycl_apply_alignments);
 }
 
 static void require(bool holds)

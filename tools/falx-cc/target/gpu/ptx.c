@@ -4,6 +4,7 @@
 #include "support/memory.h"
 #include "target/gpu/kernels.h"
 #include "target/gpu/ptx.h"
+#include "target/gpu/ptx_copies.h"
 
 #include <llvm-c/Support.h>
 #include <string.h>
@@ -192,6 +193,7 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
                                             "-unroll-partial-threshold=300"};
     LLVMParseCommandLineOptions(FX_COUNT(unrolling), unrolling, "");
     ir_run_passes(module, machine, "default<O3>");
+    ir_run_own_pass(module, ptx_expand_copies);
 
     if (ptx_has_unaligned_address(module))
         machine = ir_target(module, TRIPLE, gpu, "+ptx71");

@@ -97,4 +97,16 @@ inline void *scoped(const volatile void *address, int)
 } // namespace builtin
 } // namespace sycl::detail
 
+/* One device pass serves all targets, so inline PTX stands behind `if (__falx_is_ptx())`. */
+// NOLINTBEGIN(bugprone-reserved-identifier): the name that OpenCL C has for it.
+#ifdef __SYCL_DEVICE_ONLY__
+int __falx_is_ptx() __asm__("falx.is_ptx");
+#else
+constexpr int __falx_is_ptx()
+{
+    return 0;
+}
+#endif
+// NOLINTEND(bugprone-reserved-identifier)
+
 #undef FALX_SYCL_BUILTIN

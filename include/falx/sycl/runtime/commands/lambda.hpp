@@ -4,6 +4,7 @@
 
 #include "../../kernel/numbers/device_copyable.hpp"
 #include "../program/embedded.hpp"
+#include "../program/kernel_id.hpp"
 #include "closure.hpp"
 #include "commands.hpp"
 #include "launch.hpp"
@@ -62,8 +63,11 @@ struct lambda_command {
             __builtin_dump_struct(&closure.kernel, member_check());
         entry_point<Name, Closure>({});
 #else
-        launch_closure(queue, order, embedded_kernel<kernel_name<Name, Closure>>, extent, &closure,
-                       sizeof closure, local_bytes ? *local_bytes : 0);
+        constexpr auto &embedded = embedded_kernel<kernel_name<Name, Closure>>;
+        using given = std::conditional_t<std::is_void_v<Name>, decltype(Closure::kernel), Name>;
+        static_cast<void>(&has_name<given, embedded>);
+        launch_closure(queue, order, embedded, extent, &closure, sizeof closure,
+                       local_bytes ? *local_bytes : 0);
 #endif
     }
 };
