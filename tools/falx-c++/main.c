@@ -80,16 +80,18 @@ static bool drive(const char *const *words)
 }
 
 /* For add_sycl_to_target, as the launcher of another compiler: it takes that one's place for the
- * sources that are marked. Any other launchers come between the two. */
+ * sources that are marked. Its own options come first, and then any other launchers. */
 static bool compile_in_place_of(const char *compiler, const char *const *command)
 {
+    cc_words words = {0};
+    CXX_ADD(&words, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+            "-Qunused-arguments");
+    while (command[1] && **command == '-')
+        cc_words_add(&words, *command++);
     if (!cxx_has(cxx_expand_response_files(command), CXX_LIST("-DFALX_SYCL_SOURCE")))
         cxx_become(command);
     while (*command && !cxx_equal(*command++, compiler))
         continue;
-    cc_words words = {0};
-    CXX_ADD(&words, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
-            "-Qunused-arguments");
     cxx_add_all(&words, command);
     /* Only clang's linker plug-in would read its bitcode. */
     CXX_ADD(&words, "-fno-lto");

@@ -58,7 +58,9 @@ TEST(a_lambda_has_its_attribute_in_any_list)
                                                     reqd_work_group_size(1'6)]] -> void {});
     check_requires<1>(4, 2, [](sycl::nd_item<1>) [[intel::kernel_args_restrict]]
                                                  [[cl::reqd_work_group_size(1, 1, 4)]] {});
-    check_requires<1>(8, 16, [](sycl::nd_item<1>) [[intel::max_work_group_size(1, 2, 4)]] {});
+    constexpr int used_only_there = 4;
+    check_requires<1>(8, 16, [](sycl::nd_item<1>) [[intel::max_work_group_size(1, 2,
+                                                                              used_only_there)]] {});
 }
 // clang-format on
 

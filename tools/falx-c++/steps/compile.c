@@ -100,7 +100,8 @@ static void take_preprocessed(unit *self)
     fx_buffer host = cxx_read(*source_of(self->job));
     self->was_preprocessed = true;
     self->text = cxx_split_device_text(&host);
-    if (self->text.size == 0 && strstr(host.data, "extern falx_embedded_bundle this_bundle;"))
+    if (self->text.size == 0 &&
+        strstr(fx_buffer_text(&host), "extern falx_embedded_bundle this_bundle;"))
         cc_die(CC_EXIT_FAILED,
                "'%s' has no text for the device; preprocess it by falx-c++ -E, without -P",
                *source_of(self->job));
@@ -147,6 +148,20 @@ static const char *rewrite(unit *self, cc_words *host_flags)
     return path;
 }
 
+/* From preprocessed text too, as there a token after a macro of several lines is on another line.
+ */
+static bool describe_host(const unit *self, const char *bitcode)
+{
+    const char *text = cxx_scratch("host.ii");
+    cc_words pass = cxx_host_pass(self->job, CXX_LIST("-E", "-w", NO_KERNELS, "-o", text));
+    if (!run_quietly(self, pass, self->input))
+        return false;
+    pass = cxx_host_pass_over_text(self->job,
+                                   CXX_LIST("-emit-llvm-bc", "-disable-llvm-passes", WITH_TYPES,
+                                            "-fdebug-compilation-dir=.", "-w", "-o", bitcode));
+    return run_quietly(self, pass, text);
+}
+
 static bool build_kernels(unit *self, bool may_differ)
 {
     const char *bitcode = cxx_scratch("device.bc"), *host_bitcode = cxx_scratch("host.bc");
@@ -164,11 +179,8 @@ static bool build_kernels(unit *self, bool may_differ)
     if (!run_quietly(self, cxx_device_pass(self->job, self->options->clang, more.words), text))
         return explain_failure(self);
     cxx_show_log(self->log);
-    const char *const *to_bitcode =
-        CXX_LIST("-emit-llvm-bc", "-disable-llvm-passes", WITH_TYPES, "-fdebug-compilation-dir=.",
-                 "-w", NO_KERNELS, "-o", host_bitcode);
-    if (may_differ && !run_aloud(self, cxx_host_pass(self->job, to_bitcode)))
-        return false;
+    if (may_differ && !describe_host(self, host_bitcode))
+        return explain_failure(self);
 
     cc_words macros = {0};
     const char *targets =

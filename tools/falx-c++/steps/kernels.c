@@ -72,7 +72,7 @@ bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const 
 
     bool awaits_link = strstr(symbols.data, "unfinished\n") == symbols.data;
     fx_buffer code = cxx_read(cxx_scratch("module.bc")), assembly = declare_symbols(symbols.data);
-    cxx_module module = {code.data, code.size, awaits_link ? targets : ""};
+    cxx_module module = {code.data, code.size, awaits_link ? targets : NULL};
     fx_buffer packed = cxx_pack_module(&module);
     CXX_ADD(host_flags, define("FALX_SYCL_MODULE", &packed), define("FALX_SYCL_SYMBOLS", &assembly),
             awaits_link ? CC_FORMAT("-DFALX_SYCL_LINKED=%s", cxx_linked_symbol(&module)) : NULL);

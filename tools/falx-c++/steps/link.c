@@ -15,12 +15,35 @@ static bool is_searched_anyway(const char *folder)
     return cxx_matches(folder, CXX_LIST("/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu"));
 }
 
+/* In the folders that the command names; or NULL. */
+static const char *find_shared_library(cc_words command, const char *name)
+{
+    for (size_t i = 1; i < command.count; i++) {
+        const char *folder = cxx_after(command.words[i], "-L");
+        const char *path = folder ? CC_FORMAT("%s/lib%s.so", folder, name) : NULL;
+        if (path && cxx_is_regular(path))
+            return path;
+    }
+    return NULL;
+}
+
+/* Debian installs one release's libomp-dev at a time, and that may not be this clang's. All have
+ * the same runtime under its own name. */
+static void name_openmp_runtime(cc_words job)
+{
+    for (size_t i = 1; i < job.count; i++)
+        if (cxx_equal(job.words[i], "-lomp") && !find_shared_library(job, "omp"))
+            job.words[i] = "-l:libomp.so.5";
+}
+
 void cxx_prepare_link(cc_words *job)
 {
     if (cxx_has(*job, CXX_LIST("-r")))
         return;
     const char *folder = cxx_library_folder();
     bool is_static = cxx_has(*job, CXX_LIST("-static"));
+    if (!is_static)
+        name_openmp_runtime(*job);
     /* clang's own libraries begin with the C++ library and libm. */
     cxx_insert(job, cxx_find(*job, CXX_LIST("-lm")),
                CXX_LIST("--push-state", "--as-needed",
@@ -32,18 +55,10 @@ void cxx_prepare_link(cc_words *job)
 static void read_libraries(cc_words command, cxx_modules *modules)
 {
     for (size_t i = 1; i < command.count; i++) {
-        const char *word = command.words[i], *name = cxx_after(word, "-l"), *folder;
-        if (strstr(word, ".so") && !cxx_equal(command.words[i - 1], "-o"))
-            cxx_read_modules(word, modules);
-        for (size_t k = 1; name && k < command.count; k++) {
-            if (!(folder = cxx_after(command.words[k], "-L")))
-                continue;
-            const char *path = CC_FORMAT("%s/lib%s.so", folder, name);
-            if (cxx_is_regular(path)) {
-                cxx_read_modules(path, modules);
-                break;
-            }
-        }
+        const char *word = command.words[i], *name = cxx_after(word, "-l");
+        const char *path = name ? find_shared_library(command, name) : word;
+        if (path && strstr(path, ".so") && !cxx_equal(command.words[i - 1], "-o"))
+            cxx_read_modules(path, modules);
     }
 }
 
@@ -109,7 +124,7 @@ bool cxx_link(const cxx_options *options, cc_words command)
     fx_buffer assembly = {0};
     fx_buffer_format(&assembly, ".section .rodata\n");
     for (size_t i = 0; i < own; i++) {
-        if (!*modules.at[i].targets)
+        if (!modules.at[i].targets)
             continue;
         if (paths.count == 0) {
             read_libraries(command, &modules);

@@ -17,6 +17,8 @@
 
 /* As runtime/program/this_file.hpp names it. */
 #define SECTION "falx_modules"
+/* In the place of targets. */
+#define FINISHED "module"
 
 typedef struct span {
     const char *at;
@@ -26,7 +28,7 @@ typedef struct span {
 fx_buffer cxx_pack_module(const cxx_module *module)
 {
     fx_image image = {.kind = FX_IMAGE_MODULE,
-                      .target = module->targets,
+                      .target = module->targets ? module->targets : FINISHED,
                       .code = module->bitcode,
                       .code_size = module->size};
     fx_buffer bytes = {0};
@@ -74,7 +76,8 @@ void cxx_read_modules(const char *path, cxx_modules *modules)
         for (const fx_image *one = bundle.images; one < bundle.images + bundle.image_count; one++) {
             modules->at =
                 cc_allocated(reallocarray(modules->at, modules->count + 1, sizeof *modules->at));
-            modules->at[modules->count++] = (cxx_module){one->code, one->code_size, one->target};
+            modules->at[modules->count++] = (cxx_module){
+                one->code, one->code_size, cxx_equal(one->target, FINISHED) ? NULL : one->target};
         }
     }
 }

@@ -8,7 +8,7 @@
 typedef struct cxx_module {
     const char *bitcode;
     size_t size;
-    const char *targets; /* for which its kernels are still to be compiled, or "" */
+    const char *targets; /* for which its kernels are still to be compiled, or NULL */
 } cxx_module;
 
 typedef struct cxx_modules {

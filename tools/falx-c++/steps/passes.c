@@ -6,6 +6,8 @@ enum {
     INPUT_WORDS = 3 /* -x LANGUAGE FILE */
 };
 
+static const char *const text_input[] = {"-x", "c++-cpp-output", "-", NULL};
+
 // clang-format off
 /* What a job does, writes and prints. */
 static const char *const outputs[] = {
@@ -26,7 +28,7 @@ static const char *const of_language[] = {
     "-fdelayed-template-parsing", "-flax-vector-conversions=*", "-fno-elide-constructors",
     "-fexperimental-*", "-fconstexpr-*", "-ftemplate-*", "-fbracket-depth=*", "-foperator-arrow-*",
     /* Layouts */
-    "-fno-signed-char", "-fshort-enums", "-fpack-struct=*", "-fwchar-type=*", "-fsigned-wchar",
+    "-fno-signed-char", "-fpack-struct=*", "-fwchar-type=*", "-fsigned-wchar",
     "-fno-signed-wchar", "-mms-bitfields", "-fclang-abi-compat=*", "-fmax-type-align=*",
     "-mlong-double-64",
     /* Arithmetic */
@@ -51,18 +53,29 @@ void cxx_add_options(cc_words *job, const char *const *options)
     cxx_insert(job, job->count - INPUT_WORDS, options);
 }
 
-cc_words cxx_host_pass(cc_words job, const char *const *more)
+static cc_words derive(cc_words job, const char *const *more, const char *const *input)
 {
     cc_words pass = {0};
     for (size_t i = 0; i < job.count - INPUT_WORDS; i++) {
-        if (cc_is_listed(job.words[i], outputs_with_values))
+        if (cc_is_listed(job.words[i], outputs_with_values) ||
+            (input == text_input && cxx_equal(job.words[i], "-include-pch")))
             i++;
         else if (!cxx_matches(job.words[i], outputs))
             cc_words_add(&pass, job.words[i]);
     }
     cxx_add_all(&pass, more);
-    cxx_add_all(&pass, job.words + job.count - INPUT_WORDS);
+    cxx_add_all(&pass, input);
     return pass;
+}
+
+cc_words cxx_host_pass(cc_words job, const char *const *more)
+{
+    return derive(job, more, job.words + job.count - INPUT_WORDS);
+}
+
+cc_words cxx_host_pass_over_text(cc_words job, const char *const *more)
+{
+    return derive(job, more, text_input);
 }
 
 cc_words cxx_host_pass_with_device_macro(cc_words job, const char *const *more)
@@ -93,6 +106,6 @@ cc_words cxx_device_pass(cc_words job, cc_words user, const char *const *more)
         if (cxx_matches(job.words[i], of_language))
             cc_words_add(&pass, job.words[i]);
     cxx_add_all(&pass, more);
-    CXX_ADD(&pass, "-x", "c++-cpp-output", "-");
+    cxx_add_all(&pass, text_input);
     return pass;
 }

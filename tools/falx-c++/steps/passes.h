@@ -6,11 +6,13 @@
 
 #define CXX_DEVICE_MACRO "__SYCL_DEVICE_ONLY__"
 
-/* These two keep the host's flags, and write nothing but what `more` asks for. */
+/* These keep the host's flags, and write nothing but what `more` asks for. */
 cc_words cxx_host_pass(cc_words job, const char *const *more);
 cc_words cxx_host_pass_with_device_macro(cc_words job, const char *const *more);
+/* This one reads preprocessed text from standard input. */
+cc_words cxx_host_pass_over_text(cc_words job, const char *const *more);
 
-/* Compiles preprocessed text from standard input to bitcode. Of the host's flags it has only those
+/* Compiles such text to bitcode. Of the host's flags it has only those
  * that change the language. `user` is the command of clang's driver. */
 cc_words cxx_device_pass(cc_words job, cc_words user, const char *const *more);
 

@@ -3,6 +3,8 @@
 #include "support/memory.h"
 #include "system/lists.h"
 
+#include <ctype.h>
+
 typedef struct rewriter {
     cxx_edits *edits;
     cc_words *host_flags;
@@ -83,6 +85,10 @@ static bool take_attribute(rewriter *self, const cxx_token *space, cxx_token *na
         require(self->edits, list, list_end, kind,
                 end > name + 1 ? cxx_spell(name + 1, end) : "()");
     cxx_add_once(self->host_flags, "-Wno-unknown-attributes");
+    /* The host does not read the arguments, which may be a constant's only use. */
+    for (const cxx_token *at = name + 1; at < end; at++)
+        if (cxx_is_word(at) && !isdigit((unsigned char)*at->at))
+            cxx_add_once(self->host_flags, "-Wno-unused-variable");
     if (!space && cc_is_listed(plain, of_opencl))
         cxx_add_once(self->host_flags,
                      CC_FORMAT("-D%s(...)=falx_attribute", cxx_spell(name, name + 1)));

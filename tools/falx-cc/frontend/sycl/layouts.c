@@ -1,6 +1,7 @@
 /* LLVM's C interface reaches most of debug information only as operands, by their numbers. */
 #include "frontend/sycl/layouts.h"
 
+#include "frontend/sycl/sycl.h"
 #include "support/errors.h"
 #include "support/memory.h"
 
@@ -112,8 +113,7 @@ static void describe_members(LLVMValueRef type, const char *path, cc_words *line
 {
     if (!is_of_kind(type, LLVMDICompositeTypeMetadataKind))
         return;
-    const char *position = position_of(type);
-    bool is_users = !strstr(position, "/falx/sycl/") && !strstr(position, "/falx/opt-in/");
+    bool is_users = !sycl_is_of_falx(position_of(type));
     ir_values members = operands_of(operand(type, ELEMENTS));
     for (size_t i = 0; i < members.count; i++) {
         LLVMValueRef member = members.at[i];

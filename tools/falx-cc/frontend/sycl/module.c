@@ -2,8 +2,26 @@
 #include "frontend/sycl/sycl.h"
 
 #include "support/errors.h"
+#include "support/memory.h"
 
 #include <llvm-c/BitWriter.h>
+#include <string.h>
+
+/* With -fshort-wchar it would keep the built-in functions from being linked. */
+static void hide_wchar_size(LLVMModuleRef module)
+{
+    static const char flags[] = "llvm.module.flags", key[] = "wchar_size", hidden[] = "falx.wchar";
+    unsigned count = LLVMGetNamedMetadataNumOperands(module, flags);
+    LLVMValueRef *all = CC_NEW(count, LLVMValueRef), operands[3];
+    LLVMGetNamedMetadataOperands(module, flags, all);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMGetMDNodeOperands(all[i], operands);
+        if (LLVMValueAsMetadata(operands[1]) ==
+            LLVMMDStringInContext2(ir_context, key, strlen(key)))
+            LLVMReplaceMDNodeOperandWith(
+                all[i], 1, LLVMMDStringInContext2(ir_context, hidden, strlen(hidden)));
+    }
+}
 
 LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
 {
@@ -15,6 +33,7 @@ LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
         if (LLVMGetNamedGlobal(module, of_host[i]))
             LLVMDeleteGlobal(LLVMGetNamedGlobal(module, of_host[i]));
     ir_run_passes(module, NULL, "globaldce");
+    hide_wchar_size(module);
     return module;
 }
 

@@ -13,6 +13,10 @@
 namespace sycl::detail
 {
 
+static_assert(sizeof(falx_status) == sizeof(int) &&
+                  alignof(falx_embedded_kernel) == alignof(void *),
+              "libfalx has the usual layouts; compile without -fshort-enums and -fpack-struct");
+
 /* this_file.hpp defines it, so that the rest can be in a precompiled header. */
 namespace
 {

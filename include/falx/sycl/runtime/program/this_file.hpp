@@ -27,7 +27,7 @@ namespace sycl::detail
 namespace
 {
 #ifdef FALX_SYCL_LINKED
-falx_embedded_bundle this_bundle = {FALX_SYCL_LINKED, SIZE_MAX, 0};
+falx_embedded_bundle this_bundle = {FALX_SYCL_LINKED, ~size_t(), 0};
 #else
 falx_embedded_bundle this_bundle = {FALX_SYCL_BUNDLE_BYTES, sizeof FALX_SYCL_BUNDLE_BYTES - 1, 0};
 #endif
