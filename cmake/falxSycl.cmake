@@ -12,8 +12,13 @@ function(add_sycl_to_target)
     foreach(property LINK_LIBRARIES INTERFACE_LINK_LIBRARIES)
         set_property(TARGET ${sycl_TARGET} APPEND PROPERTY ${property} falx::sycl)
     endforeach()
+    set(targets "")
+    if(FALX_SYCL_TARGETS)
+        string(REPLACE ";" "," targets "-fsycl-targets=${FALX_SYCL_TARGETS}")
+    endif()
     # Then the compiler is falx-c++ already, or a wrapper of it such as mpicxx.
     if(CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES MATCHES "/falx/opt-in")
+        target_compile_options(${sycl_TARGET} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${targets}>")
         return()
     endif()
 
@@ -33,7 +38,7 @@ function(add_sycl_to_target)
     if(NOT is_launched)
         get_property(compiling TARGET ${sycl_TARGET} PROPERTY CXX_COMPILER_LAUNCHER)
         get_property(linking TARGET ${sycl_TARGET} PROPERTY CXX_LINKER_LAUNCHER)
-        list(PREPEND compiling "${compiler}" "--in-place-of=${CMAKE_CXX_COMPILER}")
+        list(PREPEND compiling "${compiler}" "--in-place-of=${CMAKE_CXX_COMPILER}" ${targets})
         list(PREPEND linking "${compiler}" --link-with)
         # One compiler cannot read the other's precompiled headers.
         set_target_properties(${sycl_TARGET} PROPERTIES

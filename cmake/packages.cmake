@@ -1,4 +1,4 @@
-# `cpack` makes four .deb files. A GPU host needs only the first, and none of LLVM.
+# `cpack` makes five .deb files. A GPU host needs only the first, and none of LLVM.
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The falx project" CACHE STRING "The packages' maintainer")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}/packages")
@@ -25,8 +25,12 @@ falx_package(COMMAND falx utils "${runtime}"
 # dpkg-shlibdeps misses LLVM when it reaches it through the link that llvm-22-dev owns.
 falx_package(COMPILER falx-cc devel "clang-22, lld-22, libclc-22, libllvm22"
              "The compiler for OpenCL C, which the library runs to build kernels from source.")
+falx_package(SYCL falx-c++ devel
+             "falx-cc (= ${PROJECT_VERSION}), libfalx-dev (= ${PROJECT_VERSION}), clang-22"
+             "The compiler for SYCL programs, which takes the place of icpx -fsycl in a build.")
+set(CPACK_DEBIAN_SYCL_PACKAGE_RECOMMENDS libomp-22-dev)
 set(CPACK_DEBIAN_RUNTIME_PACKAGE_SUGGESTS "falx-cc, libhwloc15, ocl-icd-libopencl1")
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SUGGESTS falx-cc)
-set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS falx-cc)
+set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SUGGESTS "falx-cc, falx-c++")
 
 include(CPack)

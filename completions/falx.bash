@@ -1,4 +1,4 @@
-# Completion for falx and falx-cc. Commands and options are read from --help.
+# Completion for falx, falx-cc and falx-c++. Commands and options are read from --help.
 # shellcheck shell=bash
 
 _falx_devices() {
@@ -13,7 +13,7 @@ _falx_choices() {
     *,--device,*) _falx_devices "$program" ;;
     *,--target,*) echo cpu x86-64 x86-64-v{2,3,4} ptx spirv opencl gfx90a gfx942 gfx1100 ;;
     *,--vectorise,*) echo auto always never ;;
-    falx-cc,*,-*) [[ $4 == -* ]] && "$program" --help | grep -oE -- '--[a-z-]+' ;;
+    falx-cc,*,-* | falx-c++,*,-*) [[ $4 == -* ]] && "$program" --help | grep -oE -- '--[a-z-]+' ;;
     falx,,*,-*) echo --help --version ;;
     falx,,*) "$program" --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p' ;;
     falx,*,-*) [[ $4 == -* ]] && echo --help && "$program" "$command" --help | grep -oE -- '--[a-z-]+' ;;
@@ -40,4 +40,4 @@ _falx() {
     fi
 }
 
-complete -o default -F _falx falx falx-cc
+complete -o default -F _falx falx falx-cc falx-c++

@@ -242,7 +242,7 @@ else()
     run_test(piglit.compile COMMAND ${piglit} --cases 0 --every 5 --target spirv,gfx90a,gfx942,gfx1100)
     run_test(maths COMMAND maths_accuracy native_cpu "${CMAKE_CURRENT_SOURCE_DIR}/maths/maths.cl")
     # A client would have to be sanitised too.
-    foreach(check installed packages fetched abi)
+    foreach(check installed packages fetched compiler abi)
         run_test(install_${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/${check}" "${PROJECT_BINARY_DIR}")
     endforeach()
     run_test(python COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}" "${FALX_PYTHON}"

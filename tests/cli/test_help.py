@@ -102,6 +102,7 @@ def test_the_man_pages_and_the_manual_have_the_options_of_the_help():
     helps = "".join(falx(*words, "--help").stdout for words in [[], *([c] for c in COMMANDS)])
     assert options_in(man_page("falx")) == options_in(helps)
     assert options_in(man_page("falx-cc")) == options_in(falx_cc("--help").stdout)
+    assert options_in(man_page("falx-c++")) == options_in(call(BIN / "falx-c++", "--help").stdout)
     manual = options_in((ROOT / "docs/cli.md").read_text())
     assert manual == options_in(helps + falx_cc("--help").stdout)
 

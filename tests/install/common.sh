@@ -59,6 +59,13 @@ build_client() {
     quietly as_user cmake --build built -j 2
 }
 
+# Usage: run_sycl_client FOLDER [EXPECTED]
+run_sycl_client() {
+    local printed
+    printed=$(as_user "$1/squares")
+    [ "$printed" = "${2:-14 on the device}" ] || fail "the SYCL client printed: $printed"
+}
+
 # Usage: run_readme LIBDIR. It builds the README's program, so that it stays true.
 run_readme() {
     local flags

@@ -27,3 +27,4 @@ set_target_properties(opted_in PROPERTIES CXX_STANDARD 11) # falx::sycl raises i
 add_library(not_opted_in OBJECT not_opted_in.cpp)
 target_link_libraries(not_opted_in PRIVATE falx::falx)
 target_compile_features(not_opted_in PRIVATE cxx_std_17)
+add_subdirectory(sycl)

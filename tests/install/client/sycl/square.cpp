@@ -1,0 +1,6 @@
+#include "squares.hpp"
+
+int square(int x)
+{
+    return x * x;
+}
