@@ -57,6 +57,7 @@ TEST(vecs_compute_element_by_element)
         EXPECT(holds(!(v - 1), -1, 0, 0, 0) && holds(v - 1 && v - 4, 0, -1, -1, 0));
         static_assert(std::is_same_v<decltype(sycl::double2() < 1), sycl::long2>);
         EXPECT(holds(v++, 1, 2, 3, 4) && holds(--v *= v, 1, 4, 9, 16));
+        EXPECT(holds(v -= {one, 2, 3, 4.5}, 0, 2, 6, 11.5));
 
         int4 n{one, -6, 7, 8};
         EXPECT(holds(n % 4, 1, -2, 3, 0) && holds(n >> 1, 0, -3, 3, 4) && holds(~n, -2, 5, -8, -9));

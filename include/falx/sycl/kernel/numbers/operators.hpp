@@ -78,11 +78,12 @@ constexpr T complement(T x)
         else                                                                                       \
             return lifted<scalar::name<element_t<V>>>::template call<V>(a, b);                     \
     }                                                                                              \
-    template <typename A, typename B, when<has<target_t<A, B>>> = 0>                               \
+    template <typename A, typename B = array_t<std::remove_reference_t<A>>,                        \
+              when<has<target_t<A, B>>> = 0>                                                       \
     constexpr A &operator op## = (A && a, const B &b)                                              \
     {                                                                                              \
         detail::assignable(a) = arrays::operator op(a, b);                                         \
-        return a;                                                                                  \
+        return static_cast<A &>(a);                                                                \
     }                                                                                              \
     }
 
