@@ -1,5 +1,5 @@
 /* A work-group runs on one thread. So atomic operations on its local memory, and those whose scope
- * does not reach beyond it, become plain ones, and such fences go. */
+ * does not reach beyond it, become plain ones, and such fences only restrain the compiler. */
 #include "target/cpu/kernel.h"
 
 #include "lower/lower.h"
@@ -71,7 +71,7 @@ void cpu_lower_atomics(LLVMValueRef function)
         bool is_plain = stays_in_group(at);
         LLVMSetAtomicSyncScopeID(at, whole_system);
         if (is_plain && LLVMIsAFenceInst(at))
-            LLVMInstructionEraseFromParent(at);
+            LLVMSetAtomicSingleThread(at, true);
         else if (is_plain && ir_is_access(at))
             LLVMSetOrdering(at, LLVMAtomicOrderingNotAtomic);
         else if (is_plain)

@@ -72,6 +72,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     ir_run_passes(module, machine, "thinlto-pre-link<O3>");
 
     for (size_t k = 0; k < count; k++) {
+        cpu_mark_argument_loads(kernels[k].step);
         cpu_split_at_barriers(&kernels[k], &target);
         cpu_clear_step_attributes(&kernels[k]);
         ir_run_function_passes(kernels[k].step, machine, "sroa");

@@ -75,6 +75,8 @@ typedef struct cpu_target {
 void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body);
 /* Once the body is inlined. */
 void cpu_bind_step(cpu_kernel *kernel);
+/* As invariant, so that they are repeated after a barrier. Optimising makes new ones. */
+void cpu_mark_argument_loads(LLVMValueRef step);
 /* Drops what LLVM inferred from the step before it was split. */
 void cpu_clear_step_attributes(const cpu_kernel *kernel);
 /* Of the step's parameters: in a vector of work-items, or across a whole group. */
@@ -121,6 +123,9 @@ const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char
 
 /* atomics.c: only after widening, which must keep the lanes of an atomic operation apart. */
 void cpu_lower_atomics(LLVMValueRef function);
+
+/* copies.c */
+void cpu_expand_copies(LLVMValueRef model);
 
 /* retries.c: the model has the form that the uniformity analysis needs. */
 void cpu_outline_retries(LLVMValueRef model);

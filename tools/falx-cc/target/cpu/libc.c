@@ -1,4 +1,4 @@
-/* Binds the calls that the C library serves: printf, and maths for rare arguments. */
+/* Binds the calls that the C library serves: printf, abort, and maths for rare arguments. */
 #include "target/cpu/kernel.h"
 
 #include "ir/placeholders.h"
@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Without a C toolchain there are no unversioned names, so the loader is asked for the file. */
 static void add_library(cc_words *argv, const char *soname)
@@ -27,21 +28,55 @@ cc_words cpu_list_libraries(void)
     return libraries;
 }
 
-/* As OpenCL requires, the text is out once the kernel has completed. */
+static void flush_output(LLVMModuleRef module)
+{
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(ir_context, 0);
+    LLVMValueRef output = LLVMGetNamedGlobal(module, "stdout");
+    LLVMValueRef file = LLVMBuildLoad2(
+        ir_builder, pointer, output ? output : LLVMAddGlobal(module, pointer, "stdout"), "");
+    ir_call_named("fflush", ir_i32, &file, 1);
+}
+
+static void print_as_error(LLVMModuleRef module, LLVMValueRef call)
+{
+    unsigned count = ir_operand_count(call) + 1;
+    LLVMValueRef *args = CC_NEW(count, LLVMValueRef);
+    args[0] = ir_int(ir_i32, STDERR_FILENO);
+    for (unsigned i = 1; i < count; i++)
+        args[i] = LLVMGetOperand(call, i - 1);
+    LLVMTypeRef type = LLVMFunctionType(ir_i32, (LLVMTypeRef[]){ir_i32, LLVMTypeOf(args[1])}, 2, true);
+    LLVMPositionBuilderBefore(ir_builder, call);
+    ir_replace(call, ir_call(LLVMGetOrInsertFunction(module, "dprintf", strlen("dprintf"), type), args, count));
+}
+
+/* As OpenCL requires, the text is out once the kernel has completed. A failed assertion ends the
+ * program as it would on the host. */
+static void lower_print_and_traps(LLVMValueRef function)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    ir_values all = ir_instructions(function);
+    for (size_t i = 0; i < all.count; i++) {
+        LLVMValueRef at = all.at[i];
+        bool prints = strcmp(ir_callee_name(at), CC_PRINT) == 0;
+        if (prints && flow_is_dead_end(LLVMGetInstructionParent(at))) {
+            print_as_error(module, at);
+        } else if (prints) {
+            LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(at));
+            flush_output(module);
+        } else if (ir_calls_intrinsic(at, "llvm.trap")) {
+            LLVMPositionBuilderBefore(ir_builder, at);
+            flush_output(module);
+            ir_call_named("abort", ir_void, NULL, 0);
+        }
+    }
+}
+
 void cpu_lower_print(LLVMModuleRef module)
 {
+    ir_run_own_pass(module, lower_print_and_traps);
     LLVMValueRef print = LLVMGetNamedFunction(module, CC_PRINT);
-    if (!print)
-        return;
-    LLVMTypeRef pointer = LLVMPointerTypeInContext(ir_context, 0);
-    LLVMValueRef output = LLVMAddGlobal(module, pointer, "stdout");
-    ir_values calls = ir_users(print);
-    for (size_t i = 0; i < calls.count; i++) {
-        LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(calls.at[i]));
-        LLVMValueRef file = LLVMBuildLoad2(ir_builder, pointer, output, "");
-        ir_call_named("fflush", ir_i32, &file, 1);
-    }
-    ir_rename(print, "printf");
+    if (print)
+        ir_rename(print, "printf");
 }
 
 void cpu_name_libm_functions(LLVMModuleRef module)

@@ -9,32 +9,51 @@
 
 #include <string.h>
 
+static void mark_invariant(LLVMValueRef load)
+{
+    LLVMSetMetadata(load, ir_metadata_kind("invariant.load"),
+                    LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
+}
+
 static LLVMValueRef load_invariant(LLVMTypeRef type, LLVMValueRef base, size_t offset)
 {
     LLVMValueRef value =
         LLVMBuildLoad2(ir_builder, type, ir_offset(base, ir_int(ir_i64, offset)), "");
     LLVMSetAlignment(value, (unsigned)fx_min(LLVMGetAlignment(value), CC_TRUSTED_ALIGNMENT));
-    LLVMSetMetadata(value, ir_metadata_kind("invariant.load"),
-                    LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
+    mark_invariant(value);
     return value;
+}
+
+void cpu_mark_argument_loads(LLVMValueRef step)
+{
+    ir_values all = ir_instructions(step);
+    for (size_t i = 0; i < all.count; i++)
+        if (LLVMIsALoadInst(all.at[i]) &&
+            flow_base_pointer(ir_address(all.at[i])) == LLVMGetParam(step, CPU_ARGS))
+            mark_invariant(all.at[i]);
+}
+
+static LLVMValueRef pass_struct(const fx_param *param, LLVMValueRef block, LLVMValueRef body, unsigned index)
+{
+    LLVMTypeRef type = LLVMGetTypeAttributeValue(ir_find_attribute(body, index + 1, "byval"));
+    uint64_t alignment = LLVMGetEnumAttributeValue(ir_find_attribute(body, index + 1, "align"));
+    LLVMValueRef given = ir_offset(block, ir_int(ir_i64, param->offset));
+    ir_remove_attribute(body, index + 1, "byval");
+    if (alignment <= CC_TRUSTED_ALIGNMENT && cc_is_only_read(LLVMGetParam(body, index)))
+        return given;
+    LLVMValueRef copy = LLVMBuildAlloca(ir_builder, type, "");
+    LLVMSetAlignment(copy, (unsigned)alignment);
+    LLVMBuildMemCpy(ir_builder, copy, (unsigned)alignment, given,
+                    (unsigned)fx_min(alignment, CC_TRUSTED_ALIGNMENT), ir_int(ir_i64, param->info.bytes));
+    return copy;
 }
 
 static LLVMValueRef load_argument(const cpu_kernel *kernel, LLVMValueRef body, unsigned index)
 {
     const fx_param *param = &kernel->signature->params[index];
     LLVMValueRef block = LLVMGetParam(kernel->step, CPU_ARGS);
-    LLVMAttributeRef by_value = ir_find_attribute(body, index + 1, "byval");
-    if (by_value) {
-        /* The work-item's own copy; LLVM removes it if it is only read. */
-        LLVMValueRef copy = LLVMBuildAlloca(ir_builder, LLVMGetTypeAttributeValue(by_value), "");
-        uint64_t alignment = LLVMGetEnumAttributeValue(ir_find_attribute(body, index + 1, "align"));
-        LLVMSetAlignment(copy, (unsigned)alignment);
-        LLVMBuildMemCpy(
-            ir_builder, copy, (unsigned)alignment, ir_offset(block, ir_int(ir_i64, param->offset)),
-            (unsigned)fx_min(alignment, CC_TRUSTED_ALIGNMENT), ir_int(ir_i64, param->info.bytes));
-        ir_remove_attribute(body, index + 1, "byval");
-        return copy;
-    }
+    if (ir_find_attribute(body, index + 1, "byval"))
+        return pass_struct(param, block, body, index);
     if (param->info.kind != FALX_PARAM_LOCAL)
         return load_invariant(LLVMTypeOf(LLVMGetParam(body, index)), block, param->offset);
     LLVMValueRef offset =
@@ -73,6 +92,9 @@ void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body)
                         LLVMFunctionType(ir_void, types, CPU_STEP_PARAMS, false));
     ir_add_attribute(kernel->step, CPU_ARGS + 1, "noalias");
     ir_add_attribute(kernel->step, CPU_ARGS + 1, "readonly");
+    LLVMAddAttributeAtIndex(kernel->step, CPU_ARGS + 1, ir_attribute("align", CC_TRUSTED_ALIGNMENT));
+    LLVMAddAttributeAtIndex(kernel->step, CPU_ARGS + 1,
+                            ir_attribute("dereferenceable", fx_max(kernel->signature->arg_bytes, 1)));
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "nounwind");
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "convergent");
 
@@ -118,6 +140,7 @@ void cpu_bind_step(cpu_kernel *kernel)
 {
     LLVMValueRef step = kernel->step;
     cc_lower_alignment(step, FX_MAX_ALIGNMENT);
+    cpu_mark_argument_loads(step);
     cpu_lay_out_local_arrays(kernel);
     bool knows_sub_groups = cpu_bind_sub_groups(kernel);
     kernel->ignores_groups =

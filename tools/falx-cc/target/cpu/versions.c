@@ -99,6 +99,7 @@ typedef struct candidate {
 static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes lanes,
                            uniformity *result)
 {
+    cpu_expand_copies(in->model);
     in->scratch = cpu_lay_out_lane_arrays(in->kernel, in->model, array_width);
     cpu_outline_retries(in->model);
     ir_run_function_passes(in->model, in->target->machine,
