@@ -20,6 +20,14 @@ uint exchange(local uint *shared, uint own, uint value, uint from)
     barrier(CLK_LOCAL_MEM_FENCE);
     return value;
 }}
+void add_by_retries(volatile global uint *sum, uint term)
+{{
+    uint seen = *sum, expected;
+    do
+        expected = seen;
+    while ((seen = atomic_cmpxchg(sum, expected, expected + term)) != expected);
+}}
+typedef struct {{ uint at[3]; }} triple;
 """
 HEAD = """
 kernel void NAME(global uint *out, global const uint *in, int n, int m)
@@ -93,6 +101,8 @@ class Generator:
             *["({i} / ({u} | 1))", "({i} % ({u} | 1))", "({i} / 64)", "({i} % 96)", "({i} / n)"],
             *["({i} & 127)", "({i} & ~63)", "({i} & {u})", "({i} ^ {s})", "({i} * 4 | 1)"],
             *["(int)((uint){i} % m)", "(int)({v} % 61)", "(int)((long)((uint){i} - 9) >> 26)"],
+            *["({i} + ({i} != {u}))", "({i} < {u} ? {u} : {i})", "({i} / n / m)", "({i} % 16)"],
+            *["({i} / 16)", "({i} / m % n)"],
         ]
         return self.fill(forms, depth)
 
@@ -131,6 +141,10 @@ class Generator:
             *["quad.xyz ^= vload3(x, in);", "quad = {c} ? quad : quad.yyxz;"],
             "((global uint4 *)(out + 7 * SLOTS * count))[i] = quad;",
             "atomic_add(&out[9 * SLOTS * count], {v});",
+            "add_by_retries(&out[9 * SLOTS * count], {v});",
+            "((global triple *)(out + 7 * SLOTS * count + 4 * count))[i] ="
+            "((global const triple *)in)[({t}) / 4];",
+            "((triple *)kept)[{v} & 1] = ((global const triple *)in)[x];",
         ]
         if self.has_group:
             forms += ["atomic_add(&tally, {v});"]

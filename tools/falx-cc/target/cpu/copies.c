@@ -32,6 +32,9 @@ static size_t element_bytes(LLVMModuleRef module, LLVMValueRef address)
         type = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, 0)
                                                            : LLVMGetElementType(type);
     size_t bytes = ir_size_of(module, type);
+    /* LLVM declares as bytes what it has cut out of a struct. */
+    if (bytes == 1)
+        return fx_min(LLVMGetAlignment(flow_base_pointer(address)), sizeof(uint32_t));
     return fx_is_power_of_two(bytes) ? fx_min(bytes, sizeof(uint64_t)) : sizeof(uint32_t);
 }
 

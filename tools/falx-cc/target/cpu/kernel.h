@@ -91,7 +91,7 @@ ir_values cpu_collectives(LLVMValueRef function);
 /* As if each work-item were a sub-group. */
 void cpu_lower_collectives_alone(LLVMValueRef function);
 /* Makes a version work out its local ids from the linear one, so that it may span rows. */
-void cpu_derive_local_ids(LLVMValueRef version);
+void cpu_derive_local_ids(const cpu_kernel *kernel, LLVMValueRef version);
 
 /* turns.c: makes the single version of a collective region run one turn of a work-item. */
 void cpu_make_turns(cpu_kernel *kernel, LLVMValueRef version);

@@ -44,9 +44,11 @@ static void print_as_error(LLVMModuleRef module, LLVMValueRef call)
     args[0] = ir_int(ir_i32, STDERR_FILENO);
     for (unsigned i = 1; i < count; i++)
         args[i] = LLVMGetOperand(call, i - 1);
-    LLVMTypeRef type = LLVMFunctionType(ir_i32, (LLVMTypeRef[]){ir_i32, LLVMTypeOf(args[1])}, 2, true);
+    LLVMTypeRef type =
+        LLVMFunctionType(ir_i32, (LLVMTypeRef[]){ir_i32, LLVMTypeOf(args[1])}, 2, true);
     LLVMPositionBuilderBefore(ir_builder, call);
-    ir_replace(call, ir_call(LLVMGetOrInsertFunction(module, "dprintf", strlen("dprintf"), type), args, count));
+    ir_replace(call, ir_call(LLVMGetOrInsertFunction(module, "dprintf", strlen("dprintf"), type),
+                             args, count));
 }
 
 /* As OpenCL requires, the text is out once the kernel has completed. A failed assertion ends the

@@ -12,7 +12,8 @@ static const char declare_versions[] =
 static const char declare_masked[] = "declare i1 @$Vmasked(" PARAMS ", i64)\n";
 
 /* Runs a region for every work-item: a quick vector where one fits and does not give up, otherwise
- * a masked one, and the last one or two of a row singly. A version of no lanes is never called. */
+ * a masked one, and singly the last one or two of a row, and those for which that gives up too.
+ * A version of no lanes is never called. */
 static const char run_rows[] =
     "define internal void @falx.region.$K.$R(" CPU_GROUP_TEXT ") alwaysinline {\n"
     "start:\n"
@@ -47,8 +48,8 @@ static const char run_rows[] =
     "  br i1 %masks, label %masked, label %single\n"
     "masked:\n"
     "  %lanes = call i64 @llvm.umin.i64(i64 %left, i64 $M)\n"
-    "  call i1 @$Vmasked(" ARGS ", i64 %lanes)\n"
-    "  br label %rest.end\n"
+    "  %served = call i1 @$Vmasked(" ARGS ", i64 %lanes)\n"
+    "  br i1 %served, label %rest.end, label %single, !prof !0\n"
     "single:\n"
     "  call void @$Vsingle(" ARGS ")\n"
     "  br label %rest.end\n"

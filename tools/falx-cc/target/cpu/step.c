@@ -33,7 +33,8 @@ void cpu_mark_argument_loads(LLVMValueRef step)
             mark_invariant(all.at[i]);
 }
 
-static LLVMValueRef pass_struct(const fx_param *param, LLVMValueRef block, LLVMValueRef body, unsigned index)
+static LLVMValueRef pass_struct(const fx_param *param, LLVMValueRef block, LLVMValueRef body,
+                                unsigned index)
 {
     LLVMTypeRef type = LLVMGetTypeAttributeValue(ir_find_attribute(body, index + 1, "byval"));
     uint64_t alignment = LLVMGetEnumAttributeValue(ir_find_attribute(body, index + 1, "align"));
@@ -44,7 +45,8 @@ static LLVMValueRef pass_struct(const fx_param *param, LLVMValueRef block, LLVMV
     LLVMValueRef copy = LLVMBuildAlloca(ir_builder, type, "");
     LLVMSetAlignment(copy, (unsigned)alignment);
     LLVMBuildMemCpy(ir_builder, copy, (unsigned)alignment, given,
-                    (unsigned)fx_min(alignment, CC_TRUSTED_ALIGNMENT), ir_int(ir_i64, param->info.bytes));
+                    (unsigned)fx_min(alignment, CC_TRUSTED_ALIGNMENT),
+                    ir_int(ir_i64, param->info.bytes));
     return copy;
 }
 
@@ -92,9 +94,11 @@ void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body)
                         LLVMFunctionType(ir_void, types, CPU_STEP_PARAMS, false));
     ir_add_attribute(kernel->step, CPU_ARGS + 1, "noalias");
     ir_add_attribute(kernel->step, CPU_ARGS + 1, "readonly");
-    LLVMAddAttributeAtIndex(kernel->step, CPU_ARGS + 1, ir_attribute("align", CC_TRUSTED_ALIGNMENT));
     LLVMAddAttributeAtIndex(kernel->step, CPU_ARGS + 1,
-                            ir_attribute("dereferenceable", fx_max(kernel->signature->arg_bytes, 1)));
+                            ir_attribute("align", CC_TRUSTED_ALIGNMENT));
+    LLVMAddAttributeAtIndex(
+        kernel->step, CPU_ARGS + 1,
+        ir_attribute("dereferenceable", fx_max(kernel->signature->arg_bytes, 1)));
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "nounwind");
     ir_add_attribute(kernel->step, LLVMAttributeFunctionIndex, "convergent");
 

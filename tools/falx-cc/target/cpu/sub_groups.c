@@ -29,8 +29,11 @@ static LLVMValueRef build_query(const cpu_kernel *kernel, enum cc_sub_group_quer
     LLVMValueRef item = LLVMGetParam(kernel->step, CPU_ITEM), items = ir_int(ir_i64, 1);
     LLVMValueRef width = ir_int(ir_i64, kernel->sub_group_width);
     LLVMValueRef lane = LLVMBuildURem(ir_builder, item, width, "");
-    for (unsigned d = 0; d < 3; d++)
+    for (unsigned d = 0; d < (kernel->signature->dims ? kernel->signature->dims : 3); d++)
         items = LLVMBuildNUWMul(ir_builder, items, cpu_local_size(kernel->step, d), "");
+    /* So that LLVM knows how many sub-groups there can be. */
+    items = ir_call_intrinsic("llvm.umin", &ir_i64, 1,
+                              (LLVMValueRef[]){items, ir_int(ir_i64, FX_CPU_MAX_GROUP_SIZE)}, 2);
     switch (kind) {
     case CC_SUB_GROUP_WIDTH: return width;
     case CC_SUB_GROUP_LOCAL_ID: return lane;
@@ -153,8 +156,13 @@ static LLVMValueRef divide(LLVMValueRef *number, LLVMValueRef size)
     return LLVMBuildSub(ir_builder, whole, LLVMBuildMul(ir_builder, *number, size, ""), "");
 }
 
-void cpu_derive_local_ids(LLVMValueRef version)
+void cpu_derive_local_ids(const cpu_kernel *kernel, LLVMValueRef version)
 {
+    if (kernel->signature->dims == 1) {
+        LLVMReplaceAllUsesWith(LLVMGetParam(version, CPU_LOCAL_ID),
+                               LLVMGetParam(version, CPU_ITEM));
+        return;
+    }
     ir_position_at_start(version);
     LLVMValueRef rest = LLVMBuildTrunc(ir_builder, LLVMGetParam(version, CPU_ITEM), ir_i32, "");
     for (unsigned d = 0; d < 3; d++) {

@@ -152,7 +152,7 @@ void cpu_make_turns(cpu_kernel *kernel, LLVMValueRef version)
         *scratch += fx_align_up(sizeof(exchange), FX_MAX_ALIGNMENT);
     }
     ir_run_function_passes(version, NULL, "simplifycfg,loop-simplify");
-    cpu_derive_local_ids(version);
+    cpu_derive_local_ids(kernel, version);
     LLVMBasicBlockRef prologue = make_prologue(version);
     ir_values stops = list_stops(version);
     LLVMBasicBlockRef *before = CC_NEW(stops.count, LLVMBasicBlockRef);

@@ -8,7 +8,8 @@
 
 enum {
     /* Work-groups are seldom narrower. */
-    USUAL_ROW = 16
+    USUAL_ROW = 16,
+    USUAL_SINGLE_ROW = 32
 };
 
 /* A loop with few vector operations waits for their results, unless more lanes give it more. */
@@ -81,7 +82,8 @@ static unsigned choose_quick_width(const cpu_kernel *kernel, widen_estimate esti
                  : estimate.operations <= MAX_QUICK_CODE ? 1
                                                          : 0;
     size_t width = fx_min((size_t)factor * native, most);
-    return (unsigned)(kernel->ignores_groups ? width : fx_min(width, USUAL_ROW));
+    size_t row = kernel->signature->dims == 1 ? USUAL_SINGLE_ROW : USUAL_ROW;
+    return (unsigned)(kernel->ignores_groups ? width : fx_min(width, row));
 }
 
 static const char tangled[] = "its control flow is too large, or jumps into a loop";
@@ -105,8 +107,19 @@ static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes
     ir_run_function_passes(in->model, in->target->machine,
                            "scalarizer,early-cse,adce," UNIFORMITY_PREPARATION);
     cpu_shape_params(false, in->params);
-    return uniformity_analyse(result, in->model, in->params, lanes) ? widen_obstacle(result)
-                                                                    : tangled;
+    const uniformity_lanes plain = {lanes.width, .is_sub_group = lanes.is_sub_group};
+    if (!uniformity_analyse(result, in->model, in->params, plain))
+        return tangled;
+    const char *obstacle = widen_obstacle(result);
+    if (obstacle)
+        return obstacle;
+    uniformity_extend_early(result);
+    ir_run_function_passes(in->model, in->target->machine, "early-cse,lcssa");
+    uniformity_analyse(result, in->model, in->params, plain);
+    uniformity_check_early(result);
+    ir_run_function_passes(in->model, in->target->machine, "early-cse,lcssa");
+    uniformity_analyse(result, in->model, in->params, lanes);
+    return NULL;
 }
 
 static void widen(const candidate *in, const uniformity *of)
@@ -127,7 +140,8 @@ static const char *widen_rows(candidate *in)
 
     unsigned native = vectors->vector_bits / 32;
     uniformity masked, quick;
-    const char *obstacle = analyse(in, 2 * native, (uniformity_lanes){native}, &masked);
+    const char *obstacle =
+        analyse(in, 2 * native, (uniformity_lanes){native, .may_give_up_rarely = true}, &masked);
     if (obstacle)
         return obstacle;
     widen_estimate estimate = widen_cost(&masked, vectors);
@@ -142,9 +156,17 @@ static const char *widen_rows(candidate *in)
         native};
     kernel->scatters |= estimate.scatters;
     widen(in, &masked);
-    uniformity_lanes full = {widths->quick, .may_give_up = true};
-    if (full.width > 0 && uniformity_analyse(&quick, in->model, in->params, full))
-        widen(in, &quick);
+    if (widths->quick == 0)
+        return NULL;
+    /* An index such as id % 16 is linear only in vectors up to some width. */
+    for (;; widths->quick /= 2) {
+        uniformity_analyse(&quick, in->model, in->params,
+                           (uniformity_lanes){widths->quick, .may_give_up = true});
+        if (widths->quick <= native ||
+            widen_cost(&quick, vectors).per_item <= estimate.per_item * LEAST_GAIN)
+            break;
+    }
+    widen(in, &quick);
     return NULL;
 }
 
@@ -159,7 +181,7 @@ static const char *widen_sub_groups(candidate *in)
         return obstacle;
     widen(in, &quick);
 
-    cpu_derive_local_ids(in->model);
+    cpu_derive_local_ids(in->kernel, in->model);
     ir_run_function_passes(in->model, in->target->machine, "dce");
     lanes.may_give_up = false;
     uniformity_analyse(&masked, in->model, in->params, lanes);

@@ -68,7 +68,6 @@ static bool pass_on(const uniformity *of, size_t block, const size_t *successors
     return added != 0;
 }
 
-/* Made of comparisons of linear values, so the lanes disagree only here and there in a row. */
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the depth.
 static bool is_bounds_test(const uniformity *of, LLVMValueRef condition, int depth)
 {
@@ -84,6 +83,11 @@ static bool is_bounds_test(const uniformity *of, LLVMValueRef condition, int dep
         if (!is_bounds_test(of, LLVMGetOperand(condition, i), depth + 1))
             return false;
     return true;
+}
+
+bool uniformity_is_bounds_test(const uniformity *of, LLVMValueRef condition)
+{
+    return is_bounds_test(of, condition, 0);
 }
 
 uniformity_branch uniformity_branch_of(const uniformity *of, size_t block)
@@ -182,14 +186,14 @@ static size_t find_first_effect(const flow_order *order)
     return block;
 }
 
-bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params,
-                        uniformity_lanes lanes)
+bool uniformity_precedes_effects(const uniformity *of, size_t block)
 {
-    *of = (uniformity){function, lanes.width, lanes.may_give_up, lanes.is_sub_group};
-    if (LLVMCountBasicBlocks(function) > MAX_BLOCKS || !flow_find_order(function, &of->order))
-        return false;
+    return block + (of->order.depths[block] > 0) <= of->first_effect;
+}
+
+static void find_shapes(uniformity *of, const shape *params)
+{
     uniformity_list_values(of, params);
-    of->first_effect = find_first_effect(&of->order);
     /* One more set for the function's end, and one for pass_on to work in. */
     of->set_words = of->order.count / 64 + 1;
     of->waiting = CC_NEW((of->order.count + 2) * of->set_words, uint64_t);
@@ -198,5 +202,19 @@ bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *para
         for (size_t block = 0; block < of->order.count; block++)
             changed |= update_block(of, block);
     }
+}
+
+bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params,
+                        uniformity_lanes lanes)
+{
+    *of = (uniformity){function, lanes.width, lanes.may_give_up, lanes.is_sub_group};
+    if (LLVMCountBasicBlocks(function) > MAX_BLOCKS || !flow_find_order(function, &of->order))
+        return false;
+    of->first_effect = find_first_effect(&of->order);
+    find_shapes(of, params);
+    if (lanes.may_give_up || lanes.may_give_up_rarely)
+        of->bets = uniformity_choose_bets(of);
+    if (of->bets)
+        find_shapes(of, params);
     return true;
 }

@@ -101,7 +101,8 @@ static shape with_stride(const derivation *from, uint64_t stride)
     int64_t extended = (int64_t)(stride << (64 - bits)) >> (64 - bits);
     bool is_likely = from->worst.kind == SHAPE_LIKELY || from->rule == RULE_ENDS ||
                      from->rule == RULE_ELSE || from->rule == RULE_HINT;
-    if (!is_likely)
+    if (!is_likely ||
+        (uniformity_may_bet_on(from->of, from->instruction) && from->worst.kind != SHAPE_LIKELY))
         return (shape){SHAPE_LINEAR, extended, 0};
     return from->worst.chain < MAX_CHAIN ? (shape){SHAPE_LIKELY, extended, from->worst.chain + 1}
                                          : SHAPE_OF_VARYING;
@@ -130,8 +131,10 @@ static bool has_constant(const derivation *from, uint64_t *value)
 
 static bool is_long_period(const derivation *from, uint64_t period)
 {
+    /* Vectors usually start at a multiple of their width, and then none straddles. */
+    unsigned vectors = fx_is_power_of_two(period) ? 1 : VECTORS_PER_PERIOD;
     return from->left.stride > 0 &&
-           period / from->of->width / VECTORS_PER_PERIOD >= (uint64_t)from->left.stride;
+           period / from->of->width / vectors >= (uint64_t)from->left.stride;
 }
 
 static shape derive_shift_right(derivation *from)
@@ -156,8 +159,8 @@ static shape derive_and(derivation *from)
     if (stride % lowest != 0)
         return is_long_period(from, lowest) ? if_ends_agree(from, 0) : SHAPE_OF_VARYING;
     uint64_t distance = from->left.stride < 0 ? -stride : stride;
-    return (beyond - 1) / from->of->width >= distance ? if_ends_agree(from, from->left.stride)
-                                                      : SHAPE_OF_VARYING;
+    return (beyond - 1) / (from->of->width - 1) >= distance ? if_ends_agree(from, from->left.stride)
+                                                            : SHAPE_OF_VARYING;
 }
 
 static shape derive_division(derivation *from, bool is_remainder)
@@ -211,7 +214,9 @@ static shape derive_from_two(derivation *from)
         return with_stride(from, left + right);
     if (opcode == LLVMSub)
         return with_stride(from, left - right);
-    if (left == 0 && right == 0 && !ir_is_division(from->instruction)) {
+    if (left == 0 && right == 0 && ir_is_division(from->instruction))
+        return if_ends_agree(from, 0);
+    if (left == 0 && right == 0) {
         from->rule = RULE_SAME;
         return with_stride(from, 0);
     }
@@ -255,15 +260,41 @@ static shape derive_choice(derivation *from)
                                                 : SHAPE_OF_VARYING;
 }
 
+static shape guess(derivation *from, uint64_t stride)
+{
+    from->rule = RULE_HINT;
+    from->worst = SHAPE_OF_UNIFORM;
+    return with_stride(from, stride);
+}
+
 static shape derive_from_hint(derivation *from)
 {
     LLVMValueRef hint = LLVMGetMetadata(from->instruction, ir_metadata_kind(HINT)), stride;
     if (!hint)
         return SHAPE_OF_VARYING;
     LLVMGetMDNodeOperands(hint, &stride);
-    from->rule = RULE_HINT;
-    from->worst.chain = 0;
-    return with_stride(from, LLVMConstIntGetZExtValue(stride));
+    return guess(from, LLVMConstIntGetZExtValue(stride));
+}
+
+/* For what has a varying operand. An index that is clamped or wrapped at an array's edge is linear
+ * in its interior. */
+static shape derive_from_varying(derivation *from)
+{
+    LLVMValueRef instruction = from->instruction;
+    if (LLVMIsACastInst(instruction) && uniformity_has_hint(instruction))
+        return derive_from_hint(from);
+    bool is_extension = LLVMIsAZExtInst(instruction) || LLVMIsASExtInst(instruction);
+    if (!(is_extension || LLVMIsASelectInst(instruction)) ||
+        LLVMTypeOf(LLVMGetOperand(instruction, 0)) != ir_i1 ||
+        !uniformity_is_bounds_test(from->of, LLVMGetOperand(instruction, 0)))
+        return SHAPE_OF_VARYING;
+    if (is_extension)
+        return guess(from, 0);
+    shape one = from->right, other = uniformity_shape(from->of, LLVMGetOperand(instruction, 2));
+    if (one.kind == SHAPE_VARYING || other.kind == SHAPE_VARYING ||
+        (one.stride != other.stride && one.stride != 0 && other.stride != 0))
+        return SHAPE_OF_VARYING;
+    return guess(from, (uint64_t)(one.stride | other.stride));
 }
 
 static shape derive(derivation *from)
@@ -309,12 +340,11 @@ shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_ru
     *rule = RULE_OPERANDS;
     if (collective_of(instruction) != COLLECTIVE_NONE)
         return derive_collective(&from);
-    bool is_hinted = LLVMIsACastInst(instruction) && uniformity_has_hint(instruction);
-    if (uniformity_must_repeat(instruction) || (from.worst.kind == SHAPE_VARYING && !is_hinted))
+    if (uniformity_must_repeat(instruction))
         return SHAPE_OF_VARYING;
     if (is_uniform)
         return SHAPE_OF_UNIFORM;
-    shape result = is_hinted ? derive_from_hint(&from) : derive(&from);
+    shape result = from.worst.kind == SHAPE_VARYING ? derive_from_varying(&from) : derive(&from);
     *rule = from.rule;
     return result;
 }

@@ -43,13 +43,15 @@ typedef enum shape_rule {
     RULE_ENDS,     /* its first and last lane lie as far apart as they should */
     RULE_CHOICE,   /* a select: the chosen operand is */
     RULE_ELSE,     /* a select: it takes its last operand, and that is */
-    RULE_HINT      /* it has a hint: every lane is compared */
+    RULE_HINT      /* a hint or a guess: every lane is compared */
 } shape_rule;
 
 typedef struct uniformity_lanes {
     unsigned width;
     /* The code may give up before its first effect, and so bets on how guards and checks go. */
     bool may_give_up;
+    /* Otherwise it may still give up where an index overflows. */
+    bool may_give_up_rarely;
     bool is_sub_group; /* the lanes are exactly one */
 } uniformity_lanes;
 
@@ -64,6 +66,7 @@ typedef struct uniformity {
     shape *shapes;
     uint64_t *waiting; /* for each block, a set of positions; `order.count` is the function's end */
     size_t set_words;
+    bool *bets;          /* for each value, or NULL */
     size_t first_effect; /* no block before this position has or follows an effect */
 } uniformity;
 
@@ -75,6 +78,10 @@ bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *para
 
 #define UNIFORMITY_NOWHERE SIZE_MAX
 
+/* No effect can come before the block's start, in any round. */
+bool uniformity_precedes_effects(const uniformity *of, size_t block);
+/* Made of comparisons of linear values, so the lanes disagree only here and there in a row. */
+bool uniformity_is_bounds_test(const uniformity *of, LLVMValueRef condition);
 /* The earliest block at which lanes may be waiting while `block` runs. */
 size_t uniformity_first_waiting(const uniformity *of, size_t block);
 bool uniformity_may_wait_at(const uniformity *of, size_t block, size_t at);
@@ -115,5 +122,19 @@ bool uniformity_has_hint(LLVMValueRef instruction);
 /* Each work-item must do it for itself, even with the same operands. */
 bool uniformity_must_repeat(LLVMValueRef instruction);
 bool uniformity_has_effect(LLVMValueRef instruction);
+
+/* ---- bets.c ---- */
+
+/* After an analysis without bets. NULL if there are none. */
+bool *uniformity_choose_bets(const uniformity *of);
+/* It becomes a bet if its operands need no check. */
+bool uniformity_may_bet_on(const uniformity *of, LLVMValueRef instruction);
+
+/* ---- indices.c: each changes the function, which must then be analysed again ---- */
+
+/* Extends the terms of a likely index, in place of their sum. */
+void uniformity_extend_early(const uniformity *of);
+/* Moves what needs a check to the function's start, where it can become a bet. */
+void uniformity_check_early(const uniformity *of);
 
 #endif

@@ -209,8 +209,7 @@ static void widen_block(route *on, size_t block)
         LLVMBuildRet(ir_builder, ir_int(ir_i1, true));
         return;
     }
-    in->can_give_up =
-        in->of->may_give_up && block + (in->of->order.depths[block] > 0) <= in->of->first_effect;
+    in->can_give_up = in->of->may_give_up && uniformity_precedes_effects(in->of, block);
     bool has_all = next == UNIFORMITY_NOWHERE && !uniformity_is_dead_end(in->of, block);
     in->mask = has_all ? on->all_lanes : load(here->waiting);
     LLVMBuildStore(ir_builder, LLVMConstNull(LLVMTypeOf(in->mask)), here->waiting);

@@ -95,15 +95,9 @@ static LLVMValueRef check_choice(const widener *in, LLVMValueRef select, shape_r
                            widen_holds(in, LLVMGetOperand(select, 2)), "");
 }
 
-void widen_linear(const widener *in, LLVMValueRef instruction)
+static void derive_parts(const widener *in, LLVMValueRef instruction, shape_rule rule,
+                         LLVMValueRef *parts)
 {
-    LLVMValueRef *parts = widen_value(in, instruction)->parts;
-    shape_rule rule;
-    uniformity_derive(in->of, instruction, &rule);
-    if (rule == RULE_HINT) {
-        check_hint(in, instruction, parts);
-        return;
-    }
     unsigned count = ir_operand_count(instruction);
     LLVMValueRef *bases = CC_NEW(count + 1, LLVMValueRef), holds = ir_int(ir_i1, true);
     bool is_uniform = true;
@@ -132,4 +126,19 @@ void widen_linear(const widener *in, LLVMValueRef instruction)
     if (rule == RULE_SAME)
         parts[PART_BASE] = LLVMBuildFreeze(ir_builder, parts[PART_BASE], "");
     parts[PART_HOLDS] = holds;
+}
+
+void widen_linear(const widener *in, LLVMValueRef instruction)
+{
+    LLVMValueRef *parts = widen_value(in, instruction)->parts;
+    shape_rule rule;
+    uniformity_derive(in->of, instruction, &rule);
+    if (rule == RULE_HINT)
+        check_hint(in, instruction, parts);
+    else
+        derive_parts(in, instruction, rule, parts);
+    /* A bet. It may have been moved to where its operands have no value. */
+    if (uniformity_shape(in->of, instruction).kind == SHAPE_LINEAR &&
+        uniformity_may_bet_on(in->of, instruction))
+        widen_give_up_unless(in, LLVMBuildFreeze(ir_builder, parts[PART_HOLDS], ""));
 }

@@ -120,6 +120,13 @@ static void branch_expecting(LLVMValueRef condition, LLVMBasicBlockRef usual,
                     LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, weights, 3)));
 }
 
+void widen_give_up_unless(const widener *in, LLVMValueRef condition)
+{
+    LLVMBasicBlockRef usual = widen_new_block(in);
+    branch_expecting(condition, usual, in->give_up);
+    LLVMPositionBuilderAtEnd(ir_builder, usual);
+}
+
 /* The ways to do one access, which end in the same block. */
 typedef struct ways {
     const widener *in;
@@ -161,9 +168,7 @@ static LLVMValueRef access_together(const widener *in, LLVMValueRef access, acce
     LLVMValueRef address = ir_address(access), holds = widen_holds(in, address);
     LLVMValueRef always = ir_int(ir_i1, true);
     if (holds != always && in->can_give_up) {
-        LLVMBasicBlockRef usual = widen_new_block(in);
-        branch_expecting(holds, usual, in->give_up);
-        LLVMPositionBuilderAtEnd(ir_builder, usual);
+        widen_give_up_unless(in, holds);
         holds = always;
     }
     bool needs_mask = !widen_is_full(in) && uniformity_shape(in->of, address).stride != 0;

@@ -219,7 +219,9 @@ LLVMValueRef widen_distances(const widener *in, LLVMValueRef value)
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the chain of a likely value.
 static LLVMValueRef build_vector(const widener *in, LLVMValueRef value, shape known)
 {
-    if (known.kind == SHAPE_VARYING || (known.kind == SHAPE_LIKELY && uniformity_has_hint(value)))
+    bool was_guessed = known.kind == SHAPE_LIKELY && !LLVMIsAPHINode(value) &&
+                       widen_value(in, value)->parts[PART_LANES];
+    if (known.kind == SHAPE_VARYING || was_guessed)
         return part_of(in, value, PART_LANES);
     if (known.kind == SHAPE_LIKELY && !LLVMIsAPHINode(value))
         return widen_operation(in, value);

@@ -7,7 +7,7 @@
 typedef enum widen_part {
     PART_BASE,  /* of a linear or likely value */
     PART_HOLDS, /* of a likely one: the result of its check */
-    /* Of a varying value, or one with a hint. Of a likely phi, the lanes' distances from its
+    /* Of a varying value, or a guessed one. Of a likely phi, the lanes' distances from its
      * base: stepping it leaves those alone, so a loop does not compute them. */
     PART_LANES,
     PART_COUNT
@@ -91,6 +91,7 @@ access_kind widen_access_kind(const uniformity *of, LLVMValueRef access);
 /* Work-items that share out an array step through it by the size of their group or of the range,
  * which is often too far for the processor to see a pattern. */
 bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block);
+void widen_give_up_unless(const widener *in, LLVMValueRef condition);
 /* Gives a load's lanes. */
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access);
 
