@@ -6,7 +6,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from conftest import BIN, NO_OPENCL, call, needs_compiler, write
+from conftest import NO_OPENCL, call, needs_compiler, write
+from cxx import falx_cxx
 
 pytestmark = needs_compiler
 
@@ -47,7 +48,7 @@ void run(sycl::queue &q, int *p, shape *s, int (*f)(int), long double big, int n
 
 
 def build(source, *flags, status=0):
-    return call(BIN / "falx-c++", write("a.cpp", source), *flags, status=status)
+    return falx_cxx(write("a.cpp", source), *flags, status=status)
 
 
 def test_each_forbidden_thing_is_an_error_at_its_line():
@@ -85,7 +86,7 @@ int main(int argc, char **) try {
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("program")
-    call(BIN / "falx-c++", write(folder / "a.cpp", PROGRAM), "-o", folder / "a")
+    falx_cxx(write(folder / "a.cpp", PROGRAM), "-o", folder / "a")
     return folder / "a"
 
 

@@ -2,6 +2,8 @@
  * first use, which indexes a table in every device context. */
 #include "core/program/program.h"
 
+#include "image/bundle/bundle.h"
+
 #include <stdlib.h>
 
 /* Readers take no lock, so a table that has been outgrown stays. */
@@ -66,13 +68,18 @@ static falx_status load(fx_device_context *device_context, falx_embedded_kernel 
                         falx_kernel **kernel)
 {
     falx_embedded_bundle *bundle = embedded->bundle;
+    if (!bundle->bytes)
+        return FX_INVALID("a kernel calls a SYCL_EXTERNAL function of another file, and another "
+                          "compiler has linked the program; link it with falx-c++");
     uint64_t of_bundle = number_of(&bundle->number), of_kernel = number_of(&embedded->number);
     fx_embedded_table *table = make_room(&device_context->embedded, fx_max(of_bundle, of_kernel));
     if (!table)
         return FX_NO_MEMORY("a program");
     falx_program **program = &table->entries[of_bundle].program;
     if (!*program)
-        FX_TRY(fx_program_load_embedded(device_context, bundle->bytes, bundle->size, program));
+        FX_TRY(fx_program_load_embedded(device_context, bundle->bytes,
+                                        fx_bundle_stated_size(bundle->bytes, bundle->size),
+                                        program));
     FX_TRY(falx_program_get_kernel(*program, embedded->name, kernel));
     FX_TRY(fx_kernel_open(*kernel));
     atomic_store_explicit(&table->entries[of_kernel].kernel, *kernel, memory_order_release);
@@ -86,7 +93,6 @@ falx_status falx_embedded_get_kernel(falx_context *context, falx_device *device,
     FX_REQUIRE(device);
     FX_REQUIRE(embedded);
     FX_REQUIRE(embedded->bundle);
-    FX_REQUIRE(embedded->bundle->bytes);
     FX_REQUIRE(kernel);
     fx_device_context *device_context;
     FX_TRY(fx_context_open(&context, device, &device_context));
