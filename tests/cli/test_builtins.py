@@ -6,37 +6,56 @@ FALX_TEST_EVERY=1 compiles every overload rather than a sample. SPIR-V runs wher
 import itertools
 import os
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from bundles import read_images
 from conftest import call, falx_cc, needs_compiler, result, saved, write
-from launches import spirv_device
+from launches import assert_right_everywhere, spirv_device
+from random_layouts import Launch
 
 pytestmark = needs_compiler
 EVERY = int(os.environ.get("FALX_TEST_EVERY", "47"))
 BATCH = 100
+DIALECTS = Path(__file__).resolve().parents[2] / "tools/falx-cc/frontend/dialects.c"
+ENQUEUEING = r"queue_t|clk_event_t|ndrange_t|reserve_id_t"
+
+
+def overloads_in_header(*options):
+    """Gives the result, name and parameters of each function in clang's OpenCL C header."""
+    words = ["-x", "cl", "-target", "nvptx64--", "-nogpulib", "-cl-no-stdinc", *options]
+    words += ["-include", "opencl-c.h", "-E", "-P", "-"]
+    text = re.sub(r"__attribute__\(\(\w+\)\)", "", call("clang-22", *words, input="").stdout)
+    found = re.findall(r"^\s*(\w+)\s+(\w+)\s*\(([^()]*)\);", text, re.MULTILINE)
+    return [one for one in found if not re.search(r"image|sampler|printf", " ".join(one))]
 
 
 def declared_overloads():
-    """Gives the result, name and parameters of each function in clang's OpenCL C 1.2 header."""
     atomics = [
         f"cl_khr_{kind}_{level}_atomics"
         for kind in ("global_int32", "local_int32", "int64")
         for level in ("base", "extended")
     ]
     extensions = ",+".join(["-cl-ext=-all", "cl_khr_fp64", *atomics])
-    words = ["-x", "cl", "-cl-std=CL1.2", "-target", "nvptx64--", "-nogpulib", "-cl-no-stdinc"]
-    words += ["-Xclang", extensions, "-include", "opencl-c.h", "-E", "-P", "-"]
-    text = re.sub(r"__attribute__\(\(\w+\)\)", "", call("clang-22", *words, input="").stdout)
-    found = re.findall(r"^\s*(\w+)\s+(\w+)\s*\(([^()]*)\);", text, re.MULTILINE)
-    return [one for one in found if not re.search(r"image|sampler|printf", " ".join(one))]
+    return overloads_in_header("-cl-std=CL1.2", "-Xclang", extensions)
+
+
+def later_overloads():
+    """Those that OpenCL C 3.0 and the extensions whose macros falx defines have in addition."""
+    names = set(re.findall(r"\b(?:cl|__opencl_c)_\w+", Path(DIALECTS).read_text()))
+    extensions = ",+".join(["-cl-ext=-all", *sorted(names)])
+    earlier = set(declared_overloads())
+    later = overloads_in_header("-cl-std=CL3.0", "-Xclang", extensions)
+    return [one for one in later if one not in earlier and not re.search(ENQUEUEING, str(one))]
 
 
 def argument(index, parameter):
     kind = re.match(r"\s*((?:(?:const|volatile|unsigned|__\w+)\s+)*\w+\s*\*?)", parameter)[1]
     if "event_t" in kind:
         return "&event" if "*" in kind else "event"
+    if "memory_" in kind:
+        return "memory_order_relaxed" if "order" in kind else "memory_scope_work_group"
     if "*" not in kind:
         return f"*(global {kind} *)(g + {16 * index})"
     space = re.search(r"__([glc])", kind)
@@ -60,13 +79,17 @@ def assert_valid_spirv(bundle):
 
 
 @pytest.mark.parametrize("target", ["cpu", "ptx", "gfx942", "spirv"])
-def test_every_overload_compiles(target):
-    overloads = declared_overloads()
-    assert len(overloads) > 9500
+@pytest.mark.parametrize(
+    ("version", "find", "least"),
+    [("1.2", declared_overloads, 9500), ("3.0", later_overloads, 3000)],
+)
+def test_every_overload_compiles(target, version, find, least):
+    overloads = find()
+    assert len(overloads) > least
     kernels = [calling_kernel(*one) for one in enumerate(overloads)][::EVERY]
     for first in range(0, len(kernels), BATCH):
         write("k.cl", "".join(kernels[first : first + BATCH]))
-        falx_cc("k.cl", "-w", "--target", target, "-o", "k.falx")
+        falx_cc("k.cl", "-w", f"-cl-std=CL{version}", "--target", target, "-o", "k.falx")
         if target == "spirv":
             assert_valid_spirv("k.falx")
 
@@ -172,3 +195,24 @@ def test_local_arrays_exponents_and_choices(compute):
     }"""
     got = compute(source, "out=zeros:3x4", "power=3", "--global", 1)
     np.testing.assert_array_equal(got, [[40, 48, 48, 56], [-4, -5, -6, -7], [1, 0, 0, 1]])
+
+
+def test_saturation_takes_a_nan_to_zero(compute):
+    conversions = [
+        f"convert_{name}{width}_sat{mode}(({real}{width})x){width and '.z'}"
+        for name, real, width in itertools.product(INTEGERS, ["float", "double"], ["", "3"])
+        for mode in ("", "_rte", "_rtp")
+    ]
+    source = "kernel void k(global long *out, global float *in) { float x = *in;"
+    source += "".join(f"out[{i}] = {one} + 1;" for i, one in enumerate(conversions)) + "}"
+    words = [f"out=zeros:{len(conversions)}", "in=" + saved("in.npy", np.float32([np.nan]))]
+    assert set(compute(source, *words, "--global=1")) == {1}
+
+
+def test_the_cosine_of_zero_is_one():
+    source = """kernel void k(global uint *out, float zero) {
+        float cosine;
+        sincos(zero, &cosine);
+        out[0] = cos(zero), out[1] = cosine, out[2] = cos((double)-zero), out[3] = cospi(zero);
+    }"""
+    assert_right_everywhere(source, [Launch("k", [1] * 4, [0])])

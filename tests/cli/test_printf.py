@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 from bundles import read_images
 from conftest import (
+    BIN,
     KERNELS,
     assert_refused,
+    call,
     devices,
     falx,
     falx_cc,
@@ -133,3 +135,34 @@ def test_cuda_gets_no_capital_f():
 def test_what_cannot_be_printed_is_explained(arguments, target, text):
     write("k.cl", f"kernel void k(constant char *text) {{ printf({arguments}); }}")
     assert_refused(["k.cl", "--target", target, "-o", "k.falx"], "k.cl", text, run=falx_cc)
+
+
+def build_sycl(body, *flags, status=0):
+    source = f"""#include <sycl/sycl.hpp>
+    int main() {{
+        sycl::queue q;
+        char *text = strcpy(sycl::malloc_shared<char>(8, q), "shared");
+        q.single_task([=] {{ {body} }}).wait();
+    }}"""
+    return call(BIN / "falx-c++", write("a.cpp", source), "-w", *flags, status=status)
+
+
+@needs_compiler
+def test_sycl_prints_as_c_does():
+    body = r"""const char own[] = "%s %*d|%-*d|%.*f\n";
+        static const char fixed[] = "%lld %zu %td %jx %lf %hhd\n";
+        printf(own, text + 1, 4, 42, 3, 7, 2, 1.234f);
+        int count = printf(fixed, -(1LL << 40), sizeof(long), ptrdiff_t(-3), 255L, 0.5, 300);
+        printf("%d\n", count);"""
+    build_sycl(body, "-o", "a")
+    lines = ["hared   42|7  |1.23", "-1099511627776 8 -3 ff 0.500000 44"]
+    for device in DEVICES:
+        printed = call("./a", env={"ONEAPI_DEVICE_SELECTOR": device}).stdout.splitlines()
+        assert printed[:2] == lines
+        # CUDA's printf gives the number of its values.
+        assert device == "cuda:0" or printed[2] == str(len(lines[1]) + 1)
+
+
+@needs_compiler
+def test_sycl_cannot_print_a_long_double():
+    assert "cast it to double" in build_sycl('printf("%Lf", 1.0);', "-c", status=1).stderr

@@ -22,31 +22,30 @@ if(NOT (FALX_LLVM_INCLUDE AND FALX_LLVM_LIBRARY AND FALX_CLANG AND FALX_LLD AND 
 endif()
 
 file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS *.cl)
-function(embed_bitcode name source target)
+function(embed_bitcode name source)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.bc")
     add_custom_command(
         OUTPUT "${output}"
-        COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target ${target} -nogpulib -O2 ${ARGN} -Wall
+        COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target nvptx64-- -nogpulib -O2 ${ARGN} -Wall
                 -Werror -emit-llvm -I. -c builtins/${source} -o "${output}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
         DEPENDS ${opencl_sources} ir/placeholders.h builtins/requests.h VERBATIM)
     set_property(SOURCE lower/builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
 endfunction()
 set(version_3 -cl-std=CL3.0 -Xclang -cl-ext=+all)
-embed_bitcode(shim shim.cl nvptx64-- -cl-no-stdinc ${version_3})
+embed_bitcode(shim shim.cl -cl-no-stdinc ${version_3})
 # These are many small functions that call others, and are optimised where they are inlined.
 foreach(path extensions/groups extensions/atomics extensions/halves extensions/dot_products
              fixes/saturation)
     cmake_path(GET path FILENAME name)
-    embed_bitcode(${name} ${path}.cl nvptx64-- ${version_3} -fno-strict-aliasing
+    embed_bitcode(${name} ${path}.cl ${version_3} -fno-strict-aliasing
                   -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers)
 endforeach()
-embed_bitcode(libclc_fixes fixes/libclc.cl nvptx64-- -ffp-contract=off -fno-slp-vectorize)
-embed_bitcode(cpu_maths maths/cpu.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize)
+embed_bitcode(libclc_fixes fixes/libclc.cl -ffp-contract=off -fno-slp-vectorize)
+embed_bitcode(cpu_maths maths/cpu.cl -ffp-contract=on -fno-slp-vectorize)
 # LLVM unrolls no loop of unknown length around a call that is marked convergent.
-embed_bitcode(ptx_maths maths/ptx.cl nvptx64-- -ffp-contract=on -fno-slp-vectorize
+embed_bitcode(ptx_maths maths/ptx.cl -ffp-contract=on -fno-slp-vectorize
               -fno-convergent-functions)
-embed_bitcode(spirv_fixes fixes/spirv.cl spirv64v1.2 -Xclang -disable-llvm-passes)
 
 configure_file(builtins/prelude.cl prelude.cl COPYONLY)
 set_property(SOURCE frontend/source.c PROPERTY OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/prelude.cl")

@@ -23,6 +23,10 @@ int printf(__constant const char *, ...) __attribute__((overloadable, format(pri
 #endif
 #endif
 
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
 #ifndef _OPENCL_BASE_H_
 /* Without clang's header the text is for a driver, which has its own declarations. */
 #define __falx_is_ptx() 0
@@ -30,10 +34,6 @@ int printf(__constant const char *, ...) __attribute__((overloadable, format(pri
 
 int __falx_is_ptx(void) __asm__("falx.is_ptx"); /* CC_IS_PTX */
 #define __falx_is_ptx() __falx_is_ptx()
-
-#ifdef cl_khr_fp16
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#endif
 
 /* clang declares only Khronos' functions. */
 #ifdef cl_intel_subgroups

@@ -45,9 +45,7 @@ typedef struct cc_source {
 void cc_read_source(cc_source *source);
 /* Gives clang's output for the source, its options and the NULL-terminated `more`. */
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more);
-/* The same for bitcode, with the source's names set apart. */
-LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more);
-/* In the first dialect that gives a kernel. */
+/* In the first dialect that gives a kernel, and with the source's names set apart. */
 LLVMModuleRef cc_parse_source(cc_source *source);
 
 /* ---- inputs.c ---- */

@@ -161,11 +161,6 @@ static LLVMModuleRef read_module(fx_buffer bitcode)
     return module;
 }
 
-LLVMModuleRef cc_make_module(const cc_source *source, const char *const *more)
-{
-    return read_module(cc_run_clang(source, more));
-}
-
 LLVMModuleRef cc_parse_source(cc_source *source)
 {
     // clang-format off
@@ -174,5 +169,10 @@ LLVMModuleRef cc_parse_source(cc_source *source)
         "-cl-kernel-arg-info", "-emit-llvm", "-c",
         source->rule_path ? "-MMD" : NULL, "-MT", "x", "-MF", source->rule_path, NULL};
     // clang-format on
-    return read_module(run_in_best_dialect(source, to_bitcode));
+    LLVMModuleRef module = read_module(run_in_best_dialect(source, to_bitcode));
+    /* Without sub-groups their size cannot matter, and must not keep a kernel from a device. */
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!source->dialect.is_extended)
+            LLVMGlobalEraseMetadata(at, ir_metadata_kind("intel_reqd_sub_group_size"));
+    return module;
 }

@@ -22,7 +22,6 @@ CC_EMBED(saturation, "saturation.bc");
 CC_EMBED(libclc_fixes, "libclc_fixes.bc");
 CC_EMBED(cpu_maths, "cpu_maths.bc");
 CC_EMBED(ptx_maths, "ptx_maths.bc");
-CC_EMBED(spirv_fixes, "spirv_fixes.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
 static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
@@ -56,11 +55,6 @@ static void link_replacements(LLVMModuleRef module, const char *prefix, const ch
             ir_rename(at, replacement);
     }
     link_as_needed(module, library);
-}
-
-void cc_link_spirv_fixes(LLVMModuleRef module)
-{
-    link_replacements(module, "falx_", spirv_fixes_start, CC_EMBEDDED_SIZE(spirv_fixes));
 }
 
 /* Built-in functions are overloaded, so their names are mangled. */

@@ -21,7 +21,6 @@ typedef enum cc_maths {
 } cc_maths;
 
 void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths);
-void cc_link_spirv_fixes(LLVMModuleRef module);
 
 /* ---- restrict.c ---- */
 

@@ -1,5 +1,4 @@
-/* vstore_half and its kin, for every target: libclc rounds the smallest halves wrongly, and the
- * SPIR-V code generator cannot store through a pointer that was cast. */
+/* vstore_half and its kin: libclc rounds the smallest halves wrongly. */
 #include "builtins/vector_forms.cl"
 
 enum rounding { ROUND, ROUND_rte = ROUND, ROUND_rtz, ROUND_rtp, ROUND_rtn };
