@@ -6,6 +6,7 @@
 #include "../runtime/queue.hpp"
 
 #include <array>
+#include <cstdlib>
 
 namespace sycl
 {
@@ -35,9 +36,8 @@ Bytes uuid_of(const device &which)
     const char *text = required_text_of(which, facts_of(which).uuid, "uuid");
     for (unsigned char &each : bytes) {
         text += *text == '-';
-        std::sscanf(
-            text, "%2hhx",
-            &each); // NOLINT(bugprone-unchecked-string-to-number-conversion): the library wrote it.
+        const char digits[] = {text[0], text[1], '\0'};
+        each = static_cast<unsigned char>(std::strtoul(digits, nullptr, 16));
         text += 2;
     }
     return bytes;
