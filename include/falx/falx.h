@@ -349,6 +349,9 @@ falx_status falx_malloc_aligned(falx_context *context, falx_device *device, falx
 /* No command may still use it. May wait for the device. NULL does nothing; a pointer that
  * falx_malloc did not return in this context is FALX_ERROR_INVALID. */
 falx_status falx_free(falx_context *context, void *pointer);
+/* The same, but native_cpu first waits for the commands that have reached the device, as CUDA's and
+ * HIP's drivers do anyway. Many SYCL programs count on that. */
+falx_status falx_free_blocking(falx_context *context, void *pointer);
 /* For any address inside an allocation; FALX_ERROR_NOT_FOUND for plain host memory. */
 falx_status falx_pointer_query(falx_context *context, const void *pointer, falx_memory_kind *kind,
                                falx_device **device);

@@ -147,6 +147,8 @@ typedef struct fx_backend {
     falx_status (*allocate)(fx_native_context *context, falx_memory_kind kind, size_t bytes,
                             void **pointer);
     falx_status (*free)(fx_native_context *context, falx_memory_kind kind, void *pointer);
+    /* Optional. Waits for the work that all of the context's streams have so far. */
+    falx_status (*context_sync)(fx_native_context *context);
     /* For devices with FALX_ASPECT_FREE_MEMORY. */
     falx_status (*count_free_bytes)(fx_native_context *context, uint64_t *bytes);
     /* Optional. Recognises memory that others allocated through the same driver. */

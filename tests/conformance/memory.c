@@ -284,7 +284,7 @@ TEST(the_cpu_frees_memory_after_its_commands)
     falx_event *done = new_event(0);
     OK(falx_malloc(the.context, the.device, FALX_MEMORY_DEVICE, bytes, &block));
     OK(falx_enqueue_fill(the.queue, block, "x", 1, bytes, SIGNAL(done)));
-    OK(falx_free(the.context, block));
+    OK(falx_free_blocking(the.context, block));
     assert_int_equal(state_of(done), FALX_EVENT_COMPLETE);
 }
 

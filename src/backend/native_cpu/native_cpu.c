@@ -25,12 +25,16 @@ static falx_status allocate(fx_native_context *context, falx_memory_kind kind, s
     return FALX_OK;
 }
 
-/* Waits for the device as CUDA and HIP do. Programs count on that, and would corrupt the heap. */
-static falx_status free_memory(fx_native_context *context, falx_memory_kind kind, void *pointer)
+static falx_status context_sync(fx_native_context *context)
 {
-    (void)kind;
     for (fx_stream *each = atomic_load(&context->streams); each; each = each->next_of_pool)
         FX_TRY(fx_cpu_await(fx_cpu_end_of(each), FX_FOREVER));
+    return FALX_OK;
+}
+
+static falx_status free_memory(fx_native_context *context, falx_memory_kind kind, void *pointer)
+{
+    (void)context, (void)kind;
     free(pointer);
     return FALX_OK;
 }
@@ -76,6 +80,7 @@ const fx_backend fx_native_cpu_backend = {
     .context_open = context_open,
     .allocate = allocate,
     .free = free_memory,
+    .context_sync = context_sync,
     .count_free_bytes = fx_cpu_count_free_bytes,
     .image_rank = fx_cpu_image_rank,
     .module_open = fx_cpu_module_open,

@@ -113,6 +113,16 @@ falx_status falx_free(falx_context *context, void *pointer)
     return status;
 }
 
+falx_status falx_free_blocking(falx_context *context, void *pointer)
+{
+    FX_ENTER();
+    fx_allocation found;
+    if (pointer && fx_allocations_find(pointer, &found) &&
+        found.device_context->backend->context_sync)
+        FX_TRY(found.device_context->backend->context_sync(found.device_context->native));
+    return falx_free(context, pointer);
+}
+
 static falx_device *find_foreign_memory(const falx_context *context, const void *pointer,
                                         falx_memory_kind *kind)
 {

@@ -92,7 +92,7 @@ T *malloc_host(size_t count, const context &where, const property_list & = {})
 /* A lost device has taken its memory with it. That is no error here, as destructors call this. */
 inline void free(void *memory, const context &where)
 {
-    const falx_status status = falx_free(detail::internals::handle(where), memory);
+    const falx_status status = falx_free_blocking(detail::internals::handle(where), memory);
     if (status != FALX_ERROR_DEVICE_LOST)
         detail::check(status);
 }
