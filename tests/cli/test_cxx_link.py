@@ -12,6 +12,7 @@ pytestmark = needs_compiler
 DECLARATIONS = """\
 extern SYCL_EXTERNAL int outer(int);
 extern "C" SYCL_EXTERNAL int in_c(int);
+SYCL_EXTERNAL extern "C" int before_c(int);
 unsigned long SYCL_EXTERNAL after_type(int);
 template <typename T> SYCL_EXTERNAL T generic(T);
 template <> SYCL_EXTERNAL char generic<char>(char);
@@ -30,7 +31,7 @@ SOURCES = {
     + printing(
         "own()",
         "second()",
-        "ON_DEVICE(in_c(1))",
+        "ON_DEVICE(before_c(in_c(1)))",
         "ON_DEVICE(after_type(1))",
         "ON_DEVICE(generic(2) + generic('a'))",
         "ON_DEVICE(peek(counter(3)))",
@@ -44,6 +45,7 @@ namespace { SYCL_EXTERNAL int hidden(int x) { return x; } }
 template <typename F> inline SYCL_EXTERNAL int apply(F f) { return f(); }
 int outer(int x) { return inner(hidden(helper(x))); }
 int in_c(int x) { return apply([=] { return x + 1; }); }
+int before_c(int x) { return x - 4; }
 unsigned long after_type(int x) { return x + 2; }
 template <typename T> T generic(T x) { return x * x; }
 template SYCL_EXTERNAL int generic<int>(int);
@@ -64,7 +66,7 @@ SYCL_EXTERNAL int inner(int);
 extern "C" __attribute__((visibility("default"))) int run() { return ON_DEVICE(inner(5)); }
 """,
 }
-EXPECTED = [211, 112, 2, 3, 4 + ord("b"), 33]
+EXPECTED = [211, 112, -2, 3, 4 + ord("b"), 33]
 CALL_RUN = '#include <cstdio>\nextern "C" int run();\n' + printing("run()")
 
 

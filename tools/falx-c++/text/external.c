@@ -3,7 +3,9 @@
 #include "support/memory.h"
 
 enum {
-    TOKENS_BEFORE_NAME = 5 /* in __attribute__((annotate("falx.external"))) */
+    /* In __attribute__((annotate("falx.external"))) */
+    TOKENS_BEFORE_NAME = 5,
+    TOKENS_AFTER_NAME = 3
 };
 
 typedef enum scope {
@@ -20,12 +22,17 @@ static bool has_before(const cxx_token *token, const char *word)
     return false;
 }
 
+static bool is_linkage(const cxx_token *first)
+{
+    return cxx_is(first, "extern") && *first[1].at == '"';
+}
+
 static scope scope_opened_by(const cxx_token *brace, scope outer)
 {
     if (outer == IN_UNNAMED_NAMESPACE || cxx_is(brace - 1, "namespace"))
         return IN_UNNAMED_NAMESPACE;
-    bool is_linkage = cxx_is(brace - 2, "extern") && *brace[-1].at == '"';
-    return is_linkage || has_before(brace, "namespace") ? IN_NAMESPACE : IN_CLASS_OR_FUNCTION;
+    return is_linkage(brace - 2) || has_before(brace, "namespace") ? IN_NAMESPACE
+                                                                   : IN_CLASS_OR_FUNCTION;
 }
 
 /* Whether the round brackets that follow belong to a specifier, and hold no parameters. */
@@ -81,7 +88,9 @@ void cxx_mark_external_functions(cxx_token *first, cxx_edits *edits)
         } else if (cxx_is(at, "}") && outer_scopes.size > 0) {
             within = (scope)outer_scopes.data[--outer_scopes.size];
         } else if (cxx_is(at, "\"falx.external\"") && cxx_is(at - 2, "annotate")) {
-            cxx_token *start = start_of_declaration(at - TOKENS_BEFORE_NAME);
+            cxx_token *next = at + 1 + TOKENS_AFTER_NAME;
+            cxx_token *start =
+                is_linkage(next) ? next + 2 : start_of_declaration(at - TOKENS_BEFORE_NAME);
             if (takes_attribute(start, within))
                 cxx_insert_before(edits, start, "[[clang::sycl_external]]");
         }

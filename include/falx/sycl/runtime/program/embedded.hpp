@@ -5,7 +5,7 @@
 #include "../../detail/common.hpp"
 #include "../../kernel/device/device_pass.hpp"
 
-#if defined(FALX_SYCL_COMPILER) || defined(FALX_SYCL_BUNDLE) || defined(__SYCL_DEVICE_ONLY__)
+#if defined(FALX_SYCL_COMPILER) || defined(__SYCL_DEVICE_ONLY__)
 #define FALX_SYCL_HAS_DEVICE_PASS 1
 #endif
 
@@ -27,19 +27,6 @@ extern falx_embedded_bundle this_bundle;
 template <typename KernelName>
 __attribute__((visibility("hidden"))) inline falx_embedded_kernel embedded_kernel = {
     &this_bundle, __builtin_sycl_unique_stable_name(KernelName), 0};
-
-#ifdef FALX_SYCL_BUNDLE
-namespace
-{
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wc23-extensions"
-const unsigned char bundle_bytes[] = {
-#embed FALX_SYCL_BUNDLE
-};
-#pragma clang diagnostic pop
-[[maybe_unused]] falx_embedded_bundle this_bundle = {bundle_bytes, sizeof bundle_bytes, 0};
-} // namespace
-#endif
 
 } // namespace sycl::detail
 
