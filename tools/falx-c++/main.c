@@ -33,6 +33,7 @@ static bool run_job(const cxx_options *options, cc_words job)
 static bool run_jobs(const cxx_options *options, cxx_jobs jobs)
 {
     cc_words missing = {0};
+    bool succeeded = true;
     for (cc_words *job = jobs.at; job < jobs.at + jobs.count; job++) {
         const char *output = cxx_value(*job, "-o");
         bool can_run = true;
@@ -42,9 +43,11 @@ static bool run_jobs(const cxx_options *options, cxx_jobs jobs)
             continue;
         if (can_run)
             cxx_discard(output);
-        cc_words_add(&missing, output && !cxx_equal(output, "-") ? output : "");
+        if (output && !cxx_equal(output, "-"))
+            cc_words_add(&missing, output);
+        succeeded = false;
     }
-    return missing.count == 0;
+    return succeeded;
 }
 
 /* clang answers questions, and says what is wrong with a command. */
@@ -90,11 +93,11 @@ static bool compile_in_place_of(const char *compiler, const char *const *command
         cc_words_add(&words, *command++);
     if (!cxx_has(cxx_expand_response_files(command), CXX_LIST("-DFALX_SYCL_SOURCE")))
         cxx_become(command);
-    while (*command && !cxx_equal(*command++, compiler))
-        continue;
-    cxx_add_all(&words, command);
+    while (command[1] && !cxx_equal(*command, compiler))
+        command++;
+    cxx_add_all(&words, command + 1);
     /* Only clang's linker plug-in would read its bitcode. */
-    CXX_ADD(&words, "-fno-lto");
+    CXX_ADD(&words, "-fno-lto", "-UFALX_SYCL_SOURCE");
     return drive(words.words);
 }
 

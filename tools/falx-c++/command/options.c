@@ -85,6 +85,7 @@ static const char *const *split(const char *text, const char *origin)
     return words;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
 static void expand(const char *const *words, int depth, cc_words *into)
 {
     for (; *words; words++) {

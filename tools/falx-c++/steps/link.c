@@ -10,6 +10,8 @@
 
 #include <stdio.h>
 
+#define OPENMP_RUNTIME "-l:libomp.so.5"
+
 static bool is_searched_anyway(const char *folder)
 {
     return cxx_matches(folder, CXX_LIST("/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu"));
@@ -33,7 +35,7 @@ static void name_openmp_runtime(cc_words job)
 {
     for (size_t i = 1; i < job.count; i++)
         if (cxx_equal(job.words[i], "-lomp") && !find_shared_library(job, "omp"))
-            job.words[i] = "-l:libomp.so.5";
+            job.words[i] = OPENMP_RUNTIME;
 }
 
 void cxx_prepare_link(cc_words *job)
@@ -57,7 +59,9 @@ static void read_libraries(cc_words command, cxx_modules *modules)
     for (size_t i = 1; i < command.count; i++) {
         const char *word = command.words[i], *name = cxx_after(word, "-l");
         const char *path = name ? find_shared_library(command, name) : word;
-        if (path && strstr(path, ".so") && !cxx_equal(command.words[i - 1], "-o"))
+        if (cxx_equal(word, "-o"))
+            i++;
+        else if (path && strstr(path, ".so"))
             cxx_read_modules(path, modules);
     }
 }
@@ -92,10 +96,10 @@ static bool run_linker(cc_words command)
 {
     int status = cxx_run(command, (cxx_streams){0});
     if (status != 0)
-        fprintf(stderr,
-                "falx-c++: error: the linker failed with exit status %d; -v shows its "
-                "command\n",
-                status);
+        fprintf(stderr, "falx-c++: error: the linker failed with exit status %d; %s\n", status,
+                cxx_has(command, CXX_LIST(OPENMP_RUNTIME))
+                    ? "if it lacks OpenMP's functions, install libomp-22-dev"
+                    : "-v shows its command");
     return status == 0;
 }
 

@@ -65,8 +65,8 @@ static void require(cxx_edits *edits, cxx_token *list, cxx_token *list_end, cons
 
 static const char *without_underscores(const cxx_token *word)
 {
-    bool has_them = word->length > 4 && cxx_after(word->at, "__");
-    return CC_FORMAT("%.*s", (int)word->length - 4 * has_them, word->at + 2 * has_them);
+    size_t margin = word->length > strlen("____") && cxx_after(word->at, "__") ? 2 : 0;
+    return CC_FORMAT("%.*s", (int)(word->length - 2 * margin), word->at + margin);
 }
 
 /* False if it is not SYCL's. `space` is NULL in GNU's spelling. */

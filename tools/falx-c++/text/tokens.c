@@ -83,6 +83,7 @@ bool cxx_is_word(const cxx_token *token)
     return token->length > 0 && is_in_word(*token->at);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once, for round brackets within angled ones.
 cxx_token *cxx_partner(cxx_token *bracket)
 {
     static const char pairs[] = "()[]{}<>";

@@ -5,11 +5,11 @@
 #include "../../detail/common.hpp"
 #include "../../kernel/device/device_pass.hpp"
 
-#if defined(FALX_SYCL_COMPILER) || defined(__SYCL_DEVICE_ONLY__)
+#if defined(FALX_SYCL_COMPILER) || defined(FALX_SYCL_SOURCE) || defined(__SYCL_DEVICE_ONLY__)
 #define FALX_SYCL_HAS_DEVICE_PASS 1
 #endif
 
-#if defined(FALX_SYCL_HAS_DEVICE_PASS) && !defined(__SYCL_DEVICE_ONLY__)
+#if defined(FALX_SYCL_COMPILER) && !defined(__SYCL_DEVICE_ONLY__)
 namespace sycl::detail
 {
 
@@ -31,4 +31,19 @@ __attribute__((visibility("hidden"))) inline falx_embedded_kernel embedded_kerne
 } // namespace sycl::detail
 
 #include "this_file.hpp"
+#elif defined(FALX_SYCL_SOURCE) && !defined(__SYCL_DEVICE_ONLY__)
+/* An editor or a linter reads a source that is meant for falx-c++. Compiled so, it cannot link. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-attributes"
+#endif
+
+namespace sycl::detail
+{
+
+extern falx_embedded_bundle bundle_that_only_falx_cxx_makes;
+
+template <typename KernelName>
+inline falx_embedded_kernel embedded_kernel = {&bundle_that_only_falx_cxx_makes, "", 0};
+
+} // namespace sycl::detail
 #endif
