@@ -39,15 +39,20 @@ void cpu_lay_out_local_arrays(cpu_kernel *kernel)
     reserve(kernel, &kernel->signature->local_bytes, 0, FX_MAX_ALIGNMENT);
 }
 
+LLVMValueRef cpu_reserve_item_array(cpu_kernel *kernel, size_t bytes, size_t alignment)
+{
+    size_t offset = reserve(kernel, &kernel->signature->item_bytes, bytes, alignment);
+    return ir_offset(LLVMGetParam(kernel->step, CPU_PRIVATE_MEMORY),
+                     LLVMBuildNUWMul(ir_builder, LLVMGetParam(kernel->step, CPU_ITEM_SLOTS),
+                                     ir_int(ir_i64, offset), ""));
+}
+
 LLVMValueRef cpu_reserve_item_memory(cpu_kernel *kernel, size_t bytes, size_t alignment)
 {
     size_t stride = fx_align_up(bytes, fx_max(alignment, 1));
-    size_t offset = reserve(kernel, &kernel->signature->item_bytes, stride, alignment);
-    LLVMValueRef step = kernel->step, item = LLVMGetParam(step, CPU_ITEM);
-    LLVMValueRef array = ir_offset(LLVMGetParam(step, CPU_PRIVATE_MEMORY),
-                                   LLVMBuildNUWMul(ir_builder, LLVMGetParam(step, CPU_ITEM_SLOTS),
-                                                   ir_int(ir_i64, offset), ""));
-    return LLVMBuildInBoundsGEP2(ir_builder, LLVMArrayType2(ir_i8, stride), array, &item, 1, "");
+    LLVMValueRef item = LLVMGetParam(kernel->step, CPU_ITEM);
+    return LLVMBuildInBoundsGEP2(ir_builder, LLVMArrayType2(ir_i8, stride),
+                                 cpu_reserve_item_array(kernel, stride, alignment), &item, 1, "");
 }
 
 static size_t bytes_of(const cpu_kernel *kernel, LLVMValueRef array)
@@ -70,12 +75,13 @@ void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
         total > MAX_STACK_BYTES && !has_barriers && cpu_collectives(kernel->step).count == 0;
 
     size_t *shared_bytes = &kernel->signature->shared_private_bytes;
-    LLVMPositionBuilderAtEnd(ir_builder, prologue);
     for (size_t i = 0; i < arrays.count; i++) {
+        LLVMPositionBuilderAtEnd(ir_builder, prologue);
         LLVMValueRef array = arrays.at[i];
         size_t bytes = bytes_of(kernel, array), alignment = LLVMGetAlignment(array);
         if (has_barriers) {
-            ir_move_private_variable(array, cpu_reserve_item_memory(kernel, bytes, alignment));
+            if (!cpu_interleave_item_array(kernel, array, bytes))
+                ir_move_private_variable(array, cpu_reserve_item_memory(kernel, bytes, alignment));
         } else if (kernel->shares_private_memory) {
             size_t offset = reserve(kernel, shared_bytes, bytes, alignment);
             ir_move_private_variable(

@@ -4,6 +4,21 @@
 
 #include "lower/lower.h"
 
+bool cpu_is_volatile_local(LLVMValueRef instruction)
+{
+    return ir_is_access(instruction) && LLVMGetVolatile(instruction) &&
+           !LLVMIsAtomic(instruction) &&
+           ir_is_local_pointer(LLVMTypeOf(flow_base_pointer(ir_address(instruction))));
+}
+
+void cpu_drop_volatile_local(LLVMValueRef model)
+{
+    ir_values all = ir_instructions(model);
+    for (size_t i = 0; i < all.count; i++)
+        if (cpu_is_volatile_local(all.at[i]))
+            LLVMSetVolatile(all.at[i], false);
+}
+
 static bool stays_in_group(LLVMValueRef atomic)
 {
     enum cc_scope scope;

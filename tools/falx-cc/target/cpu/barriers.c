@@ -269,6 +269,7 @@ static void analyse(splitter *in, const cpu_target *target)
     cpu_shape_params(true, across_group);
     cpu_shape_params(false, in_row);
     uniformity_lanes lanes = {target->vectors.vector_bits / 32};
+    cpu_expand_copies(kernel->step);
     ir_run_function_passes(kernel->step, target->machine, UNIFORMITY_PREPARATION);
     in->is_analysed = target->options.vectorise != CC_VECTORISE_NEVER &&
                       uniformity_analyse(&in->group, kernel->step, across_group, lanes) &&

@@ -83,11 +83,11 @@ static void expand(LLVMModuleRef module, LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
-void cpu_expand_copies(LLVMValueRef model)
+void cpu_expand_copies(LLVMValueRef function)
 {
-    ir_values all = ir_instructions(model);
+    ir_values all = ir_instructions(function);
     for (size_t i = 0; i < all.count; i++)
         if (LLVMIsAMemIntrinsic(all.at[i]) && LLVMIsAConstantInt(LLVMGetOperand(all.at[i], 2)) &&
             LLVMIsNull(LLVMGetOperand(all.at[i], 3)))
-            expand(LLVMGetGlobalParent(model), all.at[i]);
+            expand(LLVMGetGlobalParent(function), all.at[i]);
 }

@@ -59,7 +59,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     size_t count = program->kernel_count;
     cpu_kernel *kernels = CC_NEW(count, cpu_kernel);
     for (size_t k = 0; k < count; k++) {
-        kernels[k] = (cpu_kernel){&program->kernels[k], k};
+        kernels[k] = (cpu_kernel){&program->kernels[k], k, program->is_sycl};
         /* No library function has such a name. */
         program->kernels[k].symbol = CC_FORMAT("falx.kernel.%s", program->kernels[k].name);
         cpu_create_step(&kernels[k], cc_kernel_body(module, k));

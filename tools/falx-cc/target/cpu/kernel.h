@@ -48,6 +48,7 @@ typedef struct cpu_widths {
 typedef struct cpu_kernel {
     fx_signature *signature;
     size_t index;
+    bool is_sycl;
     LLVMValueRef step;
     size_t region_count;
     bool *can_end_at; /* [region * region_count + the barrier reached] */
@@ -100,10 +101,14 @@ void cpu_make_turns(cpu_kernel *kernel, LLVMValueRef version);
 void cpu_lay_out_local_arrays(cpu_kernel *kernel);
 /* Addresses are built at the end of `prologue`. */
 void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue);
+/* Builds the address of `bytes` more for each slot. */
+LLVMValueRef cpu_reserve_item_array(cpu_kernel *kernel, size_t bytes, size_t alignment);
 /* Builds the address of a new per-work-item variable. */
 LLVMValueRef cpu_reserve_item_memory(cpu_kernel *kernel, size_t bytes, size_t alignment);
 
 /* lane_arrays.c */
+/* For an array that lives across barriers. False if it must have a piece for each work-item. */
+bool cpu_interleave_item_array(cpu_kernel *kernel, LLVMValueRef variable, size_t bytes);
 /* Builds the address of the `shared_private_bytes`, which follow what work-items keep. */
 LLVMValueRef cpu_lane_memory(const cpu_kernel *kernel, LLVMValueRef function);
 /* Gives each of `width` lanes its own copy of the function's private arrays, at the end of that
@@ -121,11 +126,15 @@ void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target);
 /* `kind` is single, masked or quick. */
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind);
 
-/* atomics.c: only after widening, which must keep the lanes of an atomic operation apart. */
+/* atomics.c */
+bool cpu_is_volatile_local(LLVMValueRef instruction);
+/* Once no loop is known to wait for another work-item, nothing else can see local memory. */
+void cpu_drop_volatile_local(LLVMValueRef model);
+/* Only after widening, which must keep the lanes of an atomic operation apart. */
 void cpu_lower_atomics(LLVMValueRef function);
 
 /* copies.c */
-void cpu_expand_copies(LLVMValueRef model);
+void cpu_expand_copies(LLVMValueRef function);
 
 /* retries.c: the model has the form that the uniformity analysis needs. */
 void cpu_outline_retries(LLVMValueRef model);

@@ -5,7 +5,9 @@
 #include "base/support/tuning.h"
 
 enum {
-    MAX_UNROLLED_FILL = 64
+    MAX_UNROLLED_FILL = 64,
+    /* A whole group's elements lie far apart, and more would fight for the cache's sets. */
+    MAX_ITEM_ELEMENTS = 64
 };
 
 typedef struct private_array {
@@ -44,6 +46,9 @@ static bool find_accesses(private_array *array, LLVMValueRef start)
                 ir_values_add(&pointers, user);
             else if (is_zero_fill(user) && next == 0)
                 ir_values_add(&array->fills, user);
+            else if (ir_calls_intrinsic(user, "llvm.lifetime.start") ||
+                     ir_calls_intrinsic(user, "llvm.lifetime.end"))
+                LLVMInstructionEraseFromParent(user);
             else if (!ir_is_access(user) || !note_access(array, user, pointers.at[next]))
                 return false;
         }
@@ -62,7 +67,7 @@ static LLVMValueRef times(LLVMValueRef value, size_t factor)
 }
 
 static void interleave(const private_array *array, LLVMValueRef start, LLVMValueRef lane,
-                       unsigned width)
+                       LLVMValueRef width)
 {
     size_t bytes = array->element_bytes;
     LLVMValueRef own = ir_add(start, times(lane, bytes));
@@ -70,7 +75,8 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
         LLVMValueRef access = array->accesses.at[i];
         LLVMPositionBuilderBefore(ir_builder, access);
         LLVMValueRef offset = LLVMBuildPtrDiff2(ir_builder, ir_i8, ir_address(access), start, "");
-        LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0, ir_add(own, times(offset, width)));
+        LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0,
+                       ir_add(own, LLVMBuildMul(ir_builder, offset, width, "")));
         LLVMSetAlignment(access, (unsigned)bytes);
     }
     LLVMValueRef zero = LLVMConstNull(LLVMIntTypeInContext(ir_context, 8 * (unsigned)bytes));
@@ -78,9 +84,21 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
         LLVMValueRef fill = array->fills.at[i];
         LLVMPositionBuilderBefore(ir_builder, fill);
         for (size_t at = 0; at < LLVMConstIntGetZExtValue(LLVMGetOperand(fill, 2)); at += bytes)
-            LLVMBuildStore(ir_builder, zero, ir_add(own, ir_int(ir_i64, at * width)));
+            LLVMBuildStore(ir_builder, zero, ir_add(own, times(width, at)));
         LLVMInstructionEraseFromParent(fill);
     }
+}
+
+bool cpu_interleave_item_array(cpu_kernel *kernel, LLVMValueRef variable, size_t bytes)
+{
+    private_array array = {LLVMGetGlobalParent(kernel->step)};
+    if (!find_accesses(&array, variable) || bytes / array.element_bytes > MAX_ITEM_ELEMENTS)
+        return false;
+    LLVMValueRef start = cpu_reserve_item_array(kernel, bytes, array.element_bytes);
+    ir_replace(variable, start);
+    interleave(&array, start, LLVMGetParam(kernel->step, CPU_ITEM),
+               LLVMGetParam(kernel->step, CPU_ITEM_SLOTS));
+    return true;
 }
 
 LLVMValueRef cpu_lane_memory(const cpu_kernel *kernel, LLVMValueRef function)
@@ -106,7 +124,7 @@ size_t cpu_lay_out_lane_arrays(const cpu_kernel *kernel, LLVMValueRef function, 
         LLVMReplaceAllUsesWith(variable,
                                can_interleave ? start : ir_add(start, times(lane, bytes)));
         if (can_interleave)
-            interleave(&array, start, lane, width);
+            interleave(&array, start, lane, ir_int(ir_i64, width));
         LLVMInstructionEraseFromParent(variable);
         offset += fx_align_up(bytes * width, FX_MAX_ALIGNMENT);
     }

@@ -70,7 +70,7 @@ static const char run_rows[] =
     "  ret void\n"
     "}\n";
 
-/* The same for a region with collective calls. The quick version is for rows of whole sub-groups.
+/* The same for a region with collective calls. The quick version is for full sub-groups within a row.
  * The masked one takes any, and works out its local ids itself. */
 static const char run_sub_groups[] =
     "define internal void @falx.region.$K.$R(" CPU_GROUP_TEXT ") alwaysinline {\n"
@@ -79,14 +79,17 @@ static const char run_sub_groups[] =
     "  %count = mul i64 %plane, %depth\n"
     "  %odd = urem i64 %width, $W\n"
     "  %fits = icmp eq i64 %odd, 0\n"
-    "  %has.quick = icmp ne i32 $Q, 0\n"
-    "  %tries = and i1 %has.quick, %fits\n"
+    "  %in.first.row = sub i64 %width, %odd\n"
+    "  %quick.end = select i1 %fits, i64 %count, i64 %in.first.row\n"
     "  br label %choose\n"
     "choose:\n"
     "  %item = phi i64 [0, %start], [%item.next, %next]\n"
     "  %x = phi i64 [0, %start], [%x.wrapped, %next]\n"
     "  %y = phi i64 [0, %start], [%y.wrapped, %next]\n"
     "  %z = phi i64 [0, %start], [%z.next, %next]\n"
+    "  %is.in.row = icmp ult i64 %item, %quick.end\n"
+    "  %has.quick = icmp ne i32 $Q, 0\n"
+    "  %tries = and i1 %has.quick, %is.in.row\n"
     "  br i1 %tries, label %quick, label %masked\n"
     "quick:\n"
     "  %worked = call i1 @$Vquick(" ARGS ", i64 $W)\n"

@@ -129,10 +129,28 @@ static void describe(LLVMValueRef call)
     }
 }
 
+/* Code for GPUs often counts on a sub-group running in step, and marks the local memory through
+ * which it then communicates as volatile. */
+static void keep_volatile_stores_in_step(LLVMValueRef step)
+{
+    ir_values all = ir_instructions(step);
+    for (size_t i = 0; i < all.count; i++) {
+        LLVMValueRef at = all.at[i];
+        if (!LLVMIsAStoreInst(at) || !cpu_is_volatile_local(at))
+            continue;
+        LLVMPositionBuilderBefore(ir_builder, at);
+        ir_call_named(CC_SUB_GROUP_BARRIER, ir_void, NULL, 0);
+        LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(at));
+        ir_call_named(CC_SUB_GROUP_BARRIER, ir_void, NULL, 0);
+    }
+}
+
 bool cpu_bind_sub_groups(cpu_kernel *kernel)
 {
     kernel->sub_group_width = choose_width(kernel->signature->required_sub_group);
     bool asks_about_group = lower_queries(kernel);
+    if (kernel->is_sycl)
+        keep_volatile_stores_in_step(kernel->step);
     if (kernel->sub_group_width == 1)
         cpu_lower_collectives_alone(kernel->step);
     if (cpu_collectives(kernel->step).count == 0)
@@ -167,8 +185,7 @@ void cpu_derive_local_ids(const cpu_kernel *kernel, LLVMValueRef version)
     LLVMValueRef rest = LLVMBuildTrunc(ir_builder, LLVMGetParam(version, CPU_ITEM), ir_i32, "");
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef id = d < 2 ? divide(&rest, cpu_local_size(version, d)) : rest;
-        id = LLVMBuildZExt(ir_builder, id, ir_i64, "");
-        uniformity_add_hint(id, d == 0);
-        LLVMReplaceAllUsesWith(LLVMGetParam(version, CPU_LOCAL_ID + d), id);
+        LLVMReplaceAllUsesWith(LLVMGetParam(version, CPU_LOCAL_ID + d),
+                               LLVMBuildZExt(ir_builder, id, ir_i64, ""));
     }
 }

@@ -18,6 +18,7 @@ enum {
 #define MAX_DOUBLED_CODE 200.0
 /* Longer straight code gains too little from a second vector version to wait for it. */
 #define MAX_QUICK_CODE 600.0
+#define MAX_SECOND_CODE 4000.0
 #define LEAST_GAIN 1.25
 
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind)
@@ -113,6 +114,7 @@ static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes
     const char *obstacle = widen_obstacle(result);
     if (obstacle)
         return obstacle;
+    cpu_drop_volatile_local(in->model);
     uniformity_extend_early(result);
     ir_run_function_passes(in->model, in->target->machine, "early-cse,lcssa");
     uniformity_analyse(result, in->model, in->params, plain);
@@ -124,8 +126,9 @@ static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes
 
 static void widen(const candidate *in, const uniformity *of)
 {
-    widen_function(of, &in->target->vectors,
-                   cpu_version_name(in->kernel, in->region, of->may_give_up ? "quick" : "masked"));
+    widen_function(
+        of, &in->target->vectors,
+        cpu_version_name(in->kernel, in->region, of->lanes.may_give_up ? "quick" : "masked"));
     in->kernel->signature->shared_private_bytes = in->scratch;
 }
 
@@ -180,13 +183,20 @@ static const char *widen_sub_groups(candidate *in)
     if (obstacle)
         return obstacle;
     widen(in, &quick);
+    cpu_widths *widths = &in->kernel->widths[in->region];
+    widths->quick = width;
+    /* In one dimension, little is left for a second version. */
+    if (in->kernel->signature->dims == 1 &&
+        widen_cost(&quick, &in->target->vectors).operations > MAX_SECOND_CODE)
+        return NULL;
 
+    /* This one is mostly for sub-groups that span rows, where checks would fail. */
     cpu_derive_local_ids(in->kernel, in->model);
     ir_run_function_passes(in->model, in->target->machine, "dce");
-    lanes.may_give_up = false;
+    lanes = (uniformity_lanes){width, .avoids_checks = true, .is_sub_group = true};
     uniformity_analyse(&masked, in->model, in->params, lanes);
     widen(in, &masked);
-    in->kernel->widths[in->region] = (cpu_widths){width, width, .is_collective = true};
+    widths->masked = width;
     return NULL;
 }
 
@@ -222,7 +232,7 @@ void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target)
         const char *obstacle = widen_region(&(candidate){kernel, region, model, target});
         LLVMDeleteFunction(model);
         LLVMValueRef single = find_version(kernel, region, "single");
-        if (is_collective && obstacle) {
+        if (is_collective && kernel->widths[region].masked == 0) {
             drop_promises(single);
             cpu_make_turns(kernel, single);
         } else if (is_collective) {

@@ -7,7 +7,8 @@
 
 enum {
     MAX_BLOCKS = 8192,
-    MAX_GUARD_DEPTH = 6
+    MAX_GUARD_DEPTH = 6,
+    MAX_SHORT_PERIOD = 64
 };
 
 /* ---- Where lanes wait ---- */
@@ -68,14 +69,25 @@ static bool pass_on(const uniformity *of, size_t block, const size_t *successors
     return added != 0;
 }
 
+/* Unlike id % 32, which starts again in every other vector. */
+static bool runs_along_row(const uniformity *of, LLVMValueRef value)
+{
+    shape known = uniformity_shape(of, value);
+    LLVMOpcode opcode = LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : LLVMRet;
+    bool is_remainder = opcode == LLVMAnd || opcode == LLVMURem || opcode == LLVMSRem;
+    LLVMValueRef period = is_remainder && known.stride != 0 ? LLVMGetOperand(value, 1) : NULL;
+    return known.kind != SHAPE_VARYING && !(period && LLVMIsAConstantInt(period) &&
+                                            LLVMConstIntGetZExtValue(period) <= MAX_SHORT_PERIOD);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the depth.
 static bool is_bounds_test(const uniformity *of, LLVMValueRef condition, int depth)
 {
     if (shape_is_uniform(uniformity_shape(of, condition)))
         return true;
     if (LLVMIsAICmpInst(condition))
-        return uniformity_shape(of, LLVMGetOperand(condition, 0)).kind != SHAPE_VARYING &&
-               uniformity_shape(of, LLVMGetOperand(condition, 1)).kind != SHAPE_VARYING;
+        return runs_along_row(of, LLVMGetOperand(condition, 0)) &&
+               runs_along_row(of, LLVMGetOperand(condition, 1));
     if (depth == MAX_GUARD_DEPTH || !(LLVMIsABinaryOperator(condition) ||
                                       LLVMIsASelectInst(condition) || LLVMIsAFreezeInst(condition)))
         return false;
@@ -88,6 +100,15 @@ static bool is_bounds_test(const uniformity *of, LLVMValueRef condition, int dep
 bool uniformity_is_bounds_test(const uniformity *of, LLVMValueRef condition)
 {
     return is_bounds_test(of, condition, 0);
+}
+
+/* A loop's work would be lost. And a sub-group has only a slow version to fall back on, while its
+ * tests are often of the lane's number. */
+static bool is_worth_a_bet(const uniformity *of, size_t block, LLVMValueRef condition)
+{
+    return of->lanes.may_give_up && !of->lanes.is_sub_group && block < of->first_effect &&
+           block < of->first_loop && uniformity_first_waiting(of, block) == UNIFORMITY_NOWHERE &&
+           is_bounds_test(of, condition, 0);
 }
 
 uniformity_branch uniformity_branch_of(const uniformity *of, size_t block)
@@ -105,9 +126,7 @@ uniformity_branch uniformity_branch_of(const uniformity *of, size_t block)
     else if (uniformity_is_dead_end(of, branch.successors[0]) ||
              uniformity_is_dead_end(of, branch.successors[1]))
         branch.kind = BRANCH_CHECK;
-    else if (of->may_give_up && block < of->first_effect && of->order.depths[block] == 0 &&
-             uniformity_first_waiting(of, block) == UNIFORMITY_NOWHERE &&
-             is_bounds_test(of, branch.condition, 0))
+    else if (is_worth_a_bet(of, block, branch.condition))
         branch.kind = BRANCH_BET;
     else
         branch.kind = BRANCH_DIVERGENT;
@@ -207,10 +226,12 @@ static void find_shapes(uniformity *of, const shape *params)
 bool uniformity_analyse(uniformity *of, LLVMValueRef function, const shape *params,
                         uniformity_lanes lanes)
 {
-    *of = (uniformity){function, lanes.width, lanes.may_give_up, lanes.is_sub_group};
+    *of = (uniformity){function, lanes};
     if (LLVMCountBasicBlocks(function) > MAX_BLOCKS || !flow_find_order(function, &of->order))
         return false;
     of->first_effect = find_first_effect(&of->order);
+    while (of->first_loop < of->order.count && of->order.depths[of->first_loop] == 0)
+        of->first_loop++;
     find_shapes(of, params);
     if (lanes.may_give_up || lanes.may_give_up_rarely)
         of->bets = uniformity_choose_bets(of);

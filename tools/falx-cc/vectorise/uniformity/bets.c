@@ -71,7 +71,8 @@ bool *uniformity_choose_bets(const uniformity *of)
         for (LLVMValueRef at = LLVMGetFirstInstruction(of->order.blocks[block]);
              at && !uniformity_has_effect(at); at = LLVMGetNextInstruction(at)) {
             size_t index = uniformity_index(of, at);
-            bets[index] = matters[index] && (of->may_give_up || fails_only_by_overflow(of, at));
+            bets[index] =
+                matters[index] && (of->lanes.may_give_up || fails_only_by_overflow(of, at));
             any |= bets[index];
         }
     }

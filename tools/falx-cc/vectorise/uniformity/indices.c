@@ -35,7 +35,7 @@ void uniformity_extend_early(const uniformity *of)
     for (size_t i = 0; i < all.count; i++) {
         LLVMValueRef at = all.at[i];
         if (!(LLVMIsASExtInst(at) || LLVMIsAZExtInst(at)) || LLVMTypeOf(at) != ir_i64 ||
-            uniformity_shape(of, at).kind != SHAPE_LIKELY || uniformity_has_hint(at))
+            uniformity_shape(of, at).kind != SHAPE_LIKELY)
             continue;
         LLVMValueRef narrow = LLVMGetOperand(at, 0);
         bool is_signed = LLVMIsASExtInst(at) || (LLVMGetNNeg(at) && cannot_wrap(narrow, true));

@@ -53,16 +53,11 @@ void uniformity_list_values(uniformity *of, const shape *params)
         of->shapes[uniformity_index(of, LLVMGetParam(of->function, i))] = params[i];
 }
 
-void uniformity_add_hint(LLVMValueRef instruction, int64_t stride)
+void uniformity_add_hint(LLVMValueRef load, int64_t stride)
 {
     LLVMMetadataRef number = LLVMValueAsMetadata(ir_int(ir_i64, (uint64_t)stride));
-    LLVMSetMetadata(instruction, ir_metadata_kind(HINT),
+    LLVMSetMetadata(load, ir_metadata_kind(HINT),
                     LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, &number, 1)));
-}
-
-bool uniformity_has_hint(LLVMValueRef instruction)
-{
-    return LLVMGetMetadata(instruction, ir_metadata_kind(HINT));
 }
 
 bool uniformity_must_repeat(LLVMValueRef instruction)
@@ -104,19 +99,25 @@ static shape with_stride(const derivation *from, uint64_t stride)
     if (!is_likely ||
         (uniformity_may_bet_on(from->of, from->instruction) && from->worst.kind != SHAPE_LIKELY))
         return (shape){SHAPE_LINEAR, extended, 0};
-    return from->worst.chain < MAX_CHAIN ? (shape){SHAPE_LIKELY, extended, from->worst.chain + 1}
-                                         : SHAPE_OF_VARYING;
+    return from->worst.chain < MAX_CHAIN && !from->of->lanes.avoids_checks
+               ? (shape){SHAPE_LIKELY, extended, from->worst.chain + 1}
+               : SHAPE_OF_VARYING;
 }
 
-/* The check compares the two ends, so the operand must not be able to go round between them. */
+bool uniformity_stays_in_range(const uniformity *of, LLVMValueRef value, int64_t stride)
+{
+    unsigned bits = ir_bits(LLVMTypeOf(value));
+    if (bits < 8 || bits > 64)
+        return false;
+    int64_t limit = (int64_t)((UINT64_C(1) << (bits - 1)) / of->lanes.width);
+    return stride > -limit && stride < limit;
+}
+
 static shape if_ends_agree(derivation *from, int64_t stride)
 {
-    unsigned bits = ir_bits(LLVMTypeOf(LLVMGetOperand(from->instruction, 0)));
-    if (bits < 8 || bits > 64)
-        return SHAPE_OF_VARYING;
-    int64_t limit = (int64_t)((UINT64_C(1) << (bits - 1)) / from->of->width);
     from->rule = RULE_ENDS;
-    return from->left.stride > -limit && from->left.stride < limit
+    return uniformity_stays_in_range(from->of, LLVMGetOperand(from->instruction, 0),
+                                     from->left.stride)
                ? with_stride(from, (uint64_t)stride)
                : SHAPE_OF_VARYING;
 }
@@ -134,7 +135,7 @@ static bool is_long_period(const derivation *from, uint64_t period)
     /* Vectors usually start at a multiple of their width, and then none straddles. */
     unsigned vectors = fx_is_power_of_two(period) ? 1 : VECTORS_PER_PERIOD;
     return from->left.stride > 0 &&
-           period / from->of->width / vectors >= (uint64_t)from->left.stride;
+           period / from->of->lanes.width / vectors >= (uint64_t)from->left.stride;
 }
 
 static shape derive_shift_right(derivation *from)
@@ -159,8 +160,9 @@ static shape derive_and(derivation *from)
     if (stride % lowest != 0)
         return is_long_period(from, lowest) ? if_ends_agree(from, 0) : SHAPE_OF_VARYING;
     uint64_t distance = from->left.stride < 0 ? -stride : stride;
-    return (beyond - 1) / (from->of->width - 1) >= distance ? if_ends_agree(from, from->left.stride)
-                                                            : SHAPE_OF_VARYING;
+    return (beyond - 1) / (from->of->lanes.width - 1) >= distance
+               ? if_ends_agree(from, from->left.stride)
+               : SHAPE_OF_VARYING;
 }
 
 static shape derive_division(derivation *from, bool is_remainder)
@@ -281,8 +283,6 @@ static shape derive_from_hint(derivation *from)
 static shape derive_from_varying(derivation *from)
 {
     LLVMValueRef instruction = from->instruction;
-    if (LLVMIsACastInst(instruction) && uniformity_has_hint(instruction))
-        return derive_from_hint(from);
     bool is_extension = LLVMIsAZExtInst(instruction) || LLVMIsASExtInst(instruction);
     if (!(is_extension || LLVMIsASelectInst(instruction)) ||
         LLVMTypeOf(LLVMGetOperand(instruction, 0)) != ir_i1 ||
@@ -322,7 +322,7 @@ static shape derive_collective(const derivation *from)
 {
     bool differs = collective_of(from->instruction) == COLLECTIVE_SHUFFLE &&
                    !(collective_is_indexed(from->instruction) && shape_is_uniform(from->right));
-    return from->of->is_sub_group && !differs ? SHAPE_OF_UNIFORM : SHAPE_OF_VARYING;
+    return from->of->lanes.is_sub_group && !differs ? SHAPE_OF_UNIFORM : SHAPE_OF_VARYING;
 }
 
 shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule)

@@ -52,13 +52,13 @@ typedef struct uniformity_lanes {
     bool may_give_up;
     /* Otherwise it may still give up where an index overflows. */
     bool may_give_up_rarely;
-    bool is_sub_group; /* the lanes are exactly one */
+    bool avoids_checks; /* no value is likely, so that the code is short */
+    bool is_sub_group;  /* the lanes are exactly one */
 } uniformity_lanes;
 
 typedef struct uniformity {
     LLVMValueRef function;
-    unsigned width;
-    bool may_give_up, is_sub_group;
+    uniformity_lanes lanes;
 
     flow_order order;
     LLVMValueRef *values; /* parameters and instructions, sorted by address */
@@ -66,6 +66,7 @@ typedef struct uniformity {
     shape *shapes;
     uint64_t *waiting; /* for each block, a set of positions; `order.count` is the function's end */
     size_t set_words;
+    size_t first_loop;
     bool *bets;          /* for each value, or NULL */
     size_t first_effect; /* no block before this position has or follows an effect */
 } uniformity;
@@ -116,9 +117,11 @@ size_t uniformity_index(const uniformity *of, LLVMValueRef value);
 shape uniformity_shape(const uniformity *of, LLVMValueRef value);
 /* For anything but a phi. */
 shape uniformity_derive(const uniformity *of, LLVMValueRef instruction, shape_rule *rule);
-/* Tells later analyses that a load's or a conversion's result is likely to be linear. */
-void uniformity_add_hint(LLVMValueRef instruction, int64_t stride);
-bool uniformity_has_hint(LLVMValueRef instruction);
+/* With that stride it cannot go right round, so a check need only compare its first and last lane.
+ */
+bool uniformity_stays_in_range(const uniformity *of, LLVMValueRef value, int64_t stride);
+/* Tells later analyses that what the load reads is likely to be linear. */
+void uniformity_add_hint(LLVMValueRef load, int64_t stride);
 /* Each work-item must do it for itself, even with the same operands. */
 bool uniformity_must_repeat(LLVMValueRef instruction);
 bool uniformity_has_effect(LLVMValueRef instruction);

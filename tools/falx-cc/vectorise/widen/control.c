@@ -191,6 +191,47 @@ static void widen_instruction(const widener *in, LLVMValueRef instruction)
         *result = widen_each_lane(in, instruction);
 }
 
+static void widen_instructions(widener *in)
+{
+    for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[in->block]);
+         !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at)) {
+        widen_instruction(in, at);
+        in->can_give_up &= !uniformity_has_effect(at);
+    }
+    in->tails[in->block] = LLVMGetInsertBlock(ir_builder);
+}
+
+/* In a loop that shares out an array, all lanes are active until the last round. If it is one
+ * block, those rounds get a copy without masks, and the builder goes on where the others start. */
+static void widen_full_rounds(route *on)
+{
+    widener *in = &on->wide;
+    uniformity_branch branch = uniformity_branch_of(in->of, in->block);
+    bool goes_round_if = branch.successors[0] == in->block;
+    if (!in->of->lanes.may_give_up || branch.kind != BRANCH_DIVERGENT ||
+        branch.successors[!goes_round_if] != in->block ||
+        !widen_compares_linear(in, branch.condition))
+        return;
+    LLVMValueRef some = in->mask;
+    LLVMBasicBlockRef full = widen_new_block(in), masked = widen_new_block(in);
+    LLVMBasicBlockRef again = widen_new_block(in), last = widen_new_block(in);
+    LLVMBuildCondBr(ir_builder, widen_all(in, some), full, masked);
+    LLVMPositionBuilderAtEnd(ir_builder, full);
+    in->mask = on->all_lanes;
+    widen_instructions(in);
+    LLVMBuildCondBr(ir_builder, widen_surely_gives(in, branch.condition, goes_round_if), again,
+                    last);
+    LLVMPositionBuilderAtEnd(ir_builder, again);
+    for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[in->block]);
+         LLVMIsAPHINode(at); at = LLVMGetNextInstruction(at))
+        set_phi(in, at, NULL);
+    LLVMBuildBr(ir_builder, full);
+    LLVMPositionBuilderAtEnd(ir_builder, last);
+    split_lanes(on, &branch);
+    LLVMPositionBuilderAtEnd(ir_builder, masked);
+    in->mask = some;
+}
+
 static void widen_block(route *on, size_t block)
 {
     widener *in = &on->wide;
@@ -209,16 +250,12 @@ static void widen_block(route *on, size_t block)
         LLVMBuildRet(ir_builder, ir_int(ir_i1, true));
         return;
     }
-    in->can_give_up = in->of->may_give_up && uniformity_precedes_effects(in->of, block);
+    in->can_give_up = in->of->lanes.may_give_up && uniformity_precedes_effects(in->of, block);
     bool has_all = next == UNIFORMITY_NOWHERE && !uniformity_is_dead_end(in->of, block);
     in->mask = has_all ? on->all_lanes : load(here->waiting);
     LLVMBuildStore(ir_builder, LLVMConstNull(LLVMTypeOf(in->mask)), here->waiting);
-    for (LLVMValueRef at = LLVMGetFirstInstruction(in->of->order.blocks[block]);
-         !LLVMIsATerminatorInst(at); at = LLVMGetNextInstruction(at)) {
-        widen_instruction(in, at);
-        in->can_give_up &= !uniformity_has_effect(at);
-    }
-    in->tails[block] = LLVMGetInsertBlock(ir_builder);
+    widen_full_rounds(on);
+    widen_instructions(in);
     widen_branch(on);
 }
 
@@ -239,21 +276,22 @@ static void create_function(widener *in, const char *name)
 static LLVMValueRef build_first_mask(const widener *in)
 {
     LLVMTypeRef type = widen_type(in, ir_i1);
-    if (in->of->may_give_up)
+    if (in->of->lanes.may_give_up)
         return LLVMConstAllOnes(type);
     LLVMValueRef active = LLVMBuildTruncOrBitCast(
         ir_builder, LLVMGetLastParam(in->function),
-        in->of->is_sub_group ? LLVMIntTypeInContext(ir_context, in->width) : ir_i32, "");
-    return in->of->is_sub_group ? LLVMBuildBitCast(ir_builder, active, type, "")
-                                : LLVMBuildICmp(ir_builder, LLVMIntSLT, widen_steps(in, ir_i32, 1),
-                                                widen_splat(in, active), "");
+        in->of->lanes.is_sub_group ? LLVMIntTypeInContext(ir_context, in->width) : ir_i32, "");
+    return in->of->lanes.is_sub_group
+               ? LLVMBuildBitCast(ir_builder, active, type, "")
+               : LLVMBuildICmp(ir_builder, LLVMIntSLT, widen_steps(in, ir_i32, 1),
+                               widen_splat(in, active), "");
 }
 
 LLVMValueRef widen_function(const uniformity *of, const widen_target *target, const char *name)
 {
     size_t count = of->order.count + 1;
-    route on = {{of, target, of->width, .values = CC_NEW(of->value_count, wide_value),
-                 .tails = CC_NEW(count, LLVMBasicBlockRef)},
+    route on = {{of, target, of->lanes.width, .values = CC_NEW(of->value_count, wide_value),
+                 .tails = CC_NEW(count, LLVMBasicBlockRef), .unrolls = widen_can_unroll(of)},
                 CC_NEW(count, station)};
     widener *in = &on.wide;
     create_function(in, name);

@@ -65,17 +65,17 @@ double widen_scalar_cost(const flow_order *order, const widen_target *target)
 static double access_cost(const uniformity *of, const widen_target *target, LLVMValueRef access)
 {
     size_t block = flow_position(&of->order, LLVMGetInstructionParent(access));
-    double whole = registers(access, target, of->width);
+    double whole = registers(access, target, of->lanes.width);
     switch (widen_access_kind(of, access)) {
     case ACCESS_ADJACENT: return whole;
     case ACCESS_NEARBY: return 4 * whole;
-    case ACCESS_STRIDED: return STRIDED_COST * of->width;
+    case ACCESS_STRIDED: return STRIDED_COST * of->lanes.width;
     case ACCESS_SCATTERED:
         return (uniformity_in_divergent_loop(of, block) ? MASKED_SCATTERED_COST : SCATTERED_COST) *
-               of->width;
+               of->lanes.width;
     case ACCESS_EACH_LANE: break;
     }
-    return EACH_LANE_COST * of->width;
+    return EACH_LANE_COST * of->lanes.width;
 }
 
 static double vector_cost(const uniformity *of, const widen_target *target,
@@ -91,13 +91,13 @@ static double vector_cost(const uniformity *of, const widen_target *target,
     if (widen_calls_libm(instruction))
         return 1;
     if (widen_combines_atomic(of, instruction))
-        return of->width;
+        return of->lanes.width;
     if (!widen_has_vector_form(instruction))
-        return EACH_LANE_COST * of->width;
+        return EACH_LANE_COST * of->lanes.width;
     if (LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction))
-        return registers(instruction, target, of->width) +
+        return registers(instruction, target, of->lanes.width) +
                ir_component_count(LLVMTypeOf(LLVMGetOperand(instruction, 0))) / 2.0;
-    return registers(instruction, target, of->width);
+    return registers(instruction, target, of->lanes.width);
 }
 
 static bool scatters(const uniformity *of, LLVMValueRef instruction)
@@ -120,7 +120,7 @@ widen_estimate widen_cost(const uniformity *of, const widen_target *target)
             double own = vector_cost(of, target, at);
             cost += own;
             if (widen_strides_through_array(of, at, block))
-                cost -= CACHE_MISS_COST * of->width;
+                cost -= CACHE_MISS_COST * of->lanes.width;
             if (uniformity_shape(of, at).kind != SHAPE_VARYING || weight_of(&of->order, block) == 0)
                 continue;
             estimate.operations += own;
@@ -128,7 +128,7 @@ widen_estimate widen_cost(const uniformity *of, const widen_target *target)
             estimate.scatters |= scatters(of, at);
         }
         cost *= uniformity_in_divergent_loop(of, block) ? DIVERGENT_LOOP_FACTOR : 1;
-        estimate.per_item += weight_of(&of->order, block) * cost / of->width;
+        estimate.per_item += weight_of(&of->order, block) * cost / of->lanes.width;
     }
     return estimate;
 }

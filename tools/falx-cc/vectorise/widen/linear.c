@@ -142,3 +142,31 @@ void widen_linear(const widener *in, LLVMValueRef instruction)
         uniformity_may_bet_on(in->of, instruction))
         widen_give_up_unless(in, LLVMBuildFreeze(ir_builder, parts[PART_HOLDS], ""));
 }
+
+bool widen_compares_linear(const widener *in, LLVMValueRef condition)
+{
+    return LLVMIsAICmpInst(condition) && LLVMGetICmpPredicate(condition) >= LLVMIntUGT &&
+           uniformity_shape(in->of, LLVMGetOperand(condition, 0)).kind != SHAPE_VARYING &&
+           uniformity_shape(in->of, LLVMGetOperand(condition, 1)).kind != SHAPE_VARYING;
+}
+
+/* What holds in the first lane and the last holds between them, unless a side wraps there. */
+LLVMValueRef widen_surely_gives(const widener *in, LLVMValueRef comparison, bool result)
+{
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    LLVMValueRef firsts[2], lasts[2], sure = ir_int(ir_i1, true), wanted = ir_int(ir_i1, result);
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef side = LLVMGetOperand(comparison, i);
+        int64_t stride = uniformity_shape(in->of, side).stride;
+        if (!uniformity_stays_in_range(in->of, side, stride))
+            return ir_int(ir_i1, false);
+        firsts[i] = widen_base(in, side);
+        lasts[i] = stride == 0 ? firsts[i] : last_lane(in, firsts[i], stride);
+        LLVMValueRef in_order =
+            compare(predicate >= LLVMIntSGT ? LLVMIntSLE : LLVMIntULE,
+                    (stride > 0 ? firsts : lasts)[i], (stride > 0 ? lasts : firsts)[i]);
+        sure = both(sure, both(in_order, widen_holds(in, side)));
+    }
+    sure = both(sure, compare(LLVMIntEQ, compare(predicate, firsts[0], firsts[1]), wanted));
+    return both(sure, compare(LLVMIntEQ, compare(predicate, lasts[0], lasts[1]), wanted));
+}

@@ -6,7 +6,8 @@
 enum {
     /* Lanes this many components apart are still loaded together, with what lies between them. */
     MAX_NEARBY_STEP = 4,
-    PREFETCHED_ROUNDS = 6
+    PREFETCHED_ROUNDS = 6,
+    MAX_UNROLLED_ACCESSES = 768
 };
 
 static int component_bytes(const uniformity *of, LLVMValueRef access)
@@ -34,6 +35,17 @@ access_kind widen_access_kind(const uniformity *of, LLVMValueRef access)
         (LLVMIsALoadInst(access) && step >= -MAX_NEARBY_STEP && step <= MAX_NEARBY_STEP))
         return ACCESS_NEARBY;
     return step == 0 ? ACCESS_EACH_LANE : ACCESS_STRIDED;
+}
+
+bool widen_can_unroll(const uniformity *of)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < of->value_count; i++) {
+        access_kind kind =
+            ir_is_access(of->values[i]) ? widen_access_kind(of, of->values[i]) : ACCESS_ADJACENT;
+        count += kind == ACCESS_STRIDED || kind == ACCESS_SCATTERED;
+    }
+    return count * of->lanes.width <= MAX_UNROLLED_ACCESSES;
 }
 
 /* One of LLVM's four masked intrinsics, at one address or at a vector of them. */
@@ -78,7 +90,8 @@ static LLVMValueRef access_apart(const widener *in, LLVMValueRef access, bool is
     bool has_instruction = !ir_is_vector(ir_accessed_type(access)) &&
                            component_bytes(in->of, access) >= 4 &&
                            (LLVMIsALoadInst(access) ? target->gathers : target->has_mask_registers);
-    if (widen_is_full(in) && !is_rare && !(has_instruction && target->gathers_quickly))
+    if (widen_is_full(in) && !is_rare && in->unrolls &&
+        !(has_instruction && target->gathers_quickly))
         return access_unrolled(in, access, false);
     return has_instruction ? call_masked(in, access, widen_vector(in, ir_address(access)))
                            : widen_each_lane(in, access);
@@ -230,6 +243,7 @@ LLVMValueRef widen_access(const widener *in, LLVMValueRef access)
         return widen_each_lane(in, access);
     if (widen_strides_through_array(in->of, access, in->block))
         prefetch_later_round(in, access);
-    return kind == ACCESS_SCATTERED ? access_apart(in, access, false)
-                                    : access_together(in, access, kind);
+    return kind == ACCESS_SCATTERED || (kind == ACCESS_STRIDED && !in->unrolls)
+               ? access_apart(in, access, false)
+               : access_together(in, access, kind);
 }

@@ -106,7 +106,7 @@ static const char *obstacle_at(const uniformity *of, LLVMValueRef instruction)
 {
     /* Vectors would mix the lines of different work-items. Those of a sub-group are mixed anyway.
      */
-    if (strcmp(ir_callee_name(instruction), "printf") == 0 && !of->is_sub_group)
+    if (strcmp(ir_callee_name(instruction), "printf") == 0 && !of->lanes.is_sub_group)
         return "it prints";
     if (handles_aggregate(instruction) && uniformity_shape(of, instruction).kind == SHAPE_VARYING)
         return "it has a whole struct as one value";

@@ -147,16 +147,9 @@ LLVMValueRef widen_rebuild(LLVMValueRef instruction, LLVMValueRef *operands, LLV
 }
 
 /* x86 divides no vectors of integers, but doubles give the quotient of 32 bits exactly. */
-static LLVMValueRef divide(const widener *in, LLVMValueRef division, LLVMValueRef *operands)
+static LLVMValueRef divide_as_doubles(LLVMOpcode opcode, LLVMValueRef *operands)
 {
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
     LLVMTypeRef type = LLVMTypeOf(operands[0]);
-    LLVMValueRef mask = widen_spread(in, in->mask, LLVMTypeOf(division));
-    operands[1] =
-        LLVMBuildSelect(ir_builder, mask, operands[1], LLVMConstNeg(LLVMConstAllOnes(type)), "");
-    if (ir_bits(ir_component_type(type)) > 32)
-        return widen_rebuild(division, operands, type);
-
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     LLVMTypeRef doubles =
         LLVMVectorType(LLVMDoubleTypeInContext(ir_context), LLVMGetVectorSize(type));
@@ -171,6 +164,54 @@ static LLVMValueRef divide(const widener *in, LLVMValueRef division, LLVMValueRe
         return quotient;
     return LLVMBuildSub(ir_builder, operands[0],
                         LLVMBuildMul(ir_builder, quotient, operands[1], ""), "");
+}
+
+/* Numbers of 64 bits, such as ids, are mostly small. */
+static LLVMValueRef divide_long(const widener *in, LLVMValueRef division, LLVMValueRef *operands)
+{
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    LLVMValueRef bits =
+        LLVMBuildFreeze(ir_builder, LLVMBuildOr(ir_builder, operands[0], operands[1], ""), "");
+    LLVMValueRef is_large =
+        LLVMBuildICmp(ir_builder, LLVMIntUGT, bits, widen_splat(in, ir_int(ir_i64, INT32_MAX)), "");
+    LLVMBasicBlockRef ways[] = {widen_new_block(in), widen_new_block(in)},
+                      end = widen_new_block(in);
+    LLVMBuildCondBr(ir_builder, widen_any(in, LLVMBuildAnd(ir_builder, in->mask, is_large, "")),
+                    ways[1], ways[0]);
+
+    LLVMPositionBuilderAtEnd(ir_builder, ways[0]);
+    LLVMValueRef results[2], narrow[2];
+    for (size_t i = 0; i < 2; i++)
+        narrow[i] = LLVMBuildTrunc(ir_builder, operands[i], widen_type(in, ir_i32), "");
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
+    results[0] = LLVMBuildZExt(
+        ir_builder,
+        divide_as_doubles(opcode == LLVMUDiv || opcode == LLVMSDiv ? LLVMSDiv : LLVMSRem, narrow),
+        type, "");
+    LLVMBuildBr(ir_builder, end);
+    LLVMPositionBuilderAtEnd(ir_builder, ways[1]);
+    results[1] = widen_each_lane(in, division);
+    ways[1] = LLVMGetInsertBlock(ir_builder);
+    LLVMBuildBr(ir_builder, end);
+    LLVMPositionBuilderAtEnd(ir_builder, end);
+    LLVMValueRef result = LLVMBuildPhi(ir_builder, type, "");
+    LLVMAddIncoming(result, results, ways, 2);
+    return result;
+}
+
+static LLVMValueRef divide(const widener *in, LLVMValueRef division, LLVMValueRef *operands)
+{
+    LLVMTypeRef type = LLVMTypeOf(operands[0]);
+    /* A likely value's lanes are built in the midst of other code, where no block may start. */
+    if (LLVMTypeOf(division) == ir_i64 && LLVMGetFirstUse(division) &&
+        uniformity_shape(in->of, division).kind == SHAPE_VARYING)
+        return divide_long(in, division, operands);
+    LLVMValueRef mask = widen_spread(in, in->mask, LLVMTypeOf(division));
+    operands[1] =
+        LLVMBuildSelect(ir_builder, mask, operands[1], LLVMConstNeg(LLVMConstAllOnes(type)), "");
+    return ir_bits(ir_component_type(type)) > 32
+               ? widen_rebuild(division, operands, type)
+               : divide_as_doubles(LLVMGetInstructionOpcode(division), operands);
 }
 
 static bool needs_real_division(LLVMValueRef instruction)

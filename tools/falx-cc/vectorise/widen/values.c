@@ -162,6 +162,16 @@ static LLVMValueRef lane_of(const widener *in, LLVMValueRef value, unsigned lane
     if (known.kind == SHAPE_LINEAR)
         return ir_add(widen_base(in, value),
                       LLVMGetAggregateElement(widen_steps(in, type, known.stride), lane));
+    for (unsigned i = 0; depth > 0 && LLVMGetInstructionOpcode(value) == LLVMMul && i < 2; i++) {
+        LLVMValueRef row = LLVMGetOperand(value, i), length = LLVMGetOperand(value, !i);
+        shape rows = uniformity_shape(in->of, row);
+        if (rows.kind != SHAPE_LINEAR || !shape_is_uniform(uniformity_shape(in->of, length)))
+            continue;
+        LLVMValueRef step = LLVMGetAggregateElement(widen_steps(in, type, rows.stride), lane);
+        length = widen_base(in, length);
+        return ir_add(LLVMBuildMul(ir_builder, widen_base(in, row), length, ""),
+                      LLVMBuildMul(ir_builder, step, length, ""));
+    }
     if (depth == 0 || !(LLVMIsAGetElementPtrInst(value) || LLVMIsASExtInst(value) ||
                         LLVMIsAZExtInst(value) || stepped_operand(in, value)))
         return LLVMBuildExtractElement(ir_builder, widen_vector(in, value), ir_int(ir_i32, lane),

@@ -29,6 +29,7 @@ typedef struct widener {
     wide_value *values;
     LLVMBasicBlockRef *tails; /* for each block, the new one in which its instructions end */
     LLVMBasicBlockRef give_up;
+    bool unrolls;
     size_t block;      /* the one being widened */
     LLVMValueRef mask; /* its active lanes */
     bool can_give_up;  /* at this instruction */
@@ -71,6 +72,10 @@ static inline bool widen_is_full(const widener *in)
 
 /* linear.c: sets the parts of an instruction that is not varying. */
 void widen_linear(const widener *in, LLVMValueRef instruction);
+/* Whether it asks which of two such values is the less. */
+bool widen_compares_linear(const widener *in, LLVMValueRef condition);
+/* Builds a scalar test that implies this result of such a comparison in all lanes. */
+LLVMValueRef widen_surely_gives(const widener *in, LLVMValueRef comparison, bool result);
 
 /* operations.c */
 bool widen_has_vector_form(LLVMValueRef instruction);
@@ -88,6 +93,8 @@ typedef enum access_kind {
 } access_kind;
 
 access_kind widen_access_kind(const uniformity *of, LLVMValueRef access);
+/* Whether the code stays short enough with a scalar access for each lane that lies apart. */
+bool widen_can_unroll(const uniformity *of);
 /* Work-items that share out an array step through it by the size of their group or of the range,
  * which is often too far for the processor to see a pattern. */
 bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block);
