@@ -17,6 +17,8 @@ unsigned long SYCL_EXTERNAL after_type(int);
 template <typename T> SYCL_EXTERNAL T generic(T);
 template <> SYCL_EXTERNAL char generic<char>(char);
 SYCL_EXTERNAL int never_defined(int);
+SYCL_EXTERNAL inline constexpr int table[] = {30, 40};
+[[clang::annotate("of another tool")]] inline int first(int at) { return table[at]; }
 struct counter {
     SYCL_EXTERNAL explicit counter(int);
     static SYCL_EXTERNAL int start();
@@ -51,7 +53,7 @@ template <typename T> T generic(T x) { return x * x; }
 template SYCL_EXTERNAL int generic<int>(int);
 template <> char generic<char>(char x) { return x + 1; }
 counter::counter(int x) : count(start() + x) {}
-int counter::start() { return 30; }
+int counter::start() { return first(0); }
 int peek(const counter &c) { return c.count; }
 SYCL_EXTERNAL int unreached(int x) { return x; }
 static int own() { return ON_DEVICE(outer(2)); }

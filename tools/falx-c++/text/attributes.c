@@ -95,6 +95,13 @@ static bool take_attribute(rewriter *self, const cxx_token *space, cxx_token *na
     return true;
 }
 
+/* Other tools' annotations mean nothing to a kernel, and clang cannot mix them with falx's. */
+static bool is_foreign_annotation(const cxx_token *name)
+{
+    return (cxx_is(name, "annotate") || cxx_is(name, "__annotate__")) &&
+           !cxx_is(name + 2, "\"falx.external\"");
+}
+
 /* `list` is the first token of [[...]] or __attribute__((...)). */
 static void rewrite_list(rewriter *self, cxx_token *list, bool is_gnu)
 {
@@ -112,7 +119,8 @@ static void rewrite_list(rewriter *self, cxx_token *list, bool is_gnu)
         cxx_token *name = has_space ? at + 2 : at;
         cxx_token *end = cxx_is(name + 1, "(") ? cxx_partner(name + 1) + 1 : name + 1;
         if ((is_gnu || space) && cxx_is_word(name) && end <= closing &&
-            take_attribute(self, space, name, end, list, closing + 2))
+            (is_foreign_annotation(name) ||
+             take_attribute(self, space, name, end, list, closing + 2)))
             cxx_erase(at, end);
         at = end;
     }

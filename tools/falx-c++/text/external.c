@@ -3,9 +3,9 @@
 #include "support/memory.h"
 
 enum {
-    /* In __attribute__((annotate("falx.external"))) */
+    /* In __attribute__((annotate("falx.external", 0))) */
     TOKENS_BEFORE_NAME = 5,
-    TOKENS_AFTER_NAME = 3
+    TOKENS_AFTER_NAME = 5
 };
 
 typedef enum scope {
@@ -58,22 +58,38 @@ static cxx_token *start_of_declaration(cxx_token *start)
     }
 }
 
-/* clang refuses the attribute on variables, friends, explicit instantiations and functions that no
- * other file can call. None of them needs it. */
-static bool takes_attribute(cxx_token *start, scope within)
+/* Where the specifiers and the name of a function end; NULL for a variable. */
+static const cxx_token *find_parameters(cxx_token *start)
 {
-    if (within == IN_UNNAMED_NAMESPACE)
-        return false;
     for (cxx_token *at = start; at->length > 0 && !cxx_is_among(at, ";{="); at++) {
-        if (cxx_is(at, "template") || cxx_is(at, "friend") ||
-            (cxx_is(at, "static") && within == IN_NAMESPACE))
-            return false;
         if (cxx_is(at, "operator") || (cxx_is(at, "(") && !is_specifier(at - 1)))
-            return true;
+            return at;
         if (cxx_is_among(at, "([") && (at = cxx_partner(at))->length == 0)
             break;
     }
-    return false;
+    return NULL;
+}
+
+/* clang refuses the attribute on friends, explicit instantiations and functions that no other file
+ * can call. None of them needs it. */
+static bool takes_attribute(const cxx_token *start, const cxx_token *parameters, scope within)
+{
+    for (const cxx_token *at = start; at < parameters; at++)
+        if (cxx_is(at, "template") || cxx_is(at, "friend") ||
+            (cxx_is(at, "static") && within == IN_NAMESPACE))
+            return false;
+    return within != IN_UNNAMED_NAMESPACE;
+}
+
+static void mark(cxx_token *name, scope within, cxx_edits *edits)
+{
+    cxx_token *first = name - TOKENS_BEFORE_NAME, *end = name + 1 + TOKENS_AFTER_NAME;
+    cxx_token *start = is_linkage(end) ? end + 2 : start_of_declaration(first);
+    const cxx_token *parameters = find_parameters(start);
+    if (!parameters)
+        cxx_erase(first, end);
+    else if (takes_attribute(start, parameters, within))
+        cxx_insert_before(edits, start, "[[clang::sycl_external]]");
 }
 
 void cxx_mark_external_functions(cxx_token *first, cxx_edits *edits)
@@ -88,11 +104,7 @@ void cxx_mark_external_functions(cxx_token *first, cxx_edits *edits)
         } else if (cxx_is(at, "}") && outer_scopes.size > 0) {
             within = (scope)outer_scopes.data[--outer_scopes.size];
         } else if (cxx_is(at, "\"falx.external\"") && cxx_is(at - 2, "annotate")) {
-            cxx_token *next = at + 1 + TOKENS_AFTER_NAME;
-            cxx_token *start =
-                is_linkage(next) ? next + 2 : start_of_declaration(at - TOKENS_BEFORE_NAME);
-            if (takes_attribute(start, within))
-                cxx_insert_before(edits, start, "[[clang::sycl_external]]");
+            mark(at, within, edits);
         }
     }
     fx_buffer_free(&outer_scopes);

@@ -7,7 +7,8 @@
 #ifndef __SYCL_DEVICE_ONLY__
 #define SYCL_EXTERNAL
 #else
-#define SYCL_EXTERNAL __attribute__((annotate("falx.external")))
+/* clang makes invalid code of a file that has annotations both with arguments and without. */
+#define SYCL_EXTERNAL __attribute__((annotate("falx.external", 0)))
 
 namespace sycl::detail
 {
