@@ -24,5 +24,6 @@ def test_vecs_move_whole_and_halves_compute_in_pairs():
     call(BIN / "falx-c++", write("a.cpp", SOURCE), "-O2", "-c")
     text = Path("a.o").read_bytes().decode("latin-1")
     accesses = set(re.findall(r"\t(?:ld|st)\.(?:global|local)(?:\.nc)?\.(\S+)", text))
-    assert accesses and accesses <= {"v4.b32", "v2.b64"}
+    assert "v4.b32" in accesses
+    assert accesses <= {"v4.b32", "v2.b64"}
     assert set(re.findall(r"\tmul\S*\.(f16\S*)", text)) == {"f16x2"}

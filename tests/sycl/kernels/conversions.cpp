@@ -121,6 +121,7 @@ static void check_every_value()
 {
     constexpr format own = format_of<T>;
     std::vector<sycl::vec<T, 2>> pairs;
+    pairs.reserve(0x10000);
     for (unsigned bits = 0; bits < 0x10000; bits++)
         pairs.emplace_back(sycl::bit_cast<T>(static_cast<std::uint16_t>(bits)),
                            sycl::bit_cast<T>(static_cast<std::uint16_t>(bits * 40503)));

@@ -32,6 +32,7 @@ constexpr T limit(bool is_lower)
     return is_lower ? std::numeric_limits<T>::min() : std::numeric_limits<T>::max();
 }
 
+// NOLINTBEGIN(bugprone-misplaced-widening-cast): these casts narrow, or restore the sign.
 namespace scalar
 {
 
@@ -163,6 +164,7 @@ constexpr resized<T, 2 * sizeof(T)> upsample(T high, bits_t<T> low)
 }
 
 } // namespace scalar
+// NOLINTEND(bugprone-misplaced-widening-cast)
 } // namespace detail
 
 FALX_SYCL_LIFT(abs, 1, same_integers)

@@ -30,6 +30,7 @@ namespace arrays
 
 /* Self has operator[], and `view<I...>()`, which makes a swizzle. */
 template <typename Self, typename T, int N>
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility)
 class components : public elementwise<Self, vec<T, N>>
 {
     static_assert(N == 1 || N == 2 || N == 3 || N == 4 || N == 8 || N == 16,

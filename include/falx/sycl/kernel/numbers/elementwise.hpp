@@ -57,7 +57,7 @@ namespace arrays
 
 /* The base through which operators are found. Value is the vec or marray that Self stands for. */
 template <typename Self, typename Value, bool IsSingle = shape<Value>::size == 1>
-struct elementwise {
+struct elementwise { // NOLINT(bugprone-crtp-constructor-accessibility)
 };
 template <typename Self, typename Value>
 struct elementwise<Self, Value, true> {

@@ -105,6 +105,7 @@ private:
 } // namespace narrow
 } // namespace sycl::detail
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): specialisations for a type of our own.
 template <typename Format>
 struct std::hash<sycl::detail::narrow::real<Format>> {
     size_t operator()(sycl::detail::narrow::real<Format> number) const noexcept
@@ -142,3 +143,4 @@ public:
     static constexpr real quiet_NaN() noexcept { return of_bits(infinite + unit / 2); }
     static constexpr real signaling_NaN() noexcept { return of_bits(infinite + unit / 4); }
 };
+// NOLINTEND(bugprone-std-namespace-modification)

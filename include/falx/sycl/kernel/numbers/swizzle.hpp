@@ -21,6 +21,7 @@ public:
     }
 
     // NOLINTBEGIN(misc-unconventional-assign-operator): a view assigns what it shows.
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it goes through a copy.
     constexpr const swizzled &operator=(const swizzled &other) const { return assign(other); }
 
     template <typename A = value, when<goes_with<A, value> && !std::is_const_v<T>> = 0>
