@@ -72,6 +72,9 @@ EXACT = {
     "x * y": lambda x, y, z: x * y,
     "x / y": lambda x, y, z: x / y,
     "fma(x, y, z)": lambda x, y, z: x * y + z,
+    # Rounded to a float first, a product on a tie would lose the tiny term.
+    "fma(x, (T)1.5h, (T)0x1p-24h)": lambda x, y, z: x * 1.5 + 2.0**-24,
+    "fma(x, (T)1.5h, (T)-0x1p-24h)": lambda x, y, z: x * 1.5 - 2.0**-24,
     "sqrt(x)": lambda x, y, z: np.sqrt(x),
     "rint(x)": lambda x, y, z: np.rint(x),
     "fmod(x, y)": lambda x, y, z: np.fmod(x, y),

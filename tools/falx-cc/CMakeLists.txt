@@ -26,8 +26,9 @@ function(embed_bitcode name source)
     set(output "${CMAKE_CURRENT_BINARY_DIR}/${name}.bc")
     add_custom_command(
         OUTPUT "${output}"
-        COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target nvptx64-- -nogpulib -O2 ${ARGN} -Wall
-                -Werror -emit-llvm -I. -c builtins/${source} -o "${output}"
+        COMMAND "${FALX_CLANG}" -x cl -cl-std=CL1.2 -target nvptx64-- -nogpulib -O2 -Wall -Werror
+                -Xclang -cl-ext=+cl_khr_fp16 ${ARGN} -emit-llvm -I. -c builtins/${source}
+                -o "${output}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
         DEPENDS ${opencl_sources} ir/placeholders.h builtins/requests.h VERBATIM)
     set_property(SOURCE lower/builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
@@ -48,7 +49,8 @@ embed_bitcode(ptx_maths maths/ptx.cl -ffp-contract=on -fno-slp-vectorize
               -fno-convergent-functions)
 
 configure_file(builtins/prelude.cl prelude.cl COPYONLY)
-set_property(SOURCE frontend/source.c PROPERTY OBJECT_DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/prelude.cl")
+set_property(SOURCE frontend/source.c PROPERTY OBJECT_DEPENDS
+             "${CMAKE_CURRENT_BINARY_DIR}/prelude.cl")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(falx-cc ${sources})

@@ -35,21 +35,17 @@ static const char *const features[] = {
 
 /* Extensions take names that sources have used for their own, such as half4, and their macros send
  * a source down other branches. So they are off for one that does not need them. */
-size_t cc_list_dialects(const cc_words *options, cc_dialect dialects[CC_MAX_DIALECTS])
+const cc_dialect *cc_list_dialects(const cc_words *options)
 {
+    static const cc_dialect any[] = {{120, false}, {120, true}, {300, true}, {0}};
+    static const cc_dialect of_version[][3] = {
+        {{120, false}, {120, true}}, {{200, true}}, {{300, true}}};
     static const char option[] = "-cl-std=CL";
     const char *stated = NULL;
     for (size_t i = 0; i < options->count; i++)
         if (strncmp(options->words[i], option, strlen(option)) == 0)
             stated = options->words[i] + strlen(option);
-    if (stated && *stated != '1') {
-        dialects[0] = (cc_dialect){*stated == '2' ? 200 : 300, true};
-        return 1;
-    }
-    dialects[0] = (cc_dialect){120, false};
-    dialects[1] = (cc_dialect){120, true};
-    dialects[2] = (cc_dialect){300, true};
-    return stated ? 2 : 3;
+    return stated ? of_version[*stated == '3' ? 2 : *stated == '2'] : any;
 }
 
 const char *cc_version_option(cc_dialect dialect)

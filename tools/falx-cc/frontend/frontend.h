@@ -21,10 +21,9 @@ typedef struct cc_dialect {
     bool is_extended; /* by half arithmetic, sub-groups and so on */
 } cc_dialect;
 
-#define CC_MAX_DIALECTS 3
-
-/* Gives those that the build options allow, in the order in which they are to be tried. */
-size_t cc_list_dialects(const cc_words *options, cc_dialect dialects[CC_MAX_DIALECTS]);
+/* Gives those that the build options allow, in the order in which they are to be tried, and then
+ * one of version 0. */
+const cc_dialect *cc_list_dialects(const cc_words *options);
 const char *cc_version_option(cc_dialect dialect);
 /* Ahead of the build options. */
 void cc_add_dialect(cc_dialect dialect, cc_words *for_clang);

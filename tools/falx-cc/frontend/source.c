@@ -125,9 +125,10 @@ static bool has_kernel(const fx_buffer *bitcode)
 /* If no dialect gives a kernel, the one with the fewest errors is the one that was meant. */
 static fx_buffer run_in_best_dialect(cc_source *source, const char *const *more)
 {
-    cc_dialect dialects[CC_MAX_DIALECTS];
-    size_t count = cc_list_dialects(&source->options, dialects), best = 0, fewest = SIZE_MAX;
-    for (size_t i = 0; i < count && count > 1; i++) {
+    const cc_dialect *dialects = cc_list_dialects(&source->options);
+    bool has_choice = dialects[1].version != 0;
+    size_t best = 0, fewest = SIZE_MAX;
+    for (size_t i = 0; has_choice && dialects[i].version != 0; i++) {
         fx_process_result result;
         source->dialect = dialects[i];
         size_t errors = try_clang(source, more, &result);

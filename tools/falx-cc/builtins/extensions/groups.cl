@@ -62,9 +62,11 @@ BARRIERS(work_group_barrier, barrier(flags), CC_SCOPE_WORK_GROUP)
         type earlier = across_##combine(x, SUB_GROUP_ID);                                          \
         return OWN_ID > 0 ? combine(earlier, nearby) : earlier;                                    \
     }
-#define OF_WORK_GROUP(type, ...) BROADCAST(type) EVERY_OPERATION(GROUP_COLLECTIVES, type, __VA_ARGS__)
+#define OF_WORK_GROUP(type, ...)                                                                   \
+    BROADCAST(type) EVERY_OPERATION(GROUP_COLLECTIVES, type, __VA_ARGS__)
 
 LARGE_TYPES(OF_WORK_GROUP)
 
-GIVES(int, work_group_any(int predicate), across_max(falx_sub_group_any(predicate), SUB_GROUP_COUNT))
+GIVES(int, work_group_any(int predicate),
+      across_max(falx_sub_group_any(predicate), SUB_GROUP_COUNT))
 GIVES(int, work_group_all(int predicate), !falx_work_group_any(!predicate))

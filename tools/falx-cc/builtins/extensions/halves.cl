@@ -1,5 +1,5 @@
 /* cl_khr_fp16. A half is exact as a float, and a float's function is so much closer than a half's
- * must be that rounding its result will do. */
+ * must be that rounding its result will do. fma is in fixes/libclc.cl and maths/cpu.cl. */
 #include "builtins/vector_forms.cl"
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -50,7 +50,6 @@ WIDTHS(CASTS, )
     GIVES(int##n, ilogb(half##n x), ilogb(WIDE(x)))                                                \
     GIVES(half##n, fabs(half##n x), __builtin_elementwise_abs(x))                                  \
     GIVES(half##n, copysign(half##n x, half##n y), __builtin_elementwise_copysign(x, y))           \
-    GIVES(half##n, fma(half##n x, half##n y, half##n z), __builtin_elementwise_fma(x, y, z))       \
     GIVES(half##n, mad(half##n x, half##n y, half##n z), x * y + z)                                \
     GIVES(half##n, nan(ushort##n code), as_half##n((ushort##n)(code | (ushort)0x7e00)))            \
     GIVES(truth##n, isnormal(half##n x), (falx_fabs(x) >= HALF_MIN) & falx_isfinite(x))            \
@@ -98,7 +97,8 @@ BY_PARTS(OF_TWO, half, falx_nextafter)
     GIVES(half##n, step(half edge, half##n x), falx_step((half##n)edge, x))                        \
     GIVES(half##n, mix(half##n x, half##n y, half z), falx_mix(x, y, (half##n)z))                  \
     GIVES(half##n, clamp(half##n x, half y, half z), falx_clamp(x, (half##n)y, (half##n)z))        \
-    GIVES(half##n, smoothstep(half x, half y, half##n z), falx_smoothstep((half##n)x, (half##n)y, z))
+    GIVES(half##n, smoothstep(half x, half y, half##n z),                                          \
+          falx_smoothstep((half##n)x, (half##n)y, z))
 
 WIDTHS(WITH_SCALARS, )
 

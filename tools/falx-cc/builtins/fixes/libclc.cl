@@ -126,3 +126,10 @@ OVERLOAD float falx_tgamma(float x)
     return (float)falx_tgamma((double)x);
 }
 BY_PARTS(OF_ONE, float, falx_tgamma)
+
+/* libclc has none for halves. It is here so that a target's own can come first. */
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#define FUSED(n, unused)                                                                           \
+    GIVES(half##n, fma(half##n x, half##n y, half##n z), __builtin_elementwise_fma(x, y, z))
+
+EVERY_SIZE(FUSED, )

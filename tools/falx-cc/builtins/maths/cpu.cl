@@ -68,3 +68,20 @@ OVERLOAD float own_native_powr(float x, float y)
     return own_exp2(y * own_log2(x));
 }
 BY_PARTS(OF_TWO, float, own_native_powr)
+
+/* LLVM's goes through a double, which a library call narrows. A float holds the product, and a sum
+ * that is rounded to an odd float can be rounded again without harm. */
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+OVERLOAD half own_fma(half x, half y, half z)
+{
+    float product = (float)x * y, sum = product + z, of_z = sum - product;
+    float lost = (product - (sum - of_z)) + (z - of_z);
+    int towards_zero = (as_int(lost) ^ as_int(sum)) >> 31;
+    return fabs(lost) > 0 ? as_float((as_int(sum) + towards_zero) | 1) : sum;
+}
+#define OF_THREE(vector, name, first, rest)                                                        \
+    OVERLOAD vector name(vector x, vector y, vector z)                                             \
+    {                                                                                              \
+        return (vector)(name(x.first, y.first, z.first), name(x.rest, y.rest, z.rest));            \
+    }
+BY_PARTS(OF_THREE, half, own_fma)
