@@ -12,10 +12,26 @@
 #define SYCL_EXT_ONEAPI_REUSABLE_EVENTS 1
 #define SYCL_EXT_ONEAPI_NUM_COMPUTE_UNITS 1
 #define SYCL_EXT_ONEAPI_PLATFORM_DEVICE_INDEX 1
-#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
-#define SYCL_KHR_DEFAULT_CONTEXT 1
 
-/* These three are here in part. */
+#define SYCL_EXT_CODEPLAY_MAX_REGISTERS_PER_WORK_GROUP_QUERY 1
+#define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
+#define SYCL_EXT_ONEAPI_BFLOAT16 1
+#define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
+#define SYCL_EXT_ONEAPI_CUDA_TEX_CACHE_READ 1
+#define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
+#define SYCL_EXT_ONEAPI_DOT_ACCUMULATE 1
+#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
+#define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
+#define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
+#define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
+#define SYCL_EXT_ONEAPI_NATIVE_MATH 1
+#define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
+#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
+#define SYCL_KHR_DEFAULT_CONTEXT 1
+#define SYCL_KHR_WORK_ITEM_QUERIES 1
+
+/* These are here in part. */
+#define SYCL_EXT_INTEL_DEVICE_INFO 6
 #define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER_OPENCL 1
@@ -33,9 +49,32 @@
 #include "sycl/kernel/index/nd_range.hpp"
 #include "sycl/kernel/index/range.hpp"
 
-#include "sycl/list_numbers.hpp"
+#include "sycl/kernel/numbers/aliases.hpp"
+#include "sycl/kernel/numbers/device_copyable.hpp"
+#include "sycl/kernel/numbers/span.hpp"
 
-#include "sycl/list_groups.hpp"
+#include "sycl/kernel/builtins/common.hpp"
+#include "sycl/kernel/builtins/geometric.hpp"
+#include "sycl/kernel/builtins/integer.hpp"
+#include "sycl/kernel/builtins/maths.hpp"
+#include "sycl/kernel/builtins/native.hpp"
+#include "sycl/kernel/builtins/relational.hpp"
+#include "sycl/kernel/builtins/two_results.hpp"
+
+#include "sycl/kernel/memory/access.hpp"
+#include "sycl/kernel/memory/atomic.hpp"
+#include "sycl/kernel/memory/atomic_ref.hpp"
+#include "sycl/kernel/memory/memory_model.hpp"
+#include "sycl/kernel/memory/multi_ptr.hpp"
+
+#include "sycl/kernel/groups/function_objects.hpp"
+#include "sycl/kernel/groups/group.hpp"
+#include "sycl/kernel/groups/group_functions.hpp"
+#include "sycl/kernel/groups/nd_item.hpp"
+#include "sycl/kernel/groups/reduce.hpp"
+#include "sycl/kernel/groups/scan.hpp"
+#include "sycl/kernel/groups/sub_group.hpp"
+#include "sycl/kernel/groups/votes.hpp"
 
 #include "sycl/runtime/platform/aspect.hpp"
 #include "sycl/runtime/platform/backend.hpp"
@@ -59,18 +98,21 @@
 #include "sycl/runtime/usm.hpp"
 #include "sycl/runtime/usm_allocator.hpp"
 
+#include "sycl/ext/bfloat16.hpp"
+#include "sycl/ext/device_info.hpp"
+#include "sycl/ext/dot_accumulate.hpp"
 #include "sycl/ext/enqueue_functions.hpp"
 #include "sycl/ext/falx.hpp"
 #include "sycl/ext/kernel_compiler.hpp"
+#include "sycl/ext/local_memory.hpp"
+#include "sycl/ext/native_math.hpp"
 #include "sycl/ext/num_compute_units.hpp"
+#include "sycl/ext/printf.hpp"
 #include "sycl/ext/properties.hpp"
 #include "sycl/ext/reusable_events.hpp"
-
-#include "sycl/list_numbers_ext.hpp"
-
-#include "sycl/list_groups_ext.hpp"
-
-#include "sycl/list_queries.hpp"
+#include "sycl/ext/sub_group_mask.hpp"
+#include "sycl/ext/tex_cache_read.hpp"
+#include "sycl/ext/work_item_queries.hpp"
 
 /* Last, so that the compiler does not try these templates for the layer's own operators. */
 #include "sycl/kernel/index/operators.hpp"

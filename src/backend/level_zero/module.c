@@ -1,6 +1,7 @@
 /* Builds SPIR-V modules, and launches their kernels. */
 #include "backend/level_zero/level_zero_backend.h"
 
+#include "backend/common/spirv.h"
 #include "base/data/buffer.h"
 #include "image/native/spirv.h"
 
@@ -50,11 +51,11 @@ static falx_status build(const fx_native_context *context, fx_module *module, co
     /* Without this flag, kernels may address only the first 4 GiB of an allocation. */
     bool allows_large = context->device->driver->lifts_allocation_limit &&
                         context->device->desc->info.global_mem_size > UINT32_MAX;
-    /* The copy aligns it. */
-    const char *code = fx_arena_copy(&module->arena, image->code, image->code_size);
+    size_t size;
+    const void *code = fx_spirv_for_device(&module->arena, context->device->desc, image, &size);
     const ze_module_desc_t desc = {
-        FX_ZE_STRUCTURE_TYPE_MODULE_DESC, .format = FX_ZE_MODULE_FORMAT_IL_SPIRV,
-        .inputSize = image->code_size, .pInputModule = (const uint8_t *)code,
+        FX_ZE_STRUCTURE_TYPE_MODULE_DESC, .format = FX_ZE_MODULE_FORMAT_IL_SPIRV, .inputSize = size,
+        .pInputModule = (const uint8_t *)code,
         .pBuildFlags = allows_large ? "-ze-opt-greater-than-4GB-buffer-required" : ""};
     ze_module_build_log_handle_t log = NULL;
     ze_module_handle_t handle;

@@ -1,6 +1,7 @@
 /* Builds programs from source or SPIR-V. */
 #include "backend/opencl/opencl_backend.h"
 
+#include "backend/common/spirv.h"
 #include "image/native/spirv.h"
 
 #include <stdlib.h>
@@ -124,8 +125,12 @@ static falx_status build_spirv(fx_arena *arena, fx_module *module, fx_image *ima
     cl_program created;
     if (!image->kernels)
         FX_TRY(fx_spirv_describe(arena, image));
-    if (FX_CL_CREATE(created, clCreateProgramWithIL, module->context->family->handle, image->code,
-                     image->code_size) != FALX_OK)
+    size_t size;
+    const void *code = fx_spirv_for_device(arena, module->context->desc, image, &size);
+    if (!code)
+        return FX_NO_MEMORY("a program");
+    if (FX_CL_CREATE(created, clCreateProgramWithIL, module->context->family->handle, code, size) !=
+        FALX_OK)
         return FX_FAIL(FALX_ERROR_BUILD, "the driver refuses the SPIR-V: %s", falx_last_error());
     return build(module, "", created, &module->handle);
 }

@@ -3,7 +3,7 @@
 
 void misuse(sycl::handler &group)
 {
-    /* says in OpenCL C */
+    /* says falx-c++ */
     group.parallel_for(sycl::nd_range<1>(4, 2), [](auto) {});
     /* says the range's dimensions */
     group.parallel_for({2, 2}, [](sycl::id<3>) {});

@@ -17,20 +17,23 @@
     ",dse,adce,simplifycfg,lower-switch),globaldce"
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
-/* A struct that needs more alignment than the driver gives is copied. */
-static void align_struct(LLVMValueRef kernel, unsigned index)
+/* A struct is copied if it needs more alignment than the driver gives, or if it may be written, as
+ * Intel's CPU driver has all work-items share it. */
+static void copy_struct(LLVMValueRef kernel, unsigned index)
 {
+    LLVMValueRef parameter = LLVMGetParam(kernel, index);
     LLVMAttributeRef by_value = ir_find_attribute(kernel, index + 1, "byval");
     LLVMAttributeRef aligned = ir_find_attribute(kernel, index + 1, "align");
     unsigned given = ir_bits(spirv_struct_unit(kernel, index)) / 8;
-    if (!by_value || !aligned || LLVMGetEnumAttributeValue(aligned) <= given)
+    unsigned wanted = aligned ? (unsigned)LLVMGetEnumAttributeValue(aligned) : given;
+    if (!by_value || (wanted == given && cc_is_only_read(parameter)))
         return;
     LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
     ir_position_at_start(kernel);
     LLVMValueRef copy = LLVMBuildAlloca(ir_builder, type, "");
-    LLVMSetAlignment(copy, (unsigned)LLVMGetEnumAttributeValue(aligned));
-    LLVMReplaceAllUsesWith(LLVMGetParam(kernel, index), copy);
-    LLVMBuildMemCpy(ir_builder, copy, given, LLVMGetParam(kernel, index), given,
+    LLVMSetAlignment(copy, wanted);
+    LLVMReplaceAllUsesWith(parameter, copy);
+    LLVMBuildMemCpy(ir_builder, copy, wanted, parameter, given,
                     ir_int(ir_i64, ir_size_of(LLVMGetGlobalParent(kernel), type)));
     LLVMAddAttributeAtIndex(kernel, index + 1, ir_attribute("align", given));
 }
@@ -38,7 +41,7 @@ static void align_struct(LLVMValueRef kernel, unsigned index)
 static void align(LLVMValueRef kernel)
 {
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
-        align_struct(kernel, i);
+        copy_struct(kernel, i);
     cc_lower_alignment(kernel, FX_MAX_ALIGNMENT);
 }
 
@@ -56,6 +59,7 @@ static void lower(LLVMValueRef kernel)
     }
     spirv_split_aggregates(kernel);
     spirv_split_vectors(kernel);
+    spirv_lower_wide_divisions(kernel);
     spirv_split_integers(kernel);
     ir_run_function_passes(kernel, NULL, "instsimplify,dce");
     spirv_lower_booleans(kernel);
@@ -66,7 +70,7 @@ void cc_compile_spirv(const cc_source *source, cc_program *program, fx_image *im
     (void)source;
     LLVMModuleRef module = program->module;
     spirv_keep_builtins(module);
-    cc_flatten(program, CC_MATHS_CPU);
+    cc_flatten(program, CC_MATHS_DRIVER);
     ir_run_own_pass(module, align);
     ir_run_passes(module, NULL, OPTIMISATIONS);
 

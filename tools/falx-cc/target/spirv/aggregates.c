@@ -34,13 +34,13 @@ static void split(LLVMValueRef instruction)
         parts_split_access(instruction);
     } else if (LLVMIsAExtractValueInst(instruction)) {
         const unsigned *path = LLVMGetIndices(instruction);
-        LLVMValueRef value = parts_of(LLVMGetOperand(instruction, 0)).at[*path];
+        LLVMValueRef value = parts_of_value(LLVMGetOperand(instruction, 0)).at[*path];
         for (unsigned i = 1; i < LLVMGetNumIndices(instruction); i++)
             value = extract(value, path[i]);
         ir_replace(instruction, value);
     } else if (LLVMIsAInsertValueInst(instruction)) {
         const unsigned *path = LLVMGetIndices(instruction);
-        ir_values fields = parts_of(LLVMGetOperand(instruction, 0));
+        ir_values fields = parts_of_value(LLVMGetOperand(instruction, 0));
         fields.at[*path] = insert(fields.at[*path], LLVMGetOperand(instruction, 1), path + 1,
                                   LLVMGetNumIndices(instruction) - 1);
         parts_replace(instruction, fields);

@@ -38,7 +38,7 @@ static LLVMValueRef extract(LLVMValueRef constant, unsigned limb)
 static ir_values limbs_of(LLVMValueRef instruction, unsigned operand, size_t count, bool is_signed)
 {
     LLVMValueRef value = LLVMGetOperand(instruction, operand), beyond = ir_int(ir_i64, 0);
-    ir_values limbs = parts_of(value);
+    ir_values limbs = parts_of_value(value);
     LLVMValueRef *last = &limbs.at[limbs.count - 1];
     *last = to_limb(*last);
     if (is_signed) {
@@ -134,8 +134,6 @@ static ir_values compute(LLVMValueRef instruction)
     size_t count = limb_count(LLVMTypeOf(instruction));
     if (count > 1 && (opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr))
         return shift(instruction, opcode, count);
-    if (count > 1 && ir_is_division(instruction))
-        spirv_refuse(instruction, "a division of integers of over 64 bits");
     bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     ir_values a = limbs_of(instruction, 0, count, is_signed || opcode == LLVMAShr);
     ir_values b = limbs_of(instruction, 1, count, is_signed);
@@ -193,7 +191,7 @@ static void split_access(LLVMValueRef access)
 {
     LLVMTypeRef type = ir_accessed_type(access);
     bool is_load = LLVMIsALoadInst(access);
-    ir_values limbs = parts_of(is_load ? LLVMConstNull(type) : LLVMGetOperand(access, 0));
+    ir_values limbs = parts_of_value(is_load ? LLVMConstNull(type) : LLVMGetOperand(access, 0));
     size_t size = fx_divide_up(ir_bits(type), 8);
     for (size_t at = 0, bytes = 8; at < size; at += bytes) {
         while (at + bytes > size)

@@ -111,7 +111,9 @@ EXPANSION(funnel)
 {
     bool is_left = how->detail == LLVMShl;
     LLVMOpcode back = is_left ? LLVMLShr : LLVMShl;
-    LLVMValueRef amount = spirv_binary_by(LLVMURem, args[2], bits_of(call));
+    LLVMValueRef amount = fx_is_power_of_two(bits_of(call))
+                              ? spirv_binary_by(LLVMAnd, args[2], bits_of(call) - 1)
+                              : spirv_binary_by(LLVMURem, args[2], bits_of(call));
     LLVMValueRef rest =
         spirv_binary(LLVMSub, spirv_number(LLVMTypeOf(call), bits_of(call) - 1), amount);
     return spirv_binary(LLVMOr, spirv_binary((LLVMOpcode)how->detail, args[!is_left], amount),

@@ -12,6 +12,9 @@ enum {
     PARAMETER_NO_ALIAS = 4
 };
 
+/* A ballot has no more bits. */
+#define WIDEST_SUB_GROUP 64
+
 /* ---- Parameters ---- */
 
 LLVMTypeRef spirv_struct_unit(LLVMValueRef kernel, unsigned parameter)
@@ -179,7 +182,8 @@ static void write_entry_point(spirv_writer *out, uint32_t id, const fx_signature
     if (local[0] != 0)
         SPIRV_WRITE(&out->modes, OP_EXECUTION_MODE, id, MODE_LOCAL_SIZE, (uint32_t)local[0],
                     (uint32_t)local[1], (uint32_t)local[2]);
-    if (signature->required_sub_group != 0) {
+    if (fx_is_power_of_two(signature->required_sub_group) &&
+        signature->required_sub_group <= WIDEST_SUB_GROUP) {
         out->capabilities[CAPABILITY_SUBGROUP_DISPATCH] = true;
         SPIRV_WRITE(&out->modes, OP_EXECUTION_MODE, id, MODE_SUBGROUP_SIZE,
                     (uint32_t)signature->required_sub_group);

@@ -83,6 +83,7 @@ void spirv_build_barrier(enum spirv_scope scope, unsigned memory);
 
 void spirv_split_aggregates(LLVMValueRef kernel);
 void spirv_split_vectors(LLVMValueRef kernel);
+void spirv_lower_wide_divisions(LLVMValueRef kernel);
 void spirv_split_integers(LLVMValueRef kernel);
 /* Leaves only logic and choices to booleans. */
 void spirv_lower_booleans(LLVMValueRef kernel);

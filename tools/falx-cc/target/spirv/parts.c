@@ -26,7 +26,7 @@ static LLVMValueRef part_of(LLVMValueRef value, unsigned part)
                                                      : active->extract(value, part);
 }
 
-ir_values parts_of(LLVMValueRef value)
+ir_values parts_of_value(LLVMValueRef value)
 {
     ir_values parts = {0};
     for (unsigned i = 0; i < count_of(LLVMTypeOf(value)); i++)
@@ -159,7 +159,7 @@ static void finish_phi(LLVMValueRef phi, LLVMValueRef whole)
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         LLVMPositionBuilderBefore(ir_builder, LLVMGetBasicBlockTerminator(from));
-        ir_values parts = parts_of(LLVMGetIncomingValue(phi, i));
+        ir_values parts = parts_of_value(LLVMGetIncomingValue(phi, i));
         for (unsigned part = 0; part < parts.count; part++)
             LLVMAddIncoming(LLVMGetOperand(whole, part), &parts.at[part], &from, 1);
     }

@@ -20,7 +20,7 @@ bool parts_split(LLVMValueRef function, const splitter *how);
 
 /* The rest is for `split`. A value of any other type is its own only part. */
 
-ir_values parts_of(LLVMValueRef value);
+ir_values parts_of_value(LLVMValueRef value);
 void parts_replace(LLVMValueRef instruction, ir_values parts);
 /* Does the same to each part. An operand with one part serves all. */
 void parts_split_evenly(LLVMValueRef instruction);

@@ -24,7 +24,7 @@ static void split_access(LLVMValueRef access)
     if (!spirv_is_number(component) || count == 1 || count > 16 || !fx_is_power_of_two(count)) {
         parts_split_access(access);
     } else if (LLVMIsAStoreInst(access)) {
-        ir_values parts = parts_of(LLVMGetOperand(access, 0));
+        ir_values parts = parts_of_value(LLVMGetOperand(access, 0));
         LLVMValueRef whole = LLVMConstNull(type);
         for (unsigned i = 0; i < count; i++)
             whole = LLVMBuildInsertElement(ir_builder, whole, parts.at[i], ir_int(ir_i32, i), "");
@@ -43,7 +43,7 @@ static void regroup_bits(LLVMValueRef cast)
 {
     LLVMTypeRef type = LLVMTypeOf(cast), wide = integer_as_wide_as(type);
     LLVMTypeRef piece = integer_as_wide_as(ir_component_type(type));
-    ir_values from = parts_of(LLVMGetOperand(cast, 0)), to = {0};
+    ir_values from = parts_of_value(LLVMGetOperand(cast, 0)), to = {0};
     LLVMValueRef bits = LLVMConstNull(wide);
     for (size_t i = 0; i < from.count; i++) {
         LLVMValueRef one = LLVMBuildFreeze(ir_builder, from.at[i], "");
@@ -72,7 +72,7 @@ static LLVMValueRef if_index_is(LLVMValueRef index, size_t wanted, LLVMValueRef 
 
 static void split_extraction(LLVMValueRef instruction)
 {
-    ir_values parts = parts_of(LLVMGetOperand(instruction, 0));
+    ir_values parts = parts_of_value(LLVMGetOperand(instruction, 0));
     LLVMValueRef found = parts.at[0];
     for (size_t i = 1; i < parts.count; i++)
         found = if_index_is(LLVMGetOperand(instruction, 1), i, parts.at[i], found);
@@ -82,7 +82,7 @@ static void split_extraction(LLVMValueRef instruction)
 static void split_insertion(LLVMValueRef instruction)
 {
     LLVMValueRef *operands = spirv_operands(instruction);
-    ir_values parts = parts_of(operands[0]);
+    ir_values parts = parts_of_value(operands[0]);
     for (size_t i = 0; i < parts.count; i++)
         parts.at[i] = if_index_is(operands[2], i, operands[1], parts.at[i]);
     parts_replace(instruction, parts);
@@ -90,8 +90,8 @@ static void split_insertion(LLVMValueRef instruction)
 
 static void split_shuffle(LLVMValueRef shuffle)
 {
-    ir_values first = parts_of(LLVMGetOperand(shuffle, 0)), picked = {0};
-    ir_values second = parts_of(LLVMGetOperand(shuffle, 1));
+    ir_values first = parts_of_value(LLVMGetOperand(shuffle, 0)), picked = {0};
+    ir_values second = parts_of_value(LLVMGetOperand(shuffle, 1));
     for (unsigned i = 0; i < LLVMGetNumMaskElements(shuffle); i++) {
         int mask = LLVMGetMaskValue(shuffle, i);
         size_t from = mask < 0 ? 0 : (size_t)mask;
