@@ -17,14 +17,17 @@
 #define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
 #define SYCL_EXT_ONEAPI_BFLOAT16 1
 #define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
+#define SYCL_EXT_ONEAPI_CLOCK 1
 #define SYCL_EXT_ONEAPI_CUDA_TEX_CACHE_READ 1
 #define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
 #define SYCL_EXT_ONEAPI_DOT_ACCUMULATE 1
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
 #define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
+#define SYCL_EXT_ONEAPI_GROUP_LOAD_STORE 1
 #define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
 #define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
 #define SYCL_EXT_ONEAPI_NATIVE_MATH 1
+#define SYCL_EXT_ONEAPI_NON_UNIFORM_GROUPS 1
 #define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
 #define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
 #define SYCL_KHR_DEFAULT_CONTEXT 1
@@ -32,6 +35,7 @@
 
 /* These are here in part. */
 #define SYCL_EXT_INTEL_DEVICE_INFO 6
+#define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
 #define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER_OPENCL 1
@@ -99,13 +103,17 @@
 #include "sycl/runtime/usm_allocator.hpp"
 
 #include "sycl/ext/bfloat16.hpp"
+#include "sycl/ext/clock.hpp"
+#include "sycl/ext/device_global.hpp"
 #include "sycl/ext/device_info.hpp"
 #include "sycl/ext/dot_accumulate.hpp"
 #include "sycl/ext/enqueue_functions.hpp"
 #include "sycl/ext/falx.hpp"
+#include "sycl/ext/group_load_store.hpp"
 #include "sycl/ext/kernel_compiler.hpp"
 #include "sycl/ext/local_memory.hpp"
 #include "sycl/ext/native_math.hpp"
+#include "sycl/ext/non_uniform_groups.hpp"
 #include "sycl/ext/num_compute_units.hpp"
 #include "sycl/ext/printf.hpp"
 #include "sycl/ext/properties.hpp"

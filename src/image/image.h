@@ -28,6 +28,9 @@ typedef struct fx_local_arg {
     uint32_t offset, bytes;
 } fx_local_arg;
 
+/* The name of a SYCL kernel's first parameter, if the kernel may find addresses in it. */
+#define FX_CLOSURE_WITH_POINTERS "closure_with_pointers"
+
 typedef struct fx_signature {
     const char *name;   /* as in the source */
     const char *symbol; /* as in the code */

@@ -6,8 +6,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from conftest import NO_OPENCL, call, needs_compiler, write
-from cxx import falx_cxx
+from conftest import NO_OPENCL, STAND_IN, call, needs_compiler, write
+from cxx import ON_THE_CPU, falx_cxx, numbers, printing, source
 
 pytestmark = needs_compiler
 
@@ -76,23 +76,30 @@ int main(int argc, char **) try {
     sycl::queue q{sycl::property::queue::in_order()};
     launch<1>(q), launch<2>(q);
     q.parallel_for<class checked>(8, [=](int i) { assert(argc == 1 || i != 5); }).wait();
+    q.single_task([=] {
+        sycl::ext::oneapi::experimental::printf("%.1f %.2f %3c %lx%%\\n", sycl::half(argc) / 2,
+                                                0.25f * argc, 'a', 255ul << 32);
+    }).wait();
+    int *p = sycl::malloc_device<int>(1, q);
+    q.single_task<class stores>([=] { *p = 1; }).wait();
 } catch (const sycl::exception &error) {
     puts(error.what());
     return 3;
 }
 """
+PRINTED = "1 printed\n2 printed\n0.5 0.25   a ff00000000%\n"
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("program")
-    falx_cxx(write(folder / "a.cpp", PROGRAM), "-o", folder / "a")
+    falx_cxx(write(folder / "a.cpp", PROGRAM), ON_THE_CPU, "-o", folder / "a")
     return folder / "a"
 
 
 def test_a_program_needs_no_compiler_and_names_its_kernels_in_a_trace(program):
     done = call(program, env=ON_CPU | {"FALX_CC": "/missing", "FALX_TRACE": "t.json"})
-    assert done.stdout == "1 printed\n2 printed\n"
+    assert done.stdout == PRINTED
     names = {event["name"] for event in json.loads(Path("t.json").read_text())["traceEvents"]}
     assert {"a.cpp:4", "a.cpp:4 #2", "checked"} <= names
 
@@ -102,3 +109,9 @@ def test_a_failed_assertion_names_its_line_and_work_item(program):
     assert re.search(
         r"a\.cpp:9: .*\[5,0,0\]: Assertion `argc == 1 \|\| i != 5' failed", done.stderr
     )
+
+
+def test_a_device_that_was_not_foreseen_gets_its_code_once(program):
+    on_gpu = STAND_IN | {"ONEAPI_DEVICE_SELECTOR": "cuda:*", "FALX_CACHE_DIR": "cache"}
+    assert "falx-cc" in call(program, env=on_gpu | {"FALX_CC": "/missing"}, status=3).stdout
+    print(call(program, env=on_gpu, status=3).stdout)

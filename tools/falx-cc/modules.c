@@ -38,6 +38,7 @@ static void write_for_link(const cc_request *job, LLVMModuleRef module, bool nee
         fx_image image = sycl_module_image(module);
         fx_buffer_append(&bitcode, image.code, image.code_size);
     }
+    sycl_list_variables(module, &listing);
     cc_allocated(listing.failed || bitcode.failed ? NULL : &listing);
     cc_write_output(job->symbols, &listing);
     cc_write_output(job->for_link, &bitcode);

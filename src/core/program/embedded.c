@@ -5,6 +5,7 @@
 #include "image/bundle/bundle.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Readers take no lock, so a table that has been outgrown stays. */
 typedef struct fx_embedded_table {
@@ -64,6 +65,19 @@ static fx_embedded_table *make_room(fx_embedded_programs *programs, uint64_t num
     return table;
 }
 
+/* A back end translates a token only where that is an argument of its own. */
+static falx_status check_pointers(const falx_kernel *kernel, const falx_device *device)
+{
+    const fx_signature *signature = kernel->signature;
+    if (falx_device_has(device, FALX_ASPECT_USM_DEVICE) || signature->param_count == 0 ||
+        strcmp(signature->params[0].info.name, FX_CLOSURE_WITH_POINTERS) != 0)
+        return FALX_OK;
+    return FX_FAIL(FALX_ERROR_KERNEL_NOT_SUPPORTED,
+                   "kernel '%s' captures pointers, but %s has neither USM nor SVM; use another "
+                   "device, or write the kernel in OpenCL C",
+                   signature->name, falx_device_get_info(device)->selector);
+}
+
 static falx_status load(fx_device_context *device_context, falx_embedded_kernel *embedded,
                         falx_kernel **kernel)
 {
@@ -81,6 +95,7 @@ static falx_status load(fx_device_context *device_context, falx_embedded_kernel 
                                         fx_bundle_stated_size(bundle->bytes, bundle->size),
                                         program));
     FX_TRY(falx_program_get_kernel(*program, embedded->name, kernel));
+    FX_TRY(check_pointers(*kernel, device_context->device));
     FX_TRY(fx_kernel_open(*kernel));
     atomic_store_explicit(&table->entries[of_kernel].kernel, *kernel, memory_order_release);
     return FALX_OK;

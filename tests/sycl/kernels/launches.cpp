@@ -227,3 +227,22 @@ TEST(attributes_bind_the_sizes_of_work_groups_and_sub_groups)
            queue.parallel_for(sycl::nd_range<1>(128, 128),
                               [](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(128)]] {}));
 }
+
+sycl::nd_range<1> range_from_another_file();
+
+TEST(an_offset_that_the_kernel_would_ignore_is_refused)
+{
+    sycl::queue queue(the_device());
+    THROWS(feature_not_supported, "compiled without an offset",
+           queue.parallel_for(range_from_another_file(), [](sycl::nd_item<1>) {}));
+}
+
+TEST(a_kernel_over_a_range_can_ask_for_its_item)
+{
+    sycl::queue queue(the_device(), in_order);
+    device_array<int> out(queue, 3 * 1009);
+    queue.parallel_for(sycl::range<2>(3, 1009), [at = out.data()](sycl::item<2> item) {
+        at[syclex::this_item<2>().get_linear_id()] += syclex::this_id<2>() == item.get_id();
+    });
+    CHECK(out.is_all(1));
+}

@@ -45,6 +45,18 @@ static fx_buffer declare_symbols(char *listing)
     return assembly;
 }
 
+/* A key is the variable's symbol, up to any #. */
+static const char *define_variables(char *listing)
+{
+    const char *macro = "-DFALX_SYCL_VARIABLES=";
+    size_t number = 0;
+    for (const char *line, *key; (line = strsep(&listing, "\n"));)
+        if ((key = cxx_after(line, "variable ")))
+            macro = CC_FORMAT("%sFALX_SYCL_VARIABLE(%zu,\"%.*s\",\"%s\")", macro, number++,
+                              (int)strcspn(key, "#"), key, key);
+    return macro;
+}
+
 cc_words cxx_falx_cc_command(const cxx_options *options, const char *bitcode, const char *targets,
                              const char *bundle)
 {
@@ -68,6 +80,10 @@ bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const 
     cc_words_add(host_flags, define("FALX_SYCL_BUNDLE_BYTES", &bundle));
     fx_buffer_free(&bundle);
     if (symbols.size == 0)
+        return true;
+    cc_words_add(host_flags, define_variables(CC_FORMAT("%s", symbols.data)));
+    /* Variables come last, so then there is nothing for the link. */
+    if (cxx_after(symbols.data, "variable "))
         return true;
 
     bool awaits_link = strstr(symbols.data, "unfinished\n") == symbols.data;

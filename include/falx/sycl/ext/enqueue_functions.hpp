@@ -120,9 +120,9 @@ void fill(detail::command_target target, T *to, const T &pattern, size_t count)
     target.add(detail::fill_command<T>(to, pattern, count));
 }
 
-inline void prefetch(detail::command_target target, const void *, size_t)
+inline void prefetch(detail::command_target target, const void *memory, size_t bytes)
 {
-    target.add(detail::empty_command());
+    target.add(detail::prefetch_command{memory, bytes});
 }
 
 inline void mem_advise(detail::command_target target, const void *, size_t, int)

@@ -8,25 +8,64 @@
 namespace sycl
 {
 
+namespace detail
+{
+
+/* A property with a value at run time is its own key. */
+template <typename Property, typename = void>
+struct key_of {
+    using type = Property;
+};
+template <typename Property>
+struct key_of<Property, std::void_t<typename Property::key_t>> {
+    using type = typename Property::key_t;
+};
+
+} // namespace detail
+
 namespace ext::oneapi::experimental
 {
+
+/* A property whose value is its type. */
+template <typename Key, typename... Values>
+struct property_value {
+    using key_t = Key;
+};
+template <typename Key, typename T, T Value>
+struct property_value<Key, std::integral_constant<T, Value>> {
+    using key_t = Key;
+    using value_t = std::integral_constant<T, Value>;
+    static constexpr T value = Value;
+};
 
 template <typename... Properties>
 class properties : private Properties...
 {
+    template <typename Key, typename... Values>
+    static constexpr property_value<Key, Values...> value_of(const property_value<Key, Values...> *)
+    {
+        return {};
+    }
+
 public:
     constexpr properties(Properties... values) : Properties(std::move(values))... {}
 
     template <typename Key>
     static constexpr bool has_property()
     {
-        return (std::is_same_v<Key, Properties> || ...);
+        return (std::is_same_v<Key, typename detail::key_of<Properties>::type> || ...);
     }
 
     template <typename Key, detail::when<std::is_base_of_v<Key, properties>> = 0>
     constexpr Key get_property() const
     {
         return *this;
+    }
+
+    template <typename Key, detail::when<!std::is_base_of_v<Key, properties>> = 0>
+    static constexpr auto get_property()
+    {
+        return value_of<Key>(static_cast<const properties *>(nullptr));
     }
 };
 

@@ -136,10 +136,13 @@ private:
     word bits_;
 };
 
-template <typename Group, detail::if_sub_group<Group> = 0>
-sub_group_mask group_ballot(Group, bool condition = true)
+template <typename Group, detail::if_lanes<Group> = 0>
+sub_group_mask group_ballot([[maybe_unused]] Group g, bool condition = true)
 {
-    return detail::builtin::ballot(condition);
+    if constexpr (detail::is_part<Group>)
+        return detail::internals::handle(g).ballot(condition);
+    else
+        return detail::builtin::ballot(condition);
 }
 
 } // namespace sycl::ext::oneapi

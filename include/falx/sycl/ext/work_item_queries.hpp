@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../kernel/groups/nd_item.hpp"
+#include "../kernel/index/item.hpp"
 
 namespace sycl
 {
@@ -56,6 +57,23 @@ namespace ext::oneapi::experimental
 using khr::this_group;
 using khr::this_nd_item;
 using khr::this_sub_group;
+
+/* These two are for kernels over a range too. */
+template <int Dimensions>
+id<Dimensions> this_id()
+{
+    return this_nd_item<Dimensions>().get_global_id();
+}
+
+template <int Dimensions>
+item<Dimensions> this_item()
+{
+    range<Dimensions> extent;
+    for (int d = 0; d < Dimensions; d++)
+        extent[d] = detail::builtin::given_range(static_cast<unsigned>(Dimensions - 1 - d));
+    return detail::internals::make<item<Dimensions>>(this_id<Dimensions>(), extent,
+                                                     this_nd_item<Dimensions>().get_offset());
+}
 } // namespace ext::oneapi::experimental
 
 } // namespace sycl

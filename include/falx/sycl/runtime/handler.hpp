@@ -70,6 +70,12 @@ public:
         launch<Name>(extent, launched);
     }
 
+    template <typename Name = void, int Dimensions, typename Kernel>
+    void parallel_for(range<Dimensions> extent, id<Dimensions> offset, const Kernel &launched)
+    {
+        launch<Name>(extent, detail::with_offset<Kernel, Dimensions>{launched, offset});
+    }
+
     template <typename Function>
     void host_task(Function &&function)
     {
@@ -98,8 +104,42 @@ public:
         set_command(detail::fill_command<T>(to, pattern, count));
     }
 
-    /* Hints, which SYCL lets an implementation ignore. They keep their turn in the order. */
-    void prefetch(const void *, size_t) { set_command(detail::empty_command()); }
+    template <typename T, typename P>
+    void memcpy(detail::global_of<T, P> &to, const void *from, size_t bytes = sizeof(T),
+                size_t offset = 0)
+    {
+        set_command(detail::variable_copy_command{detail::internals::handle(to), false, from, bytes,
+                                                  offset});
+    }
+
+    template <typename T, typename P>
+    void memcpy(void *to, const detail::global_of<T, P> &from, size_t bytes = sizeof(T),
+                size_t offset = 0)
+    {
+        set_command(detail::variable_copy_command{detail::internals::handle(from), true, to, bytes,
+                                                  offset});
+    }
+
+    template <typename T, typename P, typename E = detail::element_of_array<T>>
+    void copy(const detail::element_of_array<T> *from, detail::global_of<T, P> &to,
+              size_t count = detail::elements_in<T>, size_t first = 0)
+    {
+        memcpy(to, from, detail::bytes_of<E>(count), detail::bytes_of<E>(first));
+    }
+
+    template <typename T, typename P, typename E = detail::element_of_array<T>>
+    void copy(const detail::global_of<T, P> &from, detail::element_of_array<T> *to,
+              size_t count = detail::elements_in<T>, size_t first = 0)
+    {
+        memcpy(to, from, detail::bytes_of<E>(count), detail::bytes_of<E>(first));
+    }
+
+    void prefetch(const void *memory, size_t bytes)
+    {
+        set_command(detail::prefetch_command{memory, bytes});
+    }
+
+    /* SYCL lets an implementation ignore it. It keeps its turn in the order. */
     void mem_advise(const void *, size_t, int) { set_command(detail::empty_command()); }
 
     void ext_oneapi_barrier() { set_command(detail::barrier_command()); }

@@ -162,14 +162,49 @@ public:
         return state_->submit_with_event(detail::fill_command<T>(to, pattern, count), after);
     }
 
-    event prefetch(const void *, size_t, const dependencies &after = {}) const
+    template <typename T, typename P>
+    event memcpy(detail::global_of<T, P> &to, const void *from, size_t bytes = sizeof(T),
+                 size_t offset = 0, const dependencies &after = {}) const
     {
-        return state_->submit_with_event(detail::empty_command(), after);
+        return state_->submit_with_event(
+            detail::variable_copy_command{detail::internals::handle(to), false, from, bytes,
+                                          offset},
+            after);
     }
 
-    event mem_advise(const void *memory, size_t bytes, int, const dependencies &after = {}) const
+    template <typename T, typename P>
+    event memcpy(void *to, const detail::global_of<T, P> &from, size_t bytes = sizeof(T),
+                 size_t offset = 0, const dependencies &after = {}) const
     {
-        return prefetch(memory, bytes, after);
+        return state_->submit_with_event(
+            detail::variable_copy_command{detail::internals::handle(from), true, to, bytes, offset},
+            after);
+    }
+
+    template <typename T, typename P, typename E = detail::element_of_array<T>>
+    event copy(const detail::element_of_array<T> *from, detail::global_of<T, P> &to,
+               size_t count = detail::elements_in<T>, size_t first = 0,
+               const dependencies &after = {}) const
+    {
+        return memcpy(to, from, detail::bytes_of<E>(count), detail::bytes_of<E>(first), after);
+    }
+
+    template <typename T, typename P, typename E = detail::element_of_array<T>>
+    event copy(const detail::global_of<T, P> &from, detail::element_of_array<T> *to,
+               size_t count = detail::elements_in<T>, size_t first = 0,
+               const dependencies &after = {}) const
+    {
+        return memcpy(to, from, detail::bytes_of<E>(count), detail::bytes_of<E>(first), after);
+    }
+
+    event prefetch(const void *memory, size_t bytes, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::prefetch_command{memory, bytes}, after);
+    }
+
+    event mem_advise(const void *, size_t, int, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::empty_command(), after);
     }
 
     event ext_oneapi_submit_barrier() const

@@ -12,7 +12,6 @@
 #define NAME "falx.name"
 #define BARRIER_IF_REPEATED "falx.barrier_if_repeated"
 #define REQUIRE "falx.require"
-#define LOCAL_MEMORY "falx.local_memory"
 #define LOCAL_VARIABLE "falx.local_variable"
 
 enum {
@@ -194,56 +193,15 @@ static void let_others_write(LLVMValueRef kernel)
             LLVMSetMetadata(all.at[i], ir_metadata_kind("noalias"), NULL);
 }
 
-/* Moves the code into a function that also takes the local accessors' memory. */
-static void move_to_body(LLVMValueRef kernel, size_t index, ir_values local_memory)
-{
-    LLVMTypeRef types[] = {LLVMTypeOf(LLVMGetParam(kernel, 0)),
-                           LLVMPointerTypeInContext(ir_context, IR_LOCAL_SPACE)};
-    LLVMValueRef body =
-        LLVMAddFunction(LLVMGetGlobalParent(kernel), cc_kernel_body_name(index),
-                        LLVMFunctionType(ir_void, types, 1 + (local_memory.count > 0), false));
-    LLVMAddAttributeAtIndex(body, 1, ir_find_attribute(kernel, 1, "byval"));
-    LLVMAddAttributeAtIndex(body, 1, ir_find_attribute(kernel, 1, "align"));
-    ir_add_attribute(body, LLVMAttributeFunctionIndex, "convergent");
-    ir_add_attribute(body, LLVMAttributeFunctionIndex, "nounwind");
-    while (LLVMGetFirstBasicBlock(kernel)) {
-        LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(kernel);
-        LLVMRemoveBasicBlockFromParent(block);
-        LLVMAppendExistingBasicBlock(body, block);
-    }
-    LLVMReplaceAllUsesWith(LLVMGetParam(kernel, 0), LLVMGetParam(body, 0));
-    LLVMDeleteFunction(kernel);
-    for (size_t i = 0; i < local_memory.count; i++) {
-        LLVMPositionBuilderBefore(ir_builder, local_memory.at[i]);
-        replace_by_generic(local_memory.at[i], LLVMGetParam(body, 1));
-    }
-}
-
 void sycl_add_kernel(cc_program *program, LLVMValueRef kernel)
 {
-    fx_signature signature = {.name = take_name(program, kernel), .params = CC_NEW(2, fx_param)};
+    fx_signature signature = {.name = take_name(program, kernel)};
     take_requirements(kernel, &signature);
     fold_queries(kernel, &signature);
-    ir_values local_memory = ir_calls_to(kernel, LOCAL_MEMORY);
-    signature.param_count = 1 + (local_memory.count > 0);
-
-    fx_param *closure = &signature.params[0], *local = &signature.params[1];
-    *closure = fx_param_of_size(ir_size_of(
-        program->module, LLVMGetTypeAttributeValue(ir_find_attribute(kernel, 1, "byval"))));
-    closure->info.kind = FALX_PARAM_VALUE;
-    closure->info.name = "closure";
-    closure->info.type = CC_FORMAT("%s", ir_name(kernel));
-    *local = fx_param_of_size(sizeof(void *));
-    local->info.kind = FALX_PARAM_LOCAL;
-    local->info.name = "local_accessors";
-    local->info.type = "local void*";
-    if (fx_signature_lay_out(&signature) != FALX_OK)
-        cc_reject("%s", falx_last_error());
-
     mark_captures_global(kernel);
     make_local_variables(kernel);
     keep_repeated_barriers(kernel);
     let_others_write(kernel);
-    move_to_body(kernel, program->kernel_count, local_memory);
+    sycl_give_parameters(kernel, program->kernel_count, &signature);
     program->kernels[program->kernel_count++] = signature;
 }

@@ -12,6 +12,11 @@ ir_values sycl_external_functions(LLVMModuleRef module);
 void sycl_lower_annotated_requirements(LLVMModuleRef module);
 void sycl_drop_annotations(LLVMModuleRef module);
 
+/* ---- variables.c ---- */
+
+/* A line of "variable KEY" for each device_global. */
+void sycl_list_variables(LLVMModuleRef module, fx_buffer *listing);
+
 /* ---- link.c ---- */
 
 /* A line of "import SYMBOL" or "export SYMBOL" for each. */

@@ -7,6 +7,8 @@
 #include <llvm-c/BitWriter.h>
 #include <string.h>
 
+#define HAS_OFFSETS "falx.has_offsets"
+
 /* With -fshort-wchar it would keep the built-in functions from being linked. */
 static void hide_wchar_size(LLVMModuleRef module)
 {
@@ -23,6 +25,22 @@ static void hide_wchar_size(LLVMModuleRef module)
     }
 }
 
+/* The SYCL headers' kernel/index/nd_range.hpp leaves this function. */
+static void note_offsets(LLVMModuleRef module)
+{
+    static const char mark[] = "_ZN4sycl6detail16file_has_offsets";
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (strncmp(ir_name(at), mark, strlen(mark)) == 0)
+            LLVMAddNamedMetadataOperand(
+                module, HAS_OFFSETS,
+                LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
+}
+
+bool sycl_has_offsets(LLVMModuleRef module)
+{
+    return LLVMGetNamedMetadataNumOperands(module, HAS_OFFSETS) > 0;
+}
+
 LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
 {
     LLVMModuleRef module = ir_read_bitcode(bitcode, size, cc_source_name);
@@ -32,7 +50,9 @@ LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
     for (size_t i = 0; i < FX_COUNT(of_host); i++)
         if (LLVMGetNamedGlobal(module, of_host[i]))
             LLVMDeleteGlobal(LLVMGetNamedGlobal(module, of_host[i]));
+    note_offsets(module);
     ir_run_passes(module, NULL, "globaldce");
+    sycl_mark_variables(module, bitcode, size);
     hide_wchar_size(module);
     return module;
 }

@@ -113,6 +113,9 @@ static const char *judge(LLVMValueRef at, ir_values *seen)
         return "a kernel cannot have an array of variable length; give it a constant one";
     for (unsigned i = 0; !fault && i < ir_operand_count(at); i++) {
         LLVMValueRef operand = LLVMGetOperand(at, i);
+        LLVMValueRef base = LLVMIsAConstant(operand) ? sycl_base_of(operand) : operand;
+        if (LLVMIsAGlobalVariable(base) && sycl_variable_key(base))
+            continue;
         fault = is_too_long(operand)       ? too_long
                 : LLVMIsAConstant(operand) ? judge_constant(operand, seen)
                                            : NULL;

@@ -12,6 +12,15 @@ LLVMModuleRef sycl_read_module(const void *bitcode, size_t size);
 /* The module as a bundle carries it. */
 fx_image sycl_module_image(LLVMModuleRef module);
 ir_values sycl_list_kernels(LLVMModuleRef module);
+/* Whether the source makes an nd_range with an offset anywhere. */
+bool sycl_has_offsets(LLVMModuleRef module);
+
+/* ---- variables.c ---- */
+
+/* Gives each device_global a key. The bitcode tells files apart. */
+void sycl_mark_variables(LLVMModuleRef module, const void *bitcode, size_t size);
+/* Its symbol, followed by # and digits if it is one file's own. NULL for any other variable. */
+const char *sycl_variable_key(LLVMValueRef variable);
 
 /* ---- import.c runs the rest, in order ---- */
 
@@ -38,6 +47,9 @@ bool sycl_is_of_falx(const char *path);
 
 /* kernels.c: describes the kernel, and puts the program's function in its place. */
 void sycl_add_kernel(cc_program *program, LLVMValueRef kernel);
+
+/* parameters.c: fills in the signature's, and moves the code to the program's function `index`. */
+void sycl_give_parameters(LLVMValueRef kernel, size_t index, fx_signature *signature);
 
 /* ---- captures.c ---- */
 

@@ -21,7 +21,8 @@ namespace sycl::detail
 
 [[noreturn]] FALX_SYCL_SELDOM inline void refuse_on_host()
 {
-    throw std::logic_error("work-groups exist only in kernels that falx-c++ has built");
+    throw std::logic_error(
+        "work-groups, clocks and device_globals exist only in kernels that falx-c++ has built");
 }
 
 /* A function of numbers that is declared here for the device is OpenCL C's of that name. */
@@ -61,6 +62,13 @@ FALX_SYCL_BUILTIN("_Z13get_global_idj", size_t global_id(unsigned))
 FALX_SYCL_BUILTIN("_Z14get_local_sizej", size_t local_size(unsigned))
 FALX_SYCL_BUILTIN("_Z14get_num_groupsj", size_t group_count(unsigned))
 FALX_SYCL_BUILTIN("_Z15get_global_sizej", size_t global_size(unsigned))
+
+/* What the launch was given. `global_id` includes the offset, and `global_size` may exceed the
+ * range of a kernel without work-groups. */
+FALX_SYCL_BUILTIN("falx.given_offset", size_t given_offset(unsigned))
+FALX_SYCL_BUILTIN("falx.given_range", size_t given_range(unsigned))
+/* The device's memory for the device_global at that address. */
+FALX_SYCL_BUILTIN("falx.variable", void *variable(const void *))
 
 /* Orders local and global memory within the work-group. */
 FALX_SYCL_BUILTIN("falx.barrier", void barrier())

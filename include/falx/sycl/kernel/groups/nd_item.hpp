@@ -24,7 +24,7 @@ public:
     }
     size_t get_global_linear_id() const
     {
-        return base::template linear<detail::builtin::global_id, detail::builtin::global_size>();
+        return base::template linear<without_offset, detail::builtin::global_size>();
     }
 
     group<Dimensions> get_group() const { return detail::internals::make<group<Dimensions>>(); }
@@ -33,9 +33,13 @@ public:
 
     nd_range<Dimensions> get_nd_range() const
     {
-        return {base::get_global_range(), base::get_local_range()};
+        const nd_range<Dimensions> extent(base::get_global_range(), base::get_local_range());
+        return detail::internals::make<nd_range<Dimensions>>(extent, get_offset());
     }
-    id<Dimensions> get_offset() const { return {}; }
+    id<Dimensions> get_offset() const
+    {
+        return base::template ask<id, detail::builtin::given_offset>();
+    }
 
     void barrier(access::fence_space = access::fence_space::global_and_local) const
     {
@@ -48,6 +52,11 @@ public:
 private:
     friend detail::internals;
     explicit nd_item() = default;
+
+    static size_t without_offset(unsigned axis)
+    {
+        return detail::builtin::global_id(axis) - detail::builtin::given_offset(axis);
+    }
 };
 
 } // namespace sycl

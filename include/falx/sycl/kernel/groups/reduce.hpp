@@ -16,10 +16,13 @@ using pointee = std::remove_cv_t<typename std::iterator_traits<Pointer>::value_t
 template <typename Group, typename T, typename Op>
 T reduce_work_items(Group g, const T &value, unsigned count, Op &op)
 {
-    const bool is_full =
+    [[maybe_unused]] const bool is_full =
         count == static_cast<unsigned>(g.get_local_linear_range()) && are_sub_groups_full();
     if constexpr (is_sub_group<Group>) {
         return reduce_lanes(value, count, is_full, op);
+    } else if constexpr (is_part<Group>) {
+        const lane_set lanes = internals::handle(g);
+        return lanes.select(lanes.scan(value, op), count - 1);
     } else {
         const unsigned width = sub_group_width(), before = sub_group_id() * width;
         const unsigned lanes = count > before ? extreme<false>(count - before, width) : 0;

@@ -15,7 +15,15 @@ struct prefixes {
     T inclusive;
 };
 
-template <bool IsExclusive, typename Group, typename T, typename Op>
+template <bool IsExclusive, typename Group, typename T, typename Op, when<is_part<Group>> = 0>
+prefixes<T> scan_work_items(Group g, const T &value, Op &op)
+{
+    const lane_set lanes = internals::handle(g);
+    const T inclusive = lanes.scan(value, op);
+    return {IsExclusive ? lanes.select(inclusive, lanes.rank() - 1) : inclusive, inclusive};
+}
+
+template <bool IsExclusive, typename Group, typename T, typename Op, when<!is_part<Group>> = 0>
 prefixes<T> scan_work_items(Group, const T &value, Op &op)
 {
     const T inclusive = scan_lanes(value, op);
@@ -59,8 +67,8 @@ Out scan_sequence(Group g, In first, std::ptrdiff_t length, Out result, T carry,
         /* A work-group's broadcast has a barrier, after which all see the results. */
         carry = sycl::group_broadcast(g, scanned.inclusive, g.get_local_linear_range() - 1);
     }
-    if constexpr (is_sub_group<Group>)
-        builtin::sub_group_barrier();
+    if constexpr (is_sub_group<Group> || is_part<Group>)
+        sycl::group_barrier(g);
     return result + length;
 }
 

@@ -7,12 +7,14 @@ namespace sycl
 {
 
 template <typename Group, detail::if_group<Group> = 0>
-bool any_of_group(Group, bool condition)
+bool any_of_group([[maybe_unused]] Group g, bool condition)
 {
-    const bool in_sub_group = detail::builtin::ballot(condition) != 0;
     if constexpr (detail::is_sub_group<Group>) {
-        return in_sub_group;
+        return detail::builtin::ballot(condition) != 0;
+    } else if constexpr (detail::is_part<Group>) {
+        return detail::internals::handle(g).ballot(condition) != 0;
     } else {
+        const bool in_sub_group = detail::builtin::ballot(condition) != 0;
         bit_or<unsigned> op;
         return detail::reduce_sub_groups(static_cast<unsigned>(in_sub_group), detail::lane() == 0,
                                          detail::sub_group_count(), op) != 0;

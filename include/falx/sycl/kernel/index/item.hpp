@@ -7,7 +7,6 @@
 namespace sycl
 {
 
-/* Offsets are deprecated and always zero, so the two kinds of item differ only in name. */
 template <int Dimensions, bool WithOffset>
 class item
 {
@@ -26,13 +25,15 @@ public:
     constexpr range<Dimensions> get_range() const { return extent_; }
     constexpr size_t get_range(int dimension) const { return extent_[dimension]; }
 
+    constexpr id<Dimensions> get_offset() const { return offset_; }
+
     constexpr size_t get_linear_id() const
     {
-        size_t linear = at_[0];
+        size_t linear = at_[0] - offset_[0];
         if constexpr (Dimensions > 1)
-            linear = linear * extent_[1] + at_[1];
+            linear = linear * extent_[1] + (at_[1] - offset_[1]);
         if constexpr (Dimensions > 2)
-            linear = linear * extent_[2] + at_[2];
+            linear = linear * extent_[2] + (at_[2] - offset_[2]);
         return linear;
     }
 
@@ -43,12 +44,13 @@ public:
 
 private:
     friend detail::internals;
-    constexpr item(const id<Dimensions> &at, const range<Dimensions> &extent)
-        : at_(at), extent_(extent)
+    constexpr item(const id<Dimensions> &at, const range<Dimensions> &extent,
+                   const id<Dimensions> &offset = {})
+        : at_(at), offset_(offset), extent_(extent)
     {
     }
 
-    id<Dimensions> at_;
+    id<Dimensions> at_, offset_;
     range<Dimensions> extent_;
 };
 

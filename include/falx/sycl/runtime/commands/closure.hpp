@@ -71,6 +71,21 @@ struct group_closure {
     void operator()() const { call_kernel(kernel, internals::make<nd_item<D>>()); }
 };
 
+/* A kernel over a range with an offset, as one without. */
+template <typename Kernel, int D>
+struct with_offset {
+    Kernel kernel;
+    id<D> offset;
+
+    void operator()(item<D> plain) const
+    {
+        id<D> at = plain.get_id();
+        for (int d = 0; d < D; d++)
+            at[d] += offset[d];
+        call_kernel(kernel, internals::make<item<D>>(at, plain.get_range(), offset));
+    }
+};
+
 /* Tells kernels apart, whether or not `Name` is given or unique. */
 template <typename Name, typename Closure>
 struct kernel_name;

@@ -33,6 +33,16 @@ size_t bytes_of(size_t count)
     return count * sizeof(T);
 }
 
+struct prefetch_command {
+    const void *memory;
+    size_t bytes;
+
+    void operator()(queue_state &queue, const falx_order &order) const
+    {
+        check(falx_enqueue_prefetch(queue.handle(), memory, bytes, &order));
+    }
+};
+
 struct barrier_command {
     void operator()(queue_state &queue, const falx_order &order) const
     {

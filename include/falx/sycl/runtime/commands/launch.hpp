@@ -17,21 +17,25 @@ using argument_array = small_array<falx_arg, 16>;
 
 /* SYCL's last dimension varies fastest, and OpenCL's first. */
 template <int D>
-falx_range to_falx(const nd_range<D> &extent)
+falx_range to_falx(const range<D> &global, const range<D> &local = {})
 {
     falx_range reversed{};
     reversed.dims = D;
     for (int d = 0; d < D; d++) {
-        reversed.global[D - 1 - d] = extent.get_global_range()[d];
-        reversed.local[D - 1 - d] = extent.get_local_range()[d];
+        reversed.global[D - 1 - d] = global[d];
+        reversed.local[D - 1 - d] = local[d];
     }
     return reversed;
 }
 
 template <int D>
-falx_range to_falx(const range<D> &extent)
+falx_range to_falx(const nd_range<D> &extent)
 {
-    return to_falx(nd_range<D>(extent, {}));
+    for (int d = 0; d < D; d++)
+        if (extent.get_offset()[d] != 0)
+            fail(errc::feature_not_supported,
+                 "a kernel object takes no offset; pass that as an argument");
+    return to_falx(extent.get_global_range(), extent.get_local_range());
 }
 
 template <typename T, int Dimensions>

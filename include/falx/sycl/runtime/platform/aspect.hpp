@@ -40,7 +40,15 @@ enum class aspect {
     ext_intel_gpu_eu_count_per_subslice,
     ext_intel_gpu_subslices_per_slice,
     ext_intel_gpu_slices,
-    /* Names from before SYCL 2020. */
+    ext_oneapi_clock_sub_group,
+    ext_oneapi_clock_work_group,
+    ext_oneapi_clock_device,
+    ext_oneapi_chunk,
+    ext_oneapi_fragment,
+    /* Earlier names. */
+    ext_oneapi_fixed_size_group = ext_oneapi_chunk,
+    ext_oneapi_ballot_group = ext_oneapi_fragment,
+    ext_oneapi_opportunistic_group = ext_oneapi_fragment,
     int64_base_atomics = atomic64,
     int64_extended_atomics = atomic64,
     usm_system_allocator = usm_system_allocations
@@ -61,7 +69,7 @@ inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
 namespace detail
 {
 
-inline constexpr aspect last_aspect = aspect::ext_intel_gpu_slices;
+inline constexpr aspect last_aspect = aspect::ext_oneapi_fragment;
 
 /* False if the driver does not tell. */
 inline bool tells(const falx_device *which, falx_fact fact)
@@ -73,12 +81,12 @@ inline bool tells(const falx_device *which, falx_fact fact)
 inline bool has_aspect(const falx_device *which, aspect wanted)
 {
     const falx_device_info &info = *falx_device_get_info(which);
+    const falx_backend backend = falx_platform_get_info(info.platform)->backend;
     switch (wanted) {
     case aspect::cpu: return info.type == FALX_DEVICE_CPU;
     case aspect::gpu: return info.type == FALX_DEVICE_GPU;
     case aspect::accelerator: return info.type == FALX_DEVICE_ACCELERATOR;
-    case aspect::host_debuggable:
-        return falx_platform_get_info(info.platform)->backend == FALX_BACKEND_NATIVE_CPU;
+    case aspect::host_debuggable: return backend == FALX_BACKEND_NATIVE_CPU;
     case aspect::fp16: return falx_device_has(which, FALX_ASPECT_FP16);
     case aspect::fp64: return falx_device_has(which, FALX_ASPECT_FP64);
     case aspect::atomic64: return falx_device_has(which, FALX_ASPECT_ATOMIC64);
@@ -107,6 +115,13 @@ inline bool has_aspect(const falx_device *which, aspect wanted)
     case aspect::ext_intel_gpu_subslices_per_slice:
         return tells(which, FALX_FACT_SUBSLICES_PER_SLICE);
     case aspect::ext_intel_gpu_slices: return tells(which, FALX_FACT_SLICES);
+    case aspect::ext_oneapi_clock_sub_group:
+    case aspect::ext_oneapi_clock_work_group:
+    case aspect::ext_oneapi_chunk:
+    case aspect::ext_oneapi_fragment:
+        return backend != FALX_BACKEND_OPENCL && backend != FALX_BACKEND_LEVEL_ZERO;
+    case aspect::ext_oneapi_clock_device:
+        return backend == FALX_BACKEND_NATIVE_CPU || backend == FALX_BACKEND_CUDA;
     default: return false;
     }
 }

@@ -4,6 +4,7 @@
 #include "../../../falx.h"
 #include "../../detail/common.hpp"
 #include "../../kernel/device/device_pass.hpp"
+#include "known_variable.hpp"
 
 #if defined(FALX_SYCL_COMPILER) || defined(FALX_SYCL_SOURCE) || defined(__SYCL_DEVICE_ONLY__)
 #define FALX_SYCL_HAS_DEVICE_PASS 1

@@ -3,6 +3,7 @@
  *   FALX_SYCL_BUNDLE_BYTES  the file's kernels, or nothing
  *   FALX_SYCL_MODULE        for the link, if the file imports or exports SYCL_EXTERNAL functions
  *   FALX_SYCL_SYMBOLS       assembly that names those functions
+ *   FALX_SYCL_VARIABLES     FALX_SYCL_VARIABLE(number, symbol, key) for each device_global in use
  *   FALX_SYCL_LINKED        a symbol, if only the link can make the bundle
  *
  * It acts once, at the first inclusion that has those and follows embedded.hpp's declarations. */
@@ -20,6 +21,14 @@ __asm__(FALX_SYCL_SYMBOLS);
 /* After a link by another program it is null, and a launch says so. */
 #ifdef FALX_SYCL_LINKED
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char FALX_SYCL_LINKED[];
+#endif
+
+/* By its symbol, a variable can be named before its declaration, also one that is static. */
+#ifdef FALX_SYCL_VARIABLES
+#define FALX_SYCL_VARIABLE(number, symbol, key)                                                    \
+    extern char falx_variable_##number __asm__(symbol);                                            \
+    static const sycl::detail::known_variable falx_known_##number(key, &falx_variable_##number);
+FALX_SYCL_VARIABLES
 #endif
 
 namespace sycl::detail
