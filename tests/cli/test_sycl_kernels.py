@@ -3,11 +3,14 @@
 import json
 import re
 import signal
+import struct
+import zlib
 from pathlib import Path
 
 import pytest
-from conftest import NO_OPENCL, STAND_IN, call, needs_compiler, write
+from conftest import BIN, NO_OPENCL, call, needs_compiler, write
 from cxx import ON_THE_CPU, falx_cxx, numbers, printing, source
+from launches import spirv_device
 
 pytestmark = needs_compiler
 
@@ -47,8 +50,8 @@ void run(sycl::queue &q, int *p, shape *s, int (*f)(int), long double big, int n
 """
 
 
-def build(source, *flags, status=0):
-    return falx_cxx(write("a.cpp", source), *flags, status=status)
+def build(text, *flags, status=0):
+    return falx_cxx(write("a.cpp", text), *flags, status=status)
 
 
 def test_each_forbidden_thing_is_an_error_at_its_line():
@@ -61,9 +64,9 @@ def test_each_forbidden_thing_is_an_error_at_its_line():
 
 
 def test_a_capture_that_owns_host_memory_is_refused():
-    source = """#include <sycl/sycl.hpp>
+    text = """#include <sycl/sycl.hpp>
         void run(sycl::queue &q, int *p, std::vector<int> v) { q.single_task([=] { *p = v[0]; }); }"""
-    assert "copied to the device as bytes" in build(source, "-c", status=1).stderr
+    assert "copied to the device as bytes" in build(text, "-c", status=1).stderr
 
 
 PROGRAM = """\
@@ -111,7 +114,41 @@ def test_a_failed_assertion_names_its_line_and_work_item(program):
     )
 
 
+def without_its_first_image(program):
+    """Gives that image a kind that no reader knows, so that the CPU was not foreseen."""
+    data = bytearray(program.read_bytes())
+    start = data.index(b"\x89FALX\r\n\x1a")
+    [size] = struct.unpack_from("<Q", data, start + 16)
+    struct.pack_into("<I", data, start + 28, 99)
+    struct.pack_into("<I", data, start + 12, zlib.crc32(data[start + 16 : start + size]))
+    Path(write("unforeseen", bytes(data))).chmod(0o700)
+    return "./unforeseen"
+
+
 def test_a_device_that_was_not_foreseen_gets_its_code_once(program):
-    on_gpu = STAND_IN | {"ONEAPI_DEVICE_SELECTOR": "cuda:*", "FALX_CACHE_DIR": "cache"}
-    assert "falx-cc" in call(program, env=on_gpu | {"FALX_CC": "/missing"}, status=3).stdout
-    print(call(program, env=on_gpu, status=3).stdout)
+    unforeseen, env = without_its_first_image(program), ON_CPU | {"FALX_CACHE_DIR": "cache"}
+    refused = call(unforeseen, env=env | {"FALX_CC": "/missing"}, status=3)
+    assert "falx-cc" in refused.stdout
+    counted = write("counted", f'#!/bin/sh\necho >> runs\nexec "{BIN}/falx-cc" "$@"\n')
+    Path(counted).chmod(0o700)
+    for _ in range(2):
+        assert call(unforeseen, env=env | {"FALX_CC": "./counted"}).stdout == PRINTED
+        assert Path("runs").read_text() == "\n"
+
+
+def test_a_closure_with_pointers_is_refused_where_those_are_tokens(program):
+    selector = spirv_device() or pytest.skip("no OpenCL driver takes SPIR-V")
+    env = {"ONEAPI_DEVICE_SELECTOR": selector, "FALX_OPENCL_MEMORY": "buffers"}
+    printed = call(program, env=env, status=3).stdout
+    assert "2 printed" in printed and "kernel 'stores' captures pointers" in printed
+
+
+def test_files_share_a_device_global_unless_it_is_static():
+    both = """template <typename T> using global = sycl::ext::oneapi::experimental::device_global<T>;
+        extern global<int> common;
+        SYCL_EXTERNAL int next();\n"""
+    other = "global<int> common{100}; static global<int> own{20};\n"
+    other += "SYCL_EXTERNAL int next() { return ++common + ++own; }\n"
+    main = "static global<int> own{3};\n" + printing("ON_DEVICE(next() + own)", "ON_DEVICE(common)")
+    falx_cxx(source("main.cpp", both + main), source("other.cpp", both + other), ON_THE_CPU)
+    assert numbers() == [125, 101]

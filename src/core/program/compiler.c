@@ -89,6 +89,12 @@ typedef struct request {
     bool is_module;
 } request;
 
+const char *fx_target_of(const falx_device *device, bool is_module)
+{
+    const char *target = device->desc->compile_target;
+    return is_module && strcmp(target, "opencl") == 0 ? "spirv" : target;
+}
+
 static falx_status run(const char *compiler, const request *job, const char *target,
                        fx_buffer *bundle)
 {
@@ -139,7 +145,7 @@ static bool make_key(fx_arena *arena, const char *compiler, const request *job,
 {
     const fx_source *source = &job->source;
     char folder[PATH_MAX] = "";
-    const char *includes = getenv("CPATH"), *target = device->desc->compile_target;
+    const char *includes = getenv("CPATH"), *target = fx_target_of(device, job->is_module);
     bool is_for_host = device->backend->runs_on_host;
     const char *const parts[] = {
         target,
@@ -168,7 +174,7 @@ static falx_status run_through_cache(fx_arena *arena, const char *compiler, cons
     bool has_key = make_key(arena, compiler, job, device, &key);
     bool is_cached = has_key && fx_cache_load(&key, bundle);
     if (!is_cached)
-        FX_TRY(run(compiler, job, device->desc->compile_target, bundle));
+        FX_TRY(run(compiler, job, fx_target_of(device, job->is_module), bundle));
     size_t size = fx_bundle_stated_size(bundle->data, bundle->size);
     /* falx-cc lists no inputs for a result that cannot be kept. */
     if (has_key && !is_cached && size < bundle->size)

@@ -97,7 +97,8 @@ static falx_status choose_image(const falx_device *device, const fx_bundle *bund
                            "-fsycl-targets=%s`"
                          : "the bundle has no target that runs on %s%s; build it with `falx-cc "
                            "--target %s` on this machine",
-                     device->info.selector, fx_buffer_text(&reasons), device->desc->compile_target);
+                     device->info.selector, fx_buffer_text(&reasons),
+                     fx_target_of(device, find_module(bundle)));
     fx_buffer_free(&reasons);
     return *best ? FALX_OK : FALX_ERROR_FEATURE_NOT_SUPPORTED;
 }

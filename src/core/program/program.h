@@ -30,7 +30,9 @@ falx_status fx_program_load_embedded(fx_device_context *device_context, const vo
                                      size_t size, falx_program **program);
 falx_status fx_kernel_open(falx_kernel *kernel);
 
-/* compiler.c: both run falx-cc, and give its bundle. */
+/* compiler.c: an OpenCL driver gets OpenCL C as source, but a SYCL module as SPIR-V. */
+const char *fx_target_of(const falx_device *device, bool is_module);
+/* Both run falx-cc, and give its bundle. */
 falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle);
 falx_status fx_compile_opencl(const fx_source *source, const falx_device *device,
                               fx_buffer *bundle);

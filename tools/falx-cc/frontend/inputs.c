@@ -128,7 +128,8 @@ void cc_list_inputs(const cc_source *source, fx_buffer *output)
 {
     fx_buffer inputs = {0};
     cc_words files = read_rule(source), rivals = list_rivals(source, &files);
-    bool may_be_kept = is_repeatable(source->text.data);
+    /* A SYCL module has no text. */
+    bool may_be_kept = !source->text.data || is_repeatable(source->text.data);
     for (size_t i = 0; i < source->options.count; i++)
         may_be_kept &= is_repeatable(source->options.words[i]);
     for (size_t i = 0; i < files.count; i++) {
