@@ -33,7 +33,8 @@ set_tests_properties(sycl_layer.terminate PROPERTIES
 
 add_executable(sycl_interposed layer/interposed.cpp)
 target_link_libraries(sycl_interposed PRIVATE sycl_main falx::falx_static)
-foreach(wrapped device_has device_select event_create enqueue_host_task enqueue_parallel_for)
+foreach(wrapped device_has device_select event_create enqueue_host_task enqueue_parallel_for
+                enqueue_prefetch)
     target_link_options(sycl_interposed PRIVATE LINKER:--wrap=falx_${wrapped})
 endforeach()
 run_in(sycl_interposed own cuda-gpus)

@@ -3,6 +3,7 @@
 
 static const falx_device *without_aspect;
 static int events_made, devices_selected;
+static size_t bytes_prefetched;
 static bool refuses;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names.
@@ -41,6 +42,13 @@ WRAP(falx_enqueue_parallel_for, falx_status,
 {
     return refuses ? FALX_ERROR_OUT_OF_MEMORY
                    : __real_falx_enqueue_parallel_for(queue, count, body, data, order);
+}
+
+WRAP(falx_enqueue_prefetch, falx_status,
+     (falx_queue * queue, const void *memory, size_t bytes, const falx_order *order))
+{
+    bytes_prefetched += bytes;
+    return __real_falx_enqueue_prefetch(queue, memory, bytes, order);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
@@ -120,4 +128,17 @@ TEST(a_command_that_the_library_refuses_keeps_nothing)
     THROWS(memory_allocation, "", syclex::host_task(queue, [token] { ++*token; }));
     refuses = false;
     CHECK(token.use_count() == 1);
+}
+
+TEST(every_form_of_prefetch_reaches_the_library)
+{
+    const sycl::queue queue(host_device());
+    const char memory[100] = {};
+    const size_t before = bytes_prefetched;
+    queue.prefetch(memory, 1);
+    queue.submit([&](sycl::handler &group) { group.prefetch(memory, 10); });
+    syclex::prefetch(queue, memory, 100);
+    queue.mem_advise(memory, 50, 0);
+    queue.wait();
+    CHECK(bytes_prefetched == before + 111);
 }
