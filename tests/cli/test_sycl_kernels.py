@@ -65,7 +65,8 @@ def test_each_forbidden_thing_is_an_error_at_its_line():
 
 def test_a_capture_that_owns_host_memory_is_refused():
     text = """#include <sycl/sycl.hpp>
-        void run(sycl::queue &q, int *p, std::vector<int> v) { q.single_task([=] { *p = v[0]; }); }"""
+        void run(sycl::queue &q, int *p, std::vector<int> v)
+        { q.single_task([=] { *p = v[0]; }); }"""
     assert "copied to the device as bytes" in build(text, "-c", status=1).stderr
 
 
@@ -140,11 +141,13 @@ def test_a_closure_with_pointers_is_refused_where_those_are_tokens(program):
     selector = spirv_device() or pytest.skip("no OpenCL driver takes SPIR-V")
     env = {"ONEAPI_DEVICE_SELECTOR": selector, "FALX_OPENCL_MEMORY": "buffers"}
     printed = call(program, env=env, status=3).stdout
-    assert "2 printed" in printed and "kernel 'stores' captures pointers" in printed
+    assert "2 printed" in printed
+    assert "kernel 'stores' captures pointers" in printed
 
 
 def test_files_share_a_device_global_unless_it_is_static():
-    both = """template <typename T> using global = sycl::ext::oneapi::experimental::device_global<T>;
+    both = """template <typename T>
+        using global = sycl::ext::oneapi::experimental::device_global<T>;
         extern global<int> common;
         SYCL_EXTERNAL int next();\n"""
     other = "global<int> common{100}; static global<int> own{20};\n"

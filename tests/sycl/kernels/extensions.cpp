@@ -10,8 +10,10 @@ struct point {
 syclex::device_global<int> total;
 syclex::device_global<const float[4]> weights{0.5, 1.5, 2.5};
 static syclex::device_global<point[3]> corners, others;
+using in_one_image = decltype(syclex::properties{syclex::device_image_scope});
 template <int N>
-syclex::device_global<int, decltype(syclex::properties{syclex::device_image_scope})> numbered{N};
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): its constructor is noexcept.
+syclex::device_global<int, in_one_image> numbered{N};
 
 namespace
 {

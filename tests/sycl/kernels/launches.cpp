@@ -240,7 +240,7 @@ TEST(an_offset_that_the_kernel_would_ignore_is_refused)
 TEST(a_kernel_over_a_range_can_ask_for_its_item)
 {
     sycl::queue queue(the_device(), in_order);
-    device_array<int> out(queue, 3 * 1009);
+    device_array<int> out(queue, size_t{3} * 1009);
     queue.parallel_for(sycl::range<2>(3, 1009), [at = out.data()](sycl::item<2> item) {
         at[syclex::this_item<2>().get_linear_id()] += syclex::this_id<2>() == item.get_id();
     });

@@ -4,7 +4,7 @@
 TEST(an_nd_range_with_an_offset_moves_only_the_global_ids)
 {
     sycl::queue queue(the_device(), in_order);
-    device_array<size_t> out(queue, 4 * 6);
+    device_array<size_t> out(queue, 24);
     const auto note = [at = out.data()](sycl::nd_item<2> item) {
         const bool agrees = item.get_global_id(1) == item.get_group(1) * 3 + item.get_local_id(1) +
                                                          item.get_nd_range().get_offset()[1];
@@ -22,7 +22,7 @@ TEST(an_nd_range_with_an_offset_moves_only_the_global_ids)
 TEST(a_range_with_an_offset_moves_the_ids)
 {
     sycl::queue queue(the_device(), in_order);
-    device_array<size_t> out(queue, 3 * 5);
+    device_array<size_t> out(queue, 15);
     queue.submit([at = out.data()](sycl::handler &group) {
         group.parallel_for(sycl::range<2>(3, 5), sycl::id<2>(1, 40), [=](sycl::item<2> item) {
             at[item.get_linear_id()] = 100 * item[0] + item[1] + 1000 * item.get_offset()[1];

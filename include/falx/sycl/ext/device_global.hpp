@@ -87,7 +87,7 @@ public:
 
     device_global() = default;
     template <typename... Values>
-    constexpr explicit device_global(const Values &...values) : variable_(values...)
+    constexpr explicit device_global(const Values &...values) noexcept : variable_(values...)
     {
     }
     device_global(const device_global &) = delete;

@@ -108,6 +108,8 @@ using global_of = ext::oneapi::experimental::device_global<T, Properties>;
 template <typename T>
 using element_of_array = std::remove_cv_t<std::remove_all_extents_t<T>>;
 template <typename T>
-inline constexpr size_t elements_in = sizeof(T) / sizeof(element_of_array<T>);
+inline constexpr size_t elements_in = 1;
+template <typename T, size_t N>
+inline constexpr size_t elements_in<T[N]> = N * elements_in<T>;
 
 } // namespace sycl::detail
