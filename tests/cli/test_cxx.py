@@ -148,6 +148,12 @@ def test_a_layout_that_the_library_lacks_is_refused(flag):
     assert_refused(["-c", "a.cpp", flag], "without -fshort-enums", run=falx_cxx, status=1)
 
 
+def test_a_toolchain_that_is_not_there_gives_way_to_the_systems():
+    done = falx_cxx("-c", write("a.cpp", "#include <cstddef>\n"), "--gcc-toolchain=missing")
+    assert "'missing' does not exist" in done.stderr
+    assert Path("a.o").exists()
+
+
 def test_questions_get_clangs_answers():
     assert falx_cxx("-dumpversion").stdout.startswith("22.")
     assert Path(falx_cxx("-print-resource-dir").stdout.strip()).is_dir()

@@ -49,7 +49,7 @@ if(sources AND NOT FALX_SANITIZE)
     # So that the headers are held to the warnings too.
     target_compile_options(sycl_kernels PRIVATE --no-system-header-prefix=sycl/)
     if(FALX_TEST_SYCL_KERNELS)
-        run_in(sycl_kernels own)
+        run_in(sycl_kernels own intel)
     else()
         set_target_properties(sycl_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()

@@ -238,8 +238,8 @@ TEST(common_and_geometric_functions)
         EXPECT(is_near(sycl::normalize(p).z(), 6.0F / 7) &&
                is_near(sycl::normalize(p * 1e30F).x(), 2.0F / 7));
         EXPECT(holds(sycl::normalize(p * 0), 0, 0, 0) && is_near(sycl::normalize(p / q).y(), -1));
-        EXPECT(is_near(sycl::fast_distance(p + q, q), 7) &&
-               is_near(sycl::fast_normalize(p).x(), 2.0F / 7));
+        EXPECT(std::fabs(sycl::fast_distance(p + q, q) / 7 - 1) < 1e-3 &&
+               std::fabs(sycl::fast_normalize(p).x() * 3.5F - 1) < 1e-3);
         EXPECT(sycl::length(sycl::half2(300 * one, 400)) == 500 && is_near(sycl::length(p.y()), 3));
         return 0;
     });

@@ -88,6 +88,9 @@ void check_ids(sycl::range<D> groups, sycl::range<D> local)
                       linear[2] * groups[d] + at.group[d]};
         }
         CHECK(at.agrees && at.linear == linear && linear[0] == index++);
+        /* Intel's driver for CPUs starts a sub-group with each row. */
+        if (D > 1 && the_device().get_backend() == sycl::backend::opencl)
+            continue;
         CHECK(at.lane == linear[1] % at.width && at.sub_group == linear[1] / at.width);
         CHECK(at.sub_groups == (local.size() + at.width - 1) / at.width);
         CHECK(at.lanes == std::min<size_t>(at.width, local.size() - (linear[1] - at.lane)));

@@ -150,6 +150,11 @@ static void take_word(const char *word, cxx_options *options)
         cc_words_add(&options->for_falx_cc, word);
     } else if ((value = cxx_after(word, "-fsycl-targets=")) || (value = architectures_in(word))) {
         cxx_add_targets(&options->targets, value);
+    } else if ((value = cxx_after(word, "--gcc-toolchain=")) && *value &&
+               access(value, F_OK) != 0) {
+        /* Makefiles keep their authors' paths, and clang would then find no C++ library. */
+        fprintf(stderr, "%s: warning: '%s' does not exist, so --gcc-toolchain is ignored\n",
+                cc_program_name, value);
     } else if (!cxx_matches(word, ignored)) {
         cc_words_add(&options->clang, word);
     }

@@ -9,11 +9,13 @@ namespace sycl::detail
 {
 
 /* The same for a whole work-group, so a branch on it is known not to diverge. A SPIR-V driver may
- * give a small work-group's own size as the width; that counts only if it is a power of two. */
+ * give a small work-group's own size as the width; that counts only if it is a power of two. It may
+ * also start a sub-group with each row, so that not only the last is short. */
 inline bool are_sub_groups_full()
 {
     const size_t size = builtin::local_size(0) * builtin::local_size(1) * builtin::local_size(2);
-    return ((static_cast<unsigned>(size) | sub_group_width()) & (sub_group_width() - 1)) == 0;
+    const unsigned width = sub_group_width();
+    return static_cast<unsigned>(size) == sub_group_count() * width && (width & (width - 1)) == 0;
 }
 
 /* Takes a step for each power of two below `limit`. Written out, so that the shuffles' operands

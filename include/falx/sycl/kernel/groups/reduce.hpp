@@ -12,8 +12,8 @@ namespace detail
 template <typename Pointer>
 using pointee = std::remove_cv_t<typename std::iterator_traits<Pointer>::value_type>;
 
-/* Reduces the values of the group's first `count` work-items. */
-template <typename Group, typename T, typename Op>
+/* Reduces the values of the group's first `count` work-items, which `IsWhole` says are all. */
+template <bool IsWhole, typename Group, typename T, typename Op>
 T reduce_work_items(Group g, const T &value, unsigned count, Op &op)
 {
     [[maybe_unused]] const bool is_full =
@@ -24,10 +24,15 @@ T reduce_work_items(Group g, const T &value, unsigned count, Op &op)
         const lane_set lanes = internals::handle(g);
         return lanes.select(lanes.scan(value, op), count - 1);
     } else {
-        const unsigned width = sub_group_width(), before = sub_group_id() * width;
-        const unsigned lanes = count > before ? extreme<false>(count - before, width) : 0;
+        unsigned lanes = lane_count(), wanted = sub_group_count();
+        if constexpr (!IsWhole) {
+            const auto own = static_cast<unsigned>(g.get_local_linear_id());
+            lanes = count > own - lane() ? extreme<false>(count - (own - lane()), lanes) : 0;
+            if (count != g.get_local_linear_range())
+                wanted = broadcast_in_work_group(sub_group_id() + 1, own + 1 == count);
+        }
         return reduce_sub_groups(reduce_to_first_lane(value, lanes, is_full, op), lane() == 0,
-                                 (count + width - 1) / width, op);
+                                 wanted, op);
     }
 }
 
@@ -40,7 +45,8 @@ T reduce_sequence(Group g, Pointer first, std::ptrdiff_t length, Op &op)
     T part = static_cast<T>(first[own < length ? own : 0]);
     for (std::ptrdiff_t i = own + step; i < length; i += step)
         part = combine(op, part, static_cast<T>(first[i]));
-    return reduce_work_items(g, part, static_cast<unsigned>(extreme<false>(length, step)), op);
+    return reduce_work_items<false>(g, part, static_cast<unsigned>(extreme<false>(length, step)),
+                                    op);
 }
 
 } // namespace detail
@@ -48,8 +54,8 @@ T reduce_sequence(Group g, Pointer first, std::ptrdiff_t length, Op &op)
 template <typename Group, typename T, typename Op, detail::if_group<Group> = 0>
 T reduce_over_group(Group g, T value, Op op)
 {
-    return detail::reduce_work_items(g, value, static_cast<unsigned>(g.get_local_linear_range()),
-                                     op);
+    return detail::reduce_work_items<true>(g, value,
+                                           static_cast<unsigned>(g.get_local_linear_range()), op);
 }
 
 template <typename Group, typename V, typename T, typename Op, detail::if_group<Group> = 0>

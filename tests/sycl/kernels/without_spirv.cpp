@@ -1,5 +1,18 @@
-/* A file of its own, as one that reads a clock has no SPIR-V. */
-#include "../check.hpp"
+/* What the target spirv refuses, and with it the rest of a file. */
+#include "contention.hpp"
+
+TEST(atomics_of_16_bits_leave_their_neighbours_alone)
+{
+    const sycl::backend backend = the_device().get_backend();
+    if (backend == sycl::backend::opencl || backend == sycl::backend::ext_oneapi_level_zero)
+        skip("SPIR-V has no such atomics");
+    check_numbers<short>();
+    const sycl::half2 got = contend(sycl::half2(0, 2000), [](sycl::half2 &at, int i) {
+        relaxed<sycl::half>(at[0]) += sycl::half(1);
+        relaxed<sycl::half>(at[1]).fetch_min(sycl::half(i + 5));
+    });
+    CHECK(got[0] == item_count && got[1] == 5);
+}
 
 TEST(a_later_launch_reads_a_later_clock)
 {
