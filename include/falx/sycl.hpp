@@ -40,6 +40,8 @@
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER_OPENCL 1
 
+#include "sycl/detail/hide_macros.hpp"
+
 /* Layer by layer, which keeps the paths in a compiler's messages short. These headers use
  * `#pragma once`, as GCC scans a guarded one again for each relative path that leads to it. */
 #include "sycl/detail/common.hpp"
@@ -124,5 +126,7 @@
 
 /* Last, so that the compiler does not try these templates for the layer's own operators. */
 #include "sycl/kernel/index/operators.hpp"
+
+FALX_SYCL_SHOW_MACROS
 
 #endif

@@ -1,7 +1,8 @@
 /* `check` looks for each kernel's own vector instruction. */
+#define Real float /* The headers use that name too. */
 #include <falx/sycl.hpp>
 
-void launch(sycl::queue &queue, float *x, const float *y, double *z, size_t n)
+void launch(sycl::queue &queue, Real *x, const Real *y, double *z, size_t n)
 {
     /* needs mulps */
     queue.parallel_for(n, [=](auto i) { x[i] *= y[i]; });
