@@ -19,3 +19,11 @@ ir_values sycl_captured_pointers(LLVMValueRef kernel)
             ir_values_add(&loads, all.at[i]);
     return loads;
 }
+
+void sycl_mark_closure_constant(LLVMValueRef kernel)
+{
+    if (!cc_is_only_read(LLVMGetParam(kernel, 0)))
+        return;
+    ir_add_attribute(kernel, 1, "noalias");
+    ir_add_attribute(kernel, 1, "readonly");
+}

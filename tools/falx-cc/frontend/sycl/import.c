@@ -86,6 +86,10 @@ cc_program sycl_import(LLVMModuleRef module)
         is_allowed &= sycl_check_captures(kernels.at[k]) && sycl_check_kernel(kernels.at[k]);
     require(is_allowed);
     LLVMStripModuleDebugInfo(module);
+    for (size_t k = 0; k < kernels.count; k++) {
+        sycl_mark_closure_constant(kernels.at[k]);
+        sycl_narrow_indices(kernels.at[k]);
+    }
     /* While LLVM still knows the maths functions, and so can fold them. */
     ir_run_passes(module, NULL, "function(instcombine<no-verify-fixpoint>,sroa)");
 

@@ -45,6 +45,9 @@ void sycl_note(LLVMValueRef instruction, const char *message);
 const char *sycl_demangle(const char *symbol);
 bool sycl_is_of_falx(const char *path);
 
+/* indices.c: sums and products that end in an int are computed in 32 bits. */
+void sycl_narrow_indices(LLVMValueRef kernel);
+
 /* kernels.c: describes the kernel, and puts the program's function in its place. */
 void sycl_add_kernel(cc_program *program, LLVMValueRef kernel);
 
@@ -57,5 +60,7 @@ void sycl_give_parameters(LLVMValueRef kernel, size_t index, fx_signature *signa
 LLVMValueRef sycl_base_of(LLVMValueRef pointer);
 /* The loads of pointers from the kernel's closure. */
 ir_values sycl_captured_pointers(LLVMValueRef kernel);
+/* If the kernel only reads it. LLVM then drops the copies of captures that are passed by value. */
+void sycl_mark_closure_constant(LLVMValueRef kernel);
 
 #endif

@@ -4,7 +4,6 @@
 #include "support/memory.h"
 #include "target/gpu/kernels.h"
 #include "target/gpu/ptx.h"
-#include "target/gpu/ptx_copies.h"
 
 #include <llvm-c/Support.h>
 #include <string.h>

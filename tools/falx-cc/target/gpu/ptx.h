@@ -11,6 +11,9 @@ void ptx_lower_print(LLVMValueRef call);
 /* ptx_atomics.c: gives true if the module then needs sm_70. */
 bool ptx_lower_atomics(LLVMModuleRef module, bool is_sycl);
 
+/* ptx_copies.c: after the last optimisation, which would make copies of the accesses again. */
+void ptx_expand_copies(LLVMValueRef function);
+
 /* ptx_alignment.c: for constant data, once that is in global memory and while it has its names. */
 void ptx_align_data(LLVMModuleRef module);
 
