@@ -14,6 +14,8 @@ from cxx import FALX_CXX, ON_THE_CPU, STRICT, falx_cxx, numbers, printing, sourc
 
 pytestmark = needs_compiler
 
+# The least that makes a source one of SYCL.
+MARK = "#include <falx/sycl/kernel/device/device_pass.hpp>\n"
 ANSWER = printing("ON_DEVICE(6 * 7)")
 DEVICE_VALUE = """\
 #ifdef __SYCL_DEVICE_ONLY__
@@ -25,8 +27,8 @@ DEVICE_VALUE = """\
 
 
 def command_of_falx_cc(*flags):
-    """With a header that is only the mark of a SYCL source, and /bin/false for falx-cc."""
-    write("k.cpp", "#include <falx/sycl/kernel/device/device_pass.hpp>\n")
+    """With /bin/false for falx-cc."""
+    write("k.cpp", MARK)
     log = falx_cxx("-v", "-c", "k.cpp", *flags, status=1, env={"FALX_CC": "/bin/false"}).stderr
     return re.search(r"^ /bin/false .*", log, re.M)[0].split()
 
@@ -243,6 +245,26 @@ def test_an_error_comes_once_with_the_sources_own_macros(guard):
     assert "a.cpp:4:" in log
     assert "expanded from macro 'GET'" in log
     assert not Path("a.o").exists()
+
+
+@pytest.mark.parametrize(("use", "text"), [("std::setw(3)", "  7"), ('std::quoted("a")', '"a"7')])
+def test_a_standard_header_that_the_source_forgets_is_supplied(use, text):
+    """falx-c++ foresees the need for the first, and finds that for the second by failing."""
+    source("a.cpp", f"#warning once\nint main() {{ std::cout << {use} << ON_DEVICE(7); }}\n")
+    assert falx_cxx("a.cpp", ON_THE_CPU).stderr.count("warning:") == 1
+    assert call("./a.out").stdout == text
+
+
+@pytest.mark.parametrize("failing", ["falx-cc", "host"])
+def test_a_failure_of_one_pass_leaves_nothing_of_the_other(tmp_path, failing):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    write("k.cpp", MARK + "void f() { int unused; }\n")
+    env = {"TMPDIR": str(scratch)} | ({"FALX_CC": "/bin/false"} if failing == "falx-cc" else {})
+    flags = STRICT if failing == "host" else []
+    log = falx_cxx("-c", "-MD", "k.cpp", *flags, status=1, env=env).stderr
+    assert log.count("error: unused variable") == (failing == "host")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["k.cpp", "scratch"]
 
 
 def test_a_misplaced_requirement_is_not_dropped():

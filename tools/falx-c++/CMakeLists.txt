@@ -3,7 +3,7 @@ if(NOT TARGET falx-cc)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-set(shared errors.c memory.c words.c)
+set(shared errors.c memory.c output.c words.c)
 list(TRANSFORM shared PREPEND ../falx-cc/support/)
 add_executable(falx-c++ ${sources} ${shared})
 target_include_directories(falx-c++ PRIVATE . ../falx-cc)

@@ -1,6 +1,7 @@
 #include "steps/compile.h"
 
 #include "steps/device_text.h"
+#include "steps/early_host.h"
 #include "steps/kernels.h"
 #include "steps/passes.h"
 #include "support/errors.h"
@@ -11,9 +12,9 @@
 #include "system/run.h"
 #include "text/attributes.h"
 #include "text/external.h"
+#include "text/mentions.h"
 
 #define THIS_FILE "%s/falx/sycl/runtime/program/this_file.hpp"
-#define NO_KERNELS "-DFALX_SYCL_BUNDLE_BYTES=\"\""
 /* What falx-cc reads to compare the passes. */
 #define WITH_TYPES "-debug-info-kind=standalone", "-debug-forward-template-params"
 
@@ -24,8 +25,15 @@ typedef struct unit {
     const char *log;   /* of the last pass whose messages were held back */
     const char *rule;  /* the device's dependencies, or NULL */
     bool was_preprocessed;
+    bool has_fewer_headers; /* then a failure may be for lack of one, and is not shown */
     fx_buffer text;
 } unit;
+
+typedef enum outcome {
+    SUCCEEDED,
+    FAILED, /* an error has been shown */
+    NEEDS_ALL_HEADERS
+} outcome;
 
 static const char **language_of(cc_words job)
 {
@@ -60,29 +68,43 @@ static bool run_quietly(const unit *self, cc_words command, const char *input)
     return cxx_run(command, (cxx_streams){.input = input, .log = self->log}) == 0;
 }
 
-/* The source shows a fault better than its preprocessed text does: with macros and true columns. */
-static bool explain_failure(const unit *self)
+/* The source shows a fault better than its preprocessed text does: with macros and true columns.
+ * `early` is the host pass if that is running. */
+static outcome explain_failure(const unit *self, const cxx_process *early)
 {
-    const char *const *check = CXX_LIST("-fsyntax-only", NO_KERNELS);
-    if (!run_aloud(self, cxx_host_pass(self->job, check)))
-        return false;
+    if (self->has_fewer_headers) {
+        if (early)
+            cxx_stop(*early);
+        return NEEDS_ALL_HEADERS;
+    }
+    const char *const *check = CXX_LIST("-fsyntax-only", CXX_NO_KERNELS);
+    bool host_is_right =
+        early ? cxx_wait(*early) == 0 : run_aloud(self, cxx_host_pass(self->job, check));
+    if (early)
+        cxx_show_log(early->log);
+    if (!host_is_right)
+        return FAILED;
     if (!self->was_preprocessed) {
         cc_words again = cxx_host_pass_with_device_macro(self->job, check);
         cxx_add_options(&again, CXX_LIST("-w"));
         if (!cxx_has(again, CXX_LIST("-include-pch")) && !run_aloud(self, again))
-            return false;
+            return FAILED;
     }
     cxx_show_log(self->log);
-    return false;
+    return FAILED;
+}
+
+static void keep_input(unit *self)
+{
+    if (cxx_is_regular(*source_of(self->job)))
+        return;
+    fx_buffer source = cxx_read(*source_of(self->job));
+    self->input = cxx_save("input", source.data, source.size);
+    *source_of(self->job) = "-";
 }
 
 static bool preprocess(unit *self)
 {
-    if (!cxx_is_regular(*source_of(self->job))) {
-        fx_buffer source = cxx_read(*source_of(self->job));
-        self->input = cxx_save("input", source.data, source.size);
-        *source_of(self->job) = "-";
-    }
     const char *path = cxx_scratch("device.ii");
     self->rule = cxx_value(self->job, "-dependency-file") ? cxx_scratch("device.d") : NULL;
     cc_words pass = cxx_host_pass_with_device_macro(
@@ -153,7 +175,7 @@ static const char *rewrite(unit *self, cc_words *host_flags)
 static bool describe_host(const unit *self, const char *bitcode)
 {
     const char *text = cxx_scratch("host.ii");
-    cc_words pass = cxx_host_pass(self->job, CXX_LIST("-E", "-w", NO_KERNELS, "-o", text));
+    cc_words pass = cxx_host_pass(self->job, CXX_LIST("-E", "-w", CXX_NO_KERNELS, "-o", text));
     if (!run_quietly(self, pass, self->input))
         return false;
     pass = cxx_host_pass_over_text(self->job,
@@ -162,41 +184,85 @@ static bool describe_host(const unit *self, const char *bitcode)
     return run_quietly(self, pass, text);
 }
 
-static bool build_kernels(unit *self, bool may_differ)
+/* Also adds to the job what the host pass needs in any case. */
+static cc_words plan_device_pass(unit *self, bool may_differ, const char **text)
 {
-    const char *bitcode = cxx_scratch("device.bc"), *host_bitcode = cxx_scratch("host.bc");
     cc_words host_flags = {0};
-    const char *text = rewrite(self, &host_flags);
+    *text = rewrite(self, &host_flags);
     cc_words more = device_warnings(self->job, host_flags);
-    CXX_ADD(&more, "-o", bitcode);
+    CXX_ADD(&more, "-o", cxx_scratch("device.bc"));
     if (may_differ)
         CXX_ADD(&more, WITH_TYPES);
     /* A precompiled header may have the SYCL headers, but not this file's bundle. */
     if (cxx_has(self->job, CXX_LIST("-include-pch")))
         CXX_ADD(&host_flags, "-include", CC_FORMAT(THIS_FILE, cxx_include_folder()));
     cxx_add_options(&self->job, host_flags.words);
-
-    if (!run_quietly(self, cxx_device_pass(self->job, self->options->clang, more.words), text))
-        return explain_failure(self);
-    cxx_show_log(self->log);
-    if (may_differ && !describe_host(self, host_bitcode))
-        return explain_failure(self);
-
-    cc_words macros = {0};
-    const char *targets =
-        cxx_target_list(&self->options->targets, cxx_host_code_has_avx512(&self->text));
-    if (!cxx_compile_kernels(self->options, bitcode, may_differ ? host_bitcode : NULL, targets,
-                             &macros))
-        return false;
-    cxx_add_options(&self->job, macros.words);
-    return true;
+    return cxx_device_pass(self->job, self->options->clang, more.words);
 }
 
-static bool run_with_device_passes(unit *self, bool makes_code)
+/* Where the early pass is of no use, the host is compiled again with the kernels as macros. */
+static bool finish_host(unit *self, const cxx_process *early, const cxx_kernels *kernels)
+{
+    if (early && kernels->macros.count > 0) {
+        cxx_stop(*early);
+    } else if (early && cxx_wait(*early) != 0) {
+        cxx_show_log(early->log);
+        return false;
+    } else if (early && cxx_deliver_early_host(self->job, *early, &kernels->bundle)) {
+        return true;
+    }
+    cxx_define_kernels(&self->job, kernels);
+    return run_aloud(self, self->job);
+}
+
+static outcome make_code(unit *self, bool may_differ)
+{
+    bool is_early = cxx_host_can_start_early(self->job) && !cxx_seems_to_share_symbols(&self->text);
+    const char *text, *host_bitcode = may_differ ? cxx_scratch("host.bc") : NULL;
+    cc_words device_pass = plan_device_pass(self, may_differ, &text);
+    cxx_process host = is_early ? cxx_start_early_host(self->job, self->input) : (cxx_process){0};
+    const cxx_process *early = is_early ? &host : NULL;
+
+    if (!run_quietly(self, device_pass, text))
+        return explain_failure(self, early);
+    cxx_show_log(self->log);
+    if (may_differ && !describe_host(self, host_bitcode))
+        return explain_failure(self, early);
+
+    cxx_kernels kernels = {0};
+    const char *targets =
+        cxx_target_list(&self->options->targets, cxx_host_code_has_avx512(&self->text));
+    if (!cxx_compile_kernels(self->options, cxx_scratch("device.bc"), host_bitcode, targets,
+                             &kernels)) {
+        if (early)
+            cxx_stop(host);
+        return FAILED;
+    }
+    bool succeeded = finish_host(self, early, &kernels);
+    fx_buffer_free(&kernels.bundle);
+    return succeeded ? SUCCEEDED : FAILED;
+}
+
+static outcome run_host_alone(const unit *self)
+{
+    return run_aloud(self, self->job) ? SUCCEEDED : FAILED;
+}
+
+static bool makes_code(cc_words job)
+{
+    return cxx_has(job,
+                   CXX_LIST("-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-fsyntax-only"));
+}
+
+static outcome run_with_device_passes(unit *self)
 {
     bool may_differ = cxx_may_differ_from_host(&self->text, self->job);
-    if ((makes_code && !build_kernels(self, may_differ)) || !run_aloud(self, self->job))
-        return false;
+    /* Only where both passes read the same does the device's show that no header is missing. */
+    if (self->has_fewer_headers && (may_differ || cxx_seems_to_lack_header(&self->text)))
+        return NEEDS_ALL_HEADERS;
+    outcome result = makes_code(self->job) ? make_code(self, may_differ) : run_host_alone(self);
+    if (result != SUCCEEDED)
+        return result;
     if (may_differ && self->rule) {
         fx_buffer rule = cxx_read(self->rule);
         cxx_append(cxx_value(self->job, "-dependency-file"), rule.data, rule.size);
@@ -204,22 +270,36 @@ static bool run_with_device_passes(unit *self, bool makes_code)
     if (cxx_has(self->job, CXX_LIST("-E")) &&
         !cxx_has(self->job, CXX_LIST("-P", "-dM", "-frewrite-includes", "-fdirectives-only")))
         cxx_append_device_text(cxx_value(self->job, "-o"), &self->text);
-    return true;
+    return SUCCEEDED;
+}
+
+static outcome compile_text(unit *self)
+{
+    outcome result = cxx_is_sycl(&self->text) ? run_with_device_passes(self) : run_host_alone(self);
+    fx_buffer_free(&self->text);
+    return result;
+}
+
+static outcome compile_source(unit self, bool with_fewer_headers)
+{
+    self.has_fewer_headers = with_fewer_headers;
+    if (with_fewer_headers)
+        cxx_add_options(&self.job, CXX_LIST("-DFALX_SYCL_FEWER_HEADERS"));
+    return preprocess(&self) ? compile_text(&self) : explain_failure(&self, NULL);
 }
 
 bool cxx_compile(const cxx_options *options, cc_words job)
 {
     unit self = {options, job, .log = cxx_scratch("log")};
-    bool makes_code =
-        cxx_has(job, CXX_LIST("-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc", "-fsyntax-only"));
-    if (!options->is_sycl || (!makes_code && !cxx_has(job, CXX_LIST("-E", "-Eonly"))))
+    if (!options->is_sycl || (!makes_code(job) && !cxx_has(job, CXX_LIST("-E", "-Eonly"))))
         return run_aloud(&self, job);
     if (cxx_equal(*language_of(job), "c++-cpp-output"))
         take_preprocessed(&self);
-    else if (cxx_equal(*language_of(job), "c++") && !preprocess(&self))
-        return explain_failure(&self);
-    bool succeeded = cxx_is_sycl(&self.text) ? run_with_device_passes(&self, makes_code)
-                                             : run_aloud(&self, self.job);
-    fx_buffer_free(&self.text);
-    return succeeded;
+    if (self.was_preprocessed || !cxx_equal(*language_of(job), "c++"))
+        return compile_text(&self) == SUCCEEDED;
+
+    keep_input(&self);
+    bool tries_fewer = makes_code(job) && !cxx_has(job, CXX_LIST("-include-pch"));
+    outcome result = compile_source(self, tries_fewer);
+    return (result == NEEDS_ALL_HEADERS ? compile_source(self, false) : result) == SUCCEEDED;
 }

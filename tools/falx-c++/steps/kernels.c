@@ -1,6 +1,7 @@
 #include "steps/kernels.h"
 
 #include "steps/modules.h"
+#include "steps/passes.h"
 #include "support/memory.h"
 #include "system/files.h"
 #include "system/installation.h"
@@ -67,7 +68,7 @@ cc_words cxx_falx_cc_command(const cxx_options *options, const char *bitcode, co
 }
 
 bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const char *host_bitcode,
-                         const char *targets, cc_words *host_flags)
+                         const char *targets, cxx_kernels *made)
 {
     const char *bundle_path = cxx_scratch("kernels.falx");
     cc_words command = cxx_falx_cc_command(options, bitcode, targets, bundle_path);
@@ -76,12 +77,11 @@ bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const 
     if (cxx_run(command, (cxx_streams){0}) != 0)
         return false;
 
-    fx_buffer bundle = cxx_read(bundle_path), symbols = cxx_read(cxx_scratch("module.symbols"));
-    cc_words_add(host_flags, define("FALX_SYCL_BUNDLE_BYTES", &bundle));
-    fx_buffer_free(&bundle);
+    made->bundle = cxx_read(bundle_path);
+    fx_buffer symbols = cxx_read(cxx_scratch("module.symbols"));
     if (symbols.size == 0)
         return true;
-    cc_words_add(host_flags, define_variables(CC_FORMAT("%s", symbols.data)));
+    cc_words_add(&made->macros, define_variables(CC_FORMAT("%s", symbols.data)));
     /* Variables come last, so then there is nothing for the link. */
     if (cxx_after(symbols.data, "variable "))
         return true;
@@ -90,7 +90,14 @@ bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const 
     fx_buffer code = cxx_read(cxx_scratch("module.bc")), assembly = declare_symbols(symbols.data);
     cxx_module module = {code.data, code.size, awaits_link ? targets : NULL};
     fx_buffer packed = cxx_pack_module(&module);
-    CXX_ADD(host_flags, define("FALX_SYCL_MODULE", &packed), define("FALX_SYCL_SYMBOLS", &assembly),
+    CXX_ADD(&made->macros, define("FALX_SYCL_MODULE", &packed),
+            define("FALX_SYCL_SYMBOLS", &assembly),
             awaits_link ? CC_FORMAT("-DFALX_SYCL_LINKED=%s", cxx_linked_symbol(&module)) : NULL);
     return true;
+}
+
+void cxx_define_kernels(cc_words *job, const cxx_kernels *made)
+{
+    cxx_add_options(job, CXX_LIST(define("FALX_SYCL_BUNDLE_BYTES", &made->bundle)));
+    cxx_add_options(job, made->macros.words);
 }

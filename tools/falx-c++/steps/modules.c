@@ -1,5 +1,6 @@
 #include "steps/modules.h"
 
+#include "steps/sections.h"
 #include "support/errors.h"
 #include "support/memory.h"
 #include "system/files.h"
@@ -7,9 +8,7 @@
 
 #include "base/data/sha256.h"
 #include "image/bundle/bundle.h"
-#include "image/native/elf_file.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -49,16 +48,10 @@ static span map(const char *path)
 
 static span find_section(span file)
 {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.at;
-    if (!header || fx_elf_check(file.at, file.size) != FALX_OK || header->e_type == ET_REL ||
-        header->e_shstrndx == SHN_UNDEF || header->e_shstrndx >= header->e_shnum)
+    const Elf64_Shdr *section = cxx_find_section(file.at, file.size, SECTION);
+    if (!section || ((const Elf64_Ehdr *)file.at)->e_type == ET_REL)
         return (span){0};
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(file.at + header->e_shoff);
-    const char *names = file.at + sections[header->e_shstrndx].sh_offset;
-    for (size_t i = 0; i < header->e_shnum; i++)
-        if (sections[i].sh_type == SHT_PROGBITS && cxx_equal(names + sections[i].sh_name, SECTION))
-            return (span){file.at + sections[i].sh_offset, sections[i].sh_size};
-    return (span){0};
+    return (span){file.at + section->sh_offset, section->sh_size};
 }
 
 void cxx_read_modules(const char *path, cxx_modules *modules)

@@ -5,6 +5,7 @@
 #include "support/words.h"
 
 #define CXX_DEVICE_MACRO "__SYCL_DEVICE_ONLY__"
+#define CXX_NO_KERNELS "-DFALX_SYCL_BUNDLE_BYTES=\"\""
 
 /* These keep the host's flags, and write nothing but what `more` asks for. */
 cc_words cxx_host_pass(cc_words job, const char *const *more);

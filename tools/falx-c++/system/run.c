@@ -54,6 +54,7 @@ static cc_words shorten(cc_words command)
     if (total <= LONGEST_COMMAND)
         return command;
 
+    static size_t files;
     cc_words shorter = {0};
     fx_buffer text = {0};
     cc_words_add(&shorter, command.words[0]);
@@ -63,7 +64,7 @@ static cc_words shorten(cc_words command)
             append_word(&text, word, strlen(word));
             continue;
         }
-        const char *name = CC_FORMAT("words-%zu", shorter.count);
+        const char *name = CC_FORMAT("words-%zu", files++);
         cc_allocated(text.failed ? NULL : &text);
         CXX_ADD(&shorter, CC_FORMAT("@%s", cxx_save(name, text.data, text.size)), word);
         fx_buffer_free(&text);
@@ -88,7 +89,7 @@ static void redirect(int stream, const char *path, int flags)
         close(file);
 }
 
-int cxx_run(cc_words command, cxx_streams streams)
+cxx_process cxx_start(cc_words command, cxx_streams streams)
 {
     if (cxx_is_verbose)
         cxx_print_command(command);
@@ -103,17 +104,39 @@ int cxx_run(cc_words command, cxx_streams streams)
         redirect(STDERR_FILENO, streams.log, O_WRONLY | O_CREAT | O_TRUNC);
         cxx_become(command.words);
     }
+    return (cxx_process){child, command.words[0], streams.log};
+}
+
+static int reap(cxx_process process)
+{
     int ended;
-    while (waitpid(child, &ended, 0) < 0)
+    while (waitpid(process.id, &ended, 0) < 0)
         continue;
+    return ended;
+}
+
+int cxx_wait(cxx_process process)
+{
+    int ended = reap(process);
     if (WIFEXITED(ended))
         return WEXITSTATUS(ended);
     if (WTERMSIG(ended) == SIGPIPE || WTERMSIG(ended) == SIGINT)
         raise(WTERMSIG(ended));
-    if (streams.log)
-        cxx_show_log(streams.log);
-    cc_die(CC_EXIT_FAILED, "'%s' was ended by signal %d (%s)%s", command.words[0], WTERMSIG(ended),
+    if (process.log)
+        cxx_show_log(process.log);
+    cc_die(CC_EXIT_FAILED, "'%s' was ended by signal %d (%s)%s", process.name, WTERMSIG(ended),
            strsignal(WTERMSIG(ended)), cc_memory_limit());
+}
+
+void cxx_stop(cxx_process process)
+{
+    kill(process.id, SIGKILL);
+    reap(process);
+}
+
+int cxx_run(cc_words command, cxx_streams streams)
+{
+    return cxx_wait(cxx_start(command, streams));
 }
 
 void cxx_show_log(const char *path)

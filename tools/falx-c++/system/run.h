@@ -4,6 +4,8 @@
 
 #include "support/words.h"
 
+#include <sys/types.h>
+
 /* Whether each command is printed as it starts. */
 extern bool cxx_is_verbose;
 
@@ -12,7 +14,17 @@ typedef struct cxx_streams {
     const char *input, *output, *log;
 } cxx_streams;
 
-/* Gives the exit status. A long command goes through a response file. */
+typedef struct cxx_process {
+    pid_t id;
+    const char *name, *log;
+} cxx_process;
+
+/* A long command goes through a response file. The program ends with this process at the latest. */
+cxx_process cxx_start(cc_words command, cxx_streams streams);
+/* Gives the exit status. */
+int cxx_wait(cxx_process process);
+void cxx_stop(cxx_process process);
+/* Starts and waits. */
 int cxx_run(cc_words command, cxx_streams streams);
 /* Replaces this process. */
 _Noreturn void cxx_become(const char *const *command);

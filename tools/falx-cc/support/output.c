@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,12 +37,18 @@ void cc_write_output(const char *path, const fx_buffer *bytes)
     const char *real = realpath(path, NULL);
     real = real ? real : path;
     char *temporary = CC_FORMAT("%s.XXXXXX", real);
+    /* A signal waits until the temporary file is gone. */
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
     int file = mkstemp(temporary);
     if (file < 0)
         fail(path, NULL);
     mode_t mask = umask(0);
+    umask(mask);
     if (fchmod(file, 0666 & ~mask) != 0 ||
         fx_file_write_descriptor(file, path, bytes->data, bytes->size) != FALX_OK ||
         close(file) != 0 || rename(temporary, real) != 0)
         fail(path, temporary);
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }

@@ -1,12 +1,14 @@
 #include "target/targets.h"
 
 #include "lower/lower.h"
+#include "support/aside.h"
 #include "support/errors.h"
 #include "support/memory.h"
 #include "target/gpu/gpu.h"
 #include "target/opencl.h"
 #include "target/spirv.h"
 
+#include "image/bundle/bundle.h"
 #include "image/cpu_features.h"
 
 #include <llvm-c/TargetMachine.h>
@@ -71,16 +73,44 @@ static cc_maths maths_of(const char *target)
                                             : CC_MATHS_COMMON;
 }
 
-/* Targets with the same maths share a flattened program. That of PTX is the last. */
+static cc_aside start_ptx(const cc_source *source, const cc_program *program, cc_cpu_options cpu)
+{
+    cc_aside aside = cc_start_aside();
+    if (aside.process != 0)
+        return aside;
+    cc_program flattened = *program;
+    cc_flatten(&flattened, CC_MATHS_PTX);
+    fx_image image = compile_target(source, &flattened, "ptx", cpu);
+    fx_buffer bytes = {0};
+    cc_require(fx_bundle_write(&(fx_bundle){&image, 1}, &bytes), CC_EXIT_FAILED);
+    cc_end_aside(aside, &bytes);
+}
+
+static fx_image join_ptx(cc_aside aside)
+{
+    fx_buffer bytes = cc_join_aside(aside);
+    fx_bundle bundle;
+    cc_require(fx_bundle_read(&cc_arena, bytes.data, bytes.size, &bundle), CC_EXIT_FAILED);
+    return bundle.images[0];
+}
+
+/* Targets with the same maths share a flattened program. PTX is made beside the others. */
 fx_image *cc_compile_targets(const cc_source *source, const cc_program *program, cc_words targets,
                              cc_cpu_options cpu)
 {
     fx_image *images = CC_NEW(targets.count, fx_image);
+    cc_aside ptx = {.process = -1};
+    if (targets.count > 1 && cc_is_listed("ptx", targets.words))
+        ptx = start_ptx(source, program, cpu);
     for (cc_maths maths = CC_MATHS_COMMON; maths <= CC_MATHS_PTX; maths++) {
         cc_program flattened = *program;
         for (size_t i = 0; i < targets.count; i++) {
             if (maths_of(targets.words[i]) != maths)
                 continue;
+            if (maths == CC_MATHS_PTX && ptx.process > 0) {
+                images[i] = join_ptx(ptx);
+                continue;
+            }
             /* It leaves the maths to the driver, and so flattens the program itself. */
             if (strcmp(targets.words[i], "spirv") == 0) {
                 images[i] = compile_target(source, program, targets.words[i], cpu);

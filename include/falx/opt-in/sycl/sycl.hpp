@@ -9,7 +9,6 @@
 #ifdef SYCL_LANGUAGE_VERSION
 #include <algorithm>
 #include <array>
-#include <bitset>
 #include <cassert>
 #include <cfloat>
 #include <chrono>
@@ -19,18 +18,23 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <iostream>
+#include <limits>
+#include <numeric>
+#include <stdexcept>
+
+/* falx-c++ first tries without these, which few programs need and which take long. */
+#ifndef FALX_SYCL_FEWER_HEADERS
+#include <bitset>
 #include <fstream>
 #include <functional>
 #include <iomanip>
-#include <iostream>
-#include <limits>
 #include <memory>
 #include <mutex>
-#include <numeric>
 #include <optional>
 #include <sstream>
-#include <stdexcept>
 #include <tuple>
 #include <unordered_map>
 #include <variant>
+#endif
 #endif

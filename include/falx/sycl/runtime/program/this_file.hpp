@@ -5,6 +5,7 @@
  *   FALX_SYCL_SYMBOLS       assembly that names those functions
  *   FALX_SYCL_VARIABLES     FALX_SYCL_VARIABLE(number, symbol, key) for each device_global in use
  *   FALX_SYCL_LINKED        a symbol, if only the link can make the bundle
+ *   FALX_SYCL_BUNDLE_FOLLOWS  if falx-c++ puts the bundle into the finished object
  *
  * It acts once, at the first inclusion that has those and follows embedded.hpp's declarations. */
 #if defined(FALX_SYCL_BUNDLE_BYTES) && defined(FALX_SYCL_HAS_DEVICE_PASS) &&                       \
@@ -23,6 +24,11 @@ __asm__(FALX_SYCL_SYMBOLS);
 extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char FALX_SYCL_LINKED[];
 #endif
 
+#ifdef FALX_SYCL_BUNDLE_FOLLOWS
+__asm__(".pushsection .rodata.falx_bundle, \"a\"\nfalx_own_bundle:\n.popsection");
+extern "C" [[gnu::visibility("hidden")]] const char falx_own_bundle[];
+#endif
+
 /* By its symbol, a variable can be named before its declaration, also one that is static. */
 #ifdef FALX_SYCL_VARIABLES
 #define FALX_SYCL_VARIABLE(number, symbol, key)                                                    \
@@ -37,6 +43,8 @@ namespace
 {
 #ifdef FALX_SYCL_LINKED
 falx_embedded_bundle this_bundle = {FALX_SYCL_LINKED, ~size_t(), 0};
+#elif defined(FALX_SYCL_BUNDLE_FOLLOWS)
+falx_embedded_bundle this_bundle = {falx_own_bundle, ~size_t(), 0};
 #else
 falx_embedded_bundle this_bundle = {FALX_SYCL_BUNDLE_BYTES, sizeof FALX_SYCL_BUNDLE_BYTES - 1, 0};
 #endif
