@@ -22,9 +22,10 @@ void run(sycl::queue &q, sycl::float4 *a, sycl::float4 *b, pack *p, sycl::half8 
 IDIOMS = """\
 #include <sycl/sycl.hpp>
 struct table { float *rows[64]; };
-static void by_value(table t, int i) { t.rows[i][i] = 1; }
+static void inner(table t, int i) { t.rows[i][i] = 1; }
+static void by_value(table t, int i) { inner(t, i); }
 void run(sycl::queue &q, table t, table *tables, int *p, int n) {
-    q.parallel_for<class passed>(64, [=](int i) { by_value(t, i); });
+    q.parallel_for<class passed>(64, [n, t](int i) { by_value(t, i + n); });
     q.parallel_for<class moved>(64, [=](int i) { tables[i] = tables[i + 64], tables[i + 128] = {}; });
     q.parallel_for<class strided>(sycl::nd_range<1>(64, 8), [=](sycl::nd_item<1> item) {
         for (int row = item.get_group(0); row < n; row += item.get_group_range(0))

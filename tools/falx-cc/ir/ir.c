@@ -130,6 +130,13 @@ unsigned ir_bits(LLVMTypeRef type)
                                          : 0;
 }
 
+uint64_t ir_alignment_of_operand(LLVMValueRef call, unsigned operand)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
+    LLVMAttributeRef given = LLVMGetCallSiteEnumAttribute(call, operand + 1, kind);
+    return given ? LLVMGetEnumAttributeValue(given) : 1;
+}
+
 unsigned ir_metadata_kind(const char *name)
 {
     return LLVMGetMDKindIDInContext(ir_context, name, (unsigned)strlen(name));

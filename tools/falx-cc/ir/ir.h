@@ -75,6 +75,8 @@ bool ir_is_access(LLVMValueRef instruction);
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 /* Of a load, store or atomic operation. */
 LLVMValueRef ir_address(LLVMValueRef access);
+/* Of a pointer that is given to a call. */
+uint64_t ir_alignment_of_operand(LLVMValueRef call, unsigned operand);
 bool ir_is_vector(LLVMTypeRef type);
 /* A scalar type is its own component, once. */
 LLVMTypeRef ir_component_type(LLVMTypeRef type);

@@ -191,7 +191,9 @@ bool cc_is_only_read(LLVMValueRef pointer)
             LLVMValueRef user = users.at[u];
             bool is_copied_from =
                 LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) != derived.at[i];
-            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) || is_copied_from)
+            bool is_lifetime = ir_calls_intrinsic(user, "llvm.lifetime.start") ||
+                               ir_calls_intrinsic(user, "llvm.lifetime.end");
+            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) || is_copied_from || is_lifetime)
                 continue;
             if (!LLVMIsAGetElementPtrInst(user) && !LLVMIsAAddrSpaceCastInst(user) &&
                 !LLVMIsAPHINode(user) && !LLVMIsASelectInst(user))

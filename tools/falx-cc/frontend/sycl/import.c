@@ -87,8 +87,8 @@ cc_program sycl_import(LLVMModuleRef module)
     require(is_allowed);
     LLVMStripModuleDebugInfo(module);
     for (size_t k = 0; k < kernels.count; k++) {
-        sycl_mark_closure_constant(kernels.at[k]);
         sycl_narrow_indices(kernels.at[k]);
+        sycl_read_captures_in_place(kernels.at[k]);
     }
     /* While LLVM still knows the maths functions, and so can fold them. */
     ir_run_passes(module, NULL, "function(instcombine<no-verify-fixpoint>,sroa)");

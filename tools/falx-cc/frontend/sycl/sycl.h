@@ -60,7 +60,7 @@ void sycl_give_parameters(LLVMValueRef kernel, size_t index, fx_signature *signa
 LLVMValueRef sycl_base_of(LLVMValueRef pointer);
 /* The loads of pointers from the kernel's closure. */
 ir_values sycl_captured_pointers(LLVMValueRef kernel);
-/* If the kernel only reads it. LLVM then drops the copies of captures that are passed by value. */
-void sycl_mark_closure_constant(LLVMValueRef kernel);
+/* Drops the copies of captures that are passed by value, and only read. */
+void sycl_read_captures_in_place(LLVMValueRef kernel);
 
 #endif

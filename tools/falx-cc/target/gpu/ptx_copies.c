@@ -6,20 +6,11 @@
 
 #include "ir/flow.h"
 
-#include <string.h>
-
 enum {
     WIDEST_WORD = 8,
     MOST_WORDS = 16,
     LARGE = 128 /* bytes; LLVM's own bound */
 };
-
-static uint64_t alignment_of(LLVMValueRef copy, unsigned operand)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
-    LLVMAttributeRef given = LLVMGetCallSiteEnumAttribute(copy, operand + 1, kind);
-    return given ? LLVMGetEnumAttributeValue(given) : 1;
-}
 
 static unsigned lowest_bit(uint64_t bits)
 {
@@ -33,7 +24,7 @@ static LLVMValueRef address_in(LLVMValueRef copy, unsigned operand, size_t offse
 
 static void expand_in_line(LLVMValueRef copy, size_t size, unsigned word)
 {
-    uint64_t to = alignment_of(copy, 0), from = alignment_of(copy, 1);
+    uint64_t to = ir_alignment_of_operand(copy, 0), from = ir_alignment_of_operand(copy, 1);
     LLVMValueRef words[MOST_WORDS];
     LLVMTypeRef type = LLVMIntTypeInContext(ir_context, 8 * word);
     LLVMPositionBuilderBefore(ir_builder, copy);
@@ -78,8 +69,9 @@ static void expand_as_loop(LLVMValueRef call, size_t size, unsigned word)
 static void expand(LLVMValueRef call, size_t size)
 {
     bool is_fill = LLVMIsAMemSetInst(call);
-    unsigned word = lowest_bit(alignment_of(call, 0) | (is_fill ? 0 : alignment_of(call, 1)) |
-                               size | WIDEST_WORD);
+    unsigned word =
+        lowest_bit(ir_alignment_of_operand(call, 0) |
+                   (is_fill ? 0 : ir_alignment_of_operand(call, 1)) | size | WIDEST_WORD);
     if (!is_fill && size / word <= MOST_WORDS)
         expand_in_line(call, size, word);
     else if (size >= LARGE && !LLVMIsAMemMoveInst(call))
