@@ -82,6 +82,19 @@ static void compare_launches(const std::vector<sycl::queue> &queues, const sycl:
         [&](int) {
             queue.submit([&](sycl::handler &group) { group.parallel_for(groups, body); });
         });
+    std::vector<sycl::event> kept(calls);
+    std::vector<falx_event *> c_kept(calls);
+    falx_context *const c_context = get_handle(queue.get_context());
+    compare(
+        "queue::parallel_for, keeping every event", queues,
+        [&](int i) {
+            falx_event_release(c_kept[i]);
+            check(falx_event_create(c_context, 0, &c_kept[i]));
+            in_c(c_kept[i]);
+        },
+        [&](int i) { kept[i] = queue.parallel_for(groups, body); });
+    for (falx_event *each : c_kept)
+        falx_event_release(each);
     sycl::free(out, queue);
 }
 

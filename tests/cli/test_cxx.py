@@ -204,6 +204,13 @@ def test_openmp_threads_launch_kernels():
     assert numbers() == [30, 1]
 
 
+def test_the_package_of_openmp_is_named_where_it_may_be_missing():
+    write("header.cpp", "#include <omp.h>\n")
+    write("call.cpp", 'extern "C" void __kmpc_absent();\nint main() { __kmpc_absent(); }\n')
+    for words in (["-c", "header.cpp", "-nostdinc"], ["call.cpp"]):
+        assert "install libomp-22-dev" in falx_cxx(*words, "-fopenmp", status=1).stderr
+
+
 def test_the_sycl_header_can_be_precompiled():
     source("a.cpp", ANSWER)
     falx_cxx("-x", "c++-header", "common.hpp", "-fpch-instantiate-templates", "-o", "common.pch")

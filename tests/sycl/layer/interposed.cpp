@@ -142,3 +142,14 @@ TEST(every_form_of_prefetch_reaches_the_library)
     queue.wait();
     CHECK(bytes_prefetched == before + 111);
 }
+
+TEST(commands_share_the_events_that_the_program_drops)
+{
+    const sycl::queue queue(the_device());
+    const auto before = events_made;
+    sycl::event last;
+    for (int i = 0; i < 20; i++)
+        last = queue.ext_oneapi_submit_barrier();
+    CHECK(events_made == before + 2);
+    last.wait();
+}

@@ -208,3 +208,30 @@ TEST_ALONE(a_lost_device_is_reported_and_leaks_nothing)
     CHECK(is_soon_unique(token) && *token == 0);
     sycl::free(memory, gpu);
 }
+
+TEST(an_event_that_is_still_needed_serves_no_later_command)
+{
+    const sycl::queue queue(lambda_device()), other(lambda_device());
+    const gate closed(other);
+    const auto held = [&] { return queue.single_task(closed.passed(), [] {}); };
+    const auto run_others = [&] {
+        for (int i = 0; i < 4; i++)
+            queue.single_task([] {}).wait();
+    };
+    const sycl::event kept = held();
+    run_others();
+    falx_event *const lent = [&](const sycl::event &dropped) {
+        falx_event_retain(sycl::ext::falx::get_handle(dropped));
+        return sycl::ext::falx::get_handle(dropped);
+    }(held());
+    run_others();
+    const sycl::event dependent = other.submit([&](sycl::handler &group) {
+        group.depends_on(held());
+        run_others();
+    });
+    CHECK(stays_pending(dependent) && !is_complete(kept));
+    CHECK(falx_event_wait_for(lent, 0) == FALX_ERROR_TIMEOUT);
+    closed.open();
+    queue.wait();
+    falx_event_release(lent);
+}

@@ -14,6 +14,8 @@
 #include "text/external.h"
 #include "text/mentions.h"
 
+#include <stdio.h>
+
 #define THIS_FILE "%s/falx/sycl/runtime/program/this_file.hpp"
 /* What falx-cc reads to compare the passes. */
 #define WITH_TYPES "-debug-info-kind=standalone", "-debug-forward-template-params"
@@ -280,12 +282,25 @@ static outcome compile_text(unit *self)
     return result;
 }
 
+static void name_missing_package(const unit *self)
+{
+    fx_buffer log = cxx_read(self->log);
+    if (strstr(fx_buffer_text(&log), "'omp.h' file not found"))
+        fputs("falx-c++: note: for <omp.h>, install libomp-22-dev\n", stderr);
+    fx_buffer_free(&log);
+}
+
 static outcome compile_source(unit self, bool with_fewer_headers)
 {
     self.has_fewer_headers = with_fewer_headers;
     if (with_fewer_headers)
         cxx_add_options(&self.job, CXX_LIST("-DFALX_SYCL_FEWER_HEADERS"));
-    return preprocess(&self) ? compile_text(&self) : explain_failure(&self, NULL);
+    if (preprocess(&self))
+        return compile_text(&self);
+    outcome result = explain_failure(&self, NULL);
+    if (result == FAILED)
+        name_missing_package(&self);
+    return result;
 }
 
 bool cxx_compile(const cxx_options *options, cc_words job)

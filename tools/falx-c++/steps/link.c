@@ -97,7 +97,7 @@ static bool run_linker(cc_words command)
     int status = cxx_run(command, (cxx_streams){0});
     if (status != 0)
         fprintf(stderr, "falx-c++: error: the linker failed with exit status %d; %s\n", status,
-                cxx_has(command, CXX_LIST(OPENMP_RUNTIME))
+                cxx_has(command, CXX_LIST(OPENMP_RUNTIME, "-lomp"))
                     ? "if it lacks OpenMP's functions, install libomp-22-dev"
                     : "-v shows its command");
     return status == 0;

@@ -68,6 +68,15 @@ public:
             delete object;
     }
 
+    /* Adds a reference if the caller has the only one. */
+    bool retain_if_sole() noexcept
+    {
+        const bool is_sole = references_.load(std::memory_order_acquire) == 1;
+        if (is_sole)
+            references_.store(2, std::memory_order_relaxed);
+        return is_sole;
+    }
+
 private:
     std::atomic<std::size_t> references_{1};
 };

@@ -58,7 +58,7 @@ public:
     {
         handler command_group;
         fill_in(command_group);
-        internals::state(target).submit(command_group.as_command(), command_group.after_.list());
+        internals::state(target).submit(command_group.command_, command_group.after_.list());
     }
 
 private:

@@ -2,6 +2,7 @@
  * calls may come in any order, and one that throws leaves the queue as it was. */
 #pragma once
 
+#include "commands/any_command.hpp"
 #include "commands/lambda.hpp"
 #include "program/kernel_bundle.hpp"
 
@@ -22,6 +23,7 @@ class handler
 public:
     handler(const handler &) = delete;
     handler &operator=(const handler &) = delete;
+    [[gnu::noinline]] ~handler() = default;
 
     void depends_on(const event &before) { after_.add(before); }
     void depends_on(const std::vector<event> &before)
@@ -154,22 +156,7 @@ private:
     friend detail::internals;
     friend detail::command_target;
 
-    struct any_command {
-        virtual ~any_command() = default;
-        virtual void enqueue(detail::queue_state &target, const falx_order &order) = 0;
-    };
-
-    template <typename Command>
-    struct boxed_command final : any_command {
-        explicit boxed_command(Command &&given) : command(std::move(given)) {}
-        void enqueue(detail::queue_state &target, const falx_order &order) override
-        {
-            command(target, order);
-        }
-        Command command;
-    };
-
-    handler() = default;
+    [[gnu::noinline]] handler() noexcept {}
 
     /* Arrays start where the widest vector may, and the library refuses a total that saturates. */
     template <typename T>
@@ -185,10 +172,7 @@ private:
     template <typename Command>
     void set_command(Command command)
     {
-        if (command_.get())
-            detail::fail(errc::invalid,
-                         "a command group has one command; submit another group for the second");
-        command_ = detail::owned<any_command>(new boxed_command<Command>(std::move(command)));
+        command_.set(command);
     }
 
     template <typename Name, typename Range, typename Kernel>
@@ -207,21 +191,10 @@ private:
         });
     }
 
-    /* The whole group as a command. An empty one still waits for its dependencies. */
-    auto as_command()
-    {
-        return [this](detail::queue_state &target, const falx_order &order) {
-            if (command_.get())
-                command_->enqueue(target, order);
-            else
-                detail::empty_command()(target, order);
-        };
-    }
-
     size_t local_bytes_ = 0;
     detail::kept_dependencies after_;
     detail::argument_list arguments_;
-    detail::owned<any_command> command_;
+    detail::any_command command_;
 };
 
 } // namespace sycl

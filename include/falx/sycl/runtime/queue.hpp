@@ -96,7 +96,7 @@ public:
     {
         handler command_group;
         fill_in(command_group);
-        return state_->submit_with_event(command_group.as_command(), command_group.after_.list());
+        return state_->submit_with_event(command_group.command_, command_group.after_.list());
     }
 
     template <typename Name = void, typename Kernel>

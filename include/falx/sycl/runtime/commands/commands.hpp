@@ -195,9 +195,24 @@ private:
     char pattern_[sizeof(T)];
 };
 
-inline fill_command<unsigned char> memset_command(void *to, int value, size_t bytes)
+/* Not a fill_command, which takes longer to compile. */
+class memset_command
 {
-    return {to, static_cast<unsigned char>(value), bytes};
-}
+public:
+    memset_command(void *to, int value, size_t bytes)
+        : to_(to), bytes_(bytes_of<char>(bytes)), value_(static_cast<unsigned char>(value))
+    {
+    }
+
+    void operator()(queue_state &queue, const falx_order &order) const
+    {
+        check(falx_enqueue_fill(queue.handle(), to_, &value_, 1, bytes_, &order));
+    }
+
+private:
+    void *to_;
+    size_t bytes_;
+    unsigned char value_;
+};
 
 } // namespace sycl::detail

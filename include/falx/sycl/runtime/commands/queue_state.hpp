@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../event/dependencies.hpp"
+#include "../event/recent_events.hpp"
 #include "loop_keeper.hpp"
 
 namespace sycl::detail
@@ -52,7 +53,7 @@ public:
     const property_list &properties() const { return properties_; }
     const shared<async_errors> &errors() const { return errors_; }
 
-    void wait() { loops_->wait(handle()); }
+    [[gnu::noinline]] void wait() { loops_->wait(handle()); }
 
     void run(owned<loop> kernel, const falx_order *order)
     {
@@ -95,20 +96,20 @@ public:
     }
 
     template <typename Command>
-    event submit_with_event(Command &&command, const dependencies &after)
+    [[gnu::noinline]] event submit_with_event(Command &&command, const dependencies &after)
     {
         event done = new_event();
-        const falx_order order = after.order(internals::handle(done));
+        const falx_order order = after.order(internals::state(done).handle_if_made());
         command(*this, order);
         return done;
     }
 
 private:
-    [[gnu::noinline]] event new_event() const
+    [[gnu::noinline]] event new_event()
     {
-        auto made = internals::make<event>(internals::handle(context_), false);
-        internals::state(made).report_to(errors_);
-        return made;
+        shared<event_state> state = events_.take(internals::handle(context_));
+        state->report_to(errors_);
+        return internals::make<event>(std::move(state));
     }
 
     bool is_own(const falx_event *event) const
@@ -128,6 +129,7 @@ private:
     const bool profiles_events_;
     const owned_event barrier_; /* reused by every barrier that returns no event */
     const shared<async_errors> errors_;
+    recent_events events_;
     owned<loop_keeper> loops_;
 };
 

@@ -23,15 +23,7 @@ public:
 
     size_t size() const { return size_; }
 
-    char *on(const queue_state &queue) const
-    {
-        const lock_guard guard(lock_);
-        for (const instance *each = instances_; each; each = each->next)
-            if (each->which == queue.get_device() && each->where == queue.get_context())
-                return each->memory;
-        instances_ = new instance{queue.get_context(), queue.get_device(), make(queue), instances_};
-        return instances_->memory;
-    }
+    char *on(const queue_state &queue) const { return (this->*find_)(queue); }
 
 private:
     struct instance {
@@ -40,6 +32,16 @@ private:
         char *memory;
         const instance *next;
     };
+
+    char *find(const queue_state &queue) const
+    {
+        const lock_guard guard(lock_);
+        for (const instance *each = instances_; each; each = each->next)
+            if (each->which == queue.get_device() && each->where == queue.get_context())
+                return each->memory;
+        instances_ = new instance{queue.get_context(), queue.get_device(), make(queue), instances_};
+        return instances_->memory;
+    }
 
     /* On a queue of its own, as the user's may be held up. */
     char *make(const queue_state &queue) const
@@ -57,6 +59,8 @@ private:
         return static_cast<char *>(memory);
     }
 
+    /* Through a pointer, so that only a file that has a variable compiles it. */
+    char *(variable::*find_)(const queue_state &) const = &variable::find;
     size_t size_, alignment_;
     const void *initial_;
     mutable const instance *instances_ = nullptr;

@@ -24,7 +24,6 @@ public:
                 handles_.push(made);
     }
 
-    const small_array<falx_event *> &handles() const { return handles_; }
     falx_order order(falx_event *signal) const
     {
         return {handles_.begin(), handles_.size(), signal, nullptr};
@@ -40,21 +39,22 @@ class kept_dependencies
 public:
     ~kept_dependencies()
     {
-        for (falx_event *each : list_.handles())
-            falx_event_release(each);
+        for (counted *each : kept_)
+            counted::release(each);
     }
 
-    void add(const event &before)
+    [[gnu::noinline]] void add(const event &before)
     {
-        const size_t count = list_.handles().size();
+        counted *const state = &internals::state(before);
+        kept_.push(state);
+        counted::retain(state);
         list_.add(&before, 1);
-        if (list_.handles().size() > count)
-            falx_event_retain(list_.handles()[count]);
     }
 
     const dependencies &list() const { return list_; }
 
 private:
+    small_array<counted *> kept_;
     dependencies list_;
 };
 

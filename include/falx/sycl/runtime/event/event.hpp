@@ -51,6 +51,14 @@ public:
         return made ? made : make_default_handle();
     }
 
+    /* For the program, which may keep the handle beyond the event. */
+    falx_event *lend_handle()
+    {
+        __atomic_store_n(&was_lent_, true, __ATOMIC_RELAXED);
+        return handle();
+    }
+
+    bool was_lent() const { return __atomic_load_n(&was_lent_, __ATOMIC_RELAXED); }
     bool is_profiling() const { return profiling_; }
 
     /* Notes whose errors wait_and_throw delivers: those of the queue that signalled it last. */
@@ -95,6 +103,7 @@ private:
     /* The compiler's atomic functions take less time to compile than std::atomic. */
     falx_event *handle_ = nullptr;
     const bool profiling_ = false;
+    bool was_lent_ = false;
     /* Guards errors_, and writes to errors_seen_. Nothing is destroyed under it. */
     bool locked_ = false;
     shared<async_errors> errors_;
@@ -110,7 +119,7 @@ public:
 
     backend get_backend() const
     {
-        falx_device *first = falx_context_device_at(falx_event_context(handle()), 0);
+        falx_device *first = falx_context_device_at(falx_event_context(state_->handle()), 0);
         return detail::internals::make<device>(first).get_backend();
     }
 
@@ -164,13 +173,14 @@ private:
     event(falx_context *where, bool profiling) : state_(new detail::event_state(where, profiling))
     {
     }
-    falx_event *handle() const { return state_->handle(); }
+    explicit event(detail::shared<detail::event_state> state) noexcept : state_(std::move(state)) {}
+    falx_event *handle() const { return state_->lend_handle(); }
     const void *identity() const noexcept { return state_.get(); }
 
     falx_times times() const
     {
         falx_times read{};
-        const falx_status status = falx_event_get_times(handle(), &read);
+        const falx_status status = falx_event_get_times(state_->handle(), &read);
         if (status == FALX_ERROR_INVALID)
             detail::fail(errc::invalid,
                          "%s (in SYCL, timestamps come from a queue or a make_event with the "

@@ -1,0 +1,49 @@
+/* The events of a queue's last commands. Most programs drop them at once or at the next command,
+ * and one that is signalled again costs far less than a new one. */
+#pragma once
+
+#include "event.hpp"
+
+namespace sycl::detail
+{
+
+class recent_events
+{
+public:
+    /* One that the program cannot tell from a new one, once it is signalled. */
+    shared<event_state> take(falx_context *where)
+    {
+        if (try_lock()) {
+            for (const shared<event_state> &each : kept_)
+                if (each && each->retain_if_sole()) {
+                    shared<event_state> found(each.get());
+                    unlock();
+                    return found->was_lent() ? make(where) : std::move(found);
+                }
+            unlock();
+        }
+        return make(where);
+    }
+
+private:
+    [[gnu::noinline]] shared<event_state> make(falx_context *where)
+    {
+        shared<event_state> made(new event_state(where, false));
+        if (try_lock()) {
+            const shared<event_state> oldest = std::move(kept_[1]);
+            kept_[1] = std::move(kept_[0]);
+            kept_[0] = made;
+            unlock();
+        }
+        return made;
+    }
+
+    bool try_lock() noexcept { return !__atomic_test_and_set(&locked_, __ATOMIC_ACQUIRE); }
+    void unlock() noexcept { __atomic_clear(&locked_, __ATOMIC_RELEASE); }
+
+    /* Guards kept_. Nobody waits for it, and nothing is destroyed under it. */
+    bool locked_ = false;
+    shared<event_state> kept_[2];
+};
+
+} // namespace sycl::detail
