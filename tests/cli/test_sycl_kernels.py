@@ -145,6 +145,15 @@ def test_a_closure_with_pointers_is_refused_where_those_are_tokens(program):
     assert "kernel 'stores' captures pointers" in printed
 
 
+def test_openmps_variants_of_a_function_do_not_clash():
+    text = """int where();
+        #pragma omp begin declare variant match(device={kind(host)})
+        static inline int where() { return 1; }
+        #pragma omp end declare variant\n"""
+    falx_cxx(source("a.cpp", text + printing("where()", "ON_DEVICE(2)")), ON_THE_CPU, "-fopenmp")
+    assert numbers() == [1, 2]
+
+
 def test_files_share_a_device_global_unless_it_is_static():
     both = """template <typename T>
         using global = sycl::ext::oneapi::experimental::device_global<T>;

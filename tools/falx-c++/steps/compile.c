@@ -13,6 +13,7 @@
 #include "text/attributes.h"
 #include "text/external.h"
 #include "text/mentions.h"
+#include "text/variants.h"
 
 #include <stdio.h>
 
@@ -162,6 +163,7 @@ static cc_words device_warnings(cc_words job, cc_words host_flags)
 static const char *rewrite(unit *self, cc_words *host_flags)
 {
     cxx_edits edits = {0};
+    cxx_erase_variants(self->text.data);
     cxx_token *tokens = cxx_tokenise(self->text.data);
     cxx_mark_external_functions(tokens, &edits);
     cxx_rewrite_attributes(tokens, &edits, host_flags);

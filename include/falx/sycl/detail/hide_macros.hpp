@@ -4,10 +4,12 @@
 
 // clang-format off
 #define FALX_SYCL_LIKELY_MACROS(X) \
-    X(Char) X(Code) X(Coordinate) X(Distance) X(Element) X(Field) X(High) X(Integer) \
-    X(Iterator) X(Low) X(Operator) X(Pointer) X(Real) X(Step) X(Word) X(elements) \
-    X(fence) X(lane) X(lanes) X(ldg) X(limit) X(local_size) X(number) X(power) \
-    X(scalar) X(scale) X(sum) X(total) X(variables) X(warp)
+    X(Char) X(Code) X(Coordinate) X(Distance) X(Element) X(Field) X(High) \
+    X(Integer) X(Iterator) X(Low) X(Operator) X(Pointer) X(Real) X(Step) \
+    X(Word) X(call_kernel) X(element) X(elements) X(fence) X(format) X(input) \
+    X(lane) X(lanes) X(ldg) X(limit) X(local_size) X(number) X(own) \
+    X(place) X(power) X(print) X(product) X(scalar) X(scale) X(source) \
+    X(sum) X(task) X(total) X(variables) X(view) X(warp)
 // clang-format on
 
 #define FALX_SYCL_PRAGMA(text) _Pragma(#text)
@@ -31,18 +33,29 @@ FALX_SYCL_LIKELY_MACROS(FALX_SYCL_PUSH)
 #undef Real
 #undef Step
 #undef Word
+#undef call_kernel
+#undef element
 #undef elements
 #undef fence
+#undef format
+#undef input
 #undef lane
 #undef lanes
 #undef ldg
 #undef limit
 #undef local_size
 #undef number
+#undef own
+#undef place
 #undef power
+#undef print
+#undef product
 #undef scalar
 #undef scale
+#undef source
 #undef sum
+#undef task
 #undef total
 #undef variables
+#undef view
 #undef warp
