@@ -102,12 +102,31 @@ uint64_t halves(const inputs &in, unsigned i, unsigned &)
 uint64_t bytes_and_bools(const inputs &in, unsigned i, unsigned &)
 {
     const auto bytes = sycl::bit_cast<sycl::uchar4>(in.numbers[i]);
-    const sycl::uchar4 mixed = bytes * bytes.wzyx() + sycl::uchar4(3);
+    const sycl::uchar4 mixed = bytes * bytes.swizzle<3, 2, 1, 0>() + sycl::uchar4(3);
     bool flags[4];
     for (int k = 0; k < 4; k++)
         flags[k] = mixed[k] > bytes[k];
     assert(in.numbers[i] != 12345);
     return sycl::bit_cast<unsigned>(mixed) + flags[i % 4] + 2 * sycl::any(mixed < bytes);
+}
+
+/* Short branches become selects, and neighbouring fields one access. */
+uint64_t fields_and_choices(const inputs &in, unsigned i, unsigned &)
+{
+    const sycl::float4 own = in.points[i];
+    unsigned counts[3] = {}, sum = 0;
+    for (unsigned k = 0; k < in.numbers[i] % 7; k++) {
+        const record &other = in.records[(in.numbers[i] + k) % items];
+        if (other.words[0] % 5 == 1)
+            counts[0] += other.words[1];
+        else if (other.words[0] % 5 == 2)
+            counts[1] = counts[1] * 3 + (other.words[2] ^ k) / 4 + (sum << 2);
+        else if (other.words[3] & 1)
+            counts[2] -= sum * sum + 7 * k + (sum >> 3);
+        sum += other.words[1] + other.words[2] + other.words[3];
+    }
+    return sum + counts[0] + 3 * counts[1] + 5 * counts[2] +
+           static_cast<uint64_t>(own.x() + 2 * own.y() + 3 * own.z() + 4 * own.w());
 }
 
 void check_volatile_reduction(sycl::queue &queue, const inputs *in)
@@ -153,6 +172,7 @@ int main()
     CHECK(long_numbers);
     CHECK(halves);
     CHECK(bytes_and_bools);
+    CHECK(fields_and_choices);
     check_volatile_reduction(queue, in);
     return failures;
 }

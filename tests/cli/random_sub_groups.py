@@ -17,7 +17,7 @@ void NAME(global uint *out, global uint *board, uint n)
     uint own = (z * get_local_size(1) + y) * get_local_size(0) + x;
     uint i = get_group_id(0) * size + own;
     uint count = sub_group_query(4), id = sub_group_query(3), lane = sub_group_query(2);
-    uint members = sub_group_query(1), width = sub_group_query(0);
+    uint members = sub_group_query(1), width = get_max_sub_group_size();
     uint v0 = i * 2654435761u, v1 = x + 100 * y + 10000 * z, v2 = n;
     global uint *far = board + i - own;
     far[own] = 0;

@@ -92,6 +92,60 @@ def test_loops_are_vectorised_across_work_items(body):
     assert int(text.split()[3]) >= 8
 
 
+def test_a_pragma_does_not_multiply_barriers():
+    text = explanation(
+        """kernel void k(global int *out) {
+            local int near[64];
+            _Pragma("unroll") for (int k = 0; k < 8; k++) {
+                near[get_local_id(0)] += near[k];
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            out[get_global_id(0)] = near[9];
+        }"""
+    )
+    assert text.count("after barrier") == 1
+
+
+@pytest.mark.parametrize("target", ["x86-64", "cpu"])
+@pytest.mark.parametrize("use", ["", "sum += sub_group_any(rounds[i] < 4) != 0;"])
+def test_those_that_have_not_returned_go_on_after_barriers(target, use):
+    source = f"""kernel void k(global uint *out, global const uint *rounds) {{
+        uint i = get_global_id(1) * get_global_size(0) + get_global_id(0), sum = i;
+        for (uint k = 0; k < 3; k++) {{
+            if (k == rounds[i])
+                return;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            {use}
+            out[i] += sum *= 3;
+        }}
+    }}"""
+    falx_cc(write("k.cl", source), "--target", target, "--vectorise=always", "-o", "k.falx")
+    choice = np.random.default_rng(0)
+    rounds = np.repeat(choice.integers(0, 4, 900, "u4"), choice.choice([1, 2, 9, 70], 900))[:1800]
+    total, expected = np.arange(1800), 0
+    for k in range(3):
+        total = 3 * (total + bool(use))
+        expected += total * (rounds > k)
+    words = ["k.falx", "--device=native_cpu", "out=zeros:1800", "rounds=" + saved("r.npy", rounds)]
+    for local in ["100,3", "4,9"]:
+        got = result("out", *words, "--global=200,9", f"--local={local}")
+        np.testing.assert_array_equal(got, expected)
+
+
+@pytest.mark.parametrize("target", ["x86-64", "cpu"])
+@pytest.mark.parametrize(("name", "dtype"), [("float", "f4"), ("double", "f8")])
+def test_sines_of_long_angles(target, name, dtype):
+    source = f"""kernel void k(global {name}2 *out, global const {name} *in)
+        {{ size_t i = get_global_id(0); out[i] = ({name}2)(sin(in[i]), cos(in[i])); }}"""
+    falx_cc(write("k.cl", source), "--target", target, "-o", "k.falx")
+    spread = np.geomspace(0.1, 1e13, 4096)
+    angles = np.concatenate([spread, -np.round(spread) * np.pi / 2]).astype(dtype)
+    words = ["k.falx", "--device=native_cpu", "in=" + saved("in.npy", angles), "--global=8192"]
+    right = np.stack([np.sin(angles.astype("g")), np.cos(angles.astype("g"))], 1)
+    got = result("out", *words, "out=zeros:8192x2")
+    assert (abs(got - right) <= 4 * np.spacing(abs(right).astype(dtype))).all()
+
+
 def test_work_items_may_take_turns_at_a_lock():
     text = explanation(
         """kernel void k(volatile global int *a)

@@ -5,6 +5,8 @@
 
 /* int is_ptx(void) */
 #define CC_IS_PTX "falx.is_ptx"
+/* int fuses(void), on the CPU: whether fma is one instruction */
+#define CC_FUSES "falx.fuses"
 /* local ulong *group_scratch(void): a slot for each sub-group, the same in the whole kernel */
 #define CC_GROUP_SCRATCH "falx.group_scratch"
 /* enum cc_space space_of(generic void *) */

@@ -1,13 +1,16 @@
 /* The CPU's maths functions, which must do well in vectors. Rare arguments go to the C library. */
+#include "builtins/requests.h"
 #include "ir/placeholders.h"
+
+__attribute__((const)) int fuses(void) __asm__(CC_FUSES);
+#define TAKES_LONG_ANGLES fuses()
 #include "builtins/maths/parts.cl"
 
 #define RARE(name) libm_##name
 #define LIBM(name, COUNT)                                                                          \
-    __attribute__((overloadable, const)) float libm_##name(COUNT(float))                           \
-        __asm__(CC_LIBM #name "f");                                                                \
-    __attribute__((overloadable, const)) double libm_##name(COUNT(double))                         \
-        __asm__(CC_LIBM #name)
+    __attribute__((overloadable, const)) float libm_##name(COUNT(float)) __asm__(CC_LIBM #name     \
+                                                                                 "f");             \
+    __attribute__((overloadable, const)) double libm_##name(COUNT(double)) __asm__(CC_LIBM #name)
 #define TWO(type) type, type
 #define ONE(type) type
 LIBM(log, ONE);
@@ -25,8 +28,9 @@ LIBM(fmod, TWO);
 #include "builtins/maths/derived.cl"
 #include "builtins/maths/doubles.cl"
 
-#define POW_LOG_SERIES 0.3407329932424559, 0.41167268734376855, 0.5770835830070087,                \
-    0.9617966733682309, 2.885390081790048
+#define POW_LOG_SERIES                                                                             \
+    0.3407329932424559, 0.41167268734376855, 0.5770835830070087, 0.9617966733682309,               \
+        2.885390081790048
 
 OVERLOAD float own_pow(float x, float y)
 {
@@ -35,10 +39,11 @@ OVERLOAD float own_pow(float x, float y)
     if (!(fabs(x) < INFINITY) | !(fabs(y) < INFINITY))
         return RARE(pow)(x, y);
     double n, f = split_power((double)fabs(x), &n), s = f / (2 + f);
-    double logarithm = x == 0 ? -1e100 : s * SERIES(double, s * s, POW_LOG_SERIES) + n;
+    double logarithm = x == 0 ? -1e100 : s * SERIES(double, s *s, POW_LOG_SERIES) + n;
     double power = within(y * logarithm, -153.0, 129.0);
     float rounded = (float)power + 0x1.8p23f;
-    return with_sign_of_power(scaled_exp((float)((power - (rounded - 0x1.8p23f)) * M_LN2), rounded), x, y);
+    return with_sign_of_power(scaled_exp((float)((power - (rounded - 0x1.8p23f)) * M_LN2), rounded),
+                              x, y);
 }
 
 /* In doubles, a quotient of up to 28 bits and its product are exact. */
@@ -52,7 +57,8 @@ OVERLOAD float own_fmod(float x, float y)
 BY_PARTS(OF_TWO, float, own_fmod)
 BY_PARTS(OF_TWO, float, own_pow)
 
-#define ROUGH_FORMS(name) OF_FLOAT(native_##name, own_##name(x)) OF_FLOAT(half_##name, own_##name(x))
+#define ROUGH_FORMS(name)                                                                          \
+    OF_FLOAT(native_##name, own_##name(x)) OF_FLOAT(half_##name, own_##name(x))
 ROUGH_FORMS(exp)
 ROUGH_FORMS(exp2)
 ROUGH_FORMS(exp10)

@@ -1,10 +1,13 @@
 /* Runs the CPU's passes, in order. */
+#include "builtins/requests.h"
 #include "support/memory.h"
 #include "target/cpu/kernel.h"
 
 #include "image/cpu_features.h"
 
 #include <string.h>
+
+#define TRIPLE "x86_64-unknown-linux-gnu"
 
 static const char *feature_list(uint64_t features)
 {
@@ -22,14 +25,6 @@ static void tune_functions(LLVMModuleRef module, const char *tune)
             ir_add_text_attribute(at, "tune-cpu", tune);
 }
 
-static void mark_versions_for_inlining(LLVMModuleRef module)
-{
-    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        if (!LLVMIsDeclaration(at) &&
-            strncmp(ir_name(at), CPU_VERSION_PREFIX, strlen(CPU_VERSION_PREFIX)) == 0)
-            ir_mark_for_inlining(at);
-}
-
 static cpu_target describe_target(LLVMModuleRef module, uint64_t features, cc_cpu_options options)
 {
     LLVMInitializeX86TargetInfo();
@@ -41,12 +36,22 @@ static cpu_target describe_target(LLVMModuleRef module, uint64_t features, cc_cp
     bool is_amd = strncmp(options.tune, "znver", strlen("znver")) == 0;
     /* Without this hint LLVM gives each lane of a masked gather a branch. */
     const char *list = CC_FORMAT("%s%s", feature_list(features), has_avx2 ? ",+fast-gather" : "");
-    return (cpu_target){ir_target(module, "x86_64-unknown-linux-gnu", "x86-64", list),
+    return (cpu_target){ir_target(module, TRIPLE, "x86-64", list),
+                        ir_target(module, TRIPLE, "x86-64", "+sse2"),
                         {has_avx512 ? 512
                          : has_avx2 ? 256
                                     : 128,
                          has_avx2, has_avx2, has_avx512 && !is_amd, has_avx512},
-                        options};
+                        options,
+                        has_avx2};
+}
+
+static void tell_whether_it_fuses(LLVMModuleRef module, bool fuses)
+{
+    LLVMValueRef question = LLVMGetNamedFunction(module, CC_FUSES);
+    ir_values calls = question ? ir_users(question) : (ir_values){0};
+    for (size_t i = 0; i < calls.count; i++)
+        ir_replace(calls.at[i], ir_int(ir_i32, fuses));
 }
 
 void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
@@ -55,6 +60,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     const cpu_target target = describe_target(module, image->cpu_features, options);
     LLVMTargetMachineRef machine = target.machine;
 
+    tell_whether_it_fuses(module, target.fuses);
     cpu_lower_print(module);
     size_t count = program->kernel_count;
     cpu_kernel *kernels = CC_NEW(count, cpu_kernel);
@@ -67,9 +73,9 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     ir_run_passes(module, machine, "always-inline");
     for (size_t k = 0; k < count; k++)
         cpu_bind_step(&kernels[k]);
-    /* Simplified first, so that few values cross barriers. This pipeline does not vectorise. */
     tune_functions(module, options.tune);
-    ir_run_passes(module, machine, "thinlto-pre-link<O3>");
+    cpu_simplify_steps(kernels, count, &target, module);
+    cpu_share_budget(kernels, count, &target);
 
     for (size_t k = 0; k < count; k++) {
         cpu_mark_argument_loads(kernels[k].step);
@@ -89,11 +95,15 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     cpu_write_shared_text(&entries);
     ir_link(module, ir_parse_text(&entries));
     for (size_t k = 0; k < count; k++)
-        LLVMSetLinkage(kernels[k].step, LLVMInternalLinkage);
+        if (kernels[k].stays_together)
+            LLVMDeleteFunction(kernels[k].step);
+        else
+            LLVMSetLinkage(kernels[k].step, LLVMInternalLinkage);
     ir_run_own_pass(module, cpu_lower_atomics);
-    mark_versions_for_inlining(module);
     tune_functions(module, options.tune);
-    ir_run_passes(module, machine, "globaldce,function(sroa),always-inline,default<O3>");
+    cpu_optimise_entries(kernels, count, &target, module);
+    if (!target.vectors.has_mask_registers)
+        ir_run_own_pass(module, cpu_keep_masks_as_words);
 
     cpu_name_libm_functions(module);
     fx_buffer library = ir_emit_shared_object(module, machine, cpu_list_libraries());

@@ -8,6 +8,11 @@
 
 #include <string.h>
 
+enum {
+    MAX_UNPADDED_ITEM_BYTES = 32,
+    SLOTS_FOR_A_SPARE = 8
+};
+
 // clang-format off
 
 /* Follows the loads of the grid. A kernel that ignores groups gets a row of them as one span. */
@@ -51,23 +56,25 @@ static const char group_loop_end[] =
     "}\n";
 
 static const char shared_text[] =
-    /* The barrier that all `count` work-items reached, or -1. */
+    /* The barrier at which all stand that have not returned, or 0 if all have, or else -1. */
     "define internal i32 @falx.agreed(ptr %states, i64 %count) noinline {\n"
     "start:\n"
-    "  %first = load i32, ptr %states\n"
     "  br label %look\n"
     "look:\n"
     "  %item = phi i64 [0, %start], [%item.next, %look]\n"
-    "  %odd = phi i32 [0, %start], [%odd.next, %look]\n"
+    "  %last = phi i32 [0, %start], [%last.next, %look]\n"
+    "  %least = phi i32 [-1, %start], [%least.next, %look]\n"
     "  %state = getelementptr inbounds i32, ptr %states, i64 %item\n"
     "  %reached = load i32, ptr %state\n"
-    "  %difference = xor i32 %reached, %first\n"
-    "  %odd.next = or i32 %odd, %difference\n"
+    "  %less = sub i32 %reached, 1\n"
+    "  %last.next = call i32 @llvm.umax.i32(i32 %last, i32 %reached)\n"
+    "  %least.next = call i32 @llvm.umin.i32(i32 %least, i32 %less)\n"
     "  %item.next = add nuw i64 %item, 1\n"
     "  %done = icmp eq i64 %item.next, %count\n"
     "  br i1 %done, label %finish, label %look\n"
     "finish:\n"
-    "  %agree = icmp eq i32 %odd.next, 0\n"
+    "  %first = add i32 %least.next, 1\n"
+    "  %agree = icmp eq i32 %first, %last.next\n"
     "  %result = select i1 %agree, i32 %first, i32 -1\n"
     "  ret i32 %result\n"
     "}\n"
@@ -79,26 +86,18 @@ static const char shared_text[] =
     "  %bits = lshr i64 -1, %absent\n"
     "  ret i64 %bits\n"
     "}\n"
-    /* Those of them in `among` that stand at the barrier. */
-    "define internal i64 @falx.standing(ptr %states, i64 %first, i64 %among, i32 %barrier) {\n"
-    "start:\n"
-    "  br label %look\n"
-    "look:\n"
-    "  %left = phi i64 [%among, %start], [%rest, %look]\n"
-    "  %found = phi i64 [0, %start], [%found.next, %look]\n"
-    "  %lane = call i64 @llvm.cttz.i64(i64 %left, i1 true)\n"
-    "  %item = add i64 %first, %lane\n"
-    "  %state = getelementptr inbounds i32, ptr %states, i64 %item\n"
-    "  %reached = load i32, ptr %state\n"
-    "  %is.there = icmp eq i32 %reached, %barrier\n"
-    "  %own = shl i64 1, %lane\n"
-    "  %bit = select i1 %is.there, i64 %own, i64 0\n"
-    "  %found.next = or i64 %found, %bit\n"
-    "  %rest = xor i64 %left, %own\n"
-    "  %done = icmp eq i64 %rest, 0\n"
-    "  br i1 %done, label %finish, label %look\n"
-    "finish:\n"
-    "  ret i64 %found.next\n"
+    /* Those of them in `among` that stand at the barrier. It reads past the last state. */
+    "define internal i64 @falx.standing(ptr %states, i64 %first, i64 %among, i32 %barrier)"
+    " alwaysinline {\n"
+    "  %state = getelementptr inbounds i32, ptr %states, i64 %first\n"
+    "  %loaded = load <64 x i32>, ptr %state, align 4\n"
+    "  %reached = freeze <64 x i32> %loaded\n"
+    "  %one = insertelement <1 x i32> poison, i32 %barrier, i32 0\n"
+    "  %each = shufflevector <1 x i32> %one, <1 x i32> poison, <64 x i32> zeroinitializer\n"
+    "  %there = icmp eq <64 x i32> %reached, %each\n"
+    "  %bits = bitcast <64 x i1> %there to i64\n"
+    "  %found = and i64 %bits, %among\n"
+    "  ret i64 %found\n"
     "}\n"
     "!0 = !{!\"branch_weights\", i32 16, i32 1}\n";
 
@@ -115,6 +114,12 @@ static const char call_perhaps_apart[] =
     "  %end.$R = call i32 @falx.agreed(ptr %states, i64 %items)\n";
 
 // clang-format on
+
+/* Many kept arrays with a length such as 256 would fight for the same few sets of the cache. */
+static bool has_spare_slots(const cpu_kernel *kernel)
+{
+    return kernel->signature->item_bytes > MAX_UNPADDED_ITEM_BYTES;
+}
 
 static void write_prologue(const cpu_kernel *kernel, fx_buffer *text)
 {
@@ -140,8 +145,8 @@ static void write_prologue(const cpu_kernel *kernel, fx_buffer *text)
         "  %%before = alloca [%zu x i8], align %d\n"
         "  %%after = alloca [%zu x i8], align %d\n",
         signature->symbol, fx_max(signature->arg_bytes, 1), sizeof(fx_cpu_grid), FX_MAX_ALIGNMENT,
-        FX_CPU_MAX_GROUP_SIZE, kernel->kept_bytes, FX_MAX_ALIGNMENT, kernel->kept_bytes,
-        FX_MAX_ALIGNMENT);
+        FX_CPU_MAX_GROUP_SIZE + CPU_MAX_LANES, kernel->kept_bytes, FX_MAX_ALIGNMENT,
+        kernel->kept_bytes, FX_MAX_ALIGNMENT);
     for (size_t i = 0; i < FX_COUNT(fields); i++)
         fx_buffer_format(text,
                          "  %%field.%zu = getelementptr inbounds i8, ptr %%grid, i64 %zu\n"
@@ -155,8 +160,14 @@ static void write_prologue(const cpu_kernel *kernel, fx_buffer *text)
         "  %%plane = mul i64 %%local.x, %%height\n"
         "  %%items = mul i64 %%plane, %%depth\n"
         "  %%items.up = add i64 %%items, %d\n"
-        "  %%slots = and i64 %%items.up, -%d\n",
-        signature->local_bytes, FX_CPU_ITEM_ROUNDING - 1, FX_CPU_ITEM_ROUNDING);
+        "  %%slots.least = and i64 %%items.up, -%d\n"
+        "  %%slots.odd = urem i64 %%slots.least, %d\n"
+        "  %%slots.collide = icmp eq i64 %%slots.odd, 0\n"
+        "  %%slots.spare = select i1 %%slots.collide, i64 %d, i64 0\n"
+        "  %%slots = add nuw nsw i64 %%slots.least, %%slots.spare\n",
+        signature->local_bytes, FX_CPU_ITEM_ROUNDING - 1, FX_CPU_ITEM_ROUNDING,
+        SLOTS_FOR_A_SPARE * FX_CPU_ITEM_ROUNDING,
+        has_spare_slots(kernel) ? FX_CPU_ITEM_ROUNDING : 0);
 }
 
 static const char *label_after(size_t end)
@@ -197,6 +208,9 @@ void cpu_write_entry(const cpu_kernel *kernel, fx_buffer *text)
                    ")\n  br label %group.end\n",
                    kernel, 0, text);
     cpu_expand(group_loop_end, kernel, 0, text);
+    if (has_spare_slots(kernel))
+        kernel->signature->item_bytes +=
+            fx_divide_up(kernel->signature->item_bytes, SLOTS_FOR_A_SPARE);
 }
 
 void cpu_write_shared_text(fx_buffer *text)

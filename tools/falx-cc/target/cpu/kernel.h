@@ -50,6 +50,8 @@ typedef struct cpu_kernel {
     size_t index;
     bool is_sycl;
     LLVMValueRef step;
+    bool is_lean; /* past the program's budget, so that a region has one vector version */
+    bool is_bare; /* far past it, so that it has none */
     size_t region_count;
     bool *can_end_at; /* [region * region_count + the barrier reached] */
     cpu_widths *widths;
@@ -68,8 +70,10 @@ typedef struct cpu_kernel {
 
 typedef struct cpu_target {
     LLVMTargetMachineRef machine;
+    LLVMTargetMachineRef plain_machine; /* SSE2, for which LLVM makes no masked accesses */
     widen_target vectors;
     cc_cpu_options options;
+    bool fuses; /* products and sums */
 } cpu_target;
 
 /* step.c */
@@ -122,9 +126,18 @@ void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target);
 void cpu_declare_versions(cpu_kernel *kernel);
 /* Once the step is inlined into them. */
 void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target);
-#define CPU_VERSION_PREFIX "falx.version."
 /* `kind` is single, masked or quick. */
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind);
+
+/* growth.c */
+/* Before the steps are split, so that few values cross barriers. */
+void cpu_simplify_steps(const cpu_kernel *kernels, size_t count, const cpu_target *target,
+                        LLVMModuleRef module);
+/* Short kernels come first. */
+void cpu_share_budget(cpu_kernel *kernels, size_t count, const cpu_target *target);
+/* Once the entry points are in the module. */
+void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
+                          LLVMModuleRef module);
 
 /* atomics.c */
 bool cpu_is_volatile_local(LLVMValueRef instruction);
@@ -132,6 +145,12 @@ bool cpu_is_volatile_local(LLVMValueRef instruction);
 void cpu_drop_volatile_local(LLVMValueRef model);
 /* Only after widening, which must keep the lanes of an atomic operation apart. */
 void cpu_lower_atomics(LLVMValueRef function);
+
+/* masks.c: after the last optimisation, which would undo it. */
+void cpu_keep_masks_as_words(LLVMValueRef function);
+
+/* neighbours.c: true if the function must be analysed again. */
+bool cpu_join_neighbours(const uniformity *of, const cpu_target *target);
 
 /* copies.c */
 void cpu_expand_copies(LLVMValueRef function);

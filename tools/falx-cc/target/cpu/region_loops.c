@@ -13,7 +13,8 @@ static const char declare_masked[] = "declare i1 @$Vmasked(" PARAMS ", i64)\n";
 
 /* Runs a region for every work-item: a quick vector where one fits and does not give up, otherwise
  * a masked one, and singly the last one or two of a row, and those for which that gives up too.
- * A version of no lanes is never called. */
+ * A version of no lanes is never called. If some may have returned before the barrier, it takes
+ * one run of the others at a time. */
 static const char run_rows[] =
     "define internal void @falx.region.$K.$R(" CPU_GROUP_TEXT ") alwaysinline {\n"
     "start:\n"
@@ -26,22 +27,40 @@ static const char run_rows[] =
     "  %first = phi i64 [0, %start], [%first.next, %row.end]\n"
     "  br label %resume\n"
     "resume:\n"
-    "  %x.resumed = phi i64 [0, %row], [%x.next, %rest.end]\n"
+    "  %x.from = phi i64 [0, %row], [%x.next, %rest.end], [%x, %run.end]\n"
+    "  %ahead = sub nuw nsw i64 %width, %x.from\n"
+    "  %seen = call i64 @llvm.umin.i64(i64 %ahead, i64 32)\n"
+    "  %unseen = shl i64 -1, %seen\n"
+    "  %among = xor i64 %unseen, -1\n"
+    "  %item.from = add nuw nsw i64 %first, %x.from\n"
+    "  %there = call i64 @falx.standing(ptr %states, i64 %item.from, i64 %among, i32 $R)\n"
+    "  %stops = or i64 %there, %unseen\n"
+    "  %gap = call i64 @llvm.cttz.i64(i64 %stops, i1 true)\n"
+    "  %from.gap = lshr i64 %there, %gap\n"
+    "  %gone = xor i64 %from.gap, -1\n"
+    "  %run = call i64 @llvm.cttz.i64(i64 %gone, i1 true)\n"
+    "  %run.first = add nuw nsw i64 %x.from, %gap\n"
+    "  %run.limit = add nuw nsw i64 %run.first, %run\n"
+    "  %x.resumed = select i1 $E, i64 %run.first, i64 %x.from\n"
+    "  %limit = select i1 $E, i64 %run.limit, i64 %width\n"
     "  br label %choose\n"
     "choose:\n"
     "  %x = phi i64 [%x.resumed, %resume], [%x.quick, %quick]\n"
     "  %item = add nuw nsw i64 %first, %x\n"
     "  %x.quick = add nuw nsw i64 %x, $Q\n"
-    "  %fits = icmp sle i64 %x.quick, %width\n"
+    "  %fits = icmp sle i64 %x.quick, %limit\n"
     "  %tries = and i1 %has.quick, %fits\n"
     "  br i1 %tries, label %quick, label %rest\n"
     "quick:\n"
     "  %worked = call i1 @$Vquick(" ARGS ", i64 $Q)\n"
     "  br i1 %worked, label %choose, label %rest, !prof !0\n"
     "rest:\n"
-    "  %left = sub nuw nsw i64 %width, %x\n"
-    "  %row.done = icmp eq i64 %left, 0\n"
-    "  br i1 %row.done, label %row.end, label %some\n"
+    "  %left = sub nuw nsw i64 %limit, %x\n"
+    "  %run.done = icmp eq i64 %left, 0\n"
+    "  br i1 %run.done, label %run.end, label %some\n"
+    "run.end:\n"
+    "  %row.done = icmp eq i64 %limit, %width\n"
+    "  br i1 %row.done, label %row.end, label %resume\n"
     "some:\n"
     "  %are.many = icmp ugt i64 %left, 2\n"
     "  %masks = and i1 %has.masked, %are.many\n"
@@ -89,14 +108,21 @@ static const char run_sub_groups[] =
     "  %z = phi i64 [0, %start], [%z.next, %next]\n"
     "  %is.in.row = icmp ult i64 %item, %quick.end\n"
     "  %has.quick = icmp ne i32 $Q, 0\n"
-    "  %tries = and i1 %has.quick, %is.in.row\n"
-    "  br i1 %tries, label %quick, label %masked\n"
+    "  %present = call i64 @falx.present(i64 %item, i64 %count, i64 $W)\n"
+    "  %there = call i64 @falx.standing(ptr %states, i64 %item, i64 %present, i32 $R)\n"
+    "  %active = select i1 $E, i64 %there, i64 %present\n"
+    "  %are.all = icmp eq i64 %active, %present\n"
+    "  %is.full = and i1 %is.in.row, %are.all\n"
+    "  %tries = and i1 %has.quick, %is.full\n"
+    "  br i1 %tries, label %quick, label %some\n"
+    "some:\n"
+    "  %are.gone = icmp eq i64 %active, 0\n"
+    "  br i1 %are.gone, label %next, label %masked\n"
     "quick:\n"
     "  %worked = call i1 @$Vquick(" ARGS ", i64 $W)\n"
     "  br i1 %worked, label %next, label %masked, !prof !0\n"
     "masked:\n"
-    "  %present = call i64 @falx.present(i64 %item, i64 %count, i64 $W)\n"
-    "  call i1 @$Vmasked(" ARGS ", i64 %present) noinline\n"
+    "  call i1 @$Vmasked(" ARGS ", i64 %active) noinline\n"
     "  br label %next\n"
     "next:\n"
     "  %x.next = add i64 %x, $W\n"
@@ -115,7 +141,7 @@ static const char run_sub_groups[] =
     "  ret void\n"
     "}\n";
 
-/* For a group whose work-items reached different barriers, as when some return early. OpenCL
+/* For a group whose work-items reached different barriers. OpenCL
  * leaves that undefined; this does what GPUs do, and lets each go on once all have stopped.
  * `left` has the work-items of a sub-group that are yet to run in this round. */
 static const char apart_start[] =

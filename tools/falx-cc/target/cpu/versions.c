@@ -9,7 +9,8 @@
 enum {
     /* Work-groups are seldom narrower. */
     USUAL_ROW = 16,
-    USUAL_SINGLE_ROW = 32
+    USUAL_SINGLE_ROW = 32,
+    SELECT_ROUNDS = 3
 };
 
 /* A loop with few vector operations waits for their results, unless more lanes give it more. */
@@ -23,7 +24,7 @@ enum {
 
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind)
 {
-    return CC_FORMAT(CPU_VERSION_PREFIX "%zu.%zu.%s", kernel->index, region, kind);
+    return CC_FORMAT("falx.version.%zu.%zu.%s", kernel->index, region, kind);
 }
 
 static LLVMValueRef find_version(const cpu_kernel *kernel, size_t region, const char *kind)
@@ -82,7 +83,7 @@ static unsigned choose_quick_width(const cpu_kernel *kernel, widen_estimate esti
         factor = estimate.operations <= MAX_DOUBLED_CODE ? 2
                  : estimate.operations <= MAX_QUICK_CODE ? 1
                                                          : 0;
-    size_t width = fx_min((size_t)factor * native, most);
+    size_t width = kernel->is_lean ? 0 : fx_min((size_t)factor * native, most);
     size_t row = kernel->signature->dims == 1 ? USUAL_SINGLE_ROW : USUAL_ROW;
     return (unsigned)(kernel->ignores_groups ? width : fx_min(width, row));
 }
@@ -115,6 +116,14 @@ static const char *analyse(candidate *in, unsigned array_width, uniformity_lanes
     if (obstacle)
         return obstacle;
     cpu_drop_volatile_local(in->model);
+    for (int round = 0; round < SELECT_ROUNDS && widen_make_selects(result); round++) {
+        ir_run_function_passes(in->model, in->target->machine,
+                               "simplifycfg," UNIFORMITY_PREPARATION);
+        if (!uniformity_analyse(result, in->model, in->params, plain))
+            return tangled;
+    }
+    if (cpu_join_neighbours(result, in->target))
+        uniformity_analyse(result, in->model, in->params, plain);
     uniformity_extend_early(result);
     ir_run_function_passes(in->model, in->target->machine, "early-cse,lcssa");
     uniformity_analyse(result, in->model, in->params, plain);
@@ -182,18 +191,20 @@ static const char *widen_sub_groups(candidate *in)
     const char *obstacle = analyse(in, width, lanes, &quick);
     if (obstacle)
         return obstacle;
-    widen(in, &quick);
     cpu_widths *widths = &in->kernel->widths[in->region];
-    widths->quick = width;
+    if (!in->kernel->is_lean) {
+        widen(in, &quick);
+        widths->quick = width;
+    }
     /* In one dimension, little is left for a second version. */
-    if (in->kernel->signature->dims == 1 &&
+    if (widths->quick > 0 && in->kernel->signature->dims == 1 &&
         widen_cost(&quick, &in->target->vectors).operations > MAX_SECOND_CODE)
         return NULL;
 
     /* This one is mostly for sub-groups that span rows, where checks would fail. */
     cpu_derive_local_ids(in->kernel, in->model);
     ir_run_function_passes(in->model, in->target->machine, "dce");
-    lanes = (uniformity_lanes){width, .avoids_checks = true, .is_sub_group = true};
+    lanes = (uniformity_lanes){width, .avoids_checks = widths->quick > 0, .is_sub_group = true};
     uniformity_analyse(&masked, in->model, in->params, lanes);
     widen(in, &masked);
     widths->masked = width;
@@ -204,6 +215,8 @@ static const char *widen_region(candidate *in)
 {
     if (in->target->options.vectorise == CC_VECTORISE_NEVER)
         return "--vectorise is never";
+    if (in->kernel->is_bare)
+        return "the file has too much code; split it, or pass --vectorise=always";
     if (in->kernel->shares_private_memory)
         return "its private arrays are too large";
     drop_promises(in->model);
@@ -215,11 +228,13 @@ static const char *widen_region(candidate *in)
 static void explain(const cpu_kernel *kernel, size_t region, const char *obstacle)
 {
     const cpu_widths *widths = &kernel->widths[region];
-    fprintf(stderr, "%s: kernel '%s'%s: %s\n", cc_source_name, kernel->signature->name,
-            region > 0 ? CC_FORMAT(", after barrier %zu", region) : "",
-            obstacle
-                ? CC_FORMAT("one work-item at a time, as %s", obstacle)
-                : CC_FORMAT("%zu work-items at a time", fx_max(widths->quick, widths->masked)));
+    fprintf(
+        stderr, "%s: kernel '%s'%s: %s\n", cc_source_name, kernel->signature->name,
+        region > 0 ? CC_FORMAT(", after barrier %zu", region) : "",
+        obstacle
+            ? CC_FORMAT("one work-item at a time, as %s", obstacle)
+            : CC_FORMAT("%zu work-items at a time%s", fx_max(widths->quick, widths->masked),
+                        kernel->is_lean ? ", always under masks, as the file has much code" : ""));
 }
 
 void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target)

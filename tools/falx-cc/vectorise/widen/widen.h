@@ -23,6 +23,9 @@ LLVMValueRef widen_function(const uniformity *of, const widen_target *target, co
 /* obstacles.c: NULL, or why the function must not be widened. */
 const char *widen_obstacle(const uniformity *of);
 
+/* selects.c: removes short divergent branches. True if the function must be analysed again. */
+bool widen_make_selects(const uniformity *of);
+
 /* ---- cost.c ---- */
 
 typedef struct widen_estimate {
