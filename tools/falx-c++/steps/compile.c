@@ -262,7 +262,7 @@ static outcome run_with_device_passes(unit *self)
 {
     bool may_differ = cxx_may_differ_from_host(&self->text, self->job);
     /* Only where both passes read the same does the device's show that no header is missing. */
-    if (self->has_fewer_headers && (may_differ || cxx_seems_to_lack_header(&self->text)))
+    if (self->has_fewer_headers && may_differ)
         return NEEDS_ALL_HEADERS;
     outcome result = makes_code(self->job) ? make_code(self, may_differ) : run_host_alone(self);
     if (result != SUCCEEDED)
@@ -292,12 +292,26 @@ static void name_missing_package(const unit *self)
     fx_buffer_free(&log);
 }
 
+/* With the fewer headers, and if the program seems to lack just one, with that too. */
+static bool preprocess_with_fewer_headers(unit *self)
+{
+    self->has_fewer_headers = true;
+    cxx_add_options(&self->job, CXX_LIST("-DFALX_SYCL_FEWER_HEADERS"));
+    if (!preprocess(self))
+        return false;
+    cc_words lacked =
+        cxx_is_sycl(&self->text) ? cxx_guess_lacked_headers(&self->text) : (cc_words){0};
+    if (lacked.count == 0)
+        return true;
+    fx_buffer_free(&self->text);
+    cxx_add_options(&self->job,
+                    CXX_LIST(CC_FORMAT("-DFALX_SYCL_LACKED_HEADER=<%s>", lacked.words[0])));
+    return lacked.count == 1 && preprocess(self);
+}
+
 static outcome compile_source(unit self, bool with_fewer_headers)
 {
-    self.has_fewer_headers = with_fewer_headers;
-    if (with_fewer_headers)
-        cxx_add_options(&self.job, CXX_LIST("-DFALX_SYCL_FEWER_HEADERS"));
-    if (preprocess(&self))
+    if (with_fewer_headers ? preprocess_with_fewer_headers(&self) : preprocess(&self))
         return compile_text(&self);
     outcome result = explain_failure(&self, NULL);
     if (result == FAILED)

@@ -48,7 +48,7 @@ static span map(const char *path)
 
 static span find_section(span file)
 {
-    const Elf64_Shdr *section = cxx_find_section(file.at, file.size, SECTION);
+    const Elf64_Shdr *section = file.at ? cxx_find_section(file.at, file.size, SECTION) : NULL;
     if (!section || ((const Elf64_Ehdr *)file.at)->e_type == ET_REL)
         return (span){0};
     return (span){file.at + section->sh_offset, section->sh_size};

@@ -8,7 +8,7 @@
 const Elf64_Shdr *cxx_find_section(const char *file, size_t size, const char *name)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
-    if (!header || fx_elf_check(file, size) != FALX_OK || header->e_shstrndx == SHN_UNDEF ||
+    if (fx_elf_check(file, size) != FALX_OK || header->e_shstrndx == SHN_UNDEF ||
         header->e_shstrndx >= header->e_shnum)
         return NULL;
     const Elf64_Shdr *sections = (const Elf64_Shdr *)(file + header->e_shoff);

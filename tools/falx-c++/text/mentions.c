@@ -5,22 +5,24 @@
 #include "system/lists.h"
 
 // clang-format off
-/* The commonest names of each, by the file of libstdc++ that has them. */
+/* The commonest names of each, and the file of libstdc++ that defines them. */
 static const struct {
-    const char *file, *names[8];
+    const char *header, *file, *names[8];
 } headers[] = {
-    {"bitset", {"bitset"}},
-    {"fstream", {"fstream", "ifstream", "ofstream"}},
-    {"functional", {"std::bind", "std::invoke", "placeholders", "mem_fn"}},
-    {"iomanip", {"setw", "setprecision", "setfill", "setbase", "setiosflags", "put_time"}},
-    {"unique_ptr.h", {"unique_ptr", "make_unique"}},
-    {"shared_ptr.h", {"shared_ptr", "make_shared", "weak_ptr"}},
-    {"mutex", {"std::mutex", "std::lock_guard", "unique_lock", "scoped_lock", "call_once"}},
-    {"optional", {"std::optional", "nullopt"}},
-    {"sstream", {"stringstream", "istringstream", "ostringstream"}},
-    {"tuple", {"std::tuple", "make_tuple", "std::tie"}},
-    {"unordered_map", {"unordered_map"}},
-    {"variant", {"std::variant"}}};
+    {"bitset", "bitset", {"bitset"}},
+    {"fstream", "fstream", {"fstream"}},
+    {"functional", "functional", {"std::bind", "std::invoke", "placeholders", "mem_fn"}},
+    {"iomanip", "iomanip", {"setw", "setprecision", "setfill", "setbase", "setiosflags"}},
+    {"iostream", "iostream", {"cout", "cerr", "std::cin", "std::clog", "ostream", "istream"}},
+    {"iterator", "stream_iterator.h", {"stream_iterator"}},
+    {"memory", "shared_ptr.h", {"shared_ptr", "make_shared", "weak_ptr"}},
+    {"memory", "unique_ptr.h", {"unique_ptr", "make_unique"}},
+    {"mutex", "mutex", {"std::mutex", "std::lock_guard", "unique_lock", "scoped_lock"}},
+    {"optional", "optional", {"std::optional", "nullopt"}},
+    {"sstream", "sstream", {"stringstream"}},
+    {"tuple", "tuple", {"std::tuple", "make_tuple", "std::tie"}},
+    {"unordered_map", "unordered_map", {"unordered_map"}},
+    {"variant", "variant", {"std::variant"}}};
 // clang-format on
 
 /* A marker is as in: # 12 "a.hpp" 2 3, where the 3 is for a system header. */
@@ -46,18 +48,19 @@ static fx_buffer own_lines(const fx_buffer *text)
     return own;
 }
 
-bool cxx_seems_to_lack_header(const fx_buffer *text)
+cc_words cxx_guess_lacked_headers(const fx_buffer *text)
 {
     fx_buffer own = own_lines(text);
-    bool lacks = false;
-    for (size_t i = 0; i < FX_COUNT(headers) && !lacks; i++) {
+    cc_words lacked = {0};
+    for (size_t i = 0; i < FX_COUNT(headers); i++) {
         const char *const *name = headers[i].names;
         while (*name && !strstr(fx_buffer_text(&own), *name))
             name++;
-        lacks = *name && !strstr(text->data, CC_FORMAT("/%s\" 1", headers[i].file));
+        if (*name && !strstr(text->data, CC_FORMAT("/%s\" 1", headers[i].file)))
+            cxx_add_once(&lacked, headers[i].header);
     }
     fx_buffer_free(&own);
-    return lacks;
+    return lacked;
 }
 
 bool cxx_seems_to_share_symbols(const fx_buffer *text)

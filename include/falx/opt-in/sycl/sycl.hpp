@@ -18,17 +18,18 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
-#include <iostream>
 #include <limits>
 #include <numeric>
 #include <stdexcept>
 
-/* falx-c++ first tries without these, which few programs need and which take long. */
+/* falx-c++ first tries without these, which take long, or with the one that it expects. */
 #ifndef FALX_SYCL_FEWER_HEADERS
 #include <bitset>
 #include <fstream>
 #include <functional>
 #include <iomanip>
+#include <iostream>
+#include <iterator>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -36,5 +37,7 @@
 #include <tuple>
 #include <unordered_map>
 #include <variant>
+#elif defined(FALX_SYCL_LACKED_HEADER)
+#include FALX_SYCL_LACKED_HEADER
 #endif
 #endif

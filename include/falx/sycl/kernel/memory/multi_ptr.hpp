@@ -4,7 +4,7 @@
 #include "../../detail/common.hpp"
 #include "access.hpp"
 
-#include <iterator>
+#include <string> /* for the tags of iterators, without all of <iterator> */
 
 namespace sycl
 {

@@ -8,8 +8,8 @@
 #define FALX_SYCL_INFO(descriptor, Type, ...)                                                      \
     struct descriptor {                                                                            \
         using return_type = Type;                                                                  \
-        template <typename Of>                                                                     \
-        static return_type query([[maybe_unused]] const Of &of)                                    \
+        template <typename Of, typename Answer = Type>                                             \
+        static Answer query([[maybe_unused]] const Of &of)                                         \
         {                                                                                          \
             return __VA_ARGS__;                                                                    \
         }                                                                                          \

@@ -164,9 +164,9 @@ template <int Dimensions = 3>
 FALX_SYCL_INFO(max_work_item_sizes, range<Dimensions>,
                detail::from_falx<Dimensions>(detail::facts_of(of).max_work_item_sizes));
 FALX_SYCL_INFO(sub_group_sizes, std::vector<size_t>,
-               return_type(detail::facts_of(of).sub_group_sizes,
-                           detail::facts_of(of).sub_group_sizes +
-                               detail::facts_of(of).sub_group_size_count));
+               Answer(detail::facts_of(of).sub_group_sizes,
+                      detail::facts_of(of).sub_group_sizes +
+                          detail::facts_of(of).sub_group_size_count));
 FALX_SYCL_DEVICE_FACT(max_num_sub_groups, uint32_t, MAX_SUB_GROUPS);
 FALX_SYCL_DEVICE_FACT(max_parameter_size, size_t, MAX_PARAMETER_BYTES);
 
@@ -201,8 +201,7 @@ FALX_SYCL_INFO(parent_device, sycl::device, detail::parent_of(of));
 FALX_SYCL_INFO(partition_max_sub_devices, uint32_t,
                detail::can_be_split(of) ? max_compute_units::query(of) : 0);
 FALX_SYCL_INFO(partition_properties, std::vector<partition_property>,
-               return_type(detail::can_be_split(of) ? 1 : 0,
-                           partition_property::partition_equally));
+               Answer(detail::can_be_split(of) ? 1 : 0, partition_property::partition_equally));
 FALX_SYCL_INFO(partition_type_property, partition_property,
                detail::facts_of(of).parent ? partition_property::partition_equally
                                            : partition_property::no_partition);
