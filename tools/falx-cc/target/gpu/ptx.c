@@ -13,6 +13,7 @@
 #define VOLTA "sm_70"
 
 #define WARP 32
+#define WIDEST_ACCESS 16 /* bytes */
 
 static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, unsigned dimension)
 {
@@ -166,6 +167,28 @@ static LLVMModuleRef move_constant_to_global(LLVMModuleRef module)
     return changed ? ir_parse_text(&(fx_buffer){.data = text, .size = strlen(text)}) : module;
 }
 
+/* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there. An
+ * accessor's subscript makes a loop look larger than it will be, so SYCL's are unrolled whole up to
+ * a larger size. */
+static void set_unrolling(bool is_sycl)
+{
+    const char *options[] = {
+        "falx-cc", "-unroll-max-count=4", "-unroll-remainder", "-unroll-partial-threshold=300",
+        is_sycl ? "-unroll-threshold-aggressive=600" : "-unroll-threshold-aggressive=300"};
+    LLVMParseCommandLineOptions(FX_COUNT(options), options, "");
+}
+
+/* So that neighbouring elements move in one access. */
+static void align_private_arrays(LLVMValueRef function)
+{
+    ir_values variables = ir_private_variables(function);
+    for (size_t i = 0; i < variables.count; i++)
+        if (LLVMGetAlignment(variables.at[i]) < WIDEST_ACCESS &&
+            ir_size_of(LLVMGetGlobalParent(function), LLVMGetAllocatedType(variables.at[i])) >=
+                WIDEST_ACCESS)
+            LLVMSetAlignment(variables.at[i], WIDEST_ACCESS);
+}
+
 void cc_compile_ptx(cc_program *program, fx_image *image)
 {
     LLVMInitializeNVPTXTargetInfo();
@@ -186,11 +209,8 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
                                       .lower = lower_call};
     ptx_align_data(module);
     gpu_make_kernels(program, module, machine, &target);
-    /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there.
-     */
-    static const char *const unrolling[] = {"falx-cc", "-unroll-max-count=4", "-unroll-remainder",
-                                            "-unroll-partial-threshold=300"};
-    LLVMParseCommandLineOptions(FX_COUNT(unrolling), unrolling, "");
+    ir_run_own_pass(module, align_private_arrays);
+    set_unrolling(program->is_sycl);
     ir_run_passes(module, machine, "default<O3>");
     ir_run_own_pass(module, ptx_expand_copies);
 
