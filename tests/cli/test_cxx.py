@@ -254,7 +254,9 @@ def test_an_error_comes_once_with_the_sources_own_macros(guard):
     assert not Path("a.o").exists()
 
 
-@pytest.mark.parametrize(("use", "text"), [("1", "17"), ("std::setw(3)", "  7"), ('std::quoted("a")', '"a"7')])
+@pytest.mark.parametrize(
+    ("use", "text"), [("1", "17"), ("std::setw(3)", "  7"), ('std::quoted("a")', '"a"7')]
+)
 def test_a_standard_header_that_the_source_forgets_is_supplied(use, text):
     """falx-c++ foresees the need for one header, then for two, and finds the last by failing."""
     source("a.cpp", f"#warning once\nint main() {{ std::cout << {use} << ON_DEVICE(7); }}\n")

@@ -9,7 +9,7 @@ add_library(sycl_main OBJECT main.cpp)
 target_link_libraries(sycl_main PUBLIC Threads::Threads)
 target_include_directories(sycl_main PUBLIC "${PROJECT_SOURCE_DIR}/include/falx/opt-in")
 
-# scripts/compare-sycl builds this one with DPC++ too.
+# bench/sycl/compare builds this one with DPC++ too.
 file(GLOB sources CONFIGURE_DEPENDS portable/*.cpp)
 add_executable(sycl_portable ${sources})
 target_link_libraries(sycl_portable PRIVATE sycl_main falx::sycl)

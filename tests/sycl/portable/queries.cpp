@@ -19,7 +19,9 @@ TEST(a_device_keeps_sycls_least_limits)
     CHECK(device.get_info<about::is_available>() && device.get_info<about::address_bits>() == 64);
     CHECK(device.get_info<about::max_parameter_size>() >= 1024);
     CHECK(device.get_info<about::mem_base_addr_align>() >= 8 * sizeof(double) * 16);
+#ifdef SYCL_IMPLEMENTATION_FALX /* DPC++ gives 0 for some processors. */
     CHECK(device.get_info<about::max_clock_frequency>() > 100);
+#endif
     CHECK(device.get_info<about::global_mem_cache_line_size>() % 16 == 0);
     CHECK(
         device.get_info<about::local_mem_type>() ==
