@@ -13,19 +13,26 @@ public:
     /* One that the program cannot tell from a new one, once it is signalled. */
     shared<event_state> take(falx_context *where)
     {
-        if (try_lock()) {
-            for (const shared<event_state> &each : kept_)
-                if (each && each->retain_if_sole()) {
-                    shared<event_state> found(each.get());
-                    unlock();
-                    return found->was_lent() ? make(where) : std::move(found);
-                }
-            unlock();
-        }
+        shared<event_state> found(find_dropped());
+        if (found && !found->was_lent())
+            return found;
         return make(where);
     }
 
 private:
+    /* With a reference for the caller, or null. */
+    event_state *find_dropped() noexcept
+    {
+        if (!try_lock())
+            return nullptr;
+        event_state *found = nullptr;
+        for (const shared<event_state> &each : kept_)
+            if (!found && each && each->retain_if_sole())
+                found = each.get();
+        unlock();
+        return found;
+    }
+
     [[gnu::noinline]] shared<event_state> make(falx_context *where)
     {
         shared<event_state> made(new event_state(where, false));
