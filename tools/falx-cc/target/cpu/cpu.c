@@ -75,9 +75,9 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
         cpu_bind_step(&kernels[k]);
     tune_functions(module, options.tune);
     cpu_simplify_steps(kernels, count, &target, module);
-    cpu_share_budget(kernels, count, &target);
 
     for (size_t k = 0; k < count; k++) {
+        ir_remove_attribute(kernels[k].step, LLVMAttributeFunctionIndex, "optnone");
         cpu_mark_argument_loads(kernels[k].step);
         cpu_split_at_barriers(&kernels[k], &target);
         cpu_clear_step_attributes(&kernels[k]);
@@ -102,6 +102,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     ir_run_own_pass(module, cpu_lower_atomics);
     tune_functions(module, options.tune);
     cpu_optimise_entries(kernels, count, &target, module);
+    ir_run_own_pass(module, cpu_shuffle_masks_as_numbers);
     if (!target.vectors.has_mask_registers)
         ir_run_own_pass(module, cpu_keep_masks_as_words);
 

@@ -2,10 +2,12 @@
 #include "target/cpu/kernel.h"
 
 #include "ir/placeholders.h"
+#include "support/errors.h"
 #include "support/memory.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Support.h>
+#include <stdio.h>
 #include <string.h>
 
 /* All in instructions. */
@@ -16,13 +18,13 @@ enum {
     /* Of all steps: where pragmas no longer count, and how much code gets every version. */
     MAX_UNROLLED_PROGRAM = 12000,
     MAX_THOROUGH_PROGRAM = 5000,
-    MAX_VECTORISED_PROGRAM = 50000,
+    /* Before they are simplified. Past this, only as much gets vectors at all. */
+    MAX_VECTORISED_PROGRAM = 80000,
     /* A call costs little beside longer code, and registers take long to allocate in it. */
     MAX_INLINED_FALLBACK = 600,
     MAX_INLINED_REGIONS = 4000,
     /* LLVM's search for vectors in straight code can take minutes. */
-    MAX_SEARCHED = 4000,
-    MAX_SEARCHED_IF_LEAN = 100
+    MAX_SEARCHED = 4000
 };
 
 static size_t length_of(LLVMValueRef function)
@@ -83,12 +85,64 @@ static void set_options(int most_unrolled, bool moves_into_phis)
     LLVMParseCommandLineOptions(FX_COUNT(words), words, "");
 }
 
-void cpu_simplify_steps(const cpu_kernel *kernels, size_t count, const cpu_target *target,
+/* Short kernels come first. */
+static void share_budget(cpu_kernel *kernels, size_t count, cpu_effort past_it)
+{
+    size_t *lengths = CC_NEW(count, size_t);
+    for (size_t k = 0; k < count; k++)
+        lengths[k] = length_of(kernels[k].step);
+    for (size_t k = 0; k < count; k++) {
+        size_t ahead = 0;
+        for (size_t other = 0; other < count; other++)
+            if (lengths[other] < lengths[k] || (lengths[other] == lengths[k] && other < k))
+                ahead += lengths[other];
+        if (ahead > MAX_THOROUGH_PROGRAM && kernels[k].effort == CPU_THOROUGH)
+            kernels[k].effort = past_it;
+    }
+}
+
+static void keep_apart(LLVMValueRef function)
+{
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
+}
+
+static void leave_unoptimised(LLVMValueRef function)
+{
+    keep_apart(function);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+}
+
+static void make_long_kernels_bare(cpu_kernel *kernels, size_t count, const cpu_target *target)
+{
+    size_t bare = 0;
+    share_budget(kernels, count, CPU_BARE);
+    for (size_t k = 0; k < count; k++) {
+        if (kernels[k].effort != CPU_BARE)
+            continue;
+        ir_run_function_passes(kernels[k].step, target->machine, "sroa,early-cse,simplifycfg,adce");
+        leave_unoptimised(kernels[k].step);
+        bare++;
+    }
+    if (bare > 0)
+        fprintf(stderr,
+                "%s: warning: the file has so much code that %zu of its %zu kernels are not "
+                "optimised for the CPU; split it, or pass --vectorise=always\n",
+                cc_source_name, bare, count);
+}
+
+void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *target,
                         LLVMModuleRef module)
 {
+    bool has_budget = target->options.vectorise == CC_VECTORISE_AUTO;
+    size_t length = length_of_steps(kernels, count);
     for (size_t k = 0; k < count; k++)
         keep_loops_with_barriers(kernels[k].step);
-    bool is_large = length_of_steps(kernels, count) > MAX_UNROLLED_PROGRAM;
+    /* OpenCL C is mostly compiled as a program runs, where nobody would see the warning. */
+    if (has_budget && length > MAX_VECTORISED_PROGRAM && kernels[0].is_sycl)
+        make_long_kernels_bare(kernels, count, target);
+    bool is_large = length > MAX_UNROLLED_PROGRAM;
     set_options(is_large ? 0 : MAX_UNROLLED, false);
     /* These pipelines do not vectorise. */
     ir_run_passes(module, target->machine,
@@ -99,29 +153,18 @@ void cpu_simplify_steps(const cpu_kernel *kernels, size_t count, const cpu_targe
         for (LLVMBasicBlockRef at = LLVMGetFirstBasicBlock(kernels[k].step); at;
              at = LLVMGetNextBasicBlock(at))
             LLVMSetMetadata(LLVMGetBasicBlockTerminator(at), ir_metadata_kind("llvm.loop"), NULL);
+    if (has_budget)
+        share_budget(kernels, count, CPU_LEAN);
 }
 
-void cpu_share_budget(cpu_kernel *kernels, size_t count, const cpu_target *target)
-{
-    size_t *lengths = CC_NEW(count, size_t);
-    for (size_t k = 0; k < count; k++)
-        lengths[k] = length_of(kernels[k].step);
-    for (size_t k = 0; k < count && target->options.vectorise == CC_VECTORISE_AUTO; k++) {
-        size_t ahead = 0;
-        for (size_t other = 0; other < count; other++)
-            if (lengths[other] < lengths[k] || (lengths[other] == lengths[k] && other < k))
-                ahead += lengths[other];
-        kernels[k].is_lean = ahead > MAX_THOROUGH_PROGRAM;
-        kernels[k].is_bare = ahead > MAX_VECTORISED_PROGRAM;
-    }
-}
+#define LEAN "falx-lean"
 
-static void keep_apart(LLVMValueRef function)
+static void note_effort(const cpu_kernel *kernel, LLVMValueRef function)
 {
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
+    if (kernel->effort == CPU_BARE)
+        leave_unoptimised(function);
+    else if (kernel->effort == CPU_LEAN)
+        ir_add_text_attribute(function, LEAN, "");
 }
 
 /* Returns the length of the versions that are inlined. */
@@ -133,15 +176,17 @@ static size_t inline_versions(const cpu_kernel *kernel, size_t region, LLVMModul
         LLVMValueRef version =
             LLVMGetNamedFunction(module, cpu_version_name(kernel, region, kinds[i]));
         size_t length = length_of(version);
-        bool is_collective = kernel->widths[region].is_collective;
         if (length == 0)
             continue;
-        if (is_collective ? i == 1 : inlined > 0 && length > MAX_INLINED_FALLBACK) {
+        LLVMSetLinkage(version, LLVMInternalLinkage);
+        if (kernel->widths[region].is_collective ? i == 1
+                                                 : inlined > 0 && length > MAX_INLINED_FALLBACK) {
             keep_apart(version);
-            continue;
+        } else {
+            ir_mark_for_inlining(version);
+            inlined += length;
         }
-        ir_mark_for_inlining(version);
-        inlined += length;
+        note_effort(kernel, version);
     }
     return inlined;
 }
@@ -151,43 +196,56 @@ static void plan_inlining(const cpu_kernel *kernel, LLVMModuleRef module)
     size_t length = 0;
     for (size_t region = 0; region < kernel->region_count; region++)
         length += inline_versions(kernel, region, module);
-    if (kernel->region_count == 1 || length <= MAX_INLINED_REGIONS)
-        return;
-    for (size_t region = 0; region < kernel->region_count; region++)
-        keep_apart(
-            LLVMGetNamedFunction(module, CC_FORMAT("falx.region.%zu.%zu", kernel->index, region)));
+    for (size_t region = 0; region < kernel->region_count; region++) {
+        LLVMValueRef loops =
+            LLVMGetNamedFunction(module, CC_FORMAT("falx.region.%zu.%zu", kernel->index, region));
+        if (kernel->region_count > 1 && length > MAX_INLINED_REGIONS)
+            keep_apart(loops);
+        note_effort(kernel, loops);
+    }
+    note_effort(kernel, LLVMGetNamedFunction(module, kernel->signature->symbol));
+    if (!kernel->stays_together)
+        note_effort(kernel, kernel->step);
 }
 
 /* The steps have been through LLVM's whole pipeline. This is the part that their vectors and loops
  * gain from, and takes half as long. */
-static const char early_passes[] =
-    "globaldce,always-inline,ipsccp,deadargelim,globaldce,cgscc(function-attrs),function("
+static const char thorough_passes[] =
     "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
     "instcombine<no-verify-fixpoint>,reassociate,"
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"
     "simple-loop-unswitch<nontrivial>),simplifycfg,"
     "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,vector-combine,gvn,bdce,"
     "instcombine<no-verify-fixpoint>,jump-threading,adce,dse,loop-mssa(licm),"
-    "simplifycfg<switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts>)";
+    "simplifycfg<switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts>";
 static const char vector_passes[] =
     "loop(loop-rotate),loop-vectorize,slp-vectorizer,vector-combine,loop-unroll<O3>,"
     "instcombine<no-verify-fixpoint>";
-static const char late_passes[] =
-    "function(loop-mssa(licm),div-rem-pairs,simplifycfg<no-keep-loops>),globaldce";
+static const char lean_passes[] = "sroa,early-cse<memssa>,simplifycfg,adce";
+
+static void optimise(LLVMValueRef function, LLVMTargetMachineRef machine)
+{
+    if (LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LEAN, strlen(LEAN))) {
+        ir_run_function_passes(function, machine, lean_passes);
+        return;
+    }
+    ir_run_function_passes(function, machine, thorough_passes);
+    if (length_of(function) <= MAX_SEARCHED)
+        ir_run_function_passes(function, machine, vector_passes);
+    ir_run_function_passes(function, machine,
+                           "loop-mssa(licm),div-rem-pairs,simplifycfg<no-keep-loops>");
+}
 
 void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
                           LLVMModuleRef module)
 {
-    bool has_lean = false;
     ir_run_passes(module, target->machine, "function(sroa,early-cse,adce,simplifycfg)");
-    for (size_t k = 0; k < count; k++) {
+    for (size_t k = 0; k < count; k++)
         plan_inlining(&kernels[k], module);
-        has_lean |= kernels[k].is_lean;
-    }
-    ir_run_passes(module, target->machine, early_passes);
+    ir_run_passes(module, target->machine,
+                  "globaldce,always-inline,ipsccp,deadargelim,globaldce,cgscc(function-attrs)");
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        if (!LLVMIsDeclaration(at) &&
-            length_of(at) <= (has_lean ? MAX_SEARCHED_IF_LEAN : MAX_SEARCHED))
-            ir_run_function_passes(at, target->machine, vector_passes);
-    ir_run_passes(module, target->machine, late_passes);
+        if (!LLVMIsDeclaration(at))
+            optimise(at, target->machine);
+    ir_run_passes(module, target->machine, "globaldce");
 }

@@ -45,13 +45,19 @@ typedef struct cpu_widths {
     bool is_collective;
 } cpu_widths;
 
+/* What a kernel gets of the file's budget for compile time. */
+typedef enum cpu_effort {
+    CPU_THOROUGH,
+    CPU_LEAN, /* only masked vectors, and few passes */
+    CPU_BARE  /* neither vectors nor optimisation */
+} cpu_effort;
+
 typedef struct cpu_kernel {
     fx_signature *signature;
     size_t index;
     bool is_sycl;
     LLVMValueRef step;
-    bool is_lean; /* past the program's budget, so that a region has one vector version */
-    bool is_bare; /* far past it, so that it has none */
+    cpu_effort effort;
     size_t region_count;
     bool *can_end_at; /* [region * region_count + the barrier reached] */
     cpu_widths *widths;
@@ -130,11 +136,9 @@ void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target);
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind);
 
 /* growth.c */
-/* Before the steps are split, so that few values cross barriers. */
-void cpu_simplify_steps(const cpu_kernel *kernels, size_t count, const cpu_target *target,
+/* Before the steps are split, so that few values cross barriers. It sets the efforts. */
+void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *target,
                         LLVMModuleRef module);
-/* Short kernels come first. */
-void cpu_share_budget(cpu_kernel *kernels, size_t count, const cpu_target *target);
 /* Once the entry points are in the module. */
 void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
                           LLVMModuleRef module);
@@ -146,7 +150,8 @@ void cpu_drop_volatile_local(LLVMValueRef model);
 /* Only after widening, which must keep the lanes of an atomic operation apart. */
 void cpu_lower_atomics(LLVMValueRef function);
 
-/* masks.c: after the last optimisation, which would undo it. */
+/* masks.c: after the last optimisation, which would undo them. */
+void cpu_shuffle_masks_as_numbers(LLVMValueRef function);
 void cpu_keep_masks_as_words(LLVMValueRef function);
 
 /* neighbours.c: true if the function must be analysed again. */

@@ -135,6 +135,51 @@ static void connect(const masks *all, LLVMValueRef user)
     }
 }
 
+/* That of the numbers which were compared, if they are at hand. */
+static LLVMTypeRef natural_type(LLVMValueRef bits)
+{
+    LLVMValueRef source = bits;
+    while (LLVMIsABinaryOperator(source))
+        source = LLVMGetOperand(source, 0);
+    LLVMTypeRef type = ir_i32;
+    if (LLVMIsACmpInst(source)) {
+        LLVMModuleRef module =
+            LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInstructionParent(source)));
+        size_t bytes = ir_size_of(module, ir_component_type(LLVMTypeOf(LLVMGetOperand(source, 0))));
+        type = LLVMIntTypeInContext(ir_context, 8 * (unsigned)bytes);
+    }
+    return LLVMVectorType(type, ir_component_count(LLVMTypeOf(bits)));
+}
+
+/* LLVM would move the bits one by one. */
+static void shuffle_as_numbers(LLVMValueRef shuffle)
+{
+    LLVMValueRef first = LLVMGetOperand(shuffle, 0), second = LLVMGetOperand(shuffle, 1);
+    LLVMTypeRef type = natural_type(first);
+    unsigned count = LLVMGetNumMaskElements(shuffle);
+    LLVMValueRef *indices = CC_NEW(count, LLVMValueRef);
+    for (unsigned i = 0; i < count; i++) {
+        int index = LLVMGetMaskValue(shuffle, i);
+        indices[i] = index < 0 ? LLVMGetPoison(ir_i32) : ir_int(ir_i32, (uint64_t)index);
+    }
+    LLVMPositionBuilderBefore(ir_builder, shuffle);
+    first = LLVMBuildSExt(ir_builder, first, type, "");
+    second = LLVMBuildSExt(ir_builder, second, type, "");
+    ir_replace(shuffle, signs_of(LLVMBuildShuffleVector(ir_builder, first, second,
+                                                        LLVMConstVector(indices, count), "")));
+}
+
+void cpu_shuffle_masks_as_numbers(LLVMValueRef function)
+{
+    ir_values instructions = ir_instructions(function);
+    for (size_t i = 0; i < instructions.count; i++) {
+        LLVMValueRef at = instructions.at[i];
+        if (LLVMIsAShuffleVectorInst(at) && ir_component_type(LLVMTypeOf(at)) == ir_i1 &&
+            !LLVMIsAInsertElementInst(LLVMGetOperand(at, 0)))
+            shuffle_as_numbers(at);
+    }
+}
+
 void cpu_keep_masks_as_words(LLVMValueRef function)
 {
     ir_values instructions = ir_instructions(function);

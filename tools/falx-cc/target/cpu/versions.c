@@ -39,6 +39,8 @@ void cpu_declare_versions(cpu_kernel *kernel)
     static const char *const kinds[] = {"single", "model"};
     for (size_t i = 0; i < kernel->region_count * FX_COUNT(kinds); i++) {
         size_t region = i / FX_COUNT(kinds);
+        if (kernel->effort == CPU_BARE && i % FX_COUNT(kinds) == 1)
+            continue;
         LLVMValueRef version =
             LLVMAddFunction(LLVMGetGlobalParent(kernel->step),
                             cpu_version_name(kernel, region, kinds[i % FX_COUNT(kinds)]),
@@ -83,7 +85,7 @@ static unsigned choose_quick_width(const cpu_kernel *kernel, widen_estimate esti
         factor = estimate.operations <= MAX_DOUBLED_CODE ? 2
                  : estimate.operations <= MAX_QUICK_CODE ? 1
                                                          : 0;
-    size_t width = kernel->is_lean ? 0 : fx_min((size_t)factor * native, most);
+    size_t width = kernel->effort == CPU_LEAN ? 0 : fx_min((size_t)factor * native, most);
     size_t row = kernel->signature->dims == 1 ? USUAL_SINGLE_ROW : USUAL_ROW;
     return (unsigned)(kernel->ignores_groups ? width : fx_min(width, row));
 }
@@ -153,7 +155,10 @@ static const char *widen_rows(candidate *in)
     unsigned native = vectors->vector_bits / 32;
     uniformity masked, quick;
     const char *obstacle =
-        analyse(in, 2 * native, (uniformity_lanes){native, .may_give_up_rarely = true}, &masked);
+        analyse(in, 2 * native,
+                (uniformity_lanes){native, .may_give_up_rarely = true,
+                                   .avoids_unrolling = in->kernel->effort == CPU_LEAN},
+                &masked);
     if (obstacle)
         return obstacle;
     widen_estimate estimate = widen_cost(&masked, vectors);
@@ -192,7 +197,7 @@ static const char *widen_sub_groups(candidate *in)
     if (obstacle)
         return obstacle;
     cpu_widths *widths = &in->kernel->widths[in->region];
-    if (!in->kernel->is_lean) {
+    if (in->kernel->effort == CPU_THOROUGH) {
         widen(in, &quick);
         widths->quick = width;
     }
@@ -204,7 +209,9 @@ static const char *widen_sub_groups(candidate *in)
     /* This one is mostly for sub-groups that span rows, where checks would fail. */
     cpu_derive_local_ids(in->kernel, in->model);
     ir_run_function_passes(in->model, in->target->machine, "dce");
-    lanes = (uniformity_lanes){width, .avoids_checks = widths->quick > 0, .is_sub_group = true};
+    lanes = (uniformity_lanes){width, .avoids_checks = widths->quick > 0,
+                               .avoids_unrolling = in->kernel->effort == CPU_LEAN,
+                               .is_sub_group = true};
     uniformity_analyse(&masked, in->model, in->params, lanes);
     widen(in, &masked);
     widths->masked = width;
@@ -215,8 +222,8 @@ static const char *widen_region(candidate *in)
 {
     if (in->target->options.vectorise == CC_VECTORISE_NEVER)
         return "--vectorise is never";
-    if (in->kernel->is_bare)
-        return "the file has too much code; split it, or pass --vectorise=always";
+    if (in->kernel->effort == CPU_BARE)
+        return "the file has too much code";
     if (in->kernel->shares_private_memory)
         return "its private arrays are too large";
     drop_promises(in->model);
@@ -228,13 +235,14 @@ static const char *widen_region(candidate *in)
 static void explain(const cpu_kernel *kernel, size_t region, const char *obstacle)
 {
     const cpu_widths *widths = &kernel->widths[region];
-    fprintf(
-        stderr, "%s: kernel '%s'%s: %s\n", cc_source_name, kernel->signature->name,
-        region > 0 ? CC_FORMAT(", after barrier %zu", region) : "",
-        obstacle
-            ? CC_FORMAT("one work-item at a time, as %s", obstacle)
-            : CC_FORMAT("%zu work-items at a time%s", fx_max(widths->quick, widths->masked),
-                        kernel->is_lean ? ", always under masks, as the file has much code" : ""));
+    fprintf(stderr, "%s: kernel '%s'%s: %s\n", cc_source_name, kernel->signature->name,
+            region > 0 ? CC_FORMAT(", after barrier %zu", region) : "",
+            obstacle
+                ? CC_FORMAT("one work-item at a time, as %s", obstacle)
+                : CC_FORMAT("%zu work-items at a time%s", fx_max(widths->quick, widths->masked),
+                            kernel->effort == CPU_LEAN
+                                ? ", always under masks, as the file has much code"
+                                : ""));
 }
 
 void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target)
@@ -242,11 +250,12 @@ void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target)
     kernel->widths = CC_NEW(kernel->region_count, cpu_widths);
     for (size_t region = 0; region < kernel->region_count; region++) {
         LLVMValueRef model = find_version(kernel, region, "model");
-        bool is_collective = cpu_collectives(model).count > 0;
+        LLVMValueRef single = find_version(kernel, region, "single");
+        bool is_collective = cpu_collectives(single).count > 0;
         kernel->widths[region].is_collective = is_collective;
         const char *obstacle = widen_region(&(candidate){kernel, region, model, target});
-        LLVMDeleteFunction(model);
-        LLVMValueRef single = find_version(kernel, region, "single");
+        if (model)
+            LLVMDeleteFunction(model);
         if (is_collective && kernel->widths[region].masked == 0) {
             drop_promises(single);
             cpu_make_turns(kernel, single);

@@ -52,8 +52,9 @@ typedef struct uniformity_lanes {
     bool may_give_up;
     /* Otherwise it may still give up where an index overflows. */
     bool may_give_up_rarely;
-    bool avoids_checks; /* no value is likely, so that the code is short */
-    bool is_sub_group;  /* the lanes are exactly one */
+    bool avoids_checks;    /* no value is likely, so that the code is short */
+    bool avoids_unrolling; /* lanes that lie apart are accessed in a loop, for the same end */
+    bool is_sub_group;     /* the lanes are exactly one */
 } uniformity_lanes;
 
 typedef struct uniformity {

@@ -45,7 +45,7 @@ bool widen_can_unroll(const uniformity *of)
             ir_is_access(of->values[i]) ? widen_access_kind(of, of->values[i]) : ACCESS_ADJACENT;
         count += kind == ACCESS_STRIDED || kind == ACCESS_SCATTERED;
     }
-    return count * of->lanes.width <= MAX_UNROLLED_ACCESSES;
+    return !of->lanes.avoids_unrolling && count * of->lanes.width <= MAX_UNROLLED_ACCESSES;
 }
 
 /* One of LLVM's four masked intrinsics, at one address or at a vector of them. */
