@@ -154,6 +154,12 @@ def test_openmps_variants_of_a_function_do_not_clash():
     assert numbers() == [1, 2]
 
 
+def test_a_forced_header_is_read_once_where_the_passes_are_compared():
+    source("a.cpp", "#ifdef __SYCL_DEVICE_ONLY__\n#endif\n" + printing("ON_DEVICE(7)"))
+    falx_cxx("-include", "common.hpp", "a.cpp", ON_THE_CPU)
+    assert numbers() == [7]
+
+
 def test_files_share_a_device_global_unless_it_is_static():
     both = """template <typename T>
         using global = sycl::ext::oneapi::experimental::device_global<T>;

@@ -7,6 +7,7 @@ enum {
 };
 
 static const char *const text_input[] = {"-x", "c++-cpp-output", "-", NULL};
+static const char *const already_in_text[] = {"-include", "-include-pch", "-imacros", NULL};
 
 // clang-format off
 /* What a job does, writes and prints. */
@@ -58,7 +59,7 @@ static cc_words derive(cc_words job, const char *const *more, const char *const 
     cc_words pass = {0};
     for (size_t i = 0; i < job.count - INPUT_WORDS; i++) {
         if (cc_is_listed(job.words[i], outputs_with_values) ||
-            (input == text_input && cxx_equal(job.words[i], "-include-pch")))
+            (input == text_input && cc_is_listed(job.words[i], already_in_text)))
             i++;
         else if (!cxx_matches(job.words[i], outputs))
             cc_words_add(&pass, job.words[i]);
