@@ -208,5 +208,8 @@ class Generator:
 def program(seed, widths):
     generator = Generator(seed)
     hindrances = [None] * (len(widths) - 2) + generator.random.sample(HINDRANCES, 2)
-    kernels = [generator.kernel(f"k{k}", *one) for k, one in enumerate(zip(widths, hindrances))]
+    kernels = [
+        generator.kernel(f"k{k}", *one)
+        for k, one in enumerate(zip(widths, hindrances, strict=True))
+    ]
     return SUB_GROUP_CALLS + "".join(text for text, _ in kernels), [model for _, model in kernels]

@@ -75,12 +75,12 @@ def test_each_lane_gets_its_own_old_value(bundle):
     out = after(bundle, "append", [0] * (1 + len(expected)))
     assert out[0] == len(expected)
     assert sorted(out[1:]) == sorted(expected)
-    counts = [np.sum(CHOSEN & 3 > k) for k in range(3)]
+    counts = [np.sum(k < CHOSEN & 3) for k in range(3)]
     assert list(after(bundle, "tickets", [0] * 4)) == [*counts, sum(n // 2 for n in counts)]
 
 
 def test_a_compare_exchange_loop_runs_for_each_lane(bundle):
-    assert list(after(bundle, "retry", [0, 0])) == [CHOSEN[CHOSEN & 1 == k].max() for k in (0, 1)]
+    assert list(after(bundle, "retry", [0, 0])) == [CHOSEN[k == CHOSEN & 1].max() for k in (0, 1)]
 
 
 def test_floats_are_rounded_as_if_added_one_by_one(bundle):

@@ -24,9 +24,9 @@ IDIOMS = """\
 struct table { float *rows[64]; };
 static void inner(table t, int i) { t.rows[i][i] = 1; }
 static void by_value(table t, int i) { inner(t, i); }
-void run(sycl::queue &q, table t, table *tables, int *p, int n) {
+void run(sycl::queue &q, table t, table *all, int *p, int n) {
     q.parallel_for<class passed>(64, [n, t](int i) { by_value(t, i + n); });
-    q.parallel_for<class moved>(64, [=](int i) { tables[i] = tables[i + 64], tables[i + 128] = {}; });
+    q.parallel_for<class moved>(64, [=](int i) { all[i] = all[i + 64], all[i + 128] = {}; });
     q.parallel_for<class strided>(sycl::nd_range<1>(64, 8), [=](sycl::nd_item<1> item) {
         for (int row = item.get_group(0); row < n; row += item.get_group_range(0))
             for (int i = item.get_local_id(0); i < n; i += item.get_local_range(0))
