@@ -3,6 +3,8 @@
 
 #include <cassert>
 #include <cstdio>
+#include <cstring>
+#include <utility>
 
 namespace
 {
@@ -152,7 +154,51 @@ void check_volatile_reduction(sycl::queue &queue, const inputs *in)
     });
 }
 
+/* In two dimensions, where sub-groups span rows and the last is short. */
+void check_group_reduction(sycl::queue &queue, const inputs *in)
+{
+    const auto expected = [&](unsigned i) {
+        unsigned sum = 0;
+        for (unsigned k = 0; k < group; k++)
+            sum += in->numbers[i / group * group + k];
+        return sum;
+    };
+    compare(queue, "reduction", expected, [&](sycl::handler &handler, uint64_t *out) {
+        const sycl::nd_range<2> range({items / 12, 12}, {group / 12, 12});
+        handler.parallel_for(range, [=](sycl::nd_item<2> item) {
+            const size_t i = item.get_global_linear_id();
+            out[i] = sycl::reduce_over_group(item.get_group(), in->numbers[i], sycl::plus<>());
+        });
+    });
+}
+
+template <unsigned Term>
+struct filler {
+    unsigned *number;
+
+    void operator()() const
+    {
+        unsigned x = *number;
+#pragma unroll
+        for (unsigned k = 0; k < 30; k++)
+            x = x * x + Term + 1;
+        *number = x;
+    }
+};
+
+/* Short kernels, which use up the file's budget before the others. */
+template <unsigned... Terms>
+void run_fillers(sycl::queue &queue, [[maybe_unused]] unsigned *number,
+                 std::integer_sequence<unsigned, Terms...> /*terms*/)
+{
+    (queue.single_task(filler<Terms>{number}).wait(), ...);
+}
+
 } // namespace
+
+#ifndef FILLERS
+#define FILLERS 0
+#endif
 
 #define CHECK(function)                                                                            \
     check(queue, #function, in,                                                                    \
@@ -174,5 +220,7 @@ int main()
     CHECK(bytes_and_bools);
     CHECK(fields_and_choices);
     check_volatile_reduction(queue, in);
+    check_group_reduction(queue, in);
+    run_fillers(queue, in->numbers, std::make_integer_sequence<unsigned, FILLERS>());
     return failures;
 }

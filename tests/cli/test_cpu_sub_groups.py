@@ -40,21 +40,6 @@ def test_random_kernels_give_what_the_model_gives(seed):
                 np.testing.assert_array_equal(got, expected, f"k{kernel} {shape} {way} n={n}")
 
 
-def test_kernels_past_the_budget_give_the_same():
-    source, models = program(7, [32, 16])
-    rounds = "x = x * x + 1;" * 30
-    for i in range(90):
-        source += f"kernel void filler{i}(global uint *out, uint x) {{ {rounds} *out = x; }}"
-    words = [write("k.cl", source), "-w", "--explain", "--target=x86-64-v3", "-o", "lean"]
-    lines = [line for line in falx_cc(*words).stderr.splitlines() if "kernel 'k" in line]
-    assert any("32 work-items at a time, always under masks" in line for line in lines)
-    assert all("always under masks" in line or "one work-item" in line for line in lines)
-    for kernel, model in enumerate(models):
-        for shape in SHAPES:
-            got = run_on_cpu("lean", shape, f"--kernel=k{kernel}", "n=38")
-            np.testing.assert_array_equal(got, model(GROUPS, shape, 38), f"k{kernel} {shape}")
-
-
 @pytest.mark.parametrize("way", ["auto", "never"])
 def test_work_items_meet_again_in_each_round_of_a_loop(way):
     source = """kernel void k(global uint *out, global uint *board)

@@ -19,15 +19,10 @@ enum {
     MAX_UNROLLED_PROGRAM = 12000,
     MAX_THOROUGH_PROGRAM = 5000,
     /* Before they are simplified. Past this, only as much gets vectors at all. */
-    MAX_VECTORISED_PROGRAM = 80000,
-    /* A call costs little beside longer code, and registers take long to allocate in it. */
-    MAX_INLINED_FALLBACK = 600,
-    MAX_INLINED_REGIONS = 4000,
-    /* LLVM's search for vectors in straight code can take minutes. */
-    MAX_SEARCHED = 4000
+    MAX_VECTORISED_PROGRAM = 80000
 };
 
-static size_t length_of(LLVMValueRef function)
+size_t cpu_length_of(LLVMValueRef function)
 {
     size_t length = 0;
     for (LLVMBasicBlockRef block = function ? LLVMGetFirstBasicBlock(function) : NULL; block;
@@ -41,7 +36,7 @@ static size_t length_of_steps(const cpu_kernel *kernels, size_t count)
 {
     size_t length = 0;
     for (size_t k = 0; k < count; k++)
-        length += length_of(kernels[k].step);
+        length += cpu_length_of(kernels[k].step);
     return length;
 }
 
@@ -90,7 +85,7 @@ static void share_budget(cpu_kernel *kernels, size_t count, cpu_effort past_it)
 {
     size_t *lengths = CC_NEW(count, size_t);
     for (size_t k = 0; k < count; k++)
-        lengths[k] = length_of(kernels[k].step);
+        lengths[k] = cpu_length_of(kernels[k].step);
     for (size_t k = 0; k < count; k++) {
         size_t ahead = 0;
         for (size_t other = 0; other < count; other++)
@@ -101,19 +96,6 @@ static void share_budget(cpu_kernel *kernels, size_t count, cpu_effort past_it)
     }
 }
 
-static void keep_apart(LLVMValueRef function)
-{
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
-}
-
-static void leave_unoptimised(LLVMValueRef function)
-{
-    keep_apart(function);
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-}
-
 static void make_long_kernels_bare(cpu_kernel *kernels, size_t count, const cpu_target *target)
 {
     size_t bare = 0;
@@ -122,7 +104,7 @@ static void make_long_kernels_bare(cpu_kernel *kernels, size_t count, const cpu_
         if (kernels[k].effort != CPU_BARE)
             continue;
         ir_run_function_passes(kernels[k].step, target->machine, "sroa,early-cse,simplifycfg,adce");
-        leave_unoptimised(kernels[k].step);
+        cpu_leave_unoptimised(kernels[k].step);
         bare++;
     }
     if (bare > 0)
@@ -135,14 +117,15 @@ static void make_long_kernels_bare(cpu_kernel *kernels, size_t count, const cpu_
 void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *target,
                         LLVMModuleRef module)
 {
-    bool has_budget = target->options.vectorise == CC_VECTORISE_AUTO;
+    /* Templates multiply kernels, of which a run uses few. OpenCL C is compiled as it is needed. */
+    bool has_budget =
+        count > 0 && kernels[0].is_sycl && target->options.vectorise == CC_VECTORISE_AUTO;
     size_t length = length_of_steps(kernels, count);
     for (size_t k = 0; k < count; k++)
         keep_loops_with_barriers(kernels[k].step);
-    /* OpenCL C is mostly compiled as a program runs, where nobody would see the warning. */
-    if (has_budget && length > MAX_VECTORISED_PROGRAM && kernels[0].is_sycl)
+    if (has_budget && length > MAX_VECTORISED_PROGRAM)
         make_long_kernels_bare(kernels, count, target);
-    bool is_large = length > MAX_UNROLLED_PROGRAM;
+    bool is_large = has_budget && length > MAX_UNROLLED_PROGRAM;
     set_options(is_large ? 0 : MAX_UNROLLED, false);
     /* These pipelines do not vectorise. */
     ir_run_passes(module, target->machine,
@@ -155,97 +138,4 @@ void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *tar
             LLVMSetMetadata(LLVMGetBasicBlockTerminator(at), ir_metadata_kind("llvm.loop"), NULL);
     if (has_budget)
         share_budget(kernels, count, CPU_LEAN);
-}
-
-#define LEAN "falx-lean"
-
-static void note_effort(const cpu_kernel *kernel, LLVMValueRef function)
-{
-    if (kernel->effort == CPU_BARE)
-        leave_unoptimised(function);
-    else if (kernel->effort == CPU_LEAN)
-        ir_add_text_attribute(function, LEAN, "");
-}
-
-/* Returns the length of the versions that are inlined. */
-static size_t inline_versions(const cpu_kernel *kernel, size_t region, LLVMModuleRef module)
-{
-    static const char *const kinds[] = {"quick", "masked", "single"};
-    size_t inlined = 0;
-    for (size_t i = 0; i < FX_COUNT(kinds); i++) {
-        LLVMValueRef version =
-            LLVMGetNamedFunction(module, cpu_version_name(kernel, region, kinds[i]));
-        size_t length = length_of(version);
-        if (length == 0)
-            continue;
-        LLVMSetLinkage(version, LLVMInternalLinkage);
-        if (kernel->widths[region].is_collective ? i == 1
-                                                 : inlined > 0 && length > MAX_INLINED_FALLBACK) {
-            keep_apart(version);
-        } else {
-            ir_mark_for_inlining(version);
-            inlined += length;
-        }
-        note_effort(kernel, version);
-    }
-    return inlined;
-}
-
-static void plan_inlining(const cpu_kernel *kernel, LLVMModuleRef module)
-{
-    size_t length = 0;
-    for (size_t region = 0; region < kernel->region_count; region++)
-        length += inline_versions(kernel, region, module);
-    for (size_t region = 0; region < kernel->region_count; region++) {
-        LLVMValueRef loops =
-            LLVMGetNamedFunction(module, CC_FORMAT("falx.region.%zu.%zu", kernel->index, region));
-        if (kernel->region_count > 1 && length > MAX_INLINED_REGIONS)
-            keep_apart(loops);
-        note_effort(kernel, loops);
-    }
-    note_effort(kernel, LLVMGetNamedFunction(module, kernel->signature->symbol));
-    if (!kernel->stays_together)
-        note_effort(kernel, kernel->step);
-}
-
-/* The steps have been through LLVM's whole pipeline. This is the part that their vectors and loops
- * gain from, and takes half as long. */
-static const char thorough_passes[] =
-    "sroa,early-cse<memssa>,jump-threading,correlated-propagation,simplifycfg,"
-    "instcombine<no-verify-fixpoint>,reassociate,"
-    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"
-    "simple-loop-unswitch<nontrivial>),simplifycfg,"
-    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),sroa,vector-combine,gvn,bdce,"
-    "instcombine<no-verify-fixpoint>,jump-threading,adce,dse,loop-mssa(licm),"
-    "simplifycfg<switch-range-to-icmp;switch-to-lookup;hoist-common-insts;sink-common-insts>";
-static const char vector_passes[] =
-    "loop(loop-rotate),loop-vectorize,slp-vectorizer,vector-combine,loop-unroll<O3>,"
-    "instcombine<no-verify-fixpoint>";
-static const char lean_passes[] = "sroa,early-cse<memssa>,simplifycfg,adce";
-
-static void optimise(LLVMValueRef function, LLVMTargetMachineRef machine)
-{
-    if (LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LEAN, strlen(LEAN))) {
-        ir_run_function_passes(function, machine, lean_passes);
-        return;
-    }
-    ir_run_function_passes(function, machine, thorough_passes);
-    if (length_of(function) <= MAX_SEARCHED)
-        ir_run_function_passes(function, machine, vector_passes);
-    ir_run_function_passes(function, machine,
-                           "loop-mssa(licm),div-rem-pairs,simplifycfg<no-keep-loops>");
-}
-
-void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
-                          LLVMModuleRef module)
-{
-    ir_run_passes(module, target->machine, "function(sroa,early-cse,adce,simplifycfg)");
-    for (size_t k = 0; k < count; k++)
-        plan_inlining(&kernels[k], module);
-    ir_run_passes(module, target->machine,
-                  "globaldce,always-inline,ipsccp,deadargelim,globaldce,cgscc(function-attrs)");
-    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        if (!LLVMIsDeclaration(at))
-            optimise(at, target->machine);
-    ir_run_passes(module, target->machine, "globaldce");
 }

@@ -139,6 +139,11 @@ const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char
 /* Before the steps are split, so that few values cross barriers. It sets the efforts. */
 void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *target,
                         LLVMModuleRef module);
+/* In instructions; 0 for NULL. */
+size_t cpu_length_of(LLVMValueRef function);
+
+/* finish.c */
+void cpu_leave_unoptimised(LLVMValueRef function);
 /* Once the entry points are in the module. */
 void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
                           LLVMModuleRef module);
