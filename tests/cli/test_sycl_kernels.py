@@ -63,6 +63,13 @@ def test_each_forbidden_thing_is_an_error_at_its_line():
     assert not Path("a.o").exists()
 
 
+def test_a_template_variable_of_the_host_is_refused():
+    text = """#include <sycl/sycl.hpp>
+        template <int N> int drawn = std::rand();
+        void run(sycl::queue &q, int *p) { q.single_task([=] { *p = drawn<1>; }); }"""
+    assert "capture a copy" in build(text, "-c", status=1).stderr
+
+
 def test_a_capture_that_owns_host_memory_is_refused():
     text = """#include <sycl/sycl.hpp>
         void run(sycl::queue &q, int *p, std::vector<int> v)

@@ -8,7 +8,8 @@ static falx_embedded_bundle read_bundle(void)
 {
     static char bytes[1 << 22];
     FILE *file = fopen(kernels_path(), "rb");
-    assert_non_null(file);
+    if (!file)
+        fail_at(__FILE__, __LINE__, "the bundle is missing");
     size_t size = fread(bytes, 1, sizeof bytes, file);
     assert_true(feof(file));
     fclose(file);
