@@ -221,11 +221,15 @@ find_program(FALX_PYTHON python3 HINTS /usr/bin REQUIRED DOC "Python with NumPy 
 set(python "${FALX_PYTHON}" -B)
 set(pytest ${python} -m pytest -q -rs -p no:cacheprovider)
 set(commands "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
-run_test(cli COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli" ENVIRONMENT ${commands})
+set(cli "${CMAKE_CURRENT_SOURCE_DIR}/cli")
+run_test(cli COMMAND ${pytest} "${cli}" "--ignore=${cli}/compiler" "--ignore=${cli}/sycl" ENVIRONMENT ${commands})
+foreach(part compiler sycl)
+    run_test(cli_${part} COMMAND ${pytest} "${cli}/${part}" ENVIRONMENT ${commands})
+endforeach()
 run_test(repository COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/repository")
 if(DEFINED setup_intel)
-    run_test(builtins.intel COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_builtins.py"
-                                    "${CMAKE_CURRENT_SOURCE_DIR}/cli/test_layout.py" -k spirv
+    run_test(builtins.intel COMMAND ${pytest} "${cli}/compiler/test_builtins.py"
+                                    "${cli}/compiler/test_layout.py" -k spirv
              ENVIRONMENT ${commands} ${setup_intel})
 endif()
 

@@ -65,9 +65,8 @@ static void lower(LLVMValueRef kernel)
     spirv_lower_booleans(kernel);
 }
 
-void cc_compile_spirv(const cc_source *source, cc_program *program, fx_image *image)
+void cc_compile_spirv(cc_program *program, fx_image *image)
 {
-    (void)source;
     LLVMModuleRef module = program->module;
     spirv_keep_builtins(module);
     cc_flatten(program, CC_MATHS_DRIVER);

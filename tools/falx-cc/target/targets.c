@@ -56,7 +56,7 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
     if (strcmp(target, "ptx") == 0)
         cc_compile_ptx(&program, &image);
     else if (strcmp(target, "spirv") == 0)
-        cc_compile_spirv(source, &program, &image);
+        cc_compile_spirv(&program, &image);
     else if (strcmp(target, "opencl") == 0)
         cc_compile_opencl(source, &image);
     else if (cc_is_listed(target, cpu_levels))

@@ -2,6 +2,8 @@
  * the last limb that are beyond the width are zero. LLVM makes such integers out of structs. */
 #include "target/spirv/parts.h"
 
+#include <assert.h>
+
 static bool is_odd(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && type != ir_i1 && !spirv_is_number(type);
@@ -54,6 +56,7 @@ static ir_values limbs_of(LLVMValueRef instruction, unsigned operand, size_t cou
 
 static void finish(LLVMValueRef instruction, ir_values limbs)
 {
+    assert(limbs.count > 0);
     LLVMTypeRef type = LLVMTypeOf(instruction);
     LLVMValueRef *last = &limbs.at[limbs.count - 1];
     *last = is_odd(type) ? spirv_binary_by(LLVMAnd, *last, UINT64_MAX >> spare_bits(type))
@@ -119,6 +122,7 @@ static ir_values shift(LLVMValueRef instruction, LLVMOpcode opcode, size_t count
         return shift_by(limbs, opcode == LLVMShl, (uint32_t)LLVMConstIntGetZExtValue(amount));
     for (uint64_t bit = 1; bit < 64 * count; bit *= 2) {
         ir_values shifted = shift_by(limbs, opcode == LLVMShl, bit);
+        assert(shifted.count >= count);
         LLVMValueRef is_set =
             LLVMBuildIsNotNull(ir_builder, spirv_binary_by(LLVMAnd, amount, bit), "");
         for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #define CC_TARGET_SPIRV_NUMBERS_H
 
 enum spirv_opcode {
+    OP_NONE = 0, /* a gap in a table, as with the others of that name */
     OP_NAME = 5,
     OP_EXT_INST_IMPORT = 11,
     OP_EXT_INST = 12,
@@ -116,6 +117,7 @@ enum spirv_opcode {
 };
 
 enum spirv_capability {
+    CAPABILITY_NONE = 0,
     CAPABILITY_ADDRESSES = 4,
     CAPABILITY_LINKAGE = 5,
     CAPABILITY_KERNEL = 6,
@@ -152,6 +154,7 @@ enum spirv_decoration {
 };
 
 enum spirv_built_in {
+    BUILT_IN_NONE = 0,
     BUILT_IN_NUM_WORKGROUPS = 24,
     BUILT_IN_WORKGROUP_SIZE = 25,
     BUILT_IN_WORKGROUP_ID = 26,

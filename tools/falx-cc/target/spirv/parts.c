@@ -2,6 +2,7 @@
 
 #include "support/memory.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define WHOLE "falx.whole"
@@ -36,6 +37,7 @@ ir_values parts_of_value(LLVMValueRef value)
 
 static LLVMValueRef join(LLVMTypeRef type, ir_values parts)
 {
+    assert(parts.count > 0);
     return active->splits(type) ? spirv_call(WHOLE, type, parts.at, parts.count) : parts.at[0];
 }
 

@@ -18,7 +18,7 @@ from random_layouts import Launch
 pytestmark = needs_compiler
 EVERY = int(os.environ.get("FALX_TEST_EVERY", "47"))
 BATCH = 100
-DIALECTS = Path(__file__).resolve().parents[2] / "tools/falx-cc/frontend/dialects.c"
+DIALECTS = Path(__file__).resolve().parents[3] / "tools/falx-cc/frontend/dialects.c"
 ENQUEUEING = r"queue_t|clk_event_t|ndrange_t|reserve_id_t"
 
 
