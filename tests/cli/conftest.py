@@ -12,6 +12,8 @@ import pytest
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 
 BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
+LIBRARY = next(BIN.parent.glob("lib*/**/libfalx.so"))
+IS_SANITISED = b"san_" in LIBRARY.read_bytes()
 STAND_INS = BIN.parent / "tests/stand-in"
 NO_OPENCL = {"OCL_ICD_VENDORS": str(BIN.parent / "tests/no-drivers")}
 STAND_IN = NO_OPENCL | {"LD_LIBRARY_PATH": str(STAND_INS / "cuda")}

@@ -6,12 +6,21 @@ import resource
 import sys
 
 import pytest
-from conftest import BIN, KERNELS, NO_OPENCL, call, falx, needs_compiler, write
+from conftest import (
+    BIN,
+    IS_SANITISED,
+    KERNELS,
+    LIBRARY,
+    NO_OPENCL,
+    call,
+    falx,
+    needs_compiler,
+    write,
+)
 
-LIBRARY = BIN.parent / "lib/libfalx.so"
 CORES = sorted(os.sched_getaffinity(0))
 not_sanitised = pytest.mark.skipif(
-    b"san_" in LIBRARY.read_bytes(), reason="a sanitiser's runtime must own the process"
+    IS_SANITISED, reason="a sanitiser's runtime must own the process"
 )
 
 # Prints the device's cores, and how many of them the main thread has.

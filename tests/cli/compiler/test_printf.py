@@ -9,6 +9,7 @@ import pytest
 from bundles import read_images
 from conftest import (
     BIN,
+    IS_SANITISED,
     KERNELS,
     assert_refused,
     call,
@@ -148,6 +149,7 @@ def build_sycl(body, *flags, status=0):
 
 
 @needs_compiler
+@pytest.mark.skipif(IS_SANITISED, reason="a program would have to be sanitised as the library is")
 def test_sycl_prints_as_c_does():
     body = r"""const char own[] = "%s %*d|%-*d|%.*f\n";
         static const char fixed[] = "%lld %zu %td %jx %lf %hhd\n";

@@ -3,11 +3,9 @@
 from pathlib import Path
 
 import pytest
-from conftest import BIN, call, write
+from conftest import BIN, IS_SANITISED, call, write
 
 FALX_CXX = BIN / "falx-c++"
-LIBRARY = next(BIN.parent.glob("lib*/**/libfalx.so"))
-IS_SANITISED = b"san_" in LIBRARY.read_bytes()
 ON_THE_CPU = "-fsycl-targets=native_cpu"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
@@ -33,7 +31,8 @@ template <typename Launch> int result_of(Launch launch)
 
 def falx_cxx(*words, **options):
     stops_early = {"-c", "-E", "-S", "-MM", "-fsyntax-only", "-###"} & set(words)
-    if IS_SANITISED and len(words) > 1 and not stops_early and "status" not in options:
+    has_input = any(not str(word).startswith("-") for word in words) or len(words) > 1
+    if IS_SANITISED and has_input and not stops_early and "status" not in options:
         pytest.skip("a program would have to be sanitised as the library is")
     return call(FALX_CXX, *words, **options)
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import assert_refused, call, needs_compiler, write
-from cxx import IS_SANITISED, LIBRARY, ON_THE_CPU, STRICT, falx_cxx, numbers, printing, source
+from conftest import IS_SANITISED, LIBRARY, assert_refused, call, needs_compiler, write
+from cxx import ON_THE_CPU, STRICT, falx_cxx, numbers, printing, source
 
 pytestmark = needs_compiler
 
