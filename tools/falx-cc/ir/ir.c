@@ -81,6 +81,20 @@ bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name)
            LLVMGetIntrinsicID(callee) == LLVMLookupIntrinsicID(name, strlen(name));
 }
 
+bool ir_marks_lifetime(LLVMValueRef instruction)
+{
+    return ir_calls_intrinsic(instruction, "llvm.lifetime.start") ||
+           ir_calls_intrinsic(instruction, "llvm.lifetime.end");
+}
+
+void ir_answer_calls(LLVMModuleRef module, const char *callee, uint64_t answer)
+{
+    LLVMValueRef question = LLVMGetNamedFunction(module, callee);
+    ir_values calls = question ? ir_users(question) : (ir_values){0};
+    for (size_t i = 0; i < calls.count; i++)
+        ir_replace(calls.at[i], ir_int(LLVMTypeOf(calls.at[i]), answer));
+}
+
 unsigned ir_operand_count(LLVMValueRef instruction)
 {
     return (unsigned)LLVMGetNumOperands(instruction) - (LLVMIsACallInst(instruction) != NULL);

@@ -65,7 +65,10 @@ ir_values ir_users(LLVMValueRef value);
 /* "" for anything but a direct call. */
 const char *ir_callee_name(LLVMValueRef instruction);
 bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name);
+bool ir_marks_lifetime(LLVMValueRef instruction);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef with);
+/* Replaces each call of a function that gives an integer, if the module has it. */
+void ir_answer_calls(LLVMModuleRef module, const char *callee, uint64_t answer);
 /* Without a call's callee. */
 unsigned ir_operand_count(LLVMValueRef instruction);
 /* Of integers, for the quotient or the remainder. */

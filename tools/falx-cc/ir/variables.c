@@ -3,8 +3,6 @@
 
 #include "support/memory.h"
 
-#include <string.h>
-
 bool ir_is_local_pointer(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind &&
@@ -158,10 +156,9 @@ void ir_show_variables(LLVMValueRef function)
 
 void ir_move_private_variable(LLVMValueRef variable, LLVMValueRef address)
 {
-    static const char lifetime[] = "llvm.lifetime.";
     ir_values users = ir_users(variable);
     for (size_t i = 0; i < users.count; i++)
-        if (strncmp(ir_callee_name(users.at[i]), lifetime, sizeof lifetime - 1) == 0)
+        if (ir_marks_lifetime(users.at[i]))
             LLVMInstructionEraseFromParent(users.at[i]);
     ir_replace(variable, address);
 }
@@ -191,9 +188,8 @@ bool cc_is_only_read(LLVMValueRef pointer)
             LLVMValueRef user = users.at[u];
             bool is_copied_from =
                 LLVMIsAMemIntrinsic(user) && LLVMGetOperand(user, 0) != derived.at[i];
-            bool is_lifetime = ir_calls_intrinsic(user, "llvm.lifetime.start") ||
-                               ir_calls_intrinsic(user, "llvm.lifetime.end");
-            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) || is_copied_from || is_lifetime)
+            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) || is_copied_from ||
+                ir_marks_lifetime(user))
                 continue;
             if (!LLVMIsAGetElementPtrInst(user) && !LLVMIsAAddrSpaceCastInst(user) &&
                 !LLVMIsAPHINode(user) && !LLVMIsASelectInst(user))

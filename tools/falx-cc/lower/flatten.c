@@ -19,15 +19,6 @@ static void neutralise(LLVMValueRef function)
     cc_relax_alignment(function);
 }
 
-/* Before branches are folded, so that only PTX is left with the assembly that this guards. */
-static void tell_target(LLVMModuleRef module, bool is_ptx)
-{
-    LLVMValueRef question = LLVMGetNamedFunction(module, CC_IS_PTX);
-    ir_values calls = question ? ir_users(question) : (ir_values){0};
-    for (size_t i = 0; i < calls.count; i++)
-        ir_replace(calls.at[i], ir_int(LLVMTypeOf(calls.at[i]), is_ptx));
-}
-
 static void check_call(const fx_signature *kernel, LLVMValueRef callee, bool is_ptx)
 {
     if (LLVMIsAInlineAsm(callee) && is_ptx)
@@ -81,7 +72,8 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
         ir_run_own_pass(module, cc_lower_divisions);
     cc_link_builtins(module, own_maths);
 
-    tell_target(module, own_maths == CC_MATHS_PTX);
+    /* Before branches are folded, so that only PTX is left with the assembly that this guards. */
+    ir_answer_calls(module, CC_IS_PTX, own_maths == CC_MATHS_PTX);
     cc_lower_restrict(module);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         neutralise(at);

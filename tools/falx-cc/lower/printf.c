@@ -44,7 +44,7 @@ static LLVMValueRef original_of(LLVMValueRef array)
         if (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) == array && !original)
             original = without_casts(LLVMGetOperand(user, 1));
         else if (strcmp(callee, "printf") != 0 && strcmp(callee, CC_PRINT) != 0 &&
-                 strncmp(callee, "llvm.lifetime.", strlen("llvm.lifetime.")) != 0)
+                 !ir_marks_lifetime(user))
             return NULL;
     }
     return original;

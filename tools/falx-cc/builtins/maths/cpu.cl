@@ -8,9 +8,10 @@ __attribute__((const)) int fuses(void) __asm__(CC_FUSES);
 
 #define RARE(name) libm_##name
 #define LIBM(name, COUNT)                                                                          \
-    __attribute__((overloadable, const)) float libm_##name(COUNT(float)) __asm__(CC_LIBM #name     \
-                                                                                 "f");             \
-    __attribute__((overloadable, const)) double libm_##name(COUNT(double)) __asm__(CC_LIBM #name)
+    __attribute__((overloadable, const)) float libm_##name(COUNT(float))                           \
+        __asm__(CC_LIBM #name "f");                                                                \
+    __attribute__((overloadable, const)) double libm_##name(COUNT(double))                         \
+        __asm__(CC_LIBM #name)
 #define TWO(type) type, type
 #define ONE(type) type
 LIBM(log, ONE);
@@ -39,7 +40,7 @@ OVERLOAD float own_pow(float x, float y)
     if (!(fabs(x) < INFINITY) | !(fabs(y) < INFINITY))
         return RARE(pow)(x, y);
     double n, f = split_power((double)fabs(x), &n), s = f / (2 + f);
-    double logarithm = x == 0 ? -1e100 : s * SERIES(double, s *s, POW_LOG_SERIES) + n;
+    double logarithm = x == 0 ? -1e100 : s * SERIES(double, s * s, POW_LOG_SERIES) + n;
     double power = within(y * logarithm, -153.0, 129.0);
     float rounded = (float)power + 0x1.8p23f;
     return with_sign_of_power(scaled_exp((float)((power - (rounded - 0x1.8p23f)) * M_LN2), rounded),

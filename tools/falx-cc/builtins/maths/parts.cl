@@ -13,8 +13,8 @@
     ({                                                                                             \
         const type terms[] = {__VA_ARGS__}, at = (x);                                              \
         type sum = terms[0];                                                                       \
-        _Pragma("unroll") for (int i = 1; i < (int)(sizeof terms / sizeof sum); i++) sum =         \
-            sum * at + terms[i];                                                                   \
+        _Pragma("unroll") for (int i = 1; i < (int)(sizeof terms / sizeof sum); i++)               \
+            sum = sum * at + terms[i];                                                             \
         sum;                                                                                       \
     })
 

@@ -36,21 +36,18 @@ static void assume_alignment(LLVMModuleRef module, LLVMValueRef pointer, uint64_
 
 void sycl_assume_alignments(LLVMValueRef function)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName("align", strlen("align"));
     ir_values all = ir_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
         LLVMValueRef call = all.at[i];
         if (!LLVMIsACallInst(call) || LLVMIsAIntrinsicInst(call))
             continue;
         for (unsigned a = 0; a < ir_operand_count(call); a++) {
-            LLVMAttributeRef given = LLVMGetCallSiteEnumAttribute(call, a + 1, kind);
+            uint64_t given = ir_alignment_of_operand(call, a);
             LLVMValueRef pointer = LLVMGetOperand(call, a);
-            if (!given || LLVMGetEnumAttributeValue(given) == 1 ||
-                has_known_alignment(function, pointer))
+            if (given == 1 || has_known_alignment(function, pointer))
                 continue;
             LLVMPositionBuilderBefore(ir_builder, call);
-            assume_alignment(LLVMGetGlobalParent(function), pointer,
-                             LLVMGetEnumAttributeValue(given));
+            assume_alignment(LLVMGetGlobalParent(function), pointer, given);
         }
     }
 }

@@ -15,13 +15,6 @@ static bool is_private(LLVMValueRef address)
     return LLVMIsAAllocaInst(flow_base_pointer(address));
 }
 
-static size_t alignment_of(LLVMValueRef call, unsigned operand)
-{
-    LLVMAttributeRef known = LLVMGetCallSiteEnumAttribute(
-        call, operand + 1, LLVMGetEnumAttributeKindForName("align", sizeof "align" - 1));
-    return known ? LLVMGetEnumAttributeValue(known) : 1;
-}
-
 /* The size of the elements that an array was declared with, or of a word. */
 static size_t element_bytes(LLVMModuleRef module, LLVMValueRef address)
 {
@@ -74,12 +67,13 @@ static void expand(LLVMModuleRef module, LLVMValueRef call)
                             : LLVMBuildLoad2(ir_builder, type,
                                              ir_offset(from, ir_int(ir_i64, i * element)), "");
         if (!is_fill)
-            LLVMSetAlignment(pieces[i], (unsigned)fx_min(alignment_of(call, 1), element));
+            LLVMSetAlignment(pieces[i],
+                             (unsigned)fx_min(ir_alignment_of_operand(call, 1), element));
     }
     for (size_t i = 0; i < count; i++)
         LLVMSetAlignment(
             LLVMBuildStore(ir_builder, pieces[i], ir_offset(to, ir_int(ir_i64, i * element))),
-            (unsigned)fx_min(alignment_of(call, 0), element));
+            (unsigned)fx_min(ir_alignment_of_operand(call, 0), element));
     LLVMInstructionEraseFromParent(call);
 }
 

@@ -46,21 +46,13 @@ static cpu_target describe_target(LLVMModuleRef module, uint64_t features, cc_cp
                         has_avx2};
 }
 
-static void tell_whether_it_fuses(LLVMModuleRef module, bool fuses)
-{
-    LLVMValueRef question = LLVMGetNamedFunction(module, CC_FUSES);
-    ir_values calls = question ? ir_users(question) : (ir_values){0};
-    for (size_t i = 0; i < calls.count; i++)
-        ir_replace(calls.at[i], ir_int(ir_i32, fuses));
-}
-
 void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
 {
     LLVMModuleRef module = program->module;
     const cpu_target target = describe_target(module, image->cpu_features, options);
     LLVMTargetMachineRef machine = target.machine;
 
-    tell_whether_it_fuses(module, target.fuses);
+    ir_answer_calls(module, CC_FUSES, target.fuses);
     cpu_lower_print(module);
     size_t count = program->kernel_count;
     cpu_kernel *kernels = CC_NEW(count, cpu_kernel);

@@ -46,8 +46,7 @@ static bool find_accesses(private_array *array, LLVMValueRef start)
                 ir_values_add(&pointers, user);
             else if (is_zero_fill(user) && next == 0)
                 ir_values_add(&array->fills, user);
-            else if (ir_calls_intrinsic(user, "llvm.lifetime.start") ||
-                     ir_calls_intrinsic(user, "llvm.lifetime.end"))
+            else if (ir_marks_lifetime(user))
                 LLVMInstructionEraseFromParent(user);
             else if (!ir_is_access(user) || !note_access(array, user, pointers.at[next]))
                 return false;

@@ -34,12 +34,6 @@ LLVMValueRef spirv_instruction(const char *kind, unsigned number, LLVMTypeRef re
     return spirv_call(kind, result, args, count + 1);
 }
 
-static LLVMAttributeRef argument_attribute(LLVMValueRef call, unsigned argument, const char *name)
-{
-    return LLVMGetCallSiteEnumAttribute(call, argument + 1,
-                                        LLVMGetEnumAttributeKindForName(name, strlen(name)));
-}
-
 void spirv_set_pointee(LLVMValueRef call, unsigned argument, LLVMTypeRef type)
 {
     LLVMAddCallSiteAttribute(call, argument + 1, ir_type_attribute("byref", type));
@@ -47,14 +41,9 @@ void spirv_set_pointee(LLVMValueRef call, unsigned argument, LLVMTypeRef type)
 
 LLVMTypeRef spirv_pointee(LLVMValueRef call, unsigned argument)
 {
-    LLVMAttributeRef pointee = argument_attribute(call, argument, "byref");
+    LLVMAttributeRef pointee = LLVMGetCallSiteEnumAttribute(
+        call, argument + 1, LLVMGetEnumAttributeKindForName("byref", strlen("byref")));
     return pointee ? LLVMGetTypeAttributeValue(pointee) : NULL;
-}
-
-unsigned spirv_argument_alignment(LLVMValueRef call, unsigned argument)
-{
-    LLVMAttributeRef alignment = argument_attribute(call, argument, "align");
-    return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
 }
 
 LLVMValueRef *spirv_operands(LLVMValueRef instruction)

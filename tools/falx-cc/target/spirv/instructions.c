@@ -202,7 +202,7 @@ static void write_copy(spirv_writer *out, LLVMValueRef call)
 {
     uint32_t to = spirv_pointer_to(out, LLVMGetOperand(call, 0), ir_i8);
     uint32_t from = spirv_pointer_to(out, LLVMGetOperand(call, 1), ir_i8);
-    size_t alignment = fx_min(spirv_argument_alignment(call, 0), spirv_argument_alignment(call, 1));
+    size_t alignment = fx_min(ir_alignment_of_operand(call, 0), ir_alignment_of_operand(call, 1));
     SPIRV_WRITE(&out->code, OP_COPY_MEMORY_SIZED, to, from, operand(out, call, 2),
                 access_flags(!LLVMIsNull(LLVMGetOperand(call, 3))), (uint32_t)alignment);
 }

@@ -32,8 +32,6 @@ LLVMTypeRef spirv_pointee(LLVMValueRef call, unsigned argument);
 /* Copies the operands, but for a callee. */
 LLVMValueRef *spirv_operands(LLVMValueRef instruction);
 unsigned spirv_constant_operand(LLVMValueRef instruction, unsigned index);
-/* Of a pointer that a call takes. */
-unsigned spirv_argument_alignment(LLVMValueRef call, unsigned argument);
 /* Integers of that width, in the shape of the type. */
 LLVMTypeRef spirv_integers_like(LLVMTypeRef type, unsigned bits);
 /* In each component. */

@@ -5,8 +5,8 @@
 static LLVMTypeRef unit_of(LLVMValueRef call)
 {
     LLVMValueRef size = LLVMGetOperand(call, 2);
-    uint64_t multiples = sizeof(uint64_t) | spirv_argument_alignment(call, 0) |
-                         (LLVMIsAMemSetInst(call) ? 0 : spirv_argument_alignment(call, 1)) |
+    uint64_t multiples = sizeof(uint64_t) | ir_alignment_of_operand(call, 0) |
+                         (LLVMIsAMemSetInst(call) ? 0 : ir_alignment_of_operand(call, 1)) |
                          (LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : 1);
     return LLVMIntTypeInContext(ir_context, 8 * (unsigned)(multiples & -multiples));
 }
