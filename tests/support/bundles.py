@@ -1,8 +1,15 @@
 """Reads bundles for the tests."""
 
+import re
 import struct
 import zlib
 from pathlib import Path
+
+
+def find_embedded(data):
+    """Gives a slice for each bundle in the bytes of an object or a program."""
+    starts = [found.start() for found in re.finditer(rb"\x89FALX\r\n\x1a\x02\0\0\0", data)]
+    return [slice(at, at + struct.unpack_from("<Q", data, at + 16)[0]) for at in starts]
 
 
 def read_images(path):

@@ -7,7 +7,7 @@ import struct
 
 import numpy as np
 import pytest
-from bundles import read_images
+from bundles import find_embedded, read_images
 from conftest import KERNELS, assert_refused, call, falx, falx_cc, write
 from launches import assert_results, spirv_device
 from random_layouts import Launch
@@ -237,11 +237,10 @@ def test_refusals(body, cause):
 def test_the_kernels_of_the_sycl_tests_are_valid():
     program = KERNELS.with_name("sycl_kernels")
     data = program.read_bytes() if program.exists() else pytest.skip("they are not built")
-    starts = [found.start() for found in re.finditer(rb"\x89FALX\r\n\x1a\x02\0\0\0", data)]
-    assert len(starts) >= 3
-    for start in starts:
-        [size] = struct.unpack_from("<Q", data, start + 16)
-        images = read_images(write("own.falx", data[start : start + size]))
+    bundles = find_embedded(data)
+    assert len(bundles) >= 3
+    for bundle in bundles:
+        images = read_images(write("own.falx", data[bundle]))
         [module] = [code for code in images.values() if code.startswith(b"BC\xc0\xde")]
         if b"readcyclecounter" not in module:
             assert "OpEntryPoint" in compile_valid(write("k.bc", module))

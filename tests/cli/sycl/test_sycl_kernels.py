@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+from bundles import find_embedded
 from conftest import BIN, NO_OPENCL, call, needs_compiler, write
 from cxx import ON_THE_CPU, falx_cxx, numbers, printing, source
 from launches import spirv_device
@@ -125,10 +126,9 @@ def test_a_failed_assertion_names_its_line_and_work_item(program):
 def without_its_first_image(program):
     """Gives that image a kind that no reader knows, so that the CPU was not foreseen."""
     data = bytearray(program.read_bytes())
-    start = data.index(b"\x89FALX\r\n\x1a")
-    [size] = struct.unpack_from("<Q", data, start + 16)
-    struct.pack_into("<I", data, start + 28, 99)
-    struct.pack_into("<I", data, start + 12, zlib.crc32(data[start + 16 : start + size]))
+    bundle = memoryview(data)[find_embedded(data)[0]]
+    struct.pack_into("<I", bundle, 28, 99)
+    struct.pack_into("<I", bundle, 12, zlib.crc32(bundle[16:]))
     Path(write("unforeseen", bytes(data))).chmod(0o700)
     return "./unforeseen"
 
