@@ -30,6 +30,12 @@ STEPS = 100
 pytestmark = pytest.mark.skipif(not HEAT.exists(), reason="a sanitised build has no MPI example")
 
 
+def lateness(needed, needing):
+    """The most microseconds by which a step ends after the neighbour's next step has begun."""
+    pairs = zip(needed, needing[1:], strict=False)
+    return max(one["ts"] + one["dur"] - other["ts"] for one, other in pairs)
+
+
 @pytest.mark.parametrize(("ranks", "selector"), [(1, "*"), (2, "*"), (4, "*"), (2, "opencl")])
 def test_any_number_of_ranks_gives_the_serial_field_and_one_trace(ranks, selector):
     env = ON_THIS_HOST | {"FALX_TRACE": "rank%r.json"}
@@ -50,8 +56,12 @@ def test_any_number_of_ranks_gives_the_serial_field_and_one_trace(ranks, selecto
         if event["name"] == "diffuse" and event["args"]["global"][1] == 2:
             edges.setdefault(event["pid"], []).append(event)
     for pid in range(1, ranks):
-        for one, other in ((pid, pid + 1), (pid + 1, pid)):
-            for needed, later in zip(edges[one], edges[other][1:], strict=False):
-                assert needed["ts"] + needed["dur"] < later["ts"] + (
-                    5000 if selector != "*" else 50
-                )
+        up, down = lateness(edges[pid], edges[pid + 1]), lateness(edges[pid + 1], edges[pid])
+        if selector == "*":
+            assert max(up, down) < 50
+        else:
+            # Each rank places OpenCL's stamps by its own anchors, which a loaded host delays by
+            # any amount. That offset cancels in the sum, but for both clocks' slew of 90 ppm.
+            span = edges[pid][-1]["ts"] - edges[pid][0]["ts"]
+            assert up + down < 50 + 2 * 90e-6 * span
+            assert max(up, down) < 1e6
