@@ -74,6 +74,12 @@ const char *ir_callee_name(LLVMValueRef instruction)
     return LLVMIsACallInst(instruction) ? ir_name(LLVMGetCalledValue(instruction)) : "";
 }
 
+bool ir_calls_body(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && LLVMIsAFunction(LLVMGetCalledValue(instruction)) &&
+           !LLVMIsDeclaration(LLVMGetCalledValue(instruction));
+}
+
 bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name)
 {
     LLVMValueRef callee = LLVMIsACallInst(instruction) ? LLVMGetCalledValue(instruction) : NULL;
@@ -194,6 +200,12 @@ void ir_add_text_attribute(LLVMValueRef function, const char *name, const char *
     LLVMAddTargetDependentFunctionAttr(function, name, value);
 }
 
+bool ir_has_text_attribute(LLVMValueRef function, const char *name)
+{
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name,
+                                         (unsigned)strlen(name));
+}
+
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
 {
     if (attribute_kind(name) != 0)
@@ -219,6 +231,13 @@ void ir_mark_for_inlining(LLVMValueRef function)
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+}
+
+void ir_keep_apart(LLVMValueRef function)
+{
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
 }
 
 LLVMBasicBlockRef ir_start_block(LLVMValueRef function)

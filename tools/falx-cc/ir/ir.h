@@ -64,6 +64,8 @@ ir_values ir_calls_to(LLVMValueRef function, const char *callee);
 ir_values ir_users(LLVMValueRef value);
 /* "" for anything but a direct call. */
 const char *ir_callee_name(LLVMValueRef instruction);
+/* True for a direct call of a function that the module defines. */
+bool ir_calls_body(LLVMValueRef instruction);
 bool ir_calls_intrinsic(LLVMValueRef instruction, const char *name);
 bool ir_marks_lifetime(LLVMValueRef instruction);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef with);
@@ -128,10 +130,13 @@ LLVMAttributeRef ir_find_attribute(LLVMValueRef function, LLVMAttributeIndex ind
                                    const char *name);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_add_text_attribute(LLVMValueRef function, const char *name, const char *value);
+bool ir_has_text_attribute(LLVMValueRef function, const char *name);
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_clear_attributes(LLVMValueRef function, LLVMAttributeIndex index);
 /* Makes the function one that the pass always-inline removes. */
 void ir_mark_for_inlining(LLVMValueRef function);
+/* Makes it one that no pass inlines. */
+void ir_keep_apart(LLVMValueRef function);
 
 /* ---- Building, at the builder's position ---- */
 

@@ -2,9 +2,9 @@
 #ifndef CC_IR_PROGRAM_H
 #define CC_IR_PROGRAM_H
 
-#include "image/image.h"
+#include "ir/ir.h"
 
-#include <llvm-c/Core.h>
+#include "image/image.h"
 
 typedef struct cc_program {
     LLVMModuleRef module;
@@ -16,5 +16,12 @@ typedef struct cc_program {
 /* The name of a kernel's function, which no source can use. */
 const char *cc_kernel_body_name(size_t index);
 LLVMValueRef cc_kernel_body(LLVMModuleRef module, size_t index);
+
+/* A subroutine is a long function that stays a call on the CPU and in PTX. It only computes, loads,
+ * stores, and calls other subroutines. */
+void cc_mark_subroutine(LLVMValueRef function);
+bool cc_is_subroutine(LLVMValueRef function);
+bool cc_calls_subroutine(LLVMValueRef instruction);
+ir_values cc_list_subroutines(LLVMModuleRef module);
 
 #endif

@@ -8,14 +8,15 @@
 
 #include <string.h>
 
-static void neutralise(LLVMValueRef function)
+static void neutralise(LLVMValueRef function, bool keeps_subroutines)
 {
     static const char *const of_front_end[] = {"target-cpu", "target-features", "frame-pointer"};
     for (size_t i = 0; i < FX_COUNT(of_front_end); i++)
         ir_remove_attribute(function, LLVMAttributeFunctionIndex, of_front_end[i]);
     if (LLVMIsDeclaration(function))
         return;
-    ir_mark_for_inlining(function);
+    if (!keeps_subroutines || !cc_is_subroutine(function))
+        ir_mark_for_inlining(function);
     cc_relax_alignment(function);
 }
 
@@ -44,7 +45,7 @@ static void check_self_contained(const cc_program *program, bool is_ptx)
     for (size_t k = 0; k < program->kernel_count; k++) {
         ir_values all = ir_instructions(cc_kernel_body(program->module, k));
         for (size_t i = 0; i < all.count; i++)
-            if (LLVMIsACallInst(all.at[i]))
+            if (LLVMIsACallInst(all.at[i]) && !cc_calls_subroutine(all.at[i]))
                 check_call(&program->kernels[k], LLVMGetCalledValue(all.at[i]), is_ptx);
     }
     for (LLVMValueRef at = LLVMGetFirstGlobal(program->module); at; at = LLVMGetNextGlobal(at))
@@ -76,7 +77,7 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     ir_answer_calls(module, CC_IS_PTX, own_maths == CC_MATHS_PTX);
     cc_lower_restrict(module);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        neutralise(at);
+        neutralise(at, own_maths == CC_MATHS_CPU || own_maths == CC_MATHS_PTX);
     for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
         if (!LLVMIsDeclaration(at) && LLVMGetLinkage(at) != LLVMAppendingLinkage)
             LLVMSetLinkage(at, LLVMInternalLinkage);

@@ -72,9 +72,9 @@ void cc_write_data(LLVMValueRef variable, char *bytes, cc_address_encoder *encod
 
 /* ---- flatten.c runs those, in order ---- */
 
-/* Leaves the kernels as the only functions, calling nothing but intrinsics, placeholders
- * and, for PTX, inline assembly. Memory is then laid out as the language says under any target's
- * data layout. */
+/* Leaves the kernels as the only functions, calling nothing but intrinsics and placeholders. The
+ * CPU and PTX also keep subroutines, and PTX inline assembly. Memory is then laid out as the
+ * language says under any target's data layout. */
 void cc_flatten(const cc_program *program, cc_maths own_maths);
 
 /* ---- alignment.c ---- */

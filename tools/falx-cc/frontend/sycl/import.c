@@ -45,7 +45,7 @@ static size_t count_calls_of_bodies(LLVMModuleRef module)
 {
     size_t count = 0;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        count += !LLVMIsDeclaration(at) && LLVMGetFirstUse(at);
+        count += !LLVMIsDeclaration(at) && LLVMGetFirstUse(at) && !cc_is_subroutine(at);
     return count;
 }
 
@@ -55,6 +55,7 @@ static void inline_all(LLVMModuleRef module)
 {
     size_t before, left = SIZE_MAX;
     ir_run_passes(module, NULL, "function(lower-expect," TIDY ")");
+    sycl_choose_subroutines(module);
     ir_run_own_pass(module, sycl_assume_alignments);
     do {
         before = left;
@@ -80,10 +81,12 @@ cc_program sycl_import(LLVMModuleRef module)
     sycl_lower_library(module);
     inline_all(module);
 
-    ir_values kernels = sycl_list_kernels(module);
+    ir_values kernels = sycl_list_kernels(module), subroutines = cc_list_subroutines(module);
     bool is_allowed = true;
     for (size_t k = 0; k < kernels.count; k++)
-        is_allowed &= sycl_check_captures(kernels.at[k]) && sycl_check_kernel(kernels.at[k]);
+        is_allowed &= sycl_check_captures(kernels.at[k]) && sycl_check_body(kernels.at[k]);
+    for (size_t i = 0; i < subroutines.count; i++)
+        is_allowed &= sycl_check_body(subroutines.at[i]);
     require(is_allowed);
     LLVMStripModuleDebugInfo(module);
     for (size_t k = 0; k < kernels.count; k++) {
@@ -97,6 +100,11 @@ cc_program sycl_import(LLVMModuleRef module)
     for (size_t k = 0; k < kernels.count; k++) {
         sycl_lower_maths(kernels.at[k]);
         sycl_add_kernel(&program, kernels.at[k]);
+    }
+    for (size_t i = 0; i < subroutines.count; i++) {
+        sycl_lower_maths(subroutines.at[i]);
+        /* Its own name may be a kernel's, or that of a function of the C library. */
+        ir_rename(subroutines.at[i], CC_FORMAT("falx$subroutine%zu", i));
     }
     ir_run_passes(module, NULL, "globaldce,function(infer-address-spaces,early-cse,adce)");
     for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))

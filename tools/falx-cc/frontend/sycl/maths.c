@@ -184,9 +184,9 @@ static void lower_opencl(LLVMValueRef call)
                          LLVMTypeOf(call), args, ir_operand_count(call)));
 }
 
-void sycl_lower_maths(LLVMValueRef kernel)
+void sycl_lower_maths(LLVMValueRef body)
 {
-    ir_values all = ir_instructions(kernel);
+    ir_values all = ir_instructions(body);
     for (size_t i = 0; i < all.count; i++) {
         LLVMValueRef at = all.at[i], callee = LLVMIsACallInst(at) ? LLVMGetCalledValue(at) : NULL;
         if (LLVMGetInstructionOpcode(at) == LLVMFRem)

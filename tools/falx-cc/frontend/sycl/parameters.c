@@ -67,12 +67,12 @@ static LLVMValueRef move_variable(LLVMValueRef variable, void *context)
                  : variable;
 }
 
-/* Also one that arrives as an integer, or by way of a copy. */
+/* Also one that arrives as an integer, by way of a copy, or in a subroutine. */
 static bool may_take_pointers(LLVMValueRef kernel)
 {
     ir_values all = ir_instructions(kernel);
     for (size_t i = 0; i < all.count; i++)
-        if (LLVMIsAIntToPtrInst(all.at[i]) ||
+        if (LLVMIsAIntToPtrInst(all.at[i]) || cc_calls_subroutine(all.at[i]) ||
             (LLVMIsALoadInst(all.at[i]) &&
              LLVMGetTypeKind(LLVMTypeOf(all.at[i])) == LLVMPointerTypeKind))
             return true;

@@ -61,6 +61,8 @@ static const char *judge_call(LLVMValueRef call)
         return LLVMGetIntrinsicID(callee) || is_builtin(symbol) || sycl_is_maths(callee)
                    ? NULL
                    : judge_declaration(symbol);
+    if (cc_is_subroutine(callee))
+        return NULL;
     if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(callee)))
         return CC_FORMAT("a kernel cannot call '%s', which is variadic; make it a template",
                          sycl_demangle(symbol));
@@ -123,32 +125,26 @@ static const char *judge(LLVMValueRef at, ir_values *seen)
     return fault;
 }
 
-static bool calls_body(LLVMValueRef at)
-{
-    return LLVMIsACallInst(at) && LLVMIsAFunction(LLVMGetCalledValue(at)) &&
-           !LLVMIsDeclaration(LLVMGetCalledValue(at));
-}
-
 static void show_recursion(LLVMValueRef function)
 {
     ir_values all = ir_instructions(function);
     for (size_t i = 0; i < all.count; i++) {
-        if (calls_body(all.at[i])) {
+        if (ir_calls_body(all.at[i]) && !cc_calls_subroutine(all.at[i])) {
             sycl_note(all.at[i], "the recursion is here");
             return;
         }
     }
 }
 
-bool sycl_check_kernel(LLVMValueRef kernel)
+bool sycl_check_body(LLVMValueRef function)
 {
     bool is_allowed = true;
-    ir_values all = ir_instructions(kernel), seen = {0};
+    ir_values all = ir_instructions(function), seen = {0};
     for (size_t i = 0; i < all.count; i++) {
         const char *fault = judge(all.at[i], &seen);
         if (fault)
             sycl_report(all.at[i], fault);
-        if (calls_body(all.at[i]))
+        if (fault && ir_calls_body(all.at[i]))
             show_recursion(LLVMGetCalledValue(all.at[i]));
         is_allowed &= !fault;
     }

@@ -30,13 +30,17 @@ cc_program sycl_import(LLVMModuleRef module);
 /* library.c: what kernels may call of the C and C++ libraries, but for maths. Before inlining. */
 void sycl_lower_library(LLVMModuleRef module);
 
+/* subroutines.c: marks them, in kernels that would be too long with all inlined. */
+void sycl_choose_subroutines(LLVMModuleRef module);
+
 /* maths.c: calls of libm, and LLVM's intrinsics for them, become OpenCL C's built-in functions. */
 bool sycl_is_maths(LLVMValueRef declaration);
-void sycl_lower_maths(LLVMValueRef kernel);
+void sycl_lower_maths(LLVMValueRef body);
 
-/* restrictions.c: the second needs all inlined, and reports every fault before it gives false. */
+/* restrictions.c: the second takes a kernel or a subroutine with all else inlined, and reports
+ * every fault before it gives false. */
 bool sycl_check_captures(LLVMValueRef kernel);
-bool sycl_check_kernel(LLVMValueRef kernel);
+bool sycl_check_body(LLVMValueRef function);
 
 /* messages.c: an error at the instruction's line in the user's code, with the calls that led there.
  * The same error is given once. */

@@ -4,8 +4,6 @@
 
 #include "support/memory.h"
 
-#include <string.h>
-
 /* All in instructions. */
 enum {
     /* A call costs little beside longer code, and registers take long to allocate in it. */
@@ -17,16 +15,9 @@ enum {
 
 #define LEAN "falx-lean"
 
-static void keep_apart(LLVMValueRef function)
-{
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
-}
-
 void cpu_leave_unoptimised(LLVMValueRef function)
 {
-    keep_apart(function);
+    ir_keep_apart(function);
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
 }
 
@@ -52,7 +43,7 @@ static size_t inline_versions(const cpu_kernel *kernel, size_t region, LLVMModul
         LLVMSetLinkage(version, LLVMInternalLinkage);
         if (kernel->widths[region].is_collective ? i == 1
                                                  : inlined > 0 && length > MAX_INLINED_FALLBACK) {
-            keep_apart(version);
+            ir_keep_apart(version);
         } else {
             ir_mark_for_inlining(version);
             inlined += length;
@@ -71,7 +62,7 @@ static void plan_inlining(const cpu_kernel *kernel, LLVMModuleRef module)
         LLVMValueRef loops =
             LLVMGetNamedFunction(module, CC_FORMAT("falx.region.%zu.%zu", kernel->index, region));
         if (kernel->region_count > 1 && length > MAX_INLINED_REGIONS)
-            keep_apart(loops);
+            ir_keep_apart(loops);
         note_effort(kernel, loops);
     }
     note_effort(kernel, LLVMGetNamedFunction(module, kernel->signature->symbol));
@@ -96,7 +87,7 @@ static const char lean_passes[] = "sroa,early-cse<memssa>,simplifycfg,adce";
 
 static void optimise(LLVMValueRef function, LLVMTargetMachineRef machine)
 {
-    if (LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LEAN, strlen(LEAN))) {
+    if (ir_has_text_attribute(function, LEAN)) {
         ir_run_function_passes(function, machine, lean_passes);
         return;
     }

@@ -89,6 +89,13 @@ static void number_variables(LLVMModuleRef module)
             ir_rename(at, CC_FORMAT("falx$data%zu", count++));
 }
 
+static void lower_instructions(const gpu_target *target, LLVMValueRef function)
+{
+    ir_values all = ir_instructions(function);
+    for (size_t i = 0; i < all.count; i++)
+        target->lower(all.at[i]);
+}
+
 void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachineRef machine,
                       const gpu_target *target)
 {
@@ -102,9 +109,10 @@ void gpu_make_kernels(cc_program *program, LLVMModuleRef module, LLVMTargetMachi
         cc_lower_alignment(kernel, LOCAL_ALIGNMENT);
         gpu_lower_sub_groups(kernel, &program->kernels[k], target);
         cc_lower_queries(kernel, target->build_query);
-        ir_values all = ir_instructions(kernel);
-        for (size_t i = 0; i < all.count; i++)
-            target->lower(all.at[i]);
+        lower_instructions(target, kernel);
     }
+    ir_values subroutines = cc_list_subroutines(module);
+    for (size_t i = 0; i < subroutines.count; i++)
+        lower_instructions(target, subroutines.at[i]);
     number_variables(module);
 }

@@ -1,6 +1,7 @@
 /* What keeps a function from being widened. */
 #include "vectorise/widen/widener.h"
 
+#include "ir/program.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -108,6 +109,8 @@ static const char *obstacle_at(const uniformity *of, LLVMValueRef instruction)
      */
     if (strcmp(ir_callee_name(instruction), "printf") == 0 && !of->lanes.is_sub_group)
         return "it prints";
+    if (cc_calls_subroutine(instruction))
+        return "it is too long to have all its calls inlined";
     if (handles_aggregate(instruction) && uniformity_shape(of, instruction).kind == SHAPE_VARYING)
         return "it has a whole struct as one value";
     return NULL;
