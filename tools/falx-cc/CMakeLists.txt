@@ -40,7 +40,8 @@ foreach(path extensions/groups extensions/atomics extensions/halves extensions/d
              fixes/saturation)
     cmake_path(GET path FILENAME name)
     embed_bitcode(${name} ${path}.cl ${version_3} -fno-strict-aliasing
-                  -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers)
+                  -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers
+                  -Xclang -no-enable-noundef-analysis)
 endforeach()
 embed_bitcode(libclc_fixes fixes/libclc.cl -ffp-contract=off -fno-slp-vectorize)
 embed_bitcode(cpu_maths maths/cpu.cl -ffp-contract=on -fno-slp-vectorize)

@@ -92,6 +92,16 @@ def test_work_groups(kind):
     assert_right_everywhere(kernel("k", cases, kind), [launch("k", cases, GROUP)])
 
 
+@pytest.mark.parametrize("broadcast", ["sub_group_broadcast", "work_group_broadcast"])
+def test_only_the_source_of_a_broadcast_needs_a_value(broadcast):
+    source = f"""kernel void k(global uint *out) {{
+        uint id = get_local_id(0), ticket;
+        if (id == 0) ticket = atomic_inc(&out[4]) + 7;
+        out[id] = {broadcast}(ticket, 0);
+    }}"""
+    assert_right_everywhere(source, [Launch("k", [7, 7, 7, 7, 1], [], 4, 4)])
+
+
 def test_linear_ids_and_barriers_in_three_dimensions():
     source = """kernel void k(global uint *out) {
         local uint cells[48];

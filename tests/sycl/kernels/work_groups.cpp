@@ -225,6 +225,37 @@ TEST(sub_groups_shuffle_any_type)
     CHECK(results == std::vector<int>(64, 31));
 }
 
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wsometimes-uninitialized"
+TEST(only_the_source_of_a_broadcast_needs_a_value)
+{
+    sycl::queue queue(the_device(), in_order);
+    device_array<int> tickets(queue, 1);
+    queue.fill(tickets.data(), 5, 1).wait();
+    const std::vector<int> results = run_group(8, [next = tickets.data()](sycl::handler &) {
+        return [next](sycl::nd_item<1> item) {
+            const sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>
+                counter(*next);
+            int first, second;
+            bool is_odd;
+            if (own(item) == 0)
+                first = counter++;
+            // NOLINTBEGIN(clang-analyzer-core.CallAndMessage): that is the point.
+            first = sycl::select_from_group(item.get_sub_group(), first, 0);
+            if (own(item) == 0)
+                is_odd = counter++ % 2 != 0;
+            is_odd = sycl::group_broadcast(item.get_sub_group(), is_odd);
+            if (own(item) == 0)
+                second = counter++;
+            second = sycl::group_broadcast(item.get_group(), second);
+            // NOLINTEND(clang-analyzer-core.CallAndMessage)
+            return 100 * first + 10 * second + is_odd;
+        };
+    });
+    CHECK(results[0] == 570 && results[3] == 570 && tickets.read()[0] == 8);
+}
+#pragma clang diagnostic pop
+
 TEST(sub_groups_load_and_store_blocks)
 {
     const std::vector<int> results = run_group(64, [](sycl::handler &commands) {

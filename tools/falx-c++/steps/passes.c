@@ -41,12 +41,13 @@ static const char *const of_language[] = {
     "-fdebug-prefix-map=*", "-fmacro-prefix-map=*", "-fcolor-diagnostics", "-fno-caret-diagnostics",
     "-fno-show-column", NULL};
 
-/* Only NVPTX's ABI passes everything as it is. falx-cc optimises, and needs lines for messages. */
+/* Only NVPTX's ABI passes everything as it is. falx-cc optimises, and needs lines for messages.
+ * All work-items pass a variable to a broadcast, though often only one has given it a value. */
 static const char *const for_device[] = {
     "-cc1", "-triple", "nvptx64-nvidia-cuda", "-fsycl-is-device", "-O2", "-disable-llvm-passes",
     "-mlong-double-128", "-complex-range=improved", "-fno-builtin-printf", "-emit-llvm-bc",
     "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.", "-discard-value-names",
-    "-disable-free", "-ferror-limit", "19", NULL};
+    "-disable-free", "-ferror-limit", "19", "-no-enable-noundef-analysis", NULL};
 // clang-format on
 
 void cxx_add_options(cc_words *job, const char *const *options)

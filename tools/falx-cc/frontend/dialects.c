@@ -67,6 +67,9 @@ void cc_add_dialect(cc_dialect dialect, cc_words *for_clang)
         enabled = with_all(with_all(enabled, extensions), later_extensions);
         /* NVIDIA's compiler has the word `asm`. */
         cc_words_add(for_clang, "-fgnu-keywords");
+        /* All work-items pass a variable to a broadcast, though often only one has set it. */
+        cc_words_add(for_clang, "-Xclang");
+        cc_words_add(for_clang, "-no-enable-noundef-analysis");
     }
     if (dialect.version >= 200) {
         enabled = with_all(enabled, features);
