@@ -145,6 +145,21 @@ static void keep_volatile_stores_in_step(LLVMValueRef step)
     }
 }
 
+/* Such code also lets one work-item unlock, after a fence, what the others have written. Were the
+ * fence copied into the branches before it, that work-item could pass it first. Nobody waits here,
+ * so a lock that work-items take in turn cannot hang. */
+static void keep_fences_in_step(LLVMValueRef step)
+{
+    ir_values all = ir_instructions(step);
+    for (size_t i = 0; i < all.count; i++) {
+        if (!LLVMIsAFenceInst(all.at[i]))
+            continue;
+        LLVMPositionBuilderBefore(ir_builder, all.at[i]);
+        LLVMAddCallSiteAttribute(ir_call_named("llvm.sideeffect", ir_void, NULL, 0),
+                                 LLVMAttributeFunctionIndex, ir_attribute("convergent", 0));
+    }
+}
+
 bool cpu_bind_sub_groups(cpu_kernel *kernel)
 {
     kernel->sub_group_width = choose_width(kernel->signature->required_sub_group);
@@ -155,6 +170,7 @@ bool cpu_bind_sub_groups(cpu_kernel *kernel)
         cpu_lower_collectives_alone(kernel->step);
     if (cpu_collectives(kernel->step).count == 0)
         return asks_about_group;
+    keep_fences_in_step(kernel->step);
     meet_after_each_round(kernel->step);
     ir_values calls = cpu_collectives(kernel->step);
     for (size_t i = 0; i < calls.count; i++)
