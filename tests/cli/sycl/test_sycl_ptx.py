@@ -56,3 +56,16 @@ def test_vecs_move_whole_and_halves_compute_in_pairs():
     assert "v4.b32" in accesses
     assert accesses <= {"v4.b32", "v2.b64"}
     assert set(re.findall(r"\tmul\S*\.(f16\S*)", text)) == {"f16x2"}
+
+
+def test_loads_that_are_written_together_stay_together():
+    text = compiled("""#include <sycl/sycl.hpp>
+        void run(sycl::queue &q, const float *in, int *out, float limit, size_t step, size_t last) {
+            q.parallel_for(64, [=](size_t i) {
+                float a = in[i], b = in[i + step], c = in[i + 2 * step];
+                out[i] = (a > limit || (a == limit && i / 3 <= last)) +
+                         (b > limit || (b == limit && i / 5 <= last)) +
+                         (c > limit || (c == limit && i / 7 <= last));
+            });
+        }""")
+    assert re.search(r"(ld\.global(?:(?!bra).)*){3}", text, re.DOTALL)

@@ -167,15 +167,24 @@ static LLVMModuleRef move_constant_to_global(LLVMModuleRef module)
     return changed ? ir_parse_text(&(fx_buffer){.data = text, .size = strlen(text)}) : module;
 }
 
-/* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there. An
- * accessor's subscript makes a loop look larger than it will be, so SYCL's are unrolled whole up to
- * a larger size. */
-static void set_unrolling(bool is_sycl)
+static void tune_llvm(bool is_sycl)
 {
-    const char *options[] = {
-        "falx-cc", "-unroll-max-count=4", "-unroll-remainder", "-unroll-partial-threshold=300",
-        is_sycl ? "-unroll-threshold-aggressive=600" : "-unroll-threshold-aggressive=300"};
-    LLVMParseCommandLineOptions(FX_COUNT(options), options, "");
+    // clang-format off
+    /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there. */
+    static const char *const always[] = {
+        "falx-cc", "-unroll-max-count=4", "-unroll-remainder", "-unroll-partial-threshold=300"};
+    static const char *const for_sycl[] = {
+        "falx-cc",
+        /* An accessor's subscript makes a loop look larger than it will be. */
+        "-unroll-threshold-aggressive=600",
+        /* A private array's elements stay in registers through the long blocks that this makes. */
+        "-memdep-block-scan-limit=1000",
+        /* Loads that are written together are in flight together. */
+        "-disable-machine-sink"};
+    // clang-format on
+    LLVMParseCommandLineOptions(FX_COUNT(always), always, "");
+    if (is_sycl)
+        LLVMParseCommandLineOptions(FX_COUNT(for_sycl), for_sycl, "");
 }
 
 /* So that neighbouring elements move in one access. */
@@ -210,7 +219,7 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     ptx_align_data(module);
     gpu_make_kernels(program, module, machine, &target);
     ir_run_own_pass(module, align_private_arrays);
-    set_unrolling(program->is_sycl);
+    tune_llvm(program->is_sycl);
     ir_run_passes(module, machine, "default<O3>");
     ir_run_own_pass(module, ptx_expand_copies);
 
