@@ -408,7 +408,8 @@ typedef struct falx_embedded_kernel {
 } falx_embedded_kernel;
 
 /* Loads the bundle at its first use on a device, and is quick from then on. The kernel lives as
- * long as the context. */
+ * long as the context. On cuda, the first launch in groups over its max_work_group_size loads the
+ * bundle's bytes again, with fewer registers. */
 falx_status falx_embedded_get_kernel(falx_context *context, falx_device *device,
                                      falx_embedded_kernel *embedded, falx_kernel **kernel);
 

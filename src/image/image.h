@@ -55,6 +55,7 @@ typedef struct fx_image {
     size_t code_size;
     fx_signature *kernels; /* NULL until a native image has been described */
     size_t kernel_count;
+    bool spares_registers; /* PTX is to be assembled so that the device's largest groups run */
 } fx_image;
 
 size_t fx_scalar_bytes(falx_scalar scalar);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static falx_embedded_bundle read_bundle(void)
 {
@@ -32,6 +33,36 @@ TEST(one_kernel_serves_every_context_of_its_device)
     OK(falx_enqueue_kernel(queue, first, ITEMS(1), ARGS(PTR(out), INT(7)), NULL));
     OK(falx_queue_wait(queue));
     assert_int_equal(value_at(out), 7);
+}
+
+/* The stand-in for CUDA gives saxpy too many registers for that. */
+TEST(a_kernel_runs_in_the_largest_groups)
+{
+    falx_embedded_bundle bundle = read_bundle();
+    falx_embedded_kernel saxpy = {&bundle, "saxpy", 0};
+    falx_kernel *found;
+    OK(falx_embedded_get_kernel(NULL, the.device, &saxpy, &found));
+    const falx_device_info *device = falx_device_get_info(the.device);
+    size_t usual = falx_kernel_get_info(found)->max_work_group_size;
+    size_t largest =
+        strncmp(device->selector, "cuda", 4) == 0 ? device->max_work_group_size : usual;
+
+    float *x = HOST_ARRAY(float, 1), *y = HOST_ARRAY(float, 1);
+    *x = 3;
+    *y = 0;
+    put_arrays();
+    const size_t sizes[] = {largest, 1, largest};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        OK(falx_enqueue_kernel(the.queue, found, GROUPS(1, sizes[i]),
+                               ARGS(REAL(2), PTR(x), PTR(y), INT(1)), NULL));
+        OK(falx_queue_wait(the.queue));
+    }
+    get_arrays();
+    assert_int_equal((int)*y, 18);
+    assert_int_equal(falx_kernel_get_info(found)->max_work_group_size, usual);
+    FAILS(falx_enqueue_kernel(the.queue, found, GROUPS(1, device->max_work_group_size + 1),
+                              ARGS(REAL(2), PTR(x), PTR(y), INT(1)), NULL),
+          FALX_ERROR_ND_RANGE, "saxpy");
 }
 
 TEST(many_kernels_keep_their_places)
@@ -66,6 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(one_kernel_serves_every_context_of_its_device),
+        CASE(a_kernel_runs_in_the_largest_groups),
         CASE(many_kernels_keep_their_places),
         CASE(a_wrong_name_or_bundle_is_refused_each_time),
     };

@@ -109,6 +109,7 @@ struct fx_cuda_resource {
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
     X(CU_MEM_LOCATION_TYPE_DEVICE, 1)                                                              \
+    X(CU_JIT_MAX_REGISTERS, 0)                                                                     \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                  \
     X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                       \
     X(CU_STREAM_NON_BLOCKING, 1)                                                                   \

@@ -19,14 +19,26 @@ falx_status fx_cuda_image_rank(const fx_device_desc *device, const fx_image *ima
     return FALX_OK;
 }
 
-static falx_status load_code(fx_module *module, const char *code)
+/* 0 leaves it to the assembler. */
+static falx_status most_registers(const fx_module *module, const fx_image *image, uint64_t *most)
+{
+    const fx_device_desc *device = module->context->device;
+    *most = 0;
+    if (image->spares_registers)
+        FX_TRY(fx_cuda_query(device, FALX_FACT_MAX_GROUP_REGISTERS, most));
+    *most /= device->info.max_work_group_size;
+    return FALX_OK;
+}
+
+static falx_status load_code(fx_module *module, const char *code, uint64_t registers)
 {
     char log[8 * FX_KIB] = "";
-    CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes the size as a pointer.
-    void *values[] = {log, (void *)(sizeof log - 1)};
-    falx_status status =
-        FX_CUDA(cuModuleLoadDataEx, &module->handle, code, FX_COUNT(options), options, values);
+    CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+                              FX_CU_JIT_MAX_REGISTERS};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers as pointers.
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)registers};
+    unsigned count = FX_COUNT(options) - (registers == 0);
+    falx_status status = FX_CUDA(cuModuleLoadDataEx, &module->handle, code, count, options, values);
     if (status == FALX_ERROR_BUILD)
         fx_set_error("%s (the GPU is %s, the driver for %s)%s%s", falx_last_error(),
                      module->context->device->info.architecture,
@@ -45,7 +57,9 @@ static int ptx_version(void)
  * need this one. That is the second try, as newer targets also drop instructions. */
 static falx_status load(fx_module *module, const fx_image *image)
 {
-    falx_status status = load_code(module, image->code);
+    uint64_t registers;
+    FX_TRY(most_registers(module, image, &registers));
+    falx_status status = load_code(module, image->code, registers);
     if (status != FALX_ERROR_BUILD || strcmp(image->target, "ptx") != 0 ||
         !strstr(image->code, "// begin inline asm"))
         return status;
@@ -59,7 +73,7 @@ static falx_status load(fx_module *module, const fx_image *image)
     fx_buffer_format(&raised, ".version %d.%d\n.target %s%s%s", ptx_version() / 10,
                      ptx_version() % 10, own,
                      strtol(own + strlen("sm_"), NULL, 10) >= 90 ? "a" : "", rest);
-    status = raised.failed ? FX_NO_MEMORY("a program") : load_code(module, raised.data);
+    status = raised.failed ? FX_NO_MEMORY("a program") : load_code(module, raised.data, registers);
     fx_buffer_free(&raised);
     return status;
 }

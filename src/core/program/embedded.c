@@ -35,8 +35,11 @@ static void release_all(fx_embedded_programs *programs)
 {
     fx_lock(&programs->lock);
     fx_embedded_table *table = atomic_exchange(&programs->table, NULL);
-    for (size_t i = 0; table && i < table->count; i++)
-        falx_program_release(table->entries[i].program);
+    for (size_t i = 0; table && i < table->count; i++) {
+        falx_program *program = table->entries[i].program;
+        falx_program_release(program ? program->sparing : NULL);
+        falx_program_release(program);
+    }
     for (fx_embedded_table *next; table; table = next) {
         next = table->outgrown;
         free(table);
@@ -92,7 +95,7 @@ static falx_status load(fx_device_context *device_context, falx_embedded_kernel 
     falx_program **program = &table->entries[of_bundle].program;
     if (!*program)
         FX_TRY(fx_program_load_embedded(device_context, bundle->bytes,
-                                        fx_bundle_stated_size(bundle->bytes, bundle->size),
+                                        fx_bundle_stated_size(bundle->bytes, bundle->size), false,
                                         program));
     FX_TRY(falx_program_get_kernel(*program, embedded->name, kernel));
     FX_TRY(check_pointers(*kernel, device_context->device));
@@ -127,4 +130,32 @@ falx_status falx_embedded_get_kernel(falx_context *context, falx_device *device,
     if (status == FALX_OK)
         *kernel = found;
     return status;
+}
+
+static falx_status load_sparing(falx_kernel *kernel)
+{
+    falx_program *program = kernel->program;
+    if (!program->sparing)
+        FX_TRY(fx_program_load_embedded(program->device_context, program->embedded_bytes,
+                                        program->embedded_size, true, &program->sparing));
+    falx_kernel *sparing = &program->sparing->kernels[kernel - program->kernels];
+    FX_TRY(fx_kernel_open(sparing));
+    atomic_store_explicit(&kernel->sparing, sparing, memory_order_release);
+    return FALX_OK;
+}
+
+falx_status fx_kernel_spare_registers(falx_kernel **kernel, size_t group_size)
+{
+    const falx_program *program = (*kernel)->program;
+    if (program->context || !program->is_ptx ||
+        group_size > program->device->info.max_work_group_size)
+        return FALX_OK;
+    if (!atomic_load_explicit(&(*kernel)->sparing, memory_order_acquire)) {
+        fx_lock(&program->device_context->embedded.lock);
+        falx_status status = load_sparing(*kernel);
+        fx_unlock(&program->device_context->embedded.lock);
+        FX_TRY(status);
+    }
+    *kernel = atomic_load_explicit(&(*kernel)->sparing, memory_order_acquire);
+    return FALX_OK;
 }

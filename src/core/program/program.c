@@ -50,6 +50,8 @@ static falx_status open_image(falx_program *program, fx_image *image)
 {
     fx_device_context *device_context = program->device_context;
     fx_module *module;
+    program->is_ptx = image->kind == FX_IMAGE_PTX;
+    image->spares_registers = program->spares_registers;
     FX_TRY(device_context->backend->module_open(device_context->native, &program->arena, image,
                                                 &module));
     program->module = module;
@@ -300,10 +302,13 @@ falx_status falx_program_load(falx_context *context, falx_device *device, const 
 }
 
 falx_status fx_program_load_embedded(fx_device_context *device_context, const void *bytes,
-                                     size_t size, falx_program **program)
+                                     size_t size, bool spares_registers, falx_program **program)
 {
     falx_program *made;
     FX_TRY(create(NULL, device_context, &made));
+    made->embedded_bytes = bytes;
+    made->embedded_size = size;
+    made->spares_registers = spares_registers;
     return finish(load(made, bytes, size), made, program);
 }
 

@@ -12,6 +12,7 @@ struct falx_kernel {
     const fx_signature *signature;
     fx_function *function;
     bool is_open;
+    _Atomic(falx_kernel *) sparing; /* itself in its program's `sparing`, once that was needed */
 };
 
 struct falx_program {
@@ -23,12 +24,30 @@ struct falx_program {
     falx_kernel *kernels;
     size_t kernel_count;
     fx_arena arena; /* of the kernels and their signatures */
+    const void *embedded_bytes;
+    size_t embedded_size;
+    bool is_ptx, spares_registers;
+    falx_program *sparing; /* loaded again with fewer registers; under the embedded bundles' lock */
 };
 
 /* program.c: the kernels of an embedded program have only their names until they are opened. */
 falx_status fx_program_load_embedded(fx_device_context *device_context, const void *bytes,
-                                     size_t size, falx_program **program);
+                                     size_t size, bool spares_registers, falx_program **program);
 falx_status fx_kernel_open(falx_kernel *kernel);
+
+/* embedded.c: where only its registers keep an embedded kernel from work-groups of that size,
+ * replaces it with a version that has fewer. */
+falx_status fx_kernel_spare_registers(falx_kernel **kernel, size_t group_size);
+
+static inline falx_status fx_kernel_fit_range(falx_kernel **kernel, const falx_range *range)
+{
+    size_t group_size = 1;
+    for (size_t d = 0; d < fx_min(range->dims, 3); d++)
+        group_size *= range->local[d];
+    return group_size <= (*kernel)->info.max_work_group_size
+               ? FALX_OK
+               : fx_kernel_spare_registers(kernel, group_size);
+}
 
 /* compiler.c: an OpenCL driver gets OpenCL C as source, but a SYCL module as SPIR-V. */
 const char *fx_target_of(const falx_device *device, bool is_module);

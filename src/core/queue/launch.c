@@ -69,6 +69,7 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
     if (arg_count > 0)
         FX_REQUIRE(args);
     FX_TRY(check_queue(kernel, queue));
+    FX_TRY(fx_kernel_fit_range(&kernel, range));
 
     alignas(max_align_t) char block[FX_ARG_BLOCK_ROOM];
     fx_command command;

@@ -8,7 +8,7 @@
 
 struct CUmod_st {
     CUcontext context;
-    bool unloaded;
+    bool unloaded, spares_registers;
     fx_image ptx;
 };
 
@@ -25,8 +25,10 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
                             CUjit_option *options, void **values)
 {
     ENTER();
-    REQUIRE(count == 2 && options[0] == FX_CU_JIT_ERROR_LOG_BUFFER);
+    REQUIRE(count >= 2 && count <= 3 && options[0] == FX_CU_JIT_ERROR_LOG_BUFFER);
+    REQUIRE(count == 2 || (options[2] == FX_CU_JIT_MAX_REGISTERS && (uintptr_t)values[2] == 64));
     CUmodule module = new_object(sizeof *module);
+    module->spares_registers = count == 3;
     module->context = current_context();
     /* As on the H100. */
     await_context(module->context);
@@ -64,11 +66,20 @@ CUresult cuModuleGetFunction(CUfunction *found, CUmodule module, const char *nam
     return function->declared ? FX_CUDA_SUCCESS : FX_CUDA_ERROR_NOT_FOUND;
 }
 
+/* One kernel plays the part of those that need many registers. */
+static int largest_block(CUfunction function)
+{
+    return strcmp(function->declared->name, "saxpy") == 0 && !function->module->spares_registers
+               ? 768
+               : 1024;
+}
+
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)
 {
     ENTER();
     int local_bytes = function->twin.signature ? (int)function->twin.signature->local_bytes : 0;
-    *value = attribute == FX_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES ? local_bytes : 1024;
+    *value =
+        attribute == FX_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES ? local_bytes : largest_block(function);
     return FX_CUDA_SUCCESS;
 }
 
@@ -98,6 +109,7 @@ static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_co
     REQUIRE(!function->module->unloaded && function->module->context == stream->context);
     REQUIRE(expected && declared->param_count == expected->param_count + 1);
     REQUIRE(grid.groups[1] <= 65535 && grid.groups[2] <= 65535 && grid.local[2] <= 64);
+    REQUIRE(grid.local[0] * grid.local[1] * grid.local[2] <= (size_t)largest_block(function));
     REQUIRE(dynamic_bytes <= (unsigned)function->max_dynamic_bytes);
     if (is_cooperative &&
         grid.groups[0] * grid.groups[1] * grid.groups[2] > stream->context->sm_count)

@@ -110,6 +110,29 @@ TEST(work_items_know_their_places)
     check_ids<3>({2, 3, 4}, {3, 2, 7});
 }
 
+TEST(a_kernel_with_many_live_values_runs_in_the_largest_groups)
+{
+    const auto stir = [](unsigned seed, int rounds) {
+        unsigned values[96];
+        for (unsigned i = 0; i < 96; i++)
+            values[i] = seed * i;
+        for (int round = 0; round < rounds; round++)
+#pragma unroll
+            for (unsigned i = 0; i < 96; i++)
+                values[i] = values[i] * 33 + (values[(i + 7) % 96] >> 3);
+        return static_cast<int>(values[0] >> 1);
+    };
+    const size_t largest = the_device().get_info<sycl::info::device::max_work_group_size>();
+    for (const size_t size : {size_t{32}, std::min<size_t>(largest, 1024), size_t{32}}) {
+        const int rounds = static_cast<int>(size % 100);
+        const std::vector<int> results = run_group(size, [=](sycl::handler &) {
+            return [=](sycl::nd_item<1> item) { return stir(own(item), rounds); };
+        });
+        for (unsigned i = 0; i < size; i++)
+            CHECK(results[i] == stir(i, rounds));
+    }
+}
+
 TEST(local_accessors_are_apart_and_aligned)
 {
     const std::vector<int> results = run_group(60, [](sycl::handler &commands) {
