@@ -87,6 +87,20 @@ static bool is_complete(cl_event event)
     return event->queue->engine.completed >= event->position;
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): LeakSanitizer's name.
+void __lsan_ignore_object(const void *object) __attribute__((weak));
+
+/* falx releases nothing once the process is exiting, and a worker may get to a queue only then. So
+ * it is `counts` that shows a leak. */
+static cl_event new_event(void)
+{
+    cl_event event = new_operation(sizeof *event);
+    if (__lsan_ignore_object)
+        __lsan_ignore_object(event);
+    counts.events++;
+    return event;
+}
+
 static void drop_event(cl_event event)
 {
     if (event && drop(&event->base)) {
@@ -193,12 +207,11 @@ static cl_int add_command(cl_command_queue queue, operation *work, const cl_mem 
         after->buffers[after->buffer_count++] = buffers[i];
     }
     if (event) {
-        *event = after->own = new_operation(sizeof **event);
+        *event = after->own = new_event();
         **event = (struct _cl_event){
             {&dispatch, 2}, queue, queue->engine.submitted, device_time(), device_time()};
         before->stamp = work ? &(*event)->start : NULL;
         after->stamp = work ? &(*event)->end : NULL;
-        counts.events++;
     }
     if (queue->engine.submitted - queue->engine.completed >= QUEUE_DEPTH)
         await_engine(&queue->engine, queue->engine.submitted - QUEUE_DEPTH / 2);
