@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static falx_embedded_bundle read_bundle(void)
 {
@@ -45,7 +44,7 @@ TEST(a_kernel_runs_in_the_largest_groups)
     const falx_device_info *device = falx_device_get_info(the.device);
     size_t usual = falx_kernel_get_info(found)->max_work_group_size;
     size_t largest =
-        strncmp(device->selector, "cuda", 4) == 0 ? device->max_work_group_size : usual;
+        backend_of(the.device) == FALX_BACKEND_CUDA ? device->max_work_group_size : usual;
 
     float *x = HOST_ARRAY(float, 1), *y = HOST_ARRAY(float, 1);
     *x = 3;
