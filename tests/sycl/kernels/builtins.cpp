@@ -106,6 +106,8 @@ TEST(maths_functions_have_their_special_values)
                sycl::nextafter(half(x - 1), -1) == -0x1p-24);
         EXPECT(sycl::isnan(sycl::nan(0U)) &&
                sycl::bit_cast<std::uint16_t>(sycl::nan(std::uint16_t{5})) == 0x7e05);
+        EXPECT(sycl::log(-(x - 1)) == -INFINITY && sycl::log2(x * INFINITY) == INFINITY);
+        EXPECT(sycl::isnan(sycl::log(-x)) && sycl::isnan(sycl::log10(x * NAN)));
         EXPECT(sycl::fmax(NAN, x) == 1 && sycl::clamp(NAN, x, 2.0F) == 1);
         return 0;
     });

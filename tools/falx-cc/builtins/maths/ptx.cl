@@ -10,7 +10,6 @@
     __attribute__((const)) float rough_##name(float) __asm__("llvm.nvvm." intrinsic)
 INSTRUCTION(exp2, "ex2.approx.f32");
 INSTRUCTION(normal_exp2, "ex2.approx.ftz.f32");
-INSTRUCTION(log2, "lg2.approx.f");
 INSTRUCTION(rsqrt, "rsqrt.approx.f");
 INSTRUCTION(sqrt, "sqrt.approx.f");
 INSTRUCTION(normal_recip, "rcp.approx.ftz.f");
@@ -40,7 +39,9 @@ OWN float log_of_fraction(float x, float *n)
 OWN float logarithm(float x, float of_two, float of_e)
 {
     float n, near = log_of_fraction(x, &n), result = n * of_two + near * of_e;
-    return x > 0 && x < INFINITY ? result : rough_log2(x);
+    /* Infinity and NaN stay, and a negative number gives NaN. */
+    result = as_uint(x) < as_uint(INFINITY) ? result : __builtin_fmaf(x, INFINITY, INFINITY);
+    return x == 0 ? -INFINITY : result;
 }
 
 /* The sine of x + shift * pi. */
