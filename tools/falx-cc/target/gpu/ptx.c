@@ -180,7 +180,12 @@ static void tune_llvm(bool is_sycl)
         /* A private array's elements stay in registers through the long blocks that this makes. */
         "-memdep-block-scan-limit=1000",
         /* Loads that are written together are in flight together. */
-        "-disable-machine-sink"};
+        "-disable-machine-sink",
+        /* A loop is unrolled even if counting its turns takes a division, as with a grid's stride. */
+        "-scev-cheap-expansion-budget=200",
+        /* A short branch costs a warp more than computing both sides. */
+        "-two-entry-phi-node-folding-threshold=24", "-phi-node-folding-threshold=8",
+        "-bonus-inst-threshold=6"};
     // clang-format on
     LLVMParseCommandLineOptions(FX_COUNT(always), always, "");
     if (is_sycl)
