@@ -121,12 +121,6 @@ static void describe(LLVMValueRef call)
     if (collective_of(call) != COLLECTIVE_BARRIER)
         LLVMAddAttributeAtIndex(callee, LLVMAttributeFunctionIndex,
                                 ir_attribute("memory", TOUCHES_OWN_MEMORY));
-    /* An inactive lane's operand, or one that nobody reads, need not have a value. */
-    unsigned noundef = LLVMGetEnumAttributeKindForName("noundef", strlen("noundef"));
-    for (unsigned index = 0; index <= ir_operand_count(call); index++) {
-        LLVMRemoveEnumAttributeAtIndex(callee, index, noundef);
-        LLVMRemoveCallSiteEnumAttribute(call, index, noundef);
-    }
 }
 
 /* Code for GPUs often counts on a sub-group running in step, and marks the local memory through
