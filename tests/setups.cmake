@@ -50,6 +50,8 @@ endif()
 set(no_opencl "OCL_ICD_VENDORS=${no_drivers}")
 setup(cuda cuda ${no_opencl} "LD_LIBRARY_PATH=${stand_ins}/cuda")
 setup(cuda-gpus cuda ${setup_cuda} STAND_IN_CUDA_DEVICES=2)
+setup(coarse-timer cuda ${setup_cuda} STAND_IN_CUDA_TIMER_STEP=1024 FALX_TEST_FILTER=events_serve*)
+setup(events-only cuda ${setup_cuda} FALX_TIMING=events FALX_TEST_FILTER=events_serve*)
 setup(drifting cuda ${setup_cuda} STAND_IN_DRIFT_PPM=-150 FALX_TEST_FILTER=stamps*)
 
 setup(hip hip ${no_opencl} "LD_LIBRARY_PATH=${stand_ins}/hip:${stand_ins}/cuda" "${only}=!cuda")

@@ -219,7 +219,8 @@ typedef enum falx_fact {
     FALX_FACT_THREADS_PER_EU = 46,
     FALX_FACT_EUS_PER_SUBSLICE = 47,
     FALX_FACT_SUBSLICES_PER_SLICE = 48,
-    FALX_FACT_SLICES = 49
+    FALX_FACT_SLICES = 49,
+    FALX_FACT_MAX_UNIT_WORK_ITEMS = 50 /* that one compute unit holds at once */
 } falx_fact;
 
 enum {
@@ -295,6 +296,22 @@ typedef struct falx_times {
     uint64_t submit_ns, start_ns, end_ns;
 } falx_times;
 
+/* Where an event's start and end come from. docs/timing.md compares the methods. */
+typedef enum falx_timing_method {
+    FALX_TIMING_HOST_CLOCK = 0,       /* the host did the work, and read its clock around it */
+    FALX_TIMING_EVENTS = 1,           /* the driver's, which may include the cost of a launch */
+    FALX_TIMING_CORRECTED_EVENTS = 2, /* the same, less that cost as it was measured */
+    FALX_TIMING_KERNEL_STAMPS = 3     /* the kernel read the device's timer itself */
+} falx_timing_method;
+
+typedef struct falx_timing {
+    falx_timing_method method;
+    uint64_t error_ns; /* an estimate of how far end - start may be from the work's own time */
+} falx_timing;
+
+/* "kernel_stamps": the name in JSON. NULL past the enumeration's end. */
+const char *falx_timing_method_name(falx_timing_method method);
+
 /* A new event is complete. FALX_EVENT_PROFILING is FALX_ERROR_FEATURE_NOT_SUPPORTED unless all of
  * the context's devices have FALX_ASPECT_PER_EVENT_PROFILING. */
 falx_status falx_event_create(falx_context *context, uint32_t flags, falx_event **event);
@@ -310,8 +327,9 @@ falx_status falx_event_get_state(falx_event *event, falx_event_state *state);
 /* Both return the failure of the command that signalled the event, if it failed. */
 falx_status falx_event_wait(falx_event *event);
 falx_status falx_event_wait_for(falx_event *event, uint64_t timeout_ns);
-/* Both wait first. FALX_ERROR_INVALID if an event's current signal has no timestamps. */
+/* These three wait first. FALX_ERROR_INVALID if an event's current signal has no timestamps. */
 falx_status falx_event_get_times(falx_event *event, falx_times *times);
+falx_status falx_event_get_timing(falx_event *event, falx_timing *timing);
 falx_status falx_event_elapsed_ns(falx_event *from, falx_event *to, int64_t *end_to_end_ns);
 /* Gives `to` the current signal of `from`, which it keeps when `from` is signalled again. So
  * several timed waits can be for one signal. FALX_ERROR_INVALID if the two are of different
@@ -409,7 +427,8 @@ typedef struct falx_embedded_kernel {
 
 /* Loads the bundle at its first use on a device, and is quick from then on. The kernel lives as
  * long as the context. On cuda, the first launch in groups over its max_work_group_size loads the
- * bundle's bytes again, with fewer registers. */
+ * bundle's bytes again, with fewer registers, and the first timed launch loads the version that
+ * stamps itself. Both may wait for the device. */
 falx_status falx_embedded_get_kernel(falx_context *context, falx_device *device,
                                      falx_embedded_kernel *embedded, falx_kernel **kernel);
 
@@ -466,6 +485,14 @@ typedef struct falx_kernel_info {
 } falx_kernel_info;
 
 const falx_kernel_info *falx_kernel_get_info(const falx_kernel *kernel);
+
+typedef enum falx_kernel_fact {
+    FALX_KERNEL_REGISTERS = 0,  /* of a work-item */
+    FALX_KERNEL_SPILL_BYTES = 1 /* what it keeps outside them: spills, private arrays, its stack */
+} falx_kernel_fact;
+
+/* FALX_ERROR_FEATURE_NOT_SUPPORTED if the driver does not tell. */
+falx_status falx_kernel_query(const falx_kernel *kernel, falx_kernel_fact fact, uint64_t *value);
 /* How many work-groups of this shape run at once on the compute units that the queue may use.
  * FALX_ERROR_FEATURE_NOT_SUPPORTED where the back end cannot tell. */
 falx_status falx_kernel_max_resident_groups(const falx_kernel *kernel, const falx_queue *queue,

@@ -176,6 +176,12 @@ typedef struct fx_backend {
     /* `signature` is valid whenever the function is submitted. */
     falx_status (*function_open)(fx_module *module, const fx_signature *signature,
                                  fx_function **function, fx_function_limits *limits);
+    /* Optional. Gives FX_UNKNOWN_FACT for what the driver does not tell. */
+    falx_status (*function_query)(fx_function *function, falx_kernel_fact fact, uint64_t *value);
+    /* Optional. Gets ready to time the function's launches more exactly than by markers around
+     * them, as far as it can. It may wait for the device. The core calls it once for a function,
+     * and for one of a module's at a time. */
+    void (*function_prepare_timing)(fx_function *function);
     /* Optional. */
     falx_status (*resident_groups)(const fx_function *function, size_t group_size,
                                    size_t local_bytes, size_t *groups);
@@ -220,6 +226,9 @@ typedef struct fx_backend {
      * time between two, which may lose precision with distance. */
     uint64_t (*marker_time)(fx_marker *marker);
     falx_status (*marker_elapsed)(fx_marker *from, fx_marker *to, double *ns);
+    /* Optional, and does not use the driver. True if the work that the marker ends was timed by
+     * more than the driver's events. */
+    bool (*marker_timing)(const fx_marker *end, falx_timing *timing);
 } fx_backend;
 
 extern const fx_backend fx_native_cpu_backend, fx_cuda_backend, fx_opencl_backend,

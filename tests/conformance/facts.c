@@ -19,7 +19,7 @@ TEST(facts_are_told_or_refused_by_name)
     uint64_t value;
     for (; falx_fact_name(which); which++)
         fact(which);
-    assert_int_equal(which, FALX_FACT_SLICES + 1);
+    assert_int_equal(which, FALX_FACT_MAX_UNIT_WORK_ITEMS + 1);
     FAILS(falx_device_query(the.device, which, &value), FALX_ERROR_INVALID, "falx_fact");
 }
 

@@ -133,13 +133,17 @@ static void clean_up(job *own)
     /* A worker may be about to drop the last reference. The clock keeps a stream of its own, and
      * in OpenCL a buffer; Level Zero keeps memory for its stamps. What was still busy when it was
      * released goes with the next queue and the next free. HIP keeps its streams for later queues,
-     * and an old Level Zero driver's last list waits for a free. */
+     * and an old Level Zero driver's last list waits for a free. CUDA's timer keeps its probes,
+     * their stream and flags, and the cells. */
     for (stand_in_counts left; stand_in; sleep_ns(MILLISECOND)) {
         left = stand_in->count();
         bool keeps_memory = backend == FALX_BACKEND_OPENCL || backend == FALX_BACKEND_LEVEL_ZERO;
-        long kept_streams =
-            backend == FALX_BACKEND_HIP ? 7 : 1 + (backend == FALX_BACKEND_LEVEL_ZERO);
-        if (left.streams <= kept_streams && left.allocations <= keeps_memory && left.modules == 0)
+        bool keeps_timer = backend == FALX_BACKEND_CUDA;
+        long kept_streams = backend == FALX_BACKEND_HIP
+                                ? 7
+                                : 1 + (backend == FALX_BACKEND_LEVEL_ZERO) + keeps_timer;
+        if (left.streams <= kept_streams && left.allocations <= keeps_memory + 2 * keeps_timer &&
+            left.modules <= keeps_timer)
             break;
         falx_queue *queue = NULL;
         void *memory = NULL;

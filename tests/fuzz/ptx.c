@@ -3,6 +3,7 @@
 #include "image/native/ptx.h"
 #include "image/native/cuda_names.h"
 #include "image/native/identify.h"
+#include "image/native/ptx_stamps.h"
 #include "native.h"
 
 #include <string.h>
@@ -23,6 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         MUST(fx_cuda_name_params(&arena, source, &image) == FALX_OK);
         check_description(FALX_OK, &image);
     }
+    fx_buffer stamping = {0};
+    status = fx_ptx_add_stamps(fx_arena_copy(&arena, text, length), 1, 8, &stamping);
+    MUST(status == FALX_OK ? stamping.size > 0 : *falx_last_error() != '\0');
+    fx_buffer_free(&stamping);
     fx_arena_free(&arena);
     return 0;
 }

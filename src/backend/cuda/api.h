@@ -88,6 +88,7 @@ struct fx_cuda_resource {
     X(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 36)                                                   \
     X(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 37)                                             \
     X(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 38)                                                       \
+    X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39)                                      \
     X(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50)                                                       \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
@@ -99,6 +100,8 @@ struct fx_cuda_resource {
     X(CU_COMPUTEMODE_PROHIBITED, 2)                                                                \
     X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                  \
     X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                      \
+    X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                       \
+    X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                               \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                          \
     X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                         \
     X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                          \
@@ -183,6 +186,7 @@ enum {
     X(1, cuLaunchCooperativeKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, \
                                      unsigned, unsigned, CUstream, void **))                       \
     X(1, cuStreamCreate, (CUstream *, unsigned))                                                   \
+    X(0, cuStreamCreateWithPriority, (CUstream *, unsigned, int))                                  \
     X(1, cuStreamDestroy_v2, (CUstream))                                                           \
     X(1, cuStreamGetCtx, (CUstream, CUcontext *))                                                  \
     X(1, cuStreamIsCapturing, (CUstream, CUstreamCaptureStatus *))                                 \

@@ -17,6 +17,8 @@ const fx_backend fx_cuda_backend = {
     .module_open = fx_cuda_module_open,
     .module_close = fx_cuda_module_close,
     .function_open = fx_cuda_function_open,
+    .function_query = fx_cuda_function_query,
+    .function_prepare_timing = fx_cuda_function_prepare_timing,
     .resident_groups = fx_cuda_resident_groups,
     .stream_create = fx_cuda_stream_create,
     .stream_destroy = fx_cuda_stream_destroy,
@@ -31,4 +33,5 @@ const fx_backend fx_cuda_backend = {
     .marker_create = fx_cuda_marker_create,
     .marker_sync = fx_cuda_marker_sync,
     .marker_elapsed = fx_cuda_marker_elapsed,
+    .marker_timing = fx_cuda_marker_timing,
 };

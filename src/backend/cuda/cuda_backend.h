@@ -17,37 +17,73 @@ typedef struct fx_cuda_driver {
 extern fx_cuda_driver fx_cuda;
 extern int fx_cuda_version; /* 13000 for 13.0 */
 
+typedef struct fx_cuda_timer fx_cuda_timer; /* timing.h has both */
+typedef struct fx_cuda_cells fx_cuda_cells;
+
 struct fx_native_context {
     CUcontext handle;
     unsigned long long id; /* unlike a handle, never used again for another context */
     const fx_device_desc *device;
     size_t sm_count; /* fewer than the device's in a green context */
     _Atomic(fx_module *) closed_modules;
+    _Atomic(fx_cuda_timer *) timer; /* from when a function is first prepared for timing */
     fx_native_context *next;
 };
 
 struct fx_module {
     fx_native_context *context;
-    CUmodule handle;
+    CUmodule handle, stamping;
+    char *ptx;               /* from which `stamping` is still to be made, or NULL */
+    uint64_t most_registers; /* 0 leaves it to the assembler */
     fx_arena functions;
     fx_module *next_closed;
 };
 
+/* What a kernel takes of an SM. */
+typedef struct fx_cuda_needs {
+    int most_threads, shared_bytes, registers, spill_bytes;
+} fx_cuda_needs;
+
 struct fx_function {
     fx_module *module;
     CUfunction handle;
+    _Atomic(CUfunction) stamping; /* or NULL */
     const fx_signature *signature;
+    fx_cuda_needs needs;
 };
 
 struct fx_stream {
     fx_native_context *context;
     CUstream handle;
+    uint64_t id; /* never used again */
     bool owned;
 };
 
+/* A value of the timer that kernels read. */
+typedef struct fx_cuda_reading {
+    uint64_t ns;
+    double variance; /* of its error */
+    uint64_t tie; /* the number of the newest that it has been checked against; 0 if it is none */
+} fx_cuda_reading;
+
+/* Where the time of a marker's latest recording comes from. */
+typedef struct fx_cuda_origin {
+    falx_timing_method method;
+    fx_marker *stamped_with; /* the launch's end marker, if the kernel stamps this one */
+    fx_marker *start;        /* of such a launch, in its end marker */
+    double shift_ns;         /* from its event, otherwise */
+    fx_cuda_reading reading;
+    atomic_bool has_completed;
+} fx_cuda_origin;
+
 struct fx_marker {
     fx_native_context *context;
-    CUevent handle;
+    CUevent handle; /* which of the next two was recorded last */
+    /* The second serves a kernel that stamps its own end, at a sixth of the cost. */
+    CUevent event, untimed;
+    bool is_timed;
+    fx_cuda_cells *cells; /* until their stamps have been read */
+    fx_cuda_origin origin;
 };
 
 /* ---- driver.c ---- */
@@ -108,6 +144,7 @@ falx_status fx_cuda_allocate(fx_native_context *context, falx_memory_kind kind, 
 falx_status fx_cuda_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
 bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index);
 /* Inside a scope. */
+falx_status fx_cuda_allocate_pinned(size_t bytes, void **pointer);
 falx_status fx_cuda_copy(CUstream stream, const fx_copy *copy);
 falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill);
 falx_status fx_cuda_prefetch(const fx_stream *stream, const fx_prefetch *prefetch);
@@ -119,16 +156,30 @@ falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_
                                 fx_module **opened);
 void fx_cuda_module_close(fx_module *module);
 /* Inside a scope, in a call that may wait for the device. */
+falx_status fx_cuda_load_code(const char *code, uint64_t most_registers, CUmodule *loaded);
 void fx_cuda_unload_closed_modules(fx_native_context *context);
 
 /* ---- function.c ---- */
 
 falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signature,
                                   fx_function **function, fx_function_limits *limits);
+falx_status fx_cuda_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value);
 falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_size,
                                     size_t local_bytes, size_t *groups);
-/* Inside a scope. */
-falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch);
+/* Inside a scope. The first finds the kernel in its own module or in the stamping one. The second
+ * launches the stamping version if it gets that one's first argument. */
+falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunction *found,
+                            fx_cuda_needs *needs);
+falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch, void *stamp_args);
+
+/* ---- stamping.c, timed_launch.c and elapsed.c ---- */
+
+void fx_cuda_function_prepare_timing(fx_function *function);
+/* Needs a scope where a launch does. */
+falx_status fx_cuda_launch_timed(const fx_stream *stream, const fx_launch *launch, fx_marker *start,
+                                 fx_marker *end);
+falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
+bool fx_cuda_marker_timing(const fx_marker *end, falx_timing *timing);
 
 /* ---- nvrtc.c ---- */
 
@@ -148,8 +199,16 @@ falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker);
 falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline);
 falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **created);
 falx_status fx_cuda_marker_sync(fx_marker *marker, uint64_t deadline);
-falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
 falx_status fx_cuda_marker_relay(fx_marker *marker, void (*tell)(void *data, falx_status status),
                                  void *data);
+
+static inline falx_status fx_cuda_record(fx_marker *marker, CUstream stream)
+{
+    if (marker->is_timed) {
+        marker->handle = marker->event;
+        marker->origin = (fx_cuda_origin){FALX_TIMING_EVENTS};
+    }
+    return FX_CUDA(cuEventRecord, marker->handle, stream);
+}
 
 #endif

@@ -4,20 +4,23 @@
 #include "base/support/tuning.h"
 
 /* Loading a kernel can wait for the device, so it happens here and not at the first launch. */
-static falx_status resolve(fx_function *function, fx_function_limits *limits)
+falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunction *found,
+                            fx_cuda_needs *needs)
 {
-    int threads, own_bytes;
-    FX_TRY(FX_CUDA(cuModuleGetFunction, &function->handle, function->module->handle,
-                   function->signature->symbol));
-    FX_TRY(FX_CUDA(cuFuncGetAttribute, &threads, FX_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-                   function->handle));
-    FX_TRY(FX_CUDA(cuFuncGetAttribute, &own_bytes, FX_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
-                   function->handle));
-    *limits = (fx_function_limits){(size_t)threads, (size_t)own_bytes};
+    const struct {
+        CUfunction_attribute attribute;
+        int *value;
+    } asked[] = {{FX_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &needs->most_threads},
+                 {FX_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &needs->shared_bytes},
+                 {FX_CU_FUNC_ATTRIBUTE_NUM_REGS, &needs->registers},
+                 {FX_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, &needs->spill_bytes}};
+    FX_TRY(FX_CUDA(cuModuleGetFunction, found, within, function->signature->symbol));
+    for (size_t i = 0; i < FX_COUNT(asked); i++)
+        FX_TRY(FX_CUDA(cuFuncGetAttribute, asked[i].value, asked[i].attribute, *found));
     /* Without this a launch gets 48 KiB at most. It reserves nothing. */
     int device_bytes = (int)function->module->context->device->info.local_mem_size;
-    return FX_CUDA(cuFuncSetAttribute, function->handle,
-                   FX_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device_bytes - own_bytes);
+    return FX_CUDA(cuFuncSetAttribute, *found, FX_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                   device_bytes - needs->shared_bytes);
 }
 
 falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signature,
@@ -29,7 +32,18 @@ falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signatu
     **function = (fx_function){.module = module, .signature = signature};
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter_relaxed(module->context->handle, &scope));
-    return fx_cuda_leave(&scope, resolve(*function, limits));
+    fx_cuda_needs *needs = &(*function)->needs;
+    FX_TRY(fx_cuda_leave(&scope,
+                         fx_cuda_resolve(*function, module->handle, &(*function)->handle, needs)));
+    *limits = (fx_function_limits){(size_t)needs->most_threads, (size_t)needs->shared_bytes};
+    return FALX_OK;
+}
+
+falx_status fx_cuda_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value)
+{
+    const fx_cuda_needs *needs = &function->needs;
+    *value = (uint64_t)(fact == FALX_KERNEL_REGISTERS ? needs->registers : needs->spill_bytes);
+    return FALX_OK;
 }
 
 falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_size,
@@ -45,26 +59,28 @@ falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_si
     return FALX_OK;
 }
 
-falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch)
+falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch, void *stamp_args)
 {
     const fx_function *function = launch->function;
     const fx_signature *signature = function->signature;
-    void *args[FX_MAX_PARAMS + 1];
+    void *all[FX_MAX_PARAMS + 2], **args = all + 1;
+    all[0] = stamp_args;
     for (size_t i = 0; i < signature->param_count; i++)
         args[i] = (char *)launch->args + signature->params[i].offset;
     /* Only kernels from falx-cc have this last parameter; the driver reads no more than it needs.
      */
     args[signature->param_count] = (void *)&launch->dims;
+    CUfunction handle = stamp_args ? atomic_load(&function->stamping) : function->handle;
+    args = stamp_args ? all : args;
 
     unsigned x = (unsigned)launch->groups[0], local_x = (unsigned)launch->local[0];
     unsigned y = (unsigned)launch->groups[1], local_y = (unsigned)launch->local[1];
     unsigned z = (unsigned)launch->groups[2], local_z = (unsigned)launch->local[2];
     unsigned bytes = (unsigned)launch->local_bytes;
-    falx_status status = launch->resident
-                             ? FX_CUDA(cuLaunchCooperativeKernel, function->handle, x, y, z,
-                                       local_x, local_y, local_z, bytes, stream, args)
-                             : FX_CUDA(cuLaunchKernel, function->handle, x, y, z, local_x, local_y,
-                                       local_z, bytes, stream, args, NULL);
+    falx_status status = launch->resident ? FX_CUDA(cuLaunchCooperativeKernel, handle, x, y, z,
+                                                    local_x, local_y, local_z, bytes, stream, args)
+                                          : FX_CUDA(cuLaunchKernel, handle, x, y, z, local_x,
+                                                    local_y, local_z, bytes, stream, args, NULL);
     if (status != FALX_OK)
         fx_set_error("kernel '%s': %s", signature->name, falx_last_error());
     return status;

@@ -4,12 +4,17 @@
 
 #include <string.h>
 
+falx_status fx_cuda_allocate_pinned(size_t bytes, void **pointer)
+{
+    return FX_CUDA(cuMemHostAlloc, pointer, bytes,
+                   FX_CU_MEMHOSTALLOC_PORTABLE | FX_CU_MEMHOSTALLOC_DEVICEMAP);
+}
+
 static falx_status allocate(falx_memory_kind kind, size_t bytes, void **pointer)
 {
     /* The driver aligns device memory to 256 bytes, and pinned memory at least as well. */
     if (kind == FALX_MEMORY_HOST)
-        return FX_CUDA(cuMemHostAlloc, pointer, bytes,
-                       FX_CU_MEMHOSTALLOC_PORTABLE | FX_CU_MEMHOSTALLOC_DEVICEMAP);
+        return fx_cuda_allocate_pinned(bytes, pointer);
     CUdeviceptr address;
     FX_TRY(kind == FALX_MEMORY_DEVICE
                ? FX_CUDA(cuMemAlloc_v2, &address, bytes)

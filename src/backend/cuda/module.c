@@ -19,30 +19,43 @@ falx_status fx_cuda_image_rank(const fx_device_desc *device, const fx_image *ima
     return FALX_OK;
 }
 
-/* 0 leaves it to the assembler. */
-static falx_status most_registers(const fx_module *module, const fx_image *image, uint64_t *most)
+static falx_status limit_registers(fx_module *module)
 {
     const fx_device_desc *device = module->context->device;
-    *most = 0;
-    if (image->spares_registers)
-        FX_TRY(fx_cuda_query(device, FALX_FACT_MAX_GROUP_REGISTERS, most));
-    *most /= device->info.max_work_group_size;
+    FX_TRY(fx_cuda_query(device, FALX_FACT_MAX_GROUP_REGISTERS, &module->most_registers));
+    module->most_registers /= device->info.max_work_group_size;
     return FALX_OK;
 }
 
-static falx_status load_code(fx_module *module, const char *code, uint64_t registers)
+falx_status fx_cuda_load_code(const char *code, uint64_t most_registers, CUmodule *loaded)
 {
     char log[8 * FX_KIB] = "";
     CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
                               FX_CU_JIT_MAX_REGISTERS};
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers as pointers.
-    void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)registers};
-    unsigned count = FX_COUNT(options) - (registers == 0);
-    falx_status status = FX_CUDA(cuModuleLoadDataEx, &module->handle, code, count, options, values);
-    if (status == FALX_ERROR_BUILD)
-        fx_set_error("%s (the GPU is %s, the driver for %s)%s%s", falx_last_error(),
-                     module->context->device->info.architecture,
-                     module->context->device->info.driver_version, *log ? "\n" : "", log);
+    void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)most_registers};
+    unsigned count = FX_COUNT(options) - (most_registers == 0);
+    CUmodule module;
+    falx_status status = FX_CUDA(cuModuleLoadDataEx, &module, code, count, options, values);
+    if (status == FALX_OK)
+        *loaded = module;
+    else if (*log)
+        fx_set_error("%s\n%s", falx_last_error(), log);
+    return status;
+}
+
+/* Without room for a copy of `ptx`, which may be NULL, the kernels do not stamp themselves. */
+static falx_status load_code(fx_module *module, const char *code, const char *ptx)
+{
+    const falx_device_info *device = &module->context->device->info;
+    falx_status status = fx_cuda_load_code(code, module->most_registers, &module->handle);
+    if (status == FALX_ERROR_BUILD) {
+        const char *message = falx_last_error(), *log = strchrnul(message, '\n');
+        fx_set_error("%.*s (the GPU is %s, the driver for %s)%s", (int)(log - message), message,
+                     device->architecture, device->driver_version, log);
+    }
+    if (status == FALX_OK && ptx)
+        module->ptx = strdup(ptx);
     return status;
 }
 
@@ -57,9 +70,10 @@ static int ptx_version(void)
  * need this one. That is the second try, as newer targets also drop instructions. */
 static falx_status load(fx_module *module, const fx_image *image)
 {
-    uint64_t registers;
-    FX_TRY(most_registers(module, image, &registers));
-    falx_status status = load_code(module, image->code, registers);
+    if (image->spares_registers)
+        FX_TRY(limit_registers(module));
+    falx_status status =
+        load_code(module, image->code, image->kind == FX_IMAGE_PTX ? image->code : image->ptx);
     if (status != FALX_ERROR_BUILD || strcmp(image->target, "ptx") != 0 ||
         !strstr(image->code, "// begin inline asm"))
         return status;
@@ -73,7 +87,8 @@ static falx_status load(fx_module *module, const fx_image *image)
     fx_buffer_format(&raised, ".version %d.%d\n.target %s%s%s", ptx_version() / 10,
                      ptx_version() % 10, own,
                      strtol(own + strlen("sm_"), NULL, 10) >= 90 ? "a" : "", rest);
-    status = raised.failed ? FX_NO_MEMORY("a program") : load_code(module, raised.data, registers);
+    status =
+        raised.failed ? FX_NO_MEMORY("a program") : load_code(module, raised.data, raised.data);
     fx_buffer_free(&raised);
     return status;
 }
@@ -153,11 +168,13 @@ falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_
     falx_status status = fx_cuda_enter_relaxed(context->handle, &scope);
     if (status == FALX_OK)
         status = fx_cuda_leave(&scope, load_and_describe(arena, module, image));
-    if (status == FALX_OK)
-        *opened = module;
-    else
+    if (status != FALX_OK) {
+        free(module->ptx);
         free(module);
-    return status;
+        return status;
+    }
+    *opened = module;
+    return FALX_OK;
 }
 
 /* cuModuleUnload waits for the device, which a release must not. So it is left to the next call
@@ -165,6 +182,7 @@ falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_
 void fx_cuda_module_close(fx_module *module)
 {
     fx_arena_free(&module->functions);
+    free(module->ptx);
     _Atomic(fx_module *) *closed = &module->context->closed_modules;
     module->next_closed = atomic_load(closed);
     while (!atomic_compare_exchange_weak(closed, &module->next_closed, module))
@@ -177,6 +195,8 @@ void fx_cuda_unload_closed_modules(fx_native_context *context)
          module = next) {
         next = module->next_closed;
         fx_cuda.cuModuleUnload(module->handle);
+        if (module->stamping)
+            fx_cuda.cuModuleUnload(module->stamping);
         free(module);
     }
 }

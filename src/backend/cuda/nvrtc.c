@@ -131,6 +131,20 @@ static falx_status fetch(nvrtcProgram program, get_size *size_of, get_bytes *rea
     return *size > 0 ? check(read(program, *bytes), "reading NVRTC's output") : FALX_OK;
 }
 
+/* Then the PTX alone would not give the same machine code. */
+static bool steers_assembler(const char **options, size_t count)
+{
+    static const char *const prefixes[] = {"maxrregcount", "Xptxas", "ptxas-options", "G",
+                                           "device-debug", "Ofc",    "Ofast-compile"};
+    for (size_t i = 0; i < count; i++) {
+        const char *name = options[i] + strspn(options[i], "-");
+        for (size_t k = 0; name > options[i] && k < FX_COUNT(prefixes); k++)
+            if (strncmp(name, prefixes[k], strlen(prefixes[k])) == 0)
+                return true;
+    }
+    return false;
+}
+
 static falx_status compile(nvrtcProgram program, const char **options, size_t option_count,
                            fx_arena *arena, fx_image *image)
 {
@@ -148,6 +162,7 @@ static falx_status compile(nvrtcProgram program, const char **options, size_t op
         fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, arena, &cubin, &cubin_size));
     *image = cubin_size > 0 ? (fx_image){FX_IMAGE_CUBIN, "", .code = cubin, .code_size = cubin_size}
                             : (fx_image){FX_IMAGE_PTX, "", .code = ptx, .code_size = strlen(ptx)};
+    image->ptx = steers_assembler(options, option_count) ? NULL : ptx;
     return fx_ptx_describe(arena, ptx, strlen(ptx), image);
 }
 

@@ -8,10 +8,11 @@
 
 falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream)
 {
+    static _Atomic uint64_t streams;
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return FX_NO_MEMORY("a queue");
-    **stream = (fx_stream){.context = context, .handle = handle};
+    **stream = (fx_stream){.context = context, .handle = handle, .id = ++streams};
     return FALX_OK;
 }
 
@@ -85,7 +86,7 @@ static falx_status issue(const fx_stream *target, const fx_work *work)
 {
     CUstream stream = target->handle;
     switch (work->kind) {
-    case FX_WORK_LAUNCH: return fx_cuda_launch(stream, &work->launch);
+    case FX_WORK_LAUNCH: return fx_cuda_launch(stream, &work->launch, NULL);
     case FX_WORK_COPY: return fx_cuda_copy(stream, &work->copy);
     case FX_WORK_FILL: return fx_cuda_fill(stream, &work->fill);
     case FX_WORK_PREFETCH: return fx_cuda_prefetch(target, &work->prefetch);
@@ -93,13 +94,15 @@ static falx_status issue(const fx_stream *target, const fx_work *work)
     }
 }
 
-static inline falx_status submit(const fx_stream *stream, const fx_work *work,
-                                 const fx_marker *start, const fx_marker *end)
+static inline falx_status submit(const fx_stream *stream, const fx_work *work, fx_marker *start,
+                                 fx_marker *end)
 {
+    if (start && work->kind == FX_WORK_LAUNCH)
+        return fx_cuda_launch_timed(stream, &work->launch, start, end);
     if (start)
-        FX_TRY(FX_CUDA(cuEventRecord, start->handle, stream->handle));
+        FX_TRY(fx_cuda_record(start, stream->handle));
     FX_TRY(issue(stream, work));
-    return end ? FX_CUDA(cuEventRecord, end->handle, stream->handle) : FALX_OK;
+    return end ? fx_cuda_record(end, stream->handle) : FALX_OK;
 }
 
 __attribute__((noinline)) static falx_status submit_in_scope(fx_stream *stream, const fx_work *work,
@@ -156,7 +159,9 @@ falx_status fx_cuda_stream_sync(fx_stream *stream, uint64_t deadline)
 
 falx_status fx_cuda_marker_sync(fx_marker *marker, uint64_t deadline)
 {
-    return await(marker->context->handle, NULL, marker->handle, deadline);
+    FX_TRY(await(marker->context->handle, NULL, marker->handle, deadline));
+    atomic_store_explicit(&marker->origin.has_completed, true, memory_order_release);
+    return FALX_OK;
 }
 
 falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_marker **created)
@@ -164,30 +169,18 @@ falx_status fx_cuda_marker_create(fx_native_context *context, bool timed, fx_mar
     fx_marker *marker = malloc(sizeof *marker);
     if (!marker)
         return FX_NO_MEMORY("an event");
-    marker->context = context;
+    *marker = (fx_marker){context, .is_timed = timed};
     fx_cuda_scope scope;
     falx_status status = fx_cuda_enter_relaxed(context->handle, &scope);
     if (status == FALX_OK)
         status = fx_cuda_leave(&scope, FX_CUDA(cuEventCreate, &marker->handle,
                                                timed ? 0 : FX_CU_EVENT_DISABLE_TIMING));
+    marker->event = marker->handle;
     if (status == FALX_OK)
         *created = marker;
     else
         free(marker);
     return status;
-}
-
-falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns)
-{
-    float milliseconds = 0;
-    fx_cuda_scope scope;
-    FX_TRY(fx_cuda_enter_relaxed(from->context->handle, &scope));
-    CUresult result = fx_cuda.cuEventElapsedTime(&milliseconds, from->handle, to->handle);
-    FX_TRY(fx_cuda_leave(&scope, result == FX_CUDA_ERROR_NOT_READY
-                                     ? FALX_ERROR_TIMEOUT
-                                     : fx_cuda_check(result, "cuEventElapsedTime")));
-    *ns = (double)milliseconds * (double)FX_MILLISECOND;
-    return FALX_OK;
 }
 
 typedef struct listener {

@@ -63,6 +63,7 @@ struct fx_hip_pointer_attributes {
     X(hipDeviceAttributeMaxGridDimX, 29)                                                           \
     X(hipDeviceAttributeMaxGridDimZ, 31)                                                           \
     X(hipDeviceAttributeMaxThreadsPerBlock, 56)                                                    \
+    X(hipDeviceAttributeMaxThreadsPerMultiProcessor, 57)                                           \
     X(hipDeviceAttributeMemoryBusWidth, 59)                                                        \
     X(hipDeviceAttributeMemoryClockRate, 60)                                                       \
     X(hipDeviceAttributeMultiprocessorCount, 63)                                                   \
@@ -73,6 +74,8 @@ struct fx_hip_pointer_attributes {
     X(hipDeviceAttributeWarpSize, 87)                                                              \
     X(HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                 \
     X(HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                     \
+    X(HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                      \
+    X(HIP_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                              \
     X(hipMemcpyDefault, 4)                                                                         \
     X(hipHostMallocPortable, 1)                                                                    \
     X(hipHostMallocMapped, 2)                                                                      \

@@ -26,6 +26,8 @@ static uint64_t answer(const fx_native_context *of, falx_fact fact)
     case FALX_FACT_MAX_CONSTANT_BYTES: return ask(of, FX_hipDeviceAttributeTotalConstantMemory, 1);
     case FALX_FACT_MAX_GROUP_REGISTERS:
         return ask(of, FX_hipDeviceAttributeMaxRegistersPerBlock, 1);
+    case FALX_FACT_MAX_UNIT_WORK_ITEMS:
+        return ask(of, FX_hipDeviceAttributeMaxThreadsPerMultiProcessor, 1);
     default: return fx_describe_usual_fact(of->device, fact);
     }
 }

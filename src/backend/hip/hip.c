@@ -16,6 +16,7 @@ const fx_backend fx_hip_backend = {
     .module_open = fx_hip_module_open,
     .module_close = fx_hip_module_close,
     .function_open = fx_hip_function_open,
+    .function_query = fx_hip_function_query,
     .resident_groups = fx_hip_resident_groups,
     .stream_create = fx_hip_stream_create,
     .stream_destroy = fx_hip_stream_destroy,

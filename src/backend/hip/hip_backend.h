@@ -120,6 +120,7 @@ void fx_hip_module_close(fx_module *module);
 void fx_hip_unload_closed_modules(fx_native_context *context);
 falx_status fx_hip_function_open(fx_module *module, const fx_signature *signature,
                                  fx_function **function, fx_function_limits *limits);
+falx_status fx_hip_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value);
 falx_status fx_hip_resident_groups(const fx_function *function, size_t group_size,
                                    size_t local_bytes, size_t *groups);
 falx_status fx_hip_launch(hipStream_t stream, const fx_launch *launch);

@@ -118,6 +118,18 @@ falx_status fx_hip_function_open(fx_module *module, const fx_signature *signatur
     return FX_HIP_WITHIN(module->context, resolve(module, opened, limits));
 }
 
+falx_status fx_hip_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value)
+{
+    int told = 0;
+    FX_TRY(FX_HIP_WITHIN(function->context, FX_HIP(hipFuncGetAttribute, &told,
+                                                   fact == FALX_KERNEL_REGISTERS
+                                                       ? FX_HIP_FUNC_ATTRIBUTE_NUM_REGS
+                                                       : FX_HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+                                                   function->handle)));
+    *value = (uint64_t)told;
+    return FALX_OK;
+}
+
 falx_status fx_hip_resident_groups(const fx_function *function, size_t group_size,
                                    size_t local_bytes, size_t *groups)
 {

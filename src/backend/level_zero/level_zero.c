@@ -12,6 +12,7 @@ const fx_backend fx_level_zero_backend = {
     .module_open = fx_ze_module_open,
     .module_close = fx_ze_module_release,
     .function_open = fx_ze_function_open,
+    .function_query = fx_ze_function_query,
     .resident_groups = fx_ze_resident_groups,
     .stream_create = fx_ze_stream_create,
     .stream_destroy = fx_ze_stream_destroy,

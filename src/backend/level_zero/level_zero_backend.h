@@ -138,6 +138,7 @@ void fx_ze_module_retain(fx_module *module);
 void fx_ze_module_release(fx_module *module);
 falx_status fx_ze_function_open(fx_module *module, const fx_signature *signature,
                                 fx_function **function, fx_function_limits *limits);
+falx_status fx_ze_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value);
 falx_status fx_ze_resident_groups(const fx_function *function, size_t group_size,
                                   size_t local_bytes, size_t *groups);
 falx_status fx_ze_launch(ze_command_list_handle_t list, const fx_launch *launch);

@@ -23,6 +23,7 @@ struct fx_function {
     /* A kernel keeps its arguments, so this is held from the first of them to the launch. */
     fx_mutex lock;
     ze_kernel_handle_t handle;
+    uint64_t spill_bytes;
 };
 
 falx_status fx_ze_image_rank(const fx_device_desc *device, const fx_image *image, int *rank)
@@ -127,6 +128,7 @@ static falx_status resolve(fx_function *function, fx_function_limits *limits)
                  FX_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | FX_ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
                      FX_ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED));
     FX_TRY(FX_ZE(zeKernelGetProperties, function->handle, &properties));
+    function->spill_bytes = (uint64_t)properties.spillMemSize + properties.privateMemSize;
     size_t device_most = module->device->desc->info.max_work_group_size;
     size_t own_most = (size_t)properties.maxSubgroupSize * properties.maxNumSubgroups;
     *limits = (fx_function_limits){own_most ? fx_min(own_most, device_most) : device_most,
@@ -141,6 +143,12 @@ falx_status fx_ze_function_open(fx_module *module, const fx_signature *signature
         return FX_NO_MEMORY("a kernel");
     **function = (fx_function){module, signature, .lock = FX_MUTEX(FUNCTION)};
     return FX_ZE_GUARDED(resolve(*function, limits));
+}
+
+falx_status fx_ze_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value)
+{
+    *value = fact == FALX_KERNEL_SPILL_BYTES ? function->spill_bytes : FX_UNKNOWN_FACT;
+    return FALX_OK;
 }
 
 /* The driver answers for the kernel's current group size and local arguments. */

@@ -109,6 +109,28 @@
 /* How long falx_trace_stop waits for unfinished commands. */
 #define FX_TRACE_STOP_NS (2 * FX_SECOND)
 
+/* ---- cuda: kernels that stamp themselves (see docs/design.md) ---- */
+
+#define FX_CUDA_COARSEST_STEP_NS 128
+#define FX_CUDA_CELL_COLUMNS ((size_t)64)
+#define FX_CUDA_STREAMS_REMEMBERED 16
+/* Far more than the host needs for three calls, and little to lose where launches block. */
+#define FX_CUDA_HOLD_NS (200 * FX_MICROSECOND)
+#define FX_CUDA_HOLD_FLAGS 64
+/* How far an event's distance from a kernel strays from the usual, as seen on an H200. */
+#define FX_CUDA_EVENT_ERROR_NS 300
+#define FX_CUDA_TIE_PASSAGES 7
+#define FX_CUDA_TIE_PATIENCE_NS (10 * FX_MILLISECOND)
+/* An idle H200 leaves 3 µs. */
+#define FX_CUDA_TIE_SLACK_NS (10 * FX_MICROSECOND)
+/* Float milliseconds resolve 240 ns at this distance. */
+#define FX_CUDA_TIE_IDLE_NS (4 * FX_SECOND)
+/* A tie that may be further off is made anew, but only so often. */
+#define FX_CUDA_DOUBT_NS UINT64_C(250)
+#define FX_CUDA_TIE_PAUSE_NS FX_SECOND
+/* After a try that fails, the pause is so many times as long as it took. */
+#define FX_CUDA_TIE_RETRY_FACTOR 20
+
 /* ---- level_zero ---- */
 
 #define FX_ZE_EVENTS_PER_POOL 64

@@ -5,6 +5,18 @@
 #include <errno.h>
 #include <sched.h>
 
+uint64_t fx_measure_host_clock(void)
+{
+    uint64_t least = UINT64_MAX, before = fx_now();
+    for (int steps = 0; steps < 4;) {
+        uint64_t now = fx_now();
+        steps += now != before;
+        least = now != before ? fx_min(least, now - before) : least;
+        before = now;
+    }
+    return least;
+}
+
 uint64_t fx_deadline(uint64_t timeout_ns)
 {
     uint64_t now = fx_now();

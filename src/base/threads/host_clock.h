@@ -23,6 +23,9 @@ static inline struct timespec fx_timespec(uint64_t ns)
     return (struct timespec){.tv_sec = (time_t)(ns / FX_SECOND), .tv_nsec = (long)(ns % FX_SECOND)};
 }
 
+/* The least time between two readings that differ. */
+uint64_t fx_measure_host_clock(void);
+
 /* A long timeout stays short of FX_FOREVER, which tells a back end that it may run work itself. */
 uint64_t fx_deadline(uint64_t timeout_ns);
 void fx_sleep_until(uint64_t deadline);

@@ -25,6 +25,7 @@ typedef enum fx_lock_level {
     FX_LOCK_FUNCTION,
     FX_LOCK_SVM_LISTING,
     FX_LOCK_MODULE,
+    FX_LOCK_TIMER,
 
     /* Any other mutex, and then every spinlock. */
     FX_LOCK_LEAF,

@@ -128,6 +128,8 @@ falx_status fx_anchors_take(fx_anchors *anchors, uint64_t patience_ns)
     FX_TRY(make_tools(anchors));
     FX_TRY(bracket(anchors, patience_ns, &seen_ns, &width));
     anchors->retry_at = 0;
+    if (anchors->narrowest_ns == 0 || width < anchors->narrowest_ns)
+        anchors->narrowest_ns = width;
     /* A wide bracket means that the marker was held up, so it ran near the end. */
     bool is_tight = width <= FX_ANCHOR_TIGHT_NS;
     int64_t measured = (int64_t)(seen_ns - fx_min(width, FX_ANCHOR_TIGHT_NS) / 2);

@@ -28,7 +28,8 @@ typedef struct fx_anchors {
     atomic_bool is_called_off;         /* anyone may set this, to end a wait for the device */
     fx_anchor recent[FX_ANCHOR_COUNT]; /* newest first */
     size_t count;
-    uint64_t retry_at; /* after the device was too busy for an anchor */
+    _Atomic uint64_t narrowest_ns; /* of all brackets, or 0; anyone may read this */
+    uint64_t retry_at;             /* after the device was too busy for an anchor */
 
     /* The newest anchor as it was measured, and sums from which the drift follows. */
     int64_t measured_ns;

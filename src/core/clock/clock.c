@@ -51,6 +51,11 @@ bool fx_clock_try_lock(fx_clock *clock)
     return is_anchored;
 }
 
+uint64_t fx_clock_round_trip(fx_clock *clock)
+{
+    return atomic_load(&clock->anchors.narrowest_ns);
+}
+
 bool fx_clock_has_anchor(fx_clock *clock)
 {
     fx_lock(&clock->lock);

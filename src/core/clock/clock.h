@@ -32,6 +32,9 @@ bool fx_clock_try_lock(fx_clock *clock);
 falx_status fx_clock_place(fx_clock *clock, fx_marker *marker, fx_refs *owner,
                            _Atomic uint64_t *stamp);
 
+/* The least time from recording a marker to seeing it complete, which is about what a launch adds
+ * to the markers around it. 0 before the first anchor. */
+uint64_t fx_clock_round_trip(fx_clock *clock);
 bool fx_clock_has_anchor(fx_clock *clock);
 /* FALX_ERROR_TIMEOUT, with no message, if the device is too busy. */
 falx_status fx_clock_take_anchor(fx_clock *clock);

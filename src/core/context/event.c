@@ -161,6 +161,29 @@ falx_status falx_event_get_times(falx_event *event, falx_times *times)
     return status;
 }
 
+falx_status falx_event_get_timing(falx_event *event, falx_timing *timing)
+{
+    FX_ENTER();
+    FX_REQUIRE(event);
+    FX_REQUIRE(timing);
+    fx_signal *signal = fx_event_capture(event);
+    falx_times times;
+    falx_status status = read_times(signal, &times);
+    if (status == FALX_OK)
+        *timing = fx_signal_timing(signal);
+    fx_signal_release(signal);
+    return status;
+}
+
+const char *falx_timing_method_name(falx_timing_method method)
+{
+    static const char *const names[] = {[FALX_TIMING_HOST_CLOCK] = "host_clock",
+                                        [FALX_TIMING_EVENTS] = "events",
+                                        [FALX_TIMING_CORRECTED_EVENTS] = "corrected_events",
+                                        [FALX_TIMING_KERNEL_STAMPS] = "kernel_stamps"};
+    return (size_t)method < FX_COUNT(names) ? names[method] : NULL;
+}
+
 static falx_status read_elapsed(fx_signal *from, fx_signal *to, int64_t *ns)
 {
     falx_times from_times, to_times;

@@ -55,6 +55,7 @@ const char *falx_fact_name(falx_fact fact)
         [FALX_FACT_EUS_PER_SUBSLICE] = "eus_per_subslice",
         [FALX_FACT_SUBSLICES_PER_SLICE] = "subslices_per_slice",
         [FALX_FACT_SLICES] = "slices",
+        [FALX_FACT_MAX_UNIT_WORK_ITEMS] = "max_unit_work_items",
     };
     return (size_t)fact < FX_COUNT(names) ? names[fact] : NULL;
 }

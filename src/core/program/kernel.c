@@ -56,3 +56,23 @@ const falx_kernel_info *falx_kernel_get_info(const falx_kernel *kernel)
 {
     return kernel ? &kernel->info : NULL;
 }
+
+falx_status falx_kernel_query(const falx_kernel *kernel, falx_kernel_fact fact, uint64_t *value)
+{
+    static const char *const names[] = {[FALX_KERNEL_REGISTERS] = "registers",
+                                        [FALX_KERNEL_SPILL_BYTES] = "spills"};
+    FX_ENTER();
+    FX_REQUIRE(kernel);
+    FX_REQUIRE(value);
+    if ((size_t)fact >= FX_COUNT(names))
+        return FX_INVALID("%s: %d is not a falx_kernel_fact", __func__, (int)fact);
+    const fx_backend *backend = kernel->program->device_context->backend;
+    uint64_t told = FX_UNKNOWN_FACT;
+    if (backend->function_query)
+        FX_TRY(backend->function_query(kernel->function, fact, &told));
+    if (told == FX_UNKNOWN_FACT)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "%s does not tell a kernel's %s",
+                       kernel->program->device->info.selector, names[fact]);
+    *value = told;
+    return FALX_OK;
+}

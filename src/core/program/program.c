@@ -30,6 +30,7 @@ falx_status fx_kernel_open(falx_kernel *kernel)
         params[i] = &signature->params[i].info;
     if (signature->largest_group != 0)
         limits.max_group_size = fx_min(limits.max_group_size, signature->largest_group);
+    FX_TRY(fx_kernel_plan_timing(kernel));
     kernel->is_open = true;
     kernel->info = (falx_kernel_info){
         .name = signature->name,

@@ -12,6 +12,7 @@ struct falx_kernel {
     const fx_signature *signature;
     fx_function *function;
     bool is_open;
+    atomic_bool lacks_timing;       /* it is embedded, and has had no timed launch yet */
     _Atomic(falx_kernel *) sparing; /* itself in its program's `sparing`, once that was needed */
 };
 
@@ -34,6 +35,11 @@ struct falx_program {
 falx_status fx_program_load_embedded(fx_device_context *device_context, const void *bytes,
                                      size_t size, bool spares_registers, falx_program **program);
 falx_status fx_kernel_open(falx_kernel *kernel);
+
+/* timing.c: the first is for a kernel that is being opened. An embedded one is left for the second,
+ * as most SYCL programs time none. */
+falx_status fx_kernel_plan_timing(falx_kernel *kernel);
+void fx_kernel_prepare_timing(falx_kernel *kernel);
 
 /* embedded.c: where only its registers keep an embedded kernel from work-groups of that size,
  * replaces it with a version that has fewer. */

@@ -1,4 +1,5 @@
 /* Kernels as commands. */
+#include "core/context/event.h"
 #include "core/queue/submit.h"
 
 #include <stdalign.h>
@@ -59,6 +60,12 @@ static falx_status check_resident(const falx_kernel *kernel, const fx_launch *la
     return FALX_OK;
 }
 
+static bool is_timed(const falx_queue *queue, const falx_order *order)
+{
+    return (order && order->signal && (queue->profiling || order->signal->profiling)) ||
+           atomic_load_explicit(&fx_queue_observer, memory_order_relaxed);
+}
+
 falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
                                 const falx_arg *args, size_t arg_count, const falx_order *order)
 {
@@ -85,6 +92,8 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
         command.work.kind = FX_WORK_LAUNCH;
         if (launch->resident)
             FX_TRY(check_resident(kernel, launch));
+        if (atomic_load(&kernel->lacks_timing) && is_timed(queue, order))
+            fx_kernel_prepare_timing(kernel);
     }
     return fx_queue_submit(queue, &command, order);
 }

@@ -50,6 +50,17 @@ falx_status fx_signal_read_times(fx_signal *signal, falx_times *times)
     return status;
 }
 
+falx_timing fx_signal_timing(const fx_signal *signal)
+{
+    fx_signal_pool *pool = signal->pool;
+    if (signal->stream_id == 0 || !fx_clock_needs_anchors(&pool->clock))
+        return (falx_timing){FALX_TIMING_HOST_CLOCK, fx_measure_host_clock()};
+    falx_timing timing;
+    if (pool->backend->marker_timing && pool->backend->marker_timing(signal->end, &timing))
+        return timing;
+    return (falx_timing){FALX_TIMING_EVENTS, fx_clock_round_trip(&pool->clock)};
+}
+
 static falx_status stamp_if_complete(fx_signal *signal, fx_marker *marker, _Atomic uint64_t *known)
 {
     const fx_backend *backend = signal->pool->backend;

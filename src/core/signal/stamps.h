@@ -9,6 +9,9 @@
 falx_status fx_signal_read_times(fx_signal *signal, falx_times *times);
 falx_status fx_signal_try_read_times(fx_signal *signal, falx_times *times);
 
+/* Of a signal whose times have been read. */
+falx_timing fx_signal_timing(const fx_signal *signal);
+
 /* Places those of its stamps that the device has made. True if one is still to come. */
 bool fx_signal_stamp_so_far(fx_signal *signal);
 

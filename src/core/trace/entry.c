@@ -69,7 +69,9 @@ void fx_trace_entry_find_start(fx_trace_entry *entry, const falx_queue *queue,
                                fx_dependencies after)
 {
     const fx_track *track = entry->track;
-    if (!may_share_stamps(queue) || entry->command.work.kind == FX_WORK_NONE ||
+    fx_work_kind kind = entry->command.work.kind;
+    if (!may_share_stamps(queue) || kind == FX_WORK_NONE ||
+        (kind == FX_WORK_LAUNCH && queue->backend->function_prepare_timing) ||
         track->issued.trace != entry->trace || track->issued.position != queue->streams[0].position)
         return;
     uint64_t latest_ns = track->issued.ns;

@@ -23,6 +23,7 @@ NAMES = [
     *["WARP_SZ", "A7", "function_name", "inlined_at", "generic_", "sm_90", "tid", "v0", "s1"],
     *["_", "__", "_end", "_DYNAMIC", "_Z3sinf", "__local_depot0", "add_param_0", "größe", "核"],
     *["$", "a$b", "a_b", "falx$local", "falx$data0", "falx$kernel0", "falx$cycle0", "falx_sinh"],
+    *["falx$constant0", "falx$stamps", "falx$end"],
     *["falx_vprintf", "falx_vprintf_2", "falx_a_b", "falx__", "param0", "param1", "retval0"],
 ]
 

@@ -8,7 +8,7 @@
 
 struct CUmod_st {
     CUcontext context;
-    bool unloaded, spares_registers;
+    bool unloaded, spares_registers, stamps;
     fx_image ptx;
 };
 
@@ -29,6 +29,7 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
     REQUIRE(count == 2 || (options[2] == FX_CU_JIT_MAX_REGISTERS && (uintptr_t)values[2] == 64));
     CUmodule module = new_object(sizeof *module);
     module->spares_registers = count == 3;
+    module->stamps = strstr(image, "falx$stamps");
     module->context = current_context();
     /* As on the H100. */
     await_context(module->context);
@@ -66,20 +67,35 @@ CUresult cuModuleGetFunction(CUfunction *found, CUmodule module, const char *nam
     return function->declared ? FX_CUDA_SUCCESS : FX_CUDA_ERROR_NOT_FOUND;
 }
 
+static bool is_named(CUfunction function, const char *name)
+{
+    return strcmp(function->declared->name, name) == 0;
+}
+
 /* One kernel plays the part of those that need many registers. */
 static int largest_block(CUfunction function)
 {
-    return strcmp(function->declared->name, "saxpy") == 0 && !function->module->spares_registers
-               ? 768
-               : 1024;
+    return is_named(function, "saxpy") && !function->module->spares_registers ? 768 : 1024;
+}
+
+/* And one the part of those that need more in order to stamp themselves. */
+static int count_registers(CUfunction function)
+{
+    return is_named(function, "follow") && function->module->stamps ? 33 : 30;
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function)
 {
     ENTER();
     int local_bytes = function->twin.signature ? (int)function->twin.signature->local_bytes : 0;
-    *value =
-        attribute == FX_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES ? local_bytes : largest_block(function);
+    switch (attribute) {
+    case FX_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = local_bytes; break;
+    case FX_CU_FUNC_ATTRIBUTE_NUM_REGS: *value = count_registers(function); break;
+    case FX_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+        *value = is_named(function, "large_private") ? 65536 : 0;
+        break;
+    default: *value = largest_block(function);
+    }
     return FX_CUDA_SUCCESS;
 }
 
@@ -107,7 +123,15 @@ static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_co
     stream = is_cooperative ? usable_stream(stream) : usable_in_any_context(stream);
     const fx_signature *declared = function->declared, *expected = function->twin.signature;
     REQUIRE(!function->module->unloaded && function->module->context == stream->context);
-    REQUIRE(expected && declared->param_count == expected->param_count + 1);
+    bool stamps = function->module->stamps;
+    if (!expected && stamps) {
+        enqueue_probe(stream, declared->name, args[0]);
+        return FX_CUDA_SUCCESS;
+    }
+    REQUIRE(expected && declared->param_count == stamps + expected->param_count + 1);
+    REQUIRE(!stamps || declared->params[0].info.bytes == sizeof(fx_ptx_stamp_args));
+    const fx_ptx_stamp_args *stamp_args = stamps ? *args++ : NULL;
+    const fx_param *params = declared->params + stamps;
     REQUIRE(grid.groups[1] <= 65535 && grid.groups[2] <= 65535 && grid.local[2] <= 64);
     REQUIRE(grid.local[0] * grid.local[1] * grid.local[2] <= (size_t)largest_block(function));
     REQUIRE(dynamic_bytes <= (unsigned)function->max_dynamic_bytes);
@@ -119,12 +143,12 @@ static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_co
     char block[FX_MAX_ARG_BYTES];
     memset(block, 0, expected->arg_bytes);
     for (size_t i = 0; i < expected->param_count; i++) {
-        REQUIRE(declared->params[i].info.bytes <= expected->params[i].info.bytes);
-        memcpy(block + expected->params[i].offset, args[i], declared->params[i].info.bytes);
+        REQUIRE(params[i].info.bytes <= expected->params[i].info.bytes);
+        memcpy(block + expected->params[i].offset, args[i], params[i].info.bytes);
     }
     grid.dims = *(const uint32_t *)args[expected->param_count];
-    enqueue(&stream->engine,
-            new_launch(function->twin, grid, block, dynamic_bytes, is_cooperative));
+    enqueue_kernel(stream, new_launch(function->twin, grid, block, dynamic_bytes, is_cooperative),
+                   stamp_args);
     return FX_CUDA_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #define STAND_IN_CUDA_H
 
 #include "cuda_extras.h"
+#include "image/native/ptx_stamps.h"
 #include "stand_in.h"
 
 #define DECLARE(required, name, parameters) EXPORTED CUresult name parameters;
@@ -23,8 +24,10 @@ struct CUctx_st {
 struct CUstream_st {
     engine engine;
     CUcontext context;
-    bool capturing;
-    CUstream next; /* of its context */
+    bool capturing, has_priority;
+    bool is_held;           /* its next launch is timed by events alone */
+    uint64_t probe_time_ns; /* or 0 */
+    CUstream next;          /* of its context */
 };
 
 struct CUevent_st {
@@ -58,5 +61,10 @@ CUstream usable_stream(CUstream stream);
  * needs a current one. */
 CUstream usable_in_any_context(CUstream stream);
 void await_context(CUcontext context);
+
+/* stamps.c: `args` is NULL for a kernel that does not stamp itself. */
+uint64_t stream_time(CUstream stream);
+void enqueue_kernel(CUstream stream, operation *kernel, const fx_ptx_stamp_args *args);
+void enqueue_probe(CUstream stream, const char *name, const uint64_t *args);
 
 #endif

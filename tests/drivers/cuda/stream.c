@@ -72,6 +72,7 @@ typedef struct step {
     operation base;
     struct CUevent_st as_it_was;
     CUevent event;
+    CUstream stream;
 } step;
 
 static bool has_happened(const struct CUevent_st *event)
@@ -88,13 +89,13 @@ static void stamp(operation *recording)
 {
     const step *own = (const step *)recording;
     if (own->event->generation == own->as_it_was.generation)
-        own->event->time_ns = device_time();
+        own->event->time_ns = stream_time(own->stream);
 }
 
 static void enqueue_step(CUstream stream, operation kind, CUevent event)
 {
     step *added = new_operation(sizeof *added);
-    *added = (step){kind, *event, event};
+    *added = (step){kind, *event, event, stream};
     enqueue(&stream->engine, &added->base);
 }
 
@@ -104,6 +105,14 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
     REQUIRE(flags == FX_CU_STREAM_NON_BLOCKING);
     *stream = new_stream(current_context());
     return FX_CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority)
+{
+    CUresult result = cuStreamCreate(stream, flags);
+    if (result == FX_CUDA_SUCCESS)
+        (*stream)->has_priority = priority < 0;
+    return result;
 }
 
 CUresult cuStreamDestroy_v2(CUstream stream)

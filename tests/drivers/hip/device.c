@@ -143,6 +143,7 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
         {hipDeviceAttributePciDomainID, FX_CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID},
         {hipDeviceAttributeMaxSharedMemoryPerBlock, 0, LOCAL_BYTES},
         {hipDeviceAttributeWarpSize, 0, strncmp(target(), "gfx1", 4) == 0 ? 32 : 64},
+        {hipDeviceAttributeMaxThreadsPerMultiProcessor, 0, 2048},
         {hipDeviceAttributeEccEnabled, 0, 0},
         {hipDeviceAttributeClockRate, 0, 2100000},
         {hipDeviceAttributeMemoryClockRate, 0, 1300000},

@@ -89,7 +89,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *found, hipModule_t module, const 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute, hipFunction_t function)
 {
     *value = attribute == HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES ? function->own_bytes : 256;
-    REQUIRE(attribute <= HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    REQUIRE(attribute <= HIP_FUNC_ATTRIBUTE_NUM_REGS);
     return function->twin ? FORWARD(cuFuncGetAttribute, value, (int)attribute, function->twin)
                           : hipSuccess;
 }

@@ -80,13 +80,15 @@ static void wrap(const gpu_target *target, LLVMValueRef body, const fx_signature
     ir_mark_for_inlining(body);
 }
 
-/* No variable may keep a name that a kernel needs, or that PTX does not allow. */
+/* No variable may keep a name that a kernel needs, or that PTX does not allow. The name tells the
+ * runtime whether a second copy of it would do harm; see image/native/ptx_stamps.h. */
 static void number_variables(LLVMModuleRef module)
 {
     size_t count = 0;
     for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
         if (!LLVMIsDeclaration(at) && LLVMGetLinkage(at) != LLVMAppendingLinkage)
-            ir_rename(at, CC_FORMAT("falx$data%zu", count++));
+            ir_rename(at, CC_FORMAT("falx$%s%zu", LLVMIsGlobalConstant(at) ? "constant" : "data",
+                                    count++));
 }
 
 static void lower_instructions(const gpu_target *target, LLVMValueRef function)
