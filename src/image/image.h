@@ -54,6 +54,7 @@ typedef struct fx_image {
     const char *code;      /* followed by a NUL */
     size_t code_size;
     const char *ptx;       /* from which a cubin was assembled in the default way, or NULL */
+    const char *log;       /* of the compiler that has just made it, in the arena; or NULL */
     fx_signature *kernels; /* NULL until a native image has been described */
     size_t kernel_count;
     bool spares_registers; /* PTX is to be assembled so that the device's largest groups run */

@@ -202,6 +202,58 @@ TEST(thousands_may_stay_unread)
     assert_int_equal(value_at(out), LAUNCHES);
 }
 
+/* So many of one shape go through a graph, which has to be made, displaced and destroyed. */
+TEST(repeated_launches_keep_their_arguments_and_never_wait_for_the_device)
+{
+    enum {
+        SHAPES = 18,
+        LAUNCHES = 17
+    };
+    await_stamps();
+    falx_program *program;
+    falx_kernel *store;
+    falx_queue *queue;
+    OK(falx_program_open(NULL, the.device, kernels_path(), NULL, &program));
+    OK(falx_program_get_kernel(program, "store", &store));
+    OK(falx_queue_create(NULL, the.device, 0, &queue));
+    falx_event *event = new_event(FALX_EVENT_PROFILING);
+    int *out = HOST_ARRAY(int, (size_t)SHAPES * LAUNCHES * SHAPES);
+    long graphs = the.stand_in ? the.stand_in->count().graphs : 0;
+    gate *closed = enqueue_device_gate(queue, NULL);
+    for (size_t i = 0; i < (size_t)SHAPES * LAUNCHES; i++)
+        OK(falx_enqueue_kernel(queue, store, GROUPS(1, 1 + i / LAUNCHES),
+                               ARGS(PTR(out + i * SHAPES), INT((int64_t)i)), SIGNAL(event)));
+    if (the.stand_in)
+        ASSERT_ORDERED(graphs + 1, the.stand_in->count().graphs);
+    falx_queue_release(queue);
+    falx_program_release(program);
+    open_gate(closed);
+    assert_int_equal(timing_of(event).method, FALX_TIMING_KERNEL_STAMPS);
+    for (size_t i = 0; i < (size_t)SHAPES * LAUNCHES; i++)
+        assert_int_equal(out[i * SHAPES + i / LAUNCHES], i);
+    if (the.stand_in)
+        assert_int_equal(the.stand_in->count().graphs, graphs);
+}
+
+TEST(a_graph_may_outlive_its_program)
+{
+    await_stamps();
+    falx_event *event = new_event(FALX_EVENT_PROFILING);
+    int *out = HOST_ARRAY(int, 1);
+    for (int round = 0; round < 20; round++) {
+        falx_program *program;
+        falx_kernel *found;
+        OK(falx_program_open(NULL, the.device, kernels_path(), NULL, &program));
+        OK(falx_program_get_kernel(program, round % 2 ? "add" : "store", &found));
+        for (int i = 0; i < 20; i++)
+            OK(falx_enqueue_kernel(the.queue, found, ITEMS(1), ARGS(PTR(out), INT(3)),
+                                   SIGNAL(event)));
+        falx_program_release(program);
+        OK(falx_event_wait(event));
+        assert_int_equal(*out, round % 2 ? 63 : 3);
+    }
+}
+
 /* Anchors from its start are gone by its end. */
 TEST(a_long_kernel_keeps_its_place_between_tags)
 {
@@ -221,9 +273,9 @@ TEST(a_long_kernel_keeps_its_place_between_tags)
 TEST(stamps_keep_their_order_after_a_long_pause)
 {
     await_stamps();
-    if (the.stand_in)
-        the.stand_in->step_clock(3600 * SECOND);
     sleep_ns(4200 * MILLISECOND);
+    if (the.stand_in)
+        the.stand_in->step_clock(3600 * SECOND + 100 * MICROSECOND);
     await_stamps();
     stamps_of_every_kind_keep_their_order(NULL);
 }
@@ -318,6 +370,8 @@ int main(void)
         CASE(a_launch_that_was_displaced_does_not_stamp_for_a_later_one),
         CASE(an_event_that_is_signalled_again_has_its_latest_launch),
         CASE(thousands_may_stay_unread),
+        CASE(repeated_launches_keep_their_arguments_and_never_wait_for_the_device),
+        CASE(a_graph_may_outlive_its_program),
         CASE(a_long_kernel_keeps_its_place_between_tags),
         CASE(a_kernel_that_would_need_more_registers_has_the_launch_taken_out),
         CASE(a_kernel_ends_with_its_last_work_item_whichever_that_is),

@@ -24,6 +24,12 @@ _Static_assert(sizeof(CUmemLocation) == 8 && offsetof(CUmemLocation, id) == 4, "
 _Static_assert(sizeof(CUdevResource) == sizeof(struct fx_cuda_resource), "resource size");
 _Static_assert(offsetof(CUdevResource, sm.smCount) == offsetof(struct fx_cuda_resource, sm_count),
                "resource layout");
+_Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == sizeof(struct fx_cuda_node_params) &&
+                   offsetof(CUDA_KERNEL_NODE_PARAMS, sharedMemBytes) ==
+                       offsetof(struct fx_cuda_node_params, sharedMemBytes) &&
+                   offsetof(CUDA_KERNEL_NODE_PARAMS, extra) ==
+                       offsetof(struct fx_cuda_node_params, extra),
+               "node layout");
 
 int main(void)
 {

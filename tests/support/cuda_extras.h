@@ -7,7 +7,6 @@
 #ifndef CUDA_VERSION
 typedef struct CUgreenCtx_st *CUgreenCtx;
 typedef struct CUdevResourceDesc_st *CUdevResourceDesc;
-typedef struct CUgraph_st *CUgraph;
 #endif
 
 // clang-format off

@@ -15,6 +15,10 @@ typedef struct CUstream_st *CUstream;
 typedef struct CUevent_st *CUevent;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
+typedef struct CUgraph_st *CUgraph;
+typedef struct CUgraphNode_st *CUgraphNode;
+typedef struct CUgraphExec_st *CUgraphExec;
+typedef struct fx_cuda_node_params CUDA_KERNEL_NODE_PARAMS;
 typedef struct nvrtc_program *nvrtcProgram;
 typedef struct {
     char bytes[16];
@@ -30,6 +34,13 @@ struct fx_cuda_resource {
     unsigned char internal[92];
     unsigned sm_count;
     unsigned char rest[44];
+};
+
+struct fx_cuda_node_params {
+    CUfunction func;
+    unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
+    void **kernelParams, **extra;
+    void *kern, *ctx;
 };
 
 #define FX_CUDA_CONSTANTS(X)                                                                       \
@@ -135,7 +146,8 @@ enum {
     FX_CUDA_PER_THREAD_STREAM = 2
 };
 
-/* X(required, exported name, parameters). The required ones are all in CUDA 12.0. */
+/* X(required, exported name, parameters). The required ones are all in CUDA 12.0, as are those for
+ * graphs, which falx takes as a group. */
 // clang-format off
 #define FX_CUDA_FUNCTIONS(X)                                                                       \
     X(1, cuInit, (unsigned))                                                                       \
@@ -185,6 +197,15 @@ enum {
                           unsigned, CUstream, void **, void **))                                   \
     X(1, cuLaunchCooperativeKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, \
                                      unsigned, unsigned, CUstream, void **))                       \
+    X(0, cuGraphCreate, (CUgraph *, unsigned))                                                     \
+    X(0, cuGraphAddKernelNode_v2, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,            \
+                                   const CUDA_KERNEL_NODE_PARAMS *))                               \
+    X(0, cuGraphInstantiateWithFlags, (CUgraphExec *, CUgraph, unsigned long long))                \
+    X(0, cuGraphExecKernelNodeSetParams_v2, (CUgraphExec, CUgraphNode,                             \
+                                             const CUDA_KERNEL_NODE_PARAMS *))                     \
+    X(0, cuGraphLaunch, (CUgraphExec, CUstream))                                                   \
+    X(0, cuGraphExecDestroy, (CUgraphExec))                                                        \
+    X(0, cuGraphDestroy, (CUgraph))                                                                \
     X(1, cuStreamCreate, (CUstream *, unsigned))                                                   \
     X(0, cuStreamCreateWithPriority, (CUstream *, unsigned, int))                                  \
     X(1, cuStreamDestroy_v2, (CUstream))                                                           \

@@ -5,6 +5,7 @@
 #include "backend/backend.h"
 #include "backend/cuda/api.h"
 #include "base/threads/lifecycle.h"
+#include "image/native/ptx_stamps.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,7 @@ extern int fx_cuda_version; /* 13000 for 13.0 */
 
 typedef struct fx_cuda_timer fx_cuda_timer; /* timing.h has both */
 typedef struct fx_cuda_cells fx_cuda_cells;
+typedef struct fx_cuda_graphs fx_cuda_graphs;
 
 struct fx_native_context {
     CUcontext handle;
@@ -46,6 +48,7 @@ typedef struct fx_cuda_needs {
 
 struct fx_function {
     fx_module *module;
+    uint64_t id; /* never used again */
     CUfunction handle;
     _Atomic(CUfunction) stamping; /* or NULL */
     const fx_signature *signature;
@@ -57,13 +60,15 @@ struct fx_stream {
     CUstream handle;
     uint64_t id; /* never used again */
     bool owned;
+    fx_cuda_graphs *graphs; /* or NULL */
 };
 
 /* A value of the timer that kernels read. */
 typedef struct fx_cuda_reading {
+    bool is_known;
     uint64_t ns;
     double variance; /* of its error */
-    uint64_t tie; /* the number of the newest that it has been checked against; 0 if it is none */
+    uint64_t tie;    /* the number of the newest that it has been checked against, or 0 */
 } fx_cuda_reading;
 
 /* Where the time of a marker's latest recording comes from. */
@@ -170,13 +175,20 @@ falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_si
  * launches the stamping version if it gets that one's first argument. */
 falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunction *found,
                             fx_cuda_needs *needs);
-falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch, void *stamp_args);
+falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps);
+
+/* ---- cached_graphs.c ---- */
+
+/* False if the stream has no graph for it, or none yet. Otherwise `status` is the launch's. */
+bool fx_cuda_launch_cached(fx_stream *stream, uint64_t function_id,
+                           const CUDA_KERNEL_NODE_PARAMS *params, falx_status *status);
+void fx_cuda_drop_graphs(fx_stream *stream);
 
 /* ---- stamping.c, timed_launch.c and elapsed.c ---- */
 
 void fx_cuda_function_prepare_timing(fx_function *function);
 /* Needs a scope where a launch does. */
-falx_status fx_cuda_launch_timed(const fx_stream *stream, const fx_launch *launch, fx_marker *start,
+falx_status fx_cuda_launch_timed(fx_stream *stream, const fx_launch *launch, fx_marker *start,
                                  fx_marker *end);
 falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns);
 bool fx_cuda_marker_timing(const fx_marker *end, falx_timing *timing);

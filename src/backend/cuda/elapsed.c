@@ -1,10 +1,16 @@
 /* The time between two markers, of which each is an event or a kernel's own stamp. */
 #include "backend/cuda/timing.h"
 
-falx_status fx_cuda_events_apart(CUevent from, CUevent to, double *ns)
+#include "base/threads/host_clock.h"
+
+falx_status fx_cuda_events_apart(const fx_native_context *context, CUevent from, CUevent to,
+                                 double *ns)
 {
     float milliseconds = 0;
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter_relaxed(context->handle, &scope));
     CUresult result = fx_cuda.cuEventElapsedTime(&milliseconds, from, to);
+    fx_cuda_leave(&scope, FALX_OK);
     *ns = (double)milliseconds * (double)FX_MILLISECOND;
     return result == FX_CUDA_ERROR_NOT_READY ? FALX_ERROR_TIMEOUT
                                              : fx_cuda_check(result, "cuEventElapsedTime");
@@ -13,8 +19,8 @@ falx_status fx_cuda_events_apart(CUevent from, CUevent to, double *ns)
 static fx_cuda_reading advance(fx_cuda_reading from, double ns)
 {
     double rounding = ns * 0x1p-25; /* of the driver's float */
-    return (fx_cuda_reading){from.ns + (uint64_t)(int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5),
-                             from.variance + rounding * rounding, from.tie};
+    return (fx_cuda_reading){true, from.ns + (uint64_t)(int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5),
+                             from.variance + rounding * rounding};
 }
 
 /* An event takes its reading from the newest tie, unless an earlier event has given it a better. */
@@ -24,25 +30,22 @@ static falx_status read_event(fx_cuda_timer *timer, fx_marker *marker)
     if (own->tie == timer->at_tie.tie)
         return FALX_OK;
     double ns;
-    FX_TRY(fx_cuda_events_apart(timer->tie, marker->handle, &ns));
+    FX_TRY(fx_cuda_events_apart(timer->context, timer->tie, marker->handle, &ns));
     fx_cuda_reading tied = advance(timer->at_tie, ns + marker->origin.shift_ns);
-    if (own->tie == 0 || tied.variance < own->variance)
+    if (!own->is_known || tied.variance < own->variance)
         *own = tied;
-    own->tie = tied.tie;
+    own->tie = timer->at_tie.tie;
     return FALX_OK;
 }
 
-static falx_status check_completed(fx_cuda_timer *timer, const fx_marker *end)
+static falx_status check_completed(fx_cuda_timer *timer, fx_marker *end)
 {
     const fx_cuda_cells *cells = end->cells;
     fx_cuda_progress *known = &timer->progress[cells->stream % FX_COUNT(timer->progress)];
     if (known->stream == cells->stream && known->ticket >= cells->ticket)
         return FALX_OK;
-    CUresult result =
-        end->origin.has_completed ? FX_CUDA_SUCCESS : fx_cuda.cuEventQuery(end->handle);
-    if (result == FX_CUDA_ERROR_NOT_READY)
-        return FALX_ERROR_TIMEOUT;
-    FX_TRY(fx_cuda_check(result, "waiting for the GPU"));
+    if (!end->origin.has_completed)
+        FX_TRY(fx_cuda_marker_sync(end, FX_NO_WAIT));
     *known = (fx_cuda_progress){cells->stream, cells->ticket};
     return FALX_OK;
 }
@@ -51,11 +54,11 @@ static falx_status check_completed(fx_cuda_timer *timer, const fx_marker *end)
  * cells go back to the pool, so that an event which is kept holds none. */
 static falx_status read_stamp(fx_cuda_timer *timer, fx_marker *marker)
 {
-    if (marker->origin.reading.tie != 0)
+    if (marker->origin.reading.is_known)
         return FALX_OK;
     fx_marker *end = marker->origin.stamped_with;
     fx_cuda_cells *cells = end->cells;
-    fx_cuda_reading stamp = {.tie = timer->at_tie.tie};
+    fx_cuda_reading stamp = {.is_known = true};
     if (!fx_cuda_cells_read_start(cells, &stamp.ns)) {
         FX_TRY(check_completed(timer, end));
         if (!fx_cuda_cells_read_start(cells, &stamp.ns))
@@ -82,7 +85,7 @@ static falx_status read_timer(fx_cuda_timer *timer, fx_marker *marker)
 
 static falx_status compare_events(const fx_marker *from, const fx_marker *to, double *ns)
 {
-    FX_TRY(fx_cuda_events_apart(from->handle, to->handle, ns));
+    FX_TRY(fx_cuda_events_apart(from->context, from->handle, to->handle, ns));
     *ns += to->origin.shift_ns - from->origin.shift_ns;
     return FALX_OK;
 }
@@ -98,7 +101,7 @@ static falx_status compare_with_timer(fx_cuda_timer *timer, fx_marker *from, fx_
     if (!from->origin.stamped_with && !to->origin.stamped_with) {
         FX_TRY(compare_events(from, to, ns));
         fx_cuda_reading handed = advance(*known, *ns);
-        if (other->tie == 0 || handed.variance < other->variance)
+        if (!other->is_known || handed.variance < other->variance)
             *other = handed;
         return FALX_OK;
     }
@@ -112,14 +115,12 @@ static falx_status compare_with_timer(fx_cuda_timer *timer, fx_marker *from, fx_
 falx_status fx_cuda_marker_elapsed(fx_marker *from, fx_marker *to, double *ns)
 {
     fx_cuda_timer *timer = atomic_load(&from->context->timer);
-    fx_cuda_scope scope;
-    FX_TRY(fx_cuda_enter_relaxed(from->context->handle, &scope));
     if (!timer || timer->used_ns == 0)
-        return fx_cuda_leave(&scope, compare_events(from, to, ns));
+        return compare_events(from, to, ns);
     fx_lock(&timer->lock);
     falx_status status = compare_with_timer(timer, from, to, ns);
     fx_unlock(&timer->lock);
-    return fx_cuda_leave(&scope, status);
+    return status;
 }
 
 bool fx_cuda_marker_timing(const fx_marker *end, falx_timing *timing)

@@ -26,10 +26,11 @@ falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunc
 falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signature,
                                   fx_function **function, fx_function_limits *limits)
 {
+    static _Atomic uint64_t functions;
     *function = fx_arena_array(&module->functions, 1, sizeof **function);
     if (!*function)
         return FX_NO_MEMORY("a kernel");
-    **function = (fx_function){.module = module, .signature = signature};
+    **function = (fx_function){.module = module, .id = ++functions, .signature = signature};
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter_relaxed(module->context->handle, &scope));
     fx_cuda_needs *needs = &(*function)->needs;
@@ -59,28 +60,42 @@ falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_si
     return FALX_OK;
 }
 
-falx_status fx_cuda_launch(CUstream stream, const fx_launch *launch, void *stamp_args)
+/* Only a small launch that stamps itself goes through a graph, which costs the device more. */
+static falx_status issue(fx_stream *stream, const fx_launch *launch, CUfunction handle, void **args,
+                         bool may_use_graph)
 {
-    const fx_function *function = launch->function;
-    const fx_signature *signature = function->signature;
-    void *all[FX_MAX_PARAMS + 2], **args = all + 1;
-    all[0] = stamp_args;
-    for (size_t i = 0; i < signature->param_count; i++)
-        args[i] = (char *)launch->args + signature->params[i].offset;
-    /* Only kernels from falx-cc have this last parameter; the driver reads no more than it needs.
-     */
-    args[signature->param_count] = (void *)&launch->dims;
-    CUfunction handle = stamp_args ? atomic_load(&function->stamping) : function->handle;
-    args = stamp_args ? all : args;
-
     unsigned x = (unsigned)launch->groups[0], local_x = (unsigned)launch->local[0];
     unsigned y = (unsigned)launch->groups[1], local_y = (unsigned)launch->local[1];
     unsigned z = (unsigned)launch->groups[2], local_z = (unsigned)launch->local[2];
     unsigned bytes = (unsigned)launch->local_bytes;
-    falx_status status = launch->resident ? FX_CUDA(cuLaunchCooperativeKernel, handle, x, y, z,
-                                                    local_x, local_y, local_z, bytes, stream, args)
-                                          : FX_CUDA(cuLaunchKernel, handle, x, y, z, local_x,
-                                                    local_y, local_z, bytes, stream, args, NULL);
+    falx_status status;
+    if (launch->resident)
+        return FX_CUDA(cuLaunchCooperativeKernel, handle, x, y, z, local_x, local_y, local_z, bytes,
+                       stream->handle, args);
+    if (may_use_graph &&
+        fx_cuda_launch_cached(
+            stream, launch->function->id,
+            &(CUDA_KERNEL_NODE_PARAMS){handle, x, y, z, local_x, local_y, local_z, bytes, args},
+            &status))
+        return status;
+    return FX_CUDA(cuLaunchKernel, handle, x, y, z, local_x, local_y, local_z, bytes,
+                   stream->handle, args, NULL);
+}
+
+falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps)
+{
+    const fx_function *function = launch->function;
+    const fx_signature *signature = function->signature;
+    void *all[FX_MAX_PARAMS + 2], **own = all + 1;
+    all[0] = stamps;
+    for (size_t i = 0; i < signature->param_count; i++)
+        own[i] = (char *)launch->args + signature->params[i].offset;
+    /* Only kernels from falx-cc have this last parameter; the driver reads no more than it needs.
+     */
+    own[signature->param_count] = (void *)&launch->dims;
+    falx_status status =
+        stamps ? issue(stream, launch, atomic_load(&function->stamping), all, stamps->stamps_end)
+               : issue(stream, launch, function->handle, own, false);
     if (status != FALX_OK)
         fx_set_error("kernel '%s': %s", signature->name, falx_last_error());
     return status;

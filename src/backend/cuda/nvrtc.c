@@ -150,18 +150,18 @@ static falx_status compile(nvrtcProgram program, const char **options, size_t op
 {
     char *log, *ptx, *cubin;
     size_t log_size, ptx_size, cubin_size;
-    if (nvrtc.nvrtcCompileProgram(program, (int)option_count, options) != FX_NVRTC_SUCCESS) {
-        FX_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, arena, &log,
-                     &log_size));
-        fx_buffer text = {.data = log, .size = strlen(log)};
-        fx_buffer_trim_end(&text);
+    nvrtcResult result = nvrtc.nvrtcCompileProgram(program, (int)option_count, options);
+    FX_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, arena, &log,
+                 &log_size));
+    fx_buffer_trim_end(&(fx_buffer){.data = log, .size = strlen(log)});
+    if (result != FX_NVRTC_SUCCESS)
         return FX_FAIL(FALX_ERROR_BUILD, "%s", *log ? log : "NVRTC failed without a log");
-    }
     FX_TRY(fetch(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, arena, &ptx, &ptx_size));
     FX_TRY(
         fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, arena, &cubin, &cubin_size));
     *image = cubin_size > 0 ? (fx_image){FX_IMAGE_CUBIN, "", .code = cubin, .code_size = cubin_size}
                             : (fx_image){FX_IMAGE_PTX, "", .code = ptx, .code_size = strlen(ptx)};
+    image->log = log;
     image->ptx = steers_assembler(options, option_count) ? NULL : ptx;
     return fx_ptx_describe(arena, ptx, strlen(ptx), image);
 }

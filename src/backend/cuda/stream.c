@@ -36,6 +36,7 @@ falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **create
 
 void fx_cuda_stream_destroy(fx_stream *stream)
 {
+    fx_cuda_drop_graphs(stream);
     /* This call needs no current context, and a release must not touch the last error. */
     if (stream->owned && fx_driver_enter() == FALX_OK) {
         fx_cuda.cuStreamDestroy_v2(stream->handle);
@@ -82,11 +83,11 @@ falx_status fx_cuda_stream_check(fx_stream *stream)
     return FALX_OK;
 }
 
-static falx_status issue(const fx_stream *target, const fx_work *work)
+static falx_status issue(fx_stream *target, const fx_work *work)
 {
     CUstream stream = target->handle;
     switch (work->kind) {
-    case FX_WORK_LAUNCH: return fx_cuda_launch(stream, &work->launch, NULL);
+    case FX_WORK_LAUNCH: return fx_cuda_launch(target, &work->launch, NULL);
     case FX_WORK_COPY: return fx_cuda_copy(stream, &work->copy);
     case FX_WORK_FILL: return fx_cuda_fill(stream, &work->fill);
     case FX_WORK_PREFETCH: return fx_cuda_prefetch(target, &work->prefetch);
@@ -94,7 +95,7 @@ static falx_status issue(const fx_stream *target, const fx_work *work)
     }
 }
 
-static inline falx_status submit(const fx_stream *stream, const fx_work *work, fx_marker *start,
+static inline falx_status submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end)
 {
     if (start && work->kind == FX_WORK_LAUNCH)

@@ -71,7 +71,8 @@ static falx_status pass(fx_cuda_timer *timer, uint64_t deadline, passage *seen)
         return FX_FAIL(FALX_ERROR_DRIVER, "a kernel's stamp did not reach the host");
     seen->end_ns = fx_cuda_cells_read_end(&timer->cells, timer->probe_cells);
     for (size_t i = 0; i < FX_COUNT(timer->around); i++)
-        FX_TRY(fx_cuda_events_apart(timer->origin, timer->around[i], &seen->events_ns[i]));
+        FX_TRY(fx_cuda_events_apart(timer->context, timer->origin, timer->around[i],
+                                    &seen->events_ns[i]));
     return FALX_OK;
 }
 
@@ -122,8 +123,8 @@ static falx_status conclude(fx_cuda_timer *timer, const passage *passages)
     CUevent displaced = timer->tie;
     timer->tie = timer->origin;
     timer->origin = displaced;
-    timer->at_tie =
-        (fx_cuda_reading){base + (uint64_t)(int64_t)origin, doubt * doubt, timer->at_tie.tie + 1};
+    timer->at_tie = (fx_cuda_reading){true, base + (uint64_t)(int64_t)origin, doubt * doubt,
+                                      timer->at_tie.tie + 1};
     timer->is_doubted = doubt > (double)FX_CUDA_DOUBT_NS;
     return FALX_OK;
 }

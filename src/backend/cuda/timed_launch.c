@@ -39,13 +39,13 @@ static bool may_stamp_end(const fx_cuda_timer *timer, const fx_launch *launch)
            timer->most_stamping_warps / warps;
 }
 
-static falx_status launch_stamping(fx_cuda_timer *timer, const fx_stream *stream,
-                                   const fx_launch *launch, fx_marker *start, fx_marker *end)
+static falx_status launch_stamping(fx_cuda_timer *timer, fx_stream *stream, const fx_launch *launch,
+                                   fx_marker *start, fx_marker *end)
 {
     fx_cuda_cells *cells = end->cells;
     bool stamps_end = may_stamp_end(timer, launch);
     fx_ptx_stamp_args args = fx_cuda_cells_args(cells, ++timer->tickets, stamps_end);
-    FX_TRY(fx_cuda_launch(stream->handle, launch, &args));
+    FX_TRY(fx_cuda_launch(stream, launch, &args));
     cells->stream = stream->id;
     cells->ticket = args.ticket;
     cells->stamps_end = stamps_end;
@@ -63,17 +63,17 @@ static falx_status launch_stamping(fx_cuda_timer *timer, const fx_stream *stream
     return status;
 }
 
-static falx_status launch_between_events(const fx_stream *stream, const fx_launch *launch,
+static falx_status launch_between_events(fx_stream *stream, const fx_launch *launch,
                                          fx_marker *start, fx_marker *end)
 {
     FX_TRY(fx_cuda_record(start, stream->handle));
-    FX_TRY(fx_cuda_launch(stream->handle, launch, NULL));
+    FX_TRY(fx_cuda_launch(stream, launch, NULL));
     return fx_cuda_record(end, stream->handle);
 }
 
 /* What events add to a kernel is constant only if the device need not wait for the host. */
-static falx_status launch_held(fx_cuda_timer *timer, const fx_stream *stream,
-                               const fx_launch *launch, fx_marker *start, fx_marker *end)
+static falx_status launch_held(fx_cuda_timer *timer, fx_stream *stream, const fx_launch *launch,
+                               fx_marker *start, fx_marker *end)
 {
     uint64_t hold;
     FX_TRY(fx_cuda_hold(&timer->probes, stream->handle, &hold));
@@ -85,11 +85,11 @@ static falx_status launch_held(fx_cuda_timer *timer, const fx_stream *stream,
     return status;
 }
 
-falx_status fx_cuda_launch_timed(const fx_stream *stream, const fx_launch *launch, fx_marker *start,
+falx_status fx_cuda_launch_timed(fx_stream *stream, const fx_launch *launch, fx_marker *start,
                                  fx_marker *end)
 {
     fx_cuda_timer *timer = atomic_load(&stream->context->timer);
-    if (!timer || !fx_cuda_timer_is_ready(stream->context, timer))
+    if (!timer || !fx_cuda_timer_is_ready(timer))
         return launch_between_events(stream, launch, start, end);
     return atomic_load(&launch->function->stamping) && provide(timer, stream, end)
                ? launch_stamping(timer, stream, launch, start, end)

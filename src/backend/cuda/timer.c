@@ -18,7 +18,7 @@ falx_status fx_cuda_timer_open(fx_native_context *context)
     if (!timer)
         return FX_NO_MEMORY("a timer");
     size_t sm_count = context->device->info.num_compute_units;
-    *timer = (fx_cuda_timer){.cells.rows = sm_count,
+    *timer = (fx_cuda_timer){context, .cells.rows = sm_count,
                              .most_stamping_warps = sm_count * items / FX_CUDA_WARP,
                              .lock = FX_MUTEX(TIMER)};
     falx_status status = fx_cuda_probes_load(&timer->probes, sm_count);
@@ -37,8 +37,10 @@ static bool is_recent(fx_cuda_timer *timer, uint64_t now)
     return used != 0 && now < used + FX_CUDA_TIE_IDLE_NS;
 }
 
-static void renew_tie(fx_native_context *context, fx_cuda_timer *timer, uint64_t began)
+static void renew_tie(fx_cuda_timer *timer)
 {
+    const fx_native_context *context = timer->context;
+    uint64_t began = fx_now();
     fx_message saved;
     fx_error_save(&saved);
     fx_cuda_scope scope;
@@ -59,13 +61,13 @@ static void renew_tie(fx_native_context *context, fx_cuda_timer *timer, uint64_t
     fx_error_restore(&saved, FALX_OK);
 }
 
-bool fx_cuda_timer_is_ready(fx_native_context *context, fx_cuda_timer *timer)
+bool fx_cuda_timer_is_ready(fx_cuda_timer *timer)
 {
     uint64_t now = fx_now();
     if ((!is_recent(timer, now) || timer->is_doubted) && now >= timer->retry_at) {
         fx_lock(&timer->lock);
         if (now >= timer->retry_at)
-            renew_tie(context, timer, fx_now());
+            renew_tie(timer);
         fx_unlock(&timer->lock);
     }
     if (!is_recent(timer, now))

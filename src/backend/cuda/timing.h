@@ -6,7 +6,6 @@
 #include "backend/cuda/cuda_backend.h"
 #include "base/support/tuning.h"
 #include "base/threads/lock.h"
-#include "image/native/ptx_stamps.h"
 
 enum {
     FX_CUDA_WARP = 32
@@ -72,6 +71,7 @@ typedef struct fx_cuda_progress {
 } fx_cuda_progress;
 
 struct fx_cuda_timer {
+    fx_native_context *context;
     fx_cuda_probes probes;
     fx_cuda_cell_pool cells;
     size_t most_stamping_warps;
@@ -101,13 +101,14 @@ struct fx_cuda_timer {
 /* Inside a relaxed scope, in a call that may wait for the device. */
 falx_status fx_cuda_timer_open(fx_native_context *context);
 /* Whether a launch can now be timed by more than its events. It may take a moment to find out. */
-bool fx_cuda_timer_is_ready(fx_native_context *context, fx_cuda_timer *timer);
+bool fx_cuda_timer_is_ready(fx_cuda_timer *timer);
 /* With the lock held, inside a relaxed scope. FALX_ERROR_TIMEOUT if the device is too busy. */
 falx_status fx_cuda_tie(fx_cuda_timer *timer);
 
 /* ---- elapsed.c ---- */
 
-/* Inside a relaxed scope. FALX_ERROR_TIMEOUT if one has not completed. */
-falx_status fx_cuda_events_apart(CUevent from, CUevent to, double *ns);
+/* FALX_ERROR_TIMEOUT if one has not completed. */
+falx_status fx_cuda_events_apart(const fx_native_context *context, CUevent from, CUevent to,
+                                 double *ns);
 
 #endif

@@ -130,6 +130,9 @@
 #define FX_CUDA_TIE_PAUSE_NS FX_SECOND
 /* After a try that fails, the pause is so many times as long as it took. */
 #define FX_CUDA_TIE_RETRY_FACTOR 20
+/* Of a stream. Making one takes as long as they save in so many launches. */
+#define FX_CUDA_CACHED_GRAPHS 16
+#define FX_CUDA_LAUNCHES_BEFORE_GRAPH 16
 
 /* ---- level_zero ---- */
 

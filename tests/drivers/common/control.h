@@ -20,6 +20,7 @@ typedef struct stand_in_counts {
     long left_behind;                                     /* in Level Zero's destroyed contexts */
     long patterns; /* of fills, which Level Zero's lists keep */
     long prefetched_bytes;
+    long graphs; /* alive, on CUDA */
     long probes; /* launches of falx's own kernels, on CUDA */
 } stand_in_counts;
 

@@ -124,8 +124,8 @@ static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_co
     const fx_signature *declared = function->declared, *expected = function->twin.signature;
     REQUIRE(!function->module->unloaded && function->module->context == stream->context);
     bool stamps = function->module->stamps;
-    if (!expected && stamps) {
-        enqueue_probe(stream, declared->name, args[0]);
+    if (!expected) {
+        enqueue_probe(stream, declared->name, args);
         return FX_CUDA_SUCCESS;
     }
     REQUIRE(expected && declared->param_count == stamps + expected->param_count + 1);

@@ -88,17 +88,15 @@ typedef struct holding {
     operation base;
     CUstream stream;
     const uint64_t *flag;
-    uint64_t awaited;
+    uint64_t awaited, limit_ns;
 } holding;
 
 static void await_flag(operation *base)
 {
     const holding *own = (const holding *)base;
-    uint64_t deadline = fx_deadline(60 * FX_SECOND);
-    while (__atomic_load_n(own->flag, __ATOMIC_ACQUIRE) < own->awaited) {
-        REQUIRE(fx_now() < deadline);
+    uint64_t deadline = fx_deadline(own->limit_ns);
+    while (__atomic_load_n(own->flag, __ATOMIC_ACQUIRE) < own->awaited && fx_now() < deadline)
         sched_yield();
-    }
 }
 
 static void end_hold(operation *base)
@@ -107,20 +105,29 @@ static void end_hold(operation *base)
     stream->probe_time_ns = stream->has_priority ? device_time() : 0;
 }
 
-void enqueue_probe(CUstream stream, const char *name, const uint64_t *args)
+static void enqueue_hold(CUstream stream, uint64_t flag, uint64_t awaited, uint64_t limit_ns)
 {
+    holding *added = new_operation(sizeof *added);
+    *added = (holding){
+        {.run = await_flag, .finish = end_hold}, stream, word_at(flag), awaited, limit_ns};
+    enqueue(&stream->engine, &added->base);
+    stream->is_held = true;
+}
+
+void enqueue_probe(CUstream stream, const char *name, void *const *args)
+{
+    const uint64_t *first = args[0];
     counts.probes++;
     if (strcmp(name, "falx_hold") == 0) {
-        holding *added = new_operation(sizeof *added);
-        *added =
-            (holding){{.run = await_flag, .finish = end_hold}, stream, word_at(args[0]), args[1]};
-        enqueue(&stream->engine, &added->base);
-        stream->is_held = true;
+        /* Far longer than it asks for, as the tests' host may be slow. */
+        enqueue_hold(stream, first[0], first[1], 60 * FX_SECOND);
+    } else if (strcmp(name, "falx_bench_hold") == 0) {
+        enqueue_hold(stream, *first, 1, *(const uint64_t *)args[1]);
     } else if (strcmp(name, "falx_find_step") == 0) {
         uint64_t step = (uint64_t)setting("STAND_IN_CUDA_TIMER_STEP", 32);
-        enqueue(&stream->engine, new_fill(word_at(args[0]), &step, sizeof step, sizeof step, 1));
+        enqueue(&stream->engine, new_fill(word_at(*first), &step, sizeof step, sizeof step, 1));
     } else {
-        REQUIRE(strcmp(name, args ? "falx_stamping_nothing" : "falx_nothing") == 0);
-        enqueue_kernel(stream, NULL, (const fx_ptx_stamp_args *)args);
+        REQUIRE(strstr(name, "_nothing"));
+        enqueue_kernel(stream, NULL, strcmp(name, "falx_stamping_nothing") == 0 ? args[0] : NULL);
     }
 }

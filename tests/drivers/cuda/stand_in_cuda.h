@@ -65,6 +65,6 @@ void await_context(CUcontext context);
 /* stamps.c: `args` is NULL for a kernel that does not stamp itself. */
 uint64_t stream_time(CUstream stream);
 void enqueue_kernel(CUstream stream, operation *kernel, const fx_ptx_stamp_args *args);
-void enqueue_probe(CUstream stream, const char *name, const uint64_t *args);
+void enqueue_probe(CUstream stream, const char *name, void *const *args);
 
 #endif
