@@ -149,6 +149,9 @@ run_in(${program} own intel opencl level-zero-gpus two-nodes)
 test_program(trace/contents.c test_fixture falx::falx "${FALX_JANSSON_LIBRARY}")
 target_include_directories(${program} SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")
 run_in(${program} own cuda hip opencl-gpu level-zero)
+add_library(stand_in_profiler MODULE trace/profiler.c)
+test_program(trace/nvtx.c test_fixture falx::falx)
+run_test(${program} COMMAND ${program} ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:stand_in_profiler>)
 
 # It is enough that these compile.
 set(declarations declarations/hip.c declarations/hwloc.c declarations/level_zero.c

@@ -42,6 +42,7 @@ typedef struct falx_queue falx_queue;
 typedef struct falx_event falx_event;
 typedef struct falx_program falx_program;
 typedef struct falx_kernel falx_kernel;
+typedef struct falx_annotation falx_annotation;
 
 /* ---- Errors ---- */
 
@@ -405,6 +406,9 @@ falx_status falx_program_load(falx_context *context, falx_device *device, const 
 /* Either of the above from a file: .cl, .cu and .hip are source. */
 falx_status falx_program_open(falx_context *context, falx_device *device, const char *path,
                               const char *options, falx_program **program);
+/* What the compiler said of a build that succeeded, such as its warnings, also if the result came
+ * from the cache. It is never NULL, and lives as long as the program. */
+const char *falx_program_build_log(const falx_program *program);
 /* A kernel lives as long as its program. A NULL name takes the only kernel. */
 falx_status falx_program_get_kernel(falx_program *program, const char *name, falx_kernel **kernel);
 falx_kernel *falx_program_kernel_at(falx_program *program, size_t index); /* or NULL */
@@ -605,6 +609,12 @@ falx_status falx_enqueue_parallel_for(falx_queue *queue, size_t count,
 falx_status falx_trace_start(const char *path);
 /* Waits up to two seconds for unfinished commands. FALX_ERROR_IO if the file ends early. */
 falx_status falx_trace_stop(void);
+/* The queue's work between these two is a named range in the trace, and for NVTX if a profiler
+ * listens. In a trace each is a tag. With neither they do nothing, and the annotation is NULL.
+ * Ranges may nest or overlap. The second frees the annotation, even if it fails. */
+falx_status falx_annotation_begin(falx_queue *queue, const char *name,
+                                  falx_annotation **annotation);
+falx_status falx_annotation_end(falx_annotation *annotation);
 
 #pragma GCC visibility pop
 

@@ -122,6 +122,7 @@
 #include "sycl/ext/reusable_events.hpp"
 #include "sycl/ext/sub_group_mask.hpp"
 #include "sycl/ext/tex_cache_read.hpp"
+#include "sycl/ext/timing.hpp"
 #include "sycl/ext/work_item_queries.hpp"
 
 /* Last, so that the compiler does not try these templates for the layer's own operators. */

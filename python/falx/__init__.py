@@ -2,6 +2,7 @@
 
 # Nothing else is imported, so that this takes about a millisecond.
 from ._falx import (
+    Annotation,
     ArgumentError,
     Array,
     BuildError,
@@ -26,6 +27,7 @@ from ._falx import (
     RangeError,
     Timer,
     Times,
+    Timing,
     WaitTimeoutError,
     __version__,
     device,
@@ -39,7 +41,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from os import PathLike
 
+    from ._accumulator import AccumulatingTimer
+    from ._bench import Measurement, bench
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in ("AccumulatingTimer", "Measurement", "bench"):
+            raise AttributeError(f"module 'falx' has no attribute {name!r}")
+        from . import _accumulator, _bench
+
+        return getattr(_accumulator if name == "AccumulatingTimer" else _bench, name)
+
+
 __all__ = [
+    "AccumulatingTimer",
+    "Annotation",
     "ArgumentError",
     "Array",
     "BuildError",
@@ -54,6 +70,7 @@ __all__ = [
     "Kernel",
     "KernelNotSupportedError",
     "LocalMemory",
+    "Measurement",
     "NotFoundError",
     "NotSupportedError",
     "OutOfMemoryError",
@@ -64,8 +81,10 @@ __all__ = [
     "RangeError",
     "Timer",
     "Times",
+    "Timing",
     "WaitTimeoutError",
     "__version__",
+    "bench",
     "device",
     "devices",
     "platforms",

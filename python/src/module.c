@@ -65,10 +65,11 @@ PyMODINIT_FUNC PyInit__falx(void)
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "falx._falx", NULL, -1, functions};
     PyObject *module = PyModule_Create(&definition);
     if (module && add_errors(module) && add_platforms(module) && add_devices(module) &&
-        add_contexts(module) && add_events(module) && add_timers(module) && add_programs(module) &&
-        add_kernels(module) && add_arguments(module) && add_arrays(module) && add_queues(module) &&
-        add_tasks(module) && prepare_numbers() && prepare_views() && prepare_interfaces() &&
-        prepare_launches() && open_gate() && register_exit(module) &&
+        add_contexts(module) && add_events(module) && add_timers(module) &&
+        add_annotations(module) && add_programs(module) && add_kernels(module) &&
+        add_arguments(module) && add_arrays(module) && add_queues(module) && add_tasks(module) &&
+        prepare_numbers() && prepare_views() && prepare_interfaces() && prepare_launches() &&
+        open_gate() && register_exit(module) &&
         PyModule_AddStringConstant(module, "__version__", falx_version()) == 0)
         return module;
     Py_XDECREF(module);

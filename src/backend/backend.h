@@ -168,7 +168,8 @@ typedef struct fx_backend {
     /* Fails, saying why, if the device cannot run the image. Of a bundle's images, the one with
      * the highest rank is loaded. */
     falx_status (*image_rank)(const fx_device_desc *device, const fx_image *image, int *rank);
-    /* Also describes the kernels of an image that has no description yet. */
+    /* Also describes the kernels of an image that has no description yet. Both this and `compile`
+     * may set its log. */
     falx_status (*module_open)(fx_native_context *context, fx_arena *arena, fx_image *image,
                                fx_module **module);
     /* Never waits, and lets launches in flight finish. Its functions go with it. */

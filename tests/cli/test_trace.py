@@ -269,3 +269,15 @@ def test_numbers_may_be_texts():
     trace("t.json", [command("copy", "1", "2.5", args={"bytes": "16384"})])
     (row,) = falx_json("trace", "summary", "t.json")["commands"]
     assert (row["total_ns"], row["bytes"]) == (2500, 16384)
+
+
+def test_ranges_are_summed_apart_from_commands():
+    step = {"ph": "X", "cat": "range", "name": "step", "pid": 1, "tid": 9, "ts": 0, "dur": 5}
+    kernel = step | {"cat": "kernel", "name": "k", "tid": 1, "dur": 2}
+    events = [kernel, step, step]
+    write("t.json", json.dumps({"otherData": {"falx_trace": 1}, "traceEvents": events}))
+    summary = falx_json("trace", "summary", "t.json")
+    assert [(row["name"], row["total_ns"]) for row in summary["ranges"]] == [("step", 10000)]
+    assert [row["name"] for row in summary["commands"]] == ["k"]
+    assert [track["busy_ns"] for track in summary["tracks"]] == [2000]
+    assert falx("trace", "summary", "t.json").stdout.startswith("range ")

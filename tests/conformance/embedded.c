@@ -64,6 +64,26 @@ TEST(a_kernel_runs_in_the_largest_groups)
           FALX_ERROR_ND_RANGE, "saxpy");
 }
 
+/* On CUDA it loads a second version for that. */
+TEST(a_kernel_that_has_run_untimed_can_be_timed)
+{
+    falx_embedded_bundle bundle = read_bundle();
+    falx_embedded_kernel add = {&bundle, "add", 0};
+    falx_kernel *found;
+    OK(falx_embedded_get_kernel(NULL, the.device, &add, &found));
+    int *out = HOST_ARRAY(int, 1);
+    OK(falx_enqueue_kernel(the.queue, found, ITEMS(1), ARGS(PTR(out), INT(1)), NULL));
+    long modules = the.stand_in ? the.stand_in->count().modules : 0;
+    falx_event *event = new_event(FALX_EVENT_PROFILING);
+    for (int i = 0; i < 2; i++)
+        OK(falx_enqueue_kernel(the.queue, found, ITEMS(1), ARGS(PTR(out), INT(1)), SIGNAL(event)));
+    assert_int_not_equal(times_of(event).start_ns, 0);
+    assert_int_equal(value_at(out), 3);
+    if (the.stand_in)
+        assert_int_equal(the.stand_in->count().modules,
+                         modules + (backend_of(the.device) == FALX_BACKEND_CUDA));
+}
+
 TEST(many_kernels_keep_their_places)
 {
     static const char *const names[] = {"store", "saxpy", "nothing"};
@@ -97,6 +117,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(one_kernel_serves_every_context_of_its_device),
         CASE(a_kernel_runs_in_the_largest_groups),
+        CASE(a_kernel_that_has_run_untimed_can_be_timed),
         CASE(many_kernels_keep_their_places),
         CASE(a_wrong_name_or_bundle_is_refused_each_time),
     };

@@ -158,6 +158,21 @@ TEST(stamps_are_ordered_and_never_old)
     }
 }
 
+TEST(an_event_tells_its_method_and_error)
+{
+    falx_event *event = new_event(FALX_EVENT_PROFILING);
+    falx_timing timing;
+    FAILS(falx_event_get_timing(event, &timing), FALX_ERROR_INVALID, "never signalled");
+    OK(falx_enqueue_signal_event(the.queue, event));
+    OK(falx_event_get_timing(event, &timing));
+    assert_string_equal(falx_timing_method_name(timing.method),
+                        on_host() ? "host_clock" : "events");
+    assert_int_not_equal(timing.error_ns, 0);
+    open_gate(enqueue_gate(the.queue, SIGNAL(event)));
+    OK(falx_event_get_timing(event, &timing));
+    assert_int_equal(timing.method, FALX_TIMING_HOST_CLOCK);
+}
+
 static void *open_soon(void *closed)
 {
     sleep_ns(20 * MILLISECOND);
@@ -189,6 +204,7 @@ int main(void)
         CASE(the_queue_or_the_event_must_ask_for_times),
         CASE(a_command_gets_its_own_start_and_end),
         CASE(stamps_are_ordered_and_never_old),
+        CASE(an_event_tells_its_method_and_error),
         CASE(asking_for_times_waits),
     };
     return RUN_ON_EVERY_DEVICE(tests);

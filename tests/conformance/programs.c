@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define NEED_COMPILER()                                                                            \
     if (getenv("FALX_TEST_NO_COMPILER"))                                                           \
@@ -41,6 +42,20 @@ TEST(source_builds_with_options)
     falx_program_release(program);
     OK(falx_queue_wait(the.queue));
     assert_int_equal(value_at(out), 6);
+}
+
+TEST(a_build_that_succeeds_keeps_its_warnings)
+{
+    NEED_COMPILER();
+    assert_string_equal(falx_program_build_log(the.program), "");
+    /* The second comes from the cache. */
+    for (int i = 0; i < 2; i++) {
+        falx_program *program;
+        OK(build("#warning mind the gap\nkernel void store(global int *out, int value) {}", NULL,
+                 &program));
+        assert_non_null(strstr(falx_program_build_log(program), "mind the gap"));
+        falx_program_release(program);
+    }
 }
 
 /* Some drivers rename what is called like a built-in function. */
@@ -187,6 +202,7 @@ int main(void)
         CASE(kernels_are_found_by_name_and_position),
         CASE(source_builds_with_options),
         CASE(names_of_built_in_functions_may_be_used),
+        CASE(a_build_that_succeeds_keeps_its_warnings),
         CASE(build_errors_carry_the_log),
         CASE(building_works_while_sigchld_is_ignored),
         CASE(other_languages_and_files_are_refused),

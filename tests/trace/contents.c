@@ -288,6 +288,51 @@ TEST(misuse_is_refused_and_loses_nothing)
     FAILS(falx_trace_start("/dev/null"), FALX_ERROR_IO, "regular file");
 }
 
+static void assert_inside(const json_t *inner, const json_t *outer)
+{
+    int64_t into = nanoseconds(inner, "ts") - nanoseconds(outer, "ts");
+    ASSERT_ORDERED(-8, into);
+    ASSERT_ORDERED(into + nanoseconds(inner, "dur"), nanoseconds(outer, "dur") + 8);
+}
+
+TEST(ranges_cover_their_commands_and_overlap_on_rows_of_their_own)
+{
+    int *out = DEVICE_ARRAY(int, 1);
+    for (uint32_t flags = 0; flags <= FALX_QUEUE_OUT_OF_ORDER; flags++) {
+        falx_queue *queue = new_queue(flags);
+        falx_annotation *earlier, *first, *second, *untraced;
+        OK(falx_annotation_begin(queue, "of the trace before", &earlier));
+        OK(falx_trace_stop());
+        OK(falx_annotation_begin(queue, "of none", &untraced));
+        assert_null(untraced);
+        OK(falx_trace_start(path));
+        gate *closed = enqueue_gate(queue, NULL);
+        OK(falx_annotation_begin(queue, "first \"range\"", &first));
+        OK(falx_annotation_begin(queue, "second", &second));
+        OK(falx_enqueue_kernel(queue, kernel("slow_store"), ITEMS(1), ARGS(PTR(out), INT(1), SLOW),
+                               NULL));
+        OK(falx_annotation_end(first));
+        OK(falx_enqueue_kernel(queue, kernel("store"), ITEMS(1), ARGS(PTR(out), INT(1)), NULL));
+        OK(falx_annotation_end(second));
+        OK(falx_annotation_end(earlier));
+        OK(falx_annotation_end(untraced));
+        open_gate(closed);
+        OK(falx_queue_wait(queue));
+        stop_and_read();
+
+        const json_t *one = only("name", "first \"range\""), *other = only("name", "second");
+        assert_null(find("cat", "range", 2));
+        assert_null(find("cat", "signal", 0));
+        assert_inside(only("name", "slow_store"), one);
+        assert_inside(only("name", "slow_store"), other);
+        assert_inside(only("name", "store"), other);
+        ASSERT_ORDERED(nanoseconds(one, "ts") + nanoseconds(one, "dur") - 8,
+                       nanoseconds(only("name", "store"), "ts"));
+        assert_int_not_equal(integer(one, "tid"), integer(other, "tid"));
+        OK(falx_trace_start(path));
+    }
+}
+
 #define TRACED(test) cmocka_unit_test_setup_teardown(test, start_trace, remove_trace)
 
 int main(void)
@@ -302,6 +347,7 @@ int main(void)
         TRACED(failed_and_unfinished_commands_say_so_and_hold_up_no_other_queue),
         TRACED(until_it_is_stopped_a_trace_says_how_many_commands_it_lacks),
         TRACED(a_released_queue_and_program_are_still_traced),
+        TRACED(ranges_cover_their_commands_and_overlap_on_rows_of_their_own),
         TRACED(misuse_is_refused_and_loses_nothing),
     };
     return RUN_ON_EVERY_DEVICE(tests);

@@ -5,7 +5,7 @@
 #include "objects/devices.h"
 #include "objects/task.h"
 
-static PyTypeObject *times_type;
+static PyTypeObject *times_type, *timing_type;
 
 /* Waits for the event's current signal, and gives a new event that keeps it. */
 static event_object *settle(PyObject *object, PyObject *timeout)
@@ -36,12 +36,15 @@ static PyObject *wait(PyObject *self, PyObject *args, PyObject *keywords)
     return ended ? Py_NewRef(Py_None) : NULL;
 }
 
-static bool read_times(PyObject *event, falx_times *times)
+/* `timing` may be NULL. */
+static bool read_times(PyObject *event, falx_times *times, falx_timing *timing)
 {
     event_object *ended = settle(event, NULL);
     if (!ended)
         return false;
     falx_status status = WITHOUT_GIL(falx_event_get_times(ended->wrapped, times));
+    if (status == FALX_OK && timing)
+        status = WITHOUT_GIL(falx_event_get_timing(ended->wrapped, timing));
     bool ok = status == FALX_ERROR_INVALID && !((event_object *)event)->profiling
                   ? fail(status, "the event has no timestamps; make it or its queue with "
                                  "profiling=True, and signal it")
@@ -54,17 +57,28 @@ static PyObject *get_times(PyObject *self, PyObject *unused)
 {
     (void)unused;
     falx_times times;
-    if (!read_times(self, &times))
+    if (!read_times(self, &times, NULL))
         return NULL;
     return new_named_tuple(times_type,
                            Py_BuildValue("kkk", times.submit_ns, times.start_ns, times.end_ns));
 }
 
+static PyObject *get_timing(PyObject *self, PyObject *unused)
+{
+    (void)unused;
+    falx_times times;
+    falx_timing timing = {0};
+    if (!read_times(self, &times, &timing))
+        return NULL;
+    return new_named_tuple(
+        timing_type, Py_BuildValue("sk", falx_timing_method_name(timing.method), timing.error_ns));
+}
+
 PyObject *event_elapsed_ns(PyObject *from, PyObject *to)
 {
     falx_times earlier, later;
-    if (!read_event(to, "elapsed_ns takes a falx.Event") || !read_times(from, &earlier) ||
-        !read_times(to, &later))
+    if (!read_event(to, "elapsed_ns takes a falx.Event") || !read_times(from, &earlier, NULL) ||
+        !read_times(to, &later, NULL))
         return NULL;
     return PyLong_FromLongLong((int64_t)later.end_ns - (int64_t)earlier.end_ns);
 }
@@ -114,6 +128,8 @@ static PyMethodDef methods[] = {
            "Waits for its current signal, and raises what that command ran into."),
     METHOD("times", get_times, METH_NOARGS,
            "times($self, /)\n--\n\nWaits, and gives the device's timestamps."),
+    METHOD("timing", get_timing, METH_NOARGS,
+           "timing($self, /)\n--\n\nWaits, and tells how those were taken, and their error."),
     METHOD("elapsed_ns", event_elapsed_ns, METH_O,
            "elapsed_ns($self, end, /)\n--\n\nWaits for both, and gives the time from end to end."),
     {0},
@@ -124,6 +140,9 @@ bool add_events(PyObject *module)
     static PyStructSequence_Field fields[] = {{"submit_ns"}, {"start_ns"}, {"end_ns"}, {0}};
     static PyStructSequence_Desc times = {
         "falx.Times", "A device's timestamps, on the clock of time.monotonic_ns.", fields, 3};
+    static PyStructSequence_Field timing_fields[] = {{"method"}, {"error_ns"}, {0}};
+    static PyStructSequence_Desc timing = {"falx.Timing", "How an event's timestamps were taken.",
+                                           timing_fields, 2};
     const PyType_Slot slots[] = {
         {Py_tp_doc, "Stands for its latest signal, and can be signalled again at any time."},
         {Py_tp_dealloc, destroy},
@@ -132,5 +151,6 @@ bool add_events(PyObject *module)
         {Py_tp_methods, methods},
         {0}};
     return (event_type = add_type(module, "falx.Event", sizeof(event_object), slots)) &&
-           (times_type = add_named_tuple_type(module, &times));
+           (times_type = add_named_tuple_type(module, &times)) &&
+           (timing_type = add_named_tuple_type(module, &timing));
 }

@@ -4,12 +4,14 @@
 
 #include "support/prelude.h"
 
-/* ---- event.c, timer.c ---- */
+/* ---- event.c, timer.c, annotation.c ---- */
 
 bool add_events(PyObject *module);
 PyObject *event_elapsed_ns(PyObject *from, PyObject *to);
 bool add_timers(PyObject *module);
-PyObject *new_timer(PyObject *queue, PyObject *unused);
+PyObject *queue_timer(PyObject *queue, PyObject *args, PyObject *keywords);
+bool add_annotations(PyObject *module);
+PyObject *new_annotation(PyObject *queue, PyObject *name);
 
 /* ---- array.c ---- */
 

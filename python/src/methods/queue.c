@@ -109,8 +109,13 @@ static PyMethodDef methods[] = {
            "--\n\nBuilds or loads kernels for its device."),
     METHOD("event", make_event, WITH_KEYWORDS,
            "event($self, *, profiling=False)\n--\n\nA new event of its context."),
-    METHOD("timer", new_timer, METH_NOARGS,
-           "timer($self, /)\n--\n\nA context manager that times the work of its block."),
+    METHOD(
+        "timer", queue_timer, WITH_KEYWORDS,
+        "timer($self, *, accumulate=False)\n--\n\n"
+        "A context manager that times the work of its block, or adds up that of all its blocks."),
+    METHOD("annotate", new_annotation, METH_O,
+           "annotate($self, name, /)\n--\n\n"
+           "A context manager that names the work of its block, in a trace and for NVTX."),
     METHOD("signal", queue_signal, METH_O,
            "signal($self, event, /)\n--\n\nThe event completes after all earlier commands."),
     METHOD(

@@ -12,9 +12,8 @@ typedef struct timer_object {
 
 static PyTypeObject *timer_type;
 
-PyObject *new_timer(PyObject *queue, PyObject *unused)
+static PyObject *new_timer(PyObject *queue)
 {
-    (void)unused;
     falx_context *context = ((queue_object *)queue)->context;
     timer_object *self = new_object(timer_type);
     if (!self)
@@ -23,6 +22,20 @@ PyObject *new_timer(PyObject *queue, PyObject *unused)
     if (!(self->start = new_event(context, true)) || !(self->end = new_event(context, true)))
         Py_CLEAR(self);
     return (PyObject *)self;
+}
+
+PyObject *queue_timer(PyObject *queue, PyObject *args, PyObject *keywords)
+{
+    static char *names[] = {"accumulate", NULL};
+    int accumulates = 0;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$p:timer", names, &accumulates))
+        return NULL;
+    if (!accumulates)
+        return new_timer(queue);
+    PyObject *module = PyImport_ImportModule("falx._accumulator");
+    PyObject *made = module ? PyObject_CallMethod(module, "AccumulatingTimer", "O", queue) : NULL;
+    Py_XDECREF(module);
+    return made;
 }
 
 static PyObject *enter(timer_object *self, PyObject *unused)

@@ -47,6 +47,16 @@ static PyObject *max_resident_groups(PyObject *self, PyObject *args, PyObject *k
     return PyLong_FromSize_t(groups);
 }
 
+static PyObject *get_fact(PyObject *self, void *fact)
+{
+    uint64_t value = 0;
+    falx_status status =
+        WITHOUT_GIL(falx_kernel_query(WRAPPED(self), *(falx_kernel_fact *)fact, &value));
+    if (status == FALX_ERROR_FEATURE_NOT_SUPPORTED)
+        return Py_NewRef(Py_None);
+    return succeeded(status) ? PyLong_FromUnsignedLongLong(value) : NULL;
+}
+
 static PyObject *describe(PyObject *self)
 {
     return PyUnicode_FromFormat("<falx.Kernel %s>", falx_kernel_get_info(WRAPPED(self))->name);
@@ -59,6 +69,10 @@ static PyGetSetDef attributes[] = {
     FIELD(falx_kernel_info, sub_group_size, get_size),
     NAMED_FIELD("required_local_size", falx_kernel_info, required_local, get_required_local_size),
     {"params", get_params},
+    {"registers", get_fact, NULL, "Of a work-item; None if the driver does not tell.",
+     &(falx_kernel_fact){FALX_KERNEL_REGISTERS}},
+    {"spill_bytes", get_fact, NULL, "What a work-item keeps outside its registers, or None.",
+     &(falx_kernel_fact){FALX_KERNEL_SPILL_BYTES}},
     {0},
 };
 

@@ -96,6 +96,17 @@ static PyObject *iterate(PyObject *self)
     return iterator;
 }
 
+static PyObject *get_build_log(PyObject *self, void *unused)
+{
+    (void)unused;
+    return new_text(falx_program_build_log(WRAPPED(self)));
+}
+
+static PyGetSetDef attributes[] = {
+    {"build_log", get_build_log, NULL, "What the compiler said, such as its warnings."},
+    {0},
+};
+
 static void release(PyObject *self)
 {
     falx_program_release(WRAPPED(self));
@@ -111,6 +122,7 @@ bool add_programs(PyObject *module)
     const PyType_Slot slots[] = {
         {Py_tp_doc, "Kernels for one device, by name. Iterating gives the names."},
         {Py_tp_dealloc, destroy},
+        {Py_tp_getset, attributes},
         {Py_tp_iter, iterate},
         {Py_mp_subscript, get_kernel},
         {Py_mp_length, count_kernels},

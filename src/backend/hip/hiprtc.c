@@ -68,23 +68,32 @@ static falx_status list_options(fx_arena *arena, const fx_native_context *contex
     return FALX_OK;
 }
 
+typedef hiprtcResult get_size(hiprtcProgram program, size_t *size);
+typedef hiprtcResult get_bytes(hiprtcProgram program, char *bytes);
+
+static falx_status fetch(hiprtcProgram program, get_size *size_of, get_bytes *read, fx_arena *arena,
+                         char **bytes, size_t *size)
+{
+    FX_TRY(check(size_of(program, size)));
+    if (!(*bytes = fx_arena_array(arena, *size + 1, 1)))
+        return FX_NO_MEMORY("hipRTC's output");
+    return *size > 0 ? check(read(program, *bytes)) : FALX_OK;
+}
+
 /* Gives the code, or fails with the log. */
 static falx_status take_output(const hiprtc_library *rtc, hiprtcProgram program, bool compiled,
                                fx_arena *arena, fx_image *image)
 {
+    char *log, *code;
     size_t size;
     FX_TRY(
-        check((compiled ? rtc->hiprtcGetCodeSize : rtc->hiprtcGetProgramLogSize)(program, &size)));
-    char *output = fx_arena_array(arena, size + 1, 1);
-    if (!output)
-        return FX_NO_MEMORY("hipRTC's output");
-    if (size > 0)
-        FX_TRY(check((compiled ? rtc->hiprtcGetCode : rtc->hiprtcGetProgramLog)(program, output)));
-    *image = (fx_image){FX_IMAGE_AMDGPU, "", .code = output, .code_size = size};
-    if (compiled)
-        return FALX_OK;
-    fx_buffer_trim_end(&(fx_buffer){.data = output, .size = strlen(output)});
-    return FX_FAIL(FALX_ERROR_BUILD, "%s", *output ? output : "hipRTC failed without a log");
+        fetch(program, rtc->hiprtcGetProgramLogSize, rtc->hiprtcGetProgramLog, arena, &log, &size));
+    fx_buffer_trim_end(&(fx_buffer){.data = log, .size = strlen(log)});
+    if (!compiled)
+        return FX_FAIL(FALX_ERROR_BUILD, "%s", *log ? log : "hipRTC failed without a log");
+    FX_TRY(fetch(program, rtc->hiprtcGetCodeSize, rtc->hiprtcGetCode, arena, &code, &size));
+    *image = (fx_image){FX_IMAGE_AMDGPU, "", .code = code, .code_size = size, .log = log};
+    return FALX_OK;
 }
 
 falx_status fx_hip_compile(const fx_device_desc *device, const fx_source *source, fx_arena *arena,

@@ -116,8 +116,11 @@ static falx_status build_source(fx_arena *arena, fx_module *module, fx_image *im
     module->source = fx_arena_copy(&module->arena, line_end + 1, strlen(line_end + 1));
     if (!module->options || !module->source)
         return FX_NO_MEMORY("a program's source");
-    return image->kernels ? fx_cl_build_with(module, &no_text, &module->handle)
-                          : build_and_describe(arena, module, image);
+    if (image->kernels)
+        return fx_cl_build_with(module, &no_text, &module->handle);
+    FX_TRY(build_and_describe(arena, module, image));
+    return FX_CL_TEXT(arena, &image->log, clGetProgramBuildInfo, module->handle,
+                      module->context->device->id, FX_CL_PROGRAM_BUILD_LOG);
 }
 
 static falx_status build_spirv(fx_arena *arena, fx_module *module, fx_image *image)

@@ -1,4 +1,5 @@
-/* An entry is a file named after its key, with the key, a checksum, and what falx-cc wrote. */
+/* An entry is a file named after its key, with the key, a checksum, what falx-cc wrote, and its
+ * log. */
 #include "core/program/cache.h"
 
 #include "base/support/log.h"
@@ -24,8 +25,13 @@
 
 typedef struct header {
     char key[FX_DIGEST_DIGITS];
-    uint32_t checksum;
+    uint32_t checksum, log_size;
 } header;
+
+static uint32_t checksum_of(const fx_buffer *built, const fx_buffer *log)
+{
+    return fx_crc32(built->data, built->size) ^ fx_crc32(log->data, log->size);
+}
 
 const char *falx_cache_folder(void)
 {
@@ -57,7 +63,7 @@ static bool entry_path(const fx_digest *key, char *path)
 }
 
 /* An entry is code that will run, so only one that nobody else could have written is read. */
-static bool read_entry(int file, const fx_digest *key, fx_buffer *built)
+static bool read_entry(int file, const fx_digest *key, fx_buffer *built, fx_buffer *log)
 {
     struct stat about;
     header head;
@@ -65,14 +71,19 @@ static bool read_entry(int file, const fx_digest *key, fx_buffer *built)
         (about.st_mode & (S_IWGRP | S_IWOTH)) || read(file, &head, sizeof head) != sizeof head ||
         memcmp(head.key, key->hex, sizeof head.key) != 0 ||
         fx_file_read_descriptor(file, "the cache", FX_MAX_IMAGE_BYTES, built) != FALX_OK ||
-        head.checksum != fx_crc32(built->data, built->size))
+        head.log_size >= built->size)
+        return false;
+    built->size -= head.log_size;
+    fx_buffer_append(log, built->data + built->size, head.log_size);
+    built->data[built->size] = '\0';
+    if (head.checksum != checksum_of(built, log))
         return false;
     size_t bundle = fx_bundle_stated_size(built->data, built->size);
     return bundle < built->size &&
            fx_inputs_are_unchanged(built->data + bundle, built->size - bundle);
 }
 
-bool fx_cache_load(const fx_digest *key, fx_buffer *built)
+bool fx_cache_load(const fx_digest *key, fx_buffer *built, fx_buffer *log)
 {
     char path[PATH_MAX];
     int file =
@@ -81,13 +92,15 @@ bool fx_cache_load(const fx_digest *key, fx_buffer *built)
         fx_log("cache miss: %s", key->hex);
         return false;
     }
-    bool is_sound = read_entry(file, key, built);
+    bool is_sound = read_entry(file, key, built, log);
     fx_log(is_sound ? "cache hit: %s" : "cache entry outdated or unusable: %s", path);
     /* The least recently used go first. */
-    if (is_sound)
+    if (is_sound) {
         futimens(file, NULL);
-    else
+    } else {
         fx_buffer_free(built);
+        fx_buffer_free(log);
+    }
     close(file);
     return is_sound;
 }
@@ -175,12 +188,12 @@ static void make_folders(char *file_path)
 }
 
 /* Renaming makes it whole or absent for others. After a crash the checksum does. */
-void fx_cache_store(const fx_digest *key, const fx_buffer *built)
+void fx_cache_store(const fx_digest *key, const fx_buffer *built, const fx_buffer *log)
 {
     char path[PATH_MAX], temporary[PATH_MAX + sizeof ".XXXXXX"];
-    header head = {.checksum = fx_crc32(built->data, built->size)};
+    header head = {.checksum = checksum_of(built, log), .log_size = (uint32_t)log->size};
     struct rlimit largest_file;
-    size_t bytes = sizeof head + built->size;
+    size_t bytes = sizeof head + built->size + log->size;
     /* Writing past the process's limit would end it with a signal. */
     if (!entry_path(key, path) || bytes > size_limit() ||
         (getrlimit(RLIMIT_FSIZE, &largest_file) == 0 && bytes > largest_file.rlim_cur))
@@ -192,7 +205,8 @@ void fx_cache_store(const fx_digest *key, const fx_buffer *built)
         return;
     memcpy(head.key, key->hex, sizeof head.key);
     bool is_whole = fx_file_write_descriptor(file, path, &head, sizeof head) == FALX_OK &&
-                    fx_file_write_descriptor(file, path, built->data, built->size) == FALX_OK;
+                    fx_file_write_descriptor(file, path, built->data, built->size) == FALX_OK &&
+                    fx_file_write_descriptor(file, path, log->data, log->size) == FALX_OK;
     if (close(file) != 0 || !is_whole || rename(temporary, path) != 0)
         unlink(temporary);
     else

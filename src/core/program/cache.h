@@ -6,9 +6,9 @@
 #include "base/data/buffer.h"
 #include "base/data/sha256.h"
 
-/* `built` is what falx-cc wrote: a bundle, and then the list of its inputs. False if there is no
- * sound entry whose inputs are unchanged. */
-bool fx_cache_load(const fx_digest *key, fx_buffer *built);
-void fx_cache_store(const fx_digest *key, const fx_buffer *built);
+/* `built` is what falx-cc wrote: a bundle, and then the list of its inputs. `log` has its messages.
+ * False if there is no sound entry whose inputs are unchanged. */
+bool fx_cache_load(const fx_digest *key, fx_buffer *built, fx_buffer *log);
+void fx_cache_store(const fx_digest *key, const fx_buffer *built, const fx_buffer *log);
 
 #endif

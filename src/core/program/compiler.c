@@ -96,7 +96,7 @@ const char *fx_target_of(const falx_device *device, bool is_module)
 }
 
 static falx_status run(const char *compiler, const request *job, const char *target,
-                       fx_buffer *bundle)
+                       fx_buffer *bundle, fx_buffer *log)
 {
     const fx_source *source = &job->source;
     const char *input = source->path ? source->path : "-";
@@ -118,7 +118,8 @@ static falx_status run(const char *compiler, const request *job, const char *tar
         status = judge(compiler, &result);
     if (status == FALX_OK) {
         *bundle = result.output;
-        result.output = (fx_buffer){0};
+        *log = result.log;
+        result.output = result.log = (fx_buffer){0};
     }
     fx_process_result_free(&result);
     return status;
@@ -168,22 +169,23 @@ static bool make_key(fx_arena *arena, const char *compiler, const request *job,
 }
 
 static falx_status run_through_cache(fx_arena *arena, const char *compiler, const request *job,
-                                     const falx_device *device, fx_buffer *bundle)
+                                     const falx_device *device, fx_buffer *bundle, fx_buffer *log)
 {
     fx_digest key;
     bool has_key = make_key(arena, compiler, job, device, &key);
-    bool is_cached = has_key && fx_cache_load(&key, bundle);
+    bool is_cached = has_key && fx_cache_load(&key, bundle, log);
     if (!is_cached)
-        FX_TRY(run(compiler, job, fx_target_of(device, job->is_module), bundle));
+        FX_TRY(run(compiler, job, fx_target_of(device, job->is_module), bundle, log));
     size_t size = fx_bundle_stated_size(bundle->data, bundle->size);
     /* falx-cc lists no inputs for a result that cannot be kept. */
     if (has_key && !is_cached && size < bundle->size)
-        fx_cache_store(&key, bundle);
+        fx_cache_store(&key, bundle, log);
     bundle->size = size;
     return FALX_OK;
 }
 
-static falx_status compile(const request *job, const falx_device *device, fx_buffer *bundle)
+static falx_status compile(const request *job, const falx_device *device, fx_buffer *bundle,
+                           fx_buffer *log)
 {
     fx_arena arena = {0};
     const char *chosen = secure_getenv("FALX_CC");
@@ -191,7 +193,7 @@ static falx_status compile(const request *job, const falx_device *device, fx_buf
     const char *compiler = is_chosen ? chosen : find_near_library(&arena);
     fx_message saved;
     fx_error_save(&saved);
-    falx_status status = compiler ? run_through_cache(&arena, compiler, job, device, bundle)
+    falx_status status = compiler ? run_through_cache(&arena, compiler, job, device, bundle, log)
                                   : FX_NO_MEMORY("the compiler's path");
     fx_error_restore(&saved, status);
     if (status == FALX_ERROR_NOT_FOUND && is_chosen)
@@ -206,12 +208,17 @@ static falx_status compile(const request *job, const falx_device *device, fx_buf
     return status;
 }
 
-falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle)
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle,
+                              fx_buffer *log)
 {
-    return compile(&(request){*source, strlen(source->text), false}, device, bundle);
+    return compile(&(request){*source, strlen(source->text), false}, device, bundle, log);
 }
 
 falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle)
 {
-    return compile(&(request){{module->code, "", NULL}, module->code_size, true}, device, bundle);
+    fx_buffer log = {0};
+    falx_status status = compile(&(request){{module->code, "", NULL}, module->code_size, true},
+                                 device, bundle, &log);
+    fx_buffer_free(&log);
+    return status;
 }

@@ -56,6 +56,8 @@ static falx_status open_image(falx_program *program, fx_image *image)
     FX_TRY(device_context->backend->module_open(device_context->native, &program->arena, image,
                                                 &module));
     program->module = module;
+    if (image->log)
+        program->log = image->log;
     program->kernels = fx_arena_array(&program->arena, image->kernel_count, sizeof(falx_kernel));
     if (!program->kernels)
         return FX_NO_MEMORY("a program's kernels");
@@ -176,17 +178,26 @@ static falx_status load(falx_program *program, const void *bytes, size_t size)
                                             : load_native(program, bytes, size);
 }
 
+static falx_status build_with_falx_cc(falx_program *program, const fx_source *source)
+{
+    fx_buffer bundle = {0}, log = {0};
+    falx_status status = fx_compile_opencl(source, program->device, &bundle, &log);
+    if (status == FALX_OK) {
+        program->log = fx_arena_copy(&program->arena, fx_buffer_text(&log), log.size);
+        status = program->log && !log.failed ? load_bundle(program, bundle.data, bundle.size)
+                                             : FX_NO_MEMORY("a program");
+    }
+    fx_buffer_free(&bundle);
+    fx_buffer_free(&log);
+    return status;
+}
+
 static falx_status build(falx_program *program, falx_language language, const fx_source *source)
 {
     const falx_device *device = program->device;
     bool is_own = device->backend->compile && device->backend->own_language == language;
-    if (!is_own && language == FALX_LANGUAGE_OPENCL_C) {
-        fx_buffer bundle = {0};
-        FX_TRY(fx_compile_opencl(source, device, &bundle));
-        falx_status status = load_bundle(program, bundle.data, bundle.size);
-        fx_buffer_free(&bundle);
-        return status;
-    }
+    if (!is_own && language == FALX_LANGUAGE_OPENCL_C)
+        return build_with_falx_cc(program, source);
     if (!is_own)
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
                        "%s source runs only on a %s device, not on %s; OpenCL C runs everywhere",
@@ -326,6 +337,11 @@ falx_status falx_program_open(falx_context *context, falx_device *device, const 
     falx_status status = open_file(made, path, options ? options : "", &contents);
     fx_buffer_free(&contents);
     return finish(status, made, program);
+}
+
+const char *falx_program_build_log(const falx_program *program)
+{
+    return program && program->log ? program->log : "";
 }
 
 void falx_program_retain(falx_program *program)

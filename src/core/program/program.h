@@ -22,6 +22,7 @@ struct falx_program {
     falx_device *device;
     fx_device_context *device_context;
     fx_module *module;
+    const char *log; /* or NULL */
     falx_kernel *kernels;
     size_t kernel_count;
     fx_arena arena; /* of the kernels and their signatures */
@@ -57,10 +58,10 @@ static inline falx_status fx_kernel_fit_range(falx_kernel **kernel, const falx_r
 
 /* compiler.c: an OpenCL driver gets OpenCL C as source, but a SYCL module as SPIR-V. */
 const char *fx_target_of(const falx_device *device, bool is_module);
-/* Both run falx-cc, and give its bundle. */
+/* Both run falx-cc, and give its bundle; the second also its messages. */
 falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle);
-falx_status fx_compile_opencl(const fx_source *source, const falx_device *device,
-                              fx_buffer *bundle);
+falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle,
+                              fx_buffer *log);
 
 /* range.c: sets the launch's shape; its groups are all zero for an empty range. */
 falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch);

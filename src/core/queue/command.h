@@ -20,6 +20,7 @@ typedef struct fx_dependencies {
 
 typedef struct fx_command {
     fx_role role;
+    bool bounds_range; /* of an annotation: its end if the command has a name, and else its start */
     fx_work work;
 
     /* Of a launch. The program keeps the name and the function valid. */
@@ -43,6 +44,7 @@ typedef struct fx_command {
 static inline void fx_command_init(fx_command *command, fx_role role)
 {
     command->role = role;
+    command->bounds_range = false;
     command->work.kind = FX_WORK_NONE;
     command->program = NULL;
     command->name = NULL;

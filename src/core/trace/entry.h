@@ -8,7 +8,13 @@ enum {
     FX_TRACK_ROWS = 32
 };
 
-/* A queue as the trace shows it. Commands that overlap go to different rows. */
+/* What overlaps goes to different rows. */
+typedef struct fx_rows {
+    size_t count;
+    uint64_t ends[FX_TRACK_ROWS];
+} fx_rows;
+
+/* A queue as the trace shows it. */
 typedef struct fx_track {
     fx_attachment attachment;
     fx_refs refs;
@@ -26,8 +32,7 @@ typedef struct fx_track {
     unsigned trace;
     uint64_t number, stalled_round, busy_round;
     uint64_t previous_end_ns; /* as stamped, or 0 */
-    size_t row_count;
-    uint64_t row_ends[FX_TRACK_ROWS];
+    fx_rows commands, ranges;
 } fx_track;
 
 /* Followed in memory by its sources and its name. */

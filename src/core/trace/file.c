@@ -25,6 +25,8 @@ enum {
     ENDING_BYTES = 112
 };
 
+#define FIRST_THREAD_OF_RANGES (UINT64_C(1) << 30)
+
 static falx_status expand_path(const char *pattern, fx_buffer *path)
 {
     for (const char *at = pattern; *at; at++) {
@@ -212,41 +214,44 @@ falx_status fx_trace_file_close(fx_trace_file *file, size_t missing)
     return status;
 }
 
-static uint64_t thread_of(const fx_track *track, size_t row)
+static uint64_t thread_of(const fx_track *track, const fx_rows *rows, size_t row)
 {
-    return track->number * FX_TRACK_ROWS + row;
+    return (rows == &track->ranges ? FIRST_THREAD_OF_RANGES : 0) + track->number * FX_TRACK_ROWS +
+           row;
 }
 
-static void name_row(fx_trace_file *file, const fx_track *track, size_t row)
+static void name_row(fx_trace_file *file, const fx_track *track, const fx_rows *rows, size_t row)
 {
     const char *device = track->device->info.selector;
     fx_buffer_format(&file->text,
                      ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%" PRIu64
-                     ",\"args\":{\"device\":\"%s\",\"name\":\"%s queue %" PRIu64,
-                     file->process, thread_of(track, row), device, device, track->number);
+                     ",\"args\":{\"device\":\"%s\",\"name\":\"%s queue %" PRIu64 "%s",
+                     file->process, thread_of(track, rows, row), device, device, track->number,
+                     rows == &track->ranges ? " ranges" : "");
     fx_buffer_format(&file->text, row > 0 ? ", row %zu\"}}" : "\"}}", row + 1);
 }
 
 /* The first row that is free by then, or else the one that comes free first. */
-static size_t choose_row(fx_trace_file *file, const fx_trace_entry *entry, uint64_t start)
+static size_t choose_row(fx_trace_file *file, const fx_trace_entry *entry, fx_rows *rows,
+                         uint64_t start)
 {
     fx_track *track = entry->track;
     if (track->trace != entry->trace) {
         track->trace = entry->trace;
         track->number = ++file->tracks;
-        track->row_count = 0;
+        track->commands.count = track->ranges.count = 0;
     }
     size_t best = 0;
-    for (size_t row = 0; row < track->row_count; row++) {
-        if (track->row_ends[row] <= start || track->in_order)
+    for (size_t row = 0; row < rows->count; row++) {
+        if (rows->ends[row] <= start || (track->in_order && rows == &track->commands))
             return row;
-        best = track->row_ends[row] < track->row_ends[best] ? row : best;
+        best = rows->ends[row] < rows->ends[best] ? row : best;
     }
-    if (track->row_count == FX_TRACK_ROWS)
+    if (rows->count == FX_TRACK_ROWS)
         return best;
-    track->row_ends[track->row_count] = 0;
-    name_row(file, track, track->row_count);
-    return track->row_count++;
+    rows->ends[rows->count] = 0;
+    name_row(file, track, rows, rows->count);
+    return rows->count++;
 }
 
 static const char *category_of(const fx_command *command)
@@ -260,6 +265,7 @@ static const char *category_of(const fx_command *command)
     case FX_WORK_NONE: break;
     }
     return command->task                     ? "host_task"
+           : command->bounds_range           ? "range"
            : command->role == FX_ROLE_SIGNAL ? "signal"
            : command->role == FX_ROLE_WAIT   ? "wait"
                                              : "empty";
@@ -303,19 +309,9 @@ static void add_arrows(fx_trace_file *file, const fx_trace_entry *entry, uint64_
 #undef END
 }
 
-void fx_trace_file_add(fx_trace_file *file, const fx_trace_entry *entry, const falx_times *times,
-                       const char *problem)
+static void add_event(fx_trace_file *file, const fx_trace_entry *entry, uint64_t thread,
+                      uint64_t start, uint64_t length, const char *problem)
 {
-    /* Stamps of different clocks can be microseconds out of order, which viewers do not take. */
-    uint64_t start = times ? times->start_ns : entry->submit_ns;
-    uint64_t length = times ? fx_max(times->end_ns - times->start_ns, 1) : 1;
-    for (size_t i = 0; i < entry->command.after.count; i++)
-        if (entry->command.after.signals[i]->traced.row != 0)
-            start = fx_max(start, entry->command.after.signals[i]->traced.end_ns);
-    size_t row = choose_row(file, entry, start);
-    start = fx_max(start, entry->track->row_ends[row]);
-    entry->command.signal->traced.end_ns = entry->track->row_ends[row] = start + length;
-    entry->command.signal->traced.row = thread_of(entry->track, row);
     file->unwritten++;
     if (file->failure.status != FALX_OK)
         return;
@@ -325,8 +321,7 @@ void fx_trace_file_add(fx_trace_file *file, const fx_trace_entry *entry, const f
     fx_buffer_format(text,
                      ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":" TIME
                      ",\"dur\":" TIME ",\"name\":",
-                     category, file->process, entry->command.signal->traced.row, TIME_OF(start),
-                     TIME_OF(length));
+                     category, file->process, thread, TIME_OF(start), TIME_OF(length));
     fx_json_string(text, entry->command.name ? entry->command.name : category);
     fx_buffer_append(text, ",\"args\":{", strlen(",\"args\":{"));
     add_details(text, &entry->command.work);
@@ -336,7 +331,43 @@ void fx_trace_file_add(fx_trace_file *file, const fx_trace_entry *entry, const f
         fx_json_string(text, problem);
     }
     fx_buffer_append(text, "}}", 2);
-    add_arrows(file, entry, start);
-    if (text->size >= FX_TRACE_WRITE_BYTES)
+}
+
+/* Its start is not drawn, and is its end's only source unless it came before this trace. */
+static void add_range(fx_trace_file *file, const fx_trace_entry *entry, uint64_t end,
+                      const char *problem)
+{
+    if (!entry->command.name || entry->command.after.count == 0)
+        return;
+    fx_rows *rows = &entry->track->ranges;
+    uint64_t start = entry->command.after.signals[0]->traced.end_ns;
+    size_t row = choose_row(file, entry, rows, start);
+    rows->ends[row] = end = fx_max(end, start + 1);
+    add_event(file, entry, thread_of(entry->track, rows, row), start, end - start, problem);
+}
+
+void fx_trace_file_add(fx_trace_file *file, const fx_trace_entry *entry, const falx_times *times,
+                       const char *problem)
+{
+    /* Stamps of different clocks can be microseconds out of order, which viewers do not take. */
+    uint64_t start = times ? times->start_ns : entry->submit_ns;
+    uint64_t length = times ? fx_max(times->end_ns - times->start_ns, 1) : 1;
+    for (size_t i = 0; i < entry->command.after.count; i++)
+        if (entry->command.after.signals[i]->traced.row != 0)
+            start = fx_max(start, entry->command.after.signals[i]->traced.end_ns);
+    fx_signal *signal = entry->command.signal;
+    fx_rows *rows = &entry->track->commands;
+    size_t row = choose_row(file, entry, rows, start);
+    start = fx_max(start, rows->ends[row]);
+    signal->traced.end_ns = rows->ends[row] = start + length;
+    signal->traced.row = thread_of(entry->track, rows, row);
+    if (entry->command.bounds_range) {
+        add_range(file, entry, start + length, problem);
+    } else {
+        add_event(file, entry, signal->traced.row, start, length, problem);
+        if (file->failure.status == FALX_OK)
+            add_arrows(file, entry, start);
+    }
+    if (file->text.size >= FX_TRACE_WRITE_BYTES)
         fx_trace_file_flush(file, file->missing);
 }

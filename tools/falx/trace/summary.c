@@ -19,7 +19,7 @@ enum {
 
 /* Each table is an object whose keys only tell its rows apart. */
 typedef struct summary {
-    json_t *commands, *tracks;
+    json_t *commands, *ranges, *tracks;
     json_t *labels; /* of processes and threads: the arguments of the event that names each */
     json_int_t signals, waits;
     timeline *busy;
@@ -58,15 +58,15 @@ static json_t *track_of(const summary *of, const trace_reader *reader)
     return track;
 }
 
-static json_t *row_of(const summary *of, const char *kind, const char *name, const char *device)
+static json_t *row_of(json_t *table, const char *kind, const char *name, const char *device)
 {
     json_t *key = json_sprintf("%s\n%s\n%s", kind, device, name);
     if (!key)
         cli_die(CLI_EXIT_FAILED, "out of memory for the summary");
-    json_t *row = json_object_get(of->commands, json_string_value(key));
+    json_t *row = json_object_get(table, json_string_value(key));
     if (!row) {
         row = json_pack("{ss ss ss}", "name", name, "kind", kind, "device", device);
-        json_object_set_new(of->commands, json_string_value(key), row);
+        json_object_set_new(table, json_string_value(key), row);
     }
     json_decref(key);
     return row;
@@ -83,12 +83,17 @@ static void add_command(summary *into, const trace_reader *reader)
     if (is_signal || is_wait || !trace_time(reader, "ts", &start) ||
         !trace_time(reader, "dur", &length) || length < 0)
         return;
-    json_t *track = track_of(into, reader);
-    add_number(track, "count", 1);
-    add_number(track, "busy_ns", length);
-    timeline_add(into->busy, (size_t)number(track, "row"), start, start + length);
+    bool is_range = strcmp(kind, "range") == 0;
+    json_t *track = is_range ? json_object_get(into->labels, trace_key_of(reader, true).text)
+                             : track_of(into, reader);
+    if (!is_range) {
+        add_number(track, "count", 1);
+        add_number(track, "busy_ns", length);
+        timeline_add(into->busy, (size_t)number(track, "row"), start, start + length);
+    }
 
-    json_t *row = row_of(into, kind, trace_text(event, "name"), trace_text(track, "device"));
+    json_t *row = row_of(is_range ? into->ranges : into->commands, kind, trace_text(event, "name"),
+                         trace_text(track, "device"));
     add_number(row, "count", 1);
     add_number(row, "total_ns", length);
     if (number(row, "count") == 1 || length < number(row, "min_ns"))
@@ -151,14 +156,14 @@ static const char *time_text(double ns)
     return cli_time_text(ns, ns, 9);
 }
 
-static void print_commands(const json_t *rows)
+static void print_rows(const json_t *rows, const char *title)
 {
     int names = widest(rows, ROWS_SHOWN, "name", 7),
         devices = widest(rows, ROWS_SHOWN, "device", 6);
     double all_ns = 1e-9;
     for (size_t i = 0; i < json_array_size(rows); i++)
         all_ns += (double)number(json_array_get(rows, i), "total_ns");
-    printf("%-*s  %-*s %8s%12s%12s%12s%12s  share\n", names, "command", devices, "device", "count",
+    printf("%-*s  %-*s %8s%12s%12s%12s%12s  share\n", names, title, devices, "device", "count",
            "total", "mean", "min", "max");
     for (size_t i = 0; i < json_array_size(rows) && i < ROWS_SHOWN; i++) {
         const json_t *row = json_array_get(rows, i);
@@ -200,10 +205,14 @@ static void print_tracks(const json_t *tracks, const timeline *busy)
 
 static void print_text(const json_t *result, const timeline *busy)
 {
+    if (json_array_size(json_object_get(result, "ranges")) > 0) {
+        print_rows(json_object_get(result, "ranges"), "range");
+        putchar('\n');
+    }
     if (json_array_size(json_object_get(result, "commands")) == 0) {
         puts("The trace has no kernels, copies or host tasks.");
     } else {
-        print_commands(json_object_get(result, "commands"));
+        print_rows(json_object_get(result, "commands"), "command");
         putchar('\n');
         print_tracks(json_object_get(result, "tracks"), busy);
     }
@@ -222,15 +231,16 @@ static void print_text(const json_t *result, const timeline *busy)
 void trace_summarise(const char *path, bool as_json)
 {
     trace_reader reader = trace_open(path);
-    summary all = {json_object(), json_object(), json_object(),
+    summary all = {json_object(), json_object(), json_object(), json_object(),
                    .busy = cli_allocate(1, sizeof(timeline))};
     while (trace_next(&reader))
         add_event(&all, &reader);
     trace_close(&reader);
     // clang-format off
-    json_t *result = json_pack("{sI so so sI sI sb sI}",
+    json_t *result = json_pack("{sI so so so sI sI sb sI}",
                                "span_ns", (json_int_t)(all.busy->last_ns - all.busy->first_ns),
                                "commands", rows_of(all.commands, by_total_time),
+                               "ranges", rows_of(all.ranges, by_total_time),
                                "tracks", rows_of(all.tracks, NULL),
                                "signals", all.signals,
                                "waits", all.waits,
@@ -238,6 +248,7 @@ void trace_summarise(const char *path, bool as_json)
                                "missing_commands", reader.missing_commands);
     // clang-format on
     json_decref(all.commands);
+    json_decref(all.ranges);
     json_decref(all.tracks);
     json_decref(all.labels);
     if (as_json) {

@@ -18,6 +18,15 @@ program_input input_of(const source_bundle &source, const Options &options)
     return input;
 }
 
+/* It is that of the first device. */
+template <typename Log>
+executable_bundle with_log_saved(executable_bundle built, const Log &saved)
+{
+    if (saved.log)
+        *saved.log = falx_program_build_log(internals::state(built).first());
+    return built;
+}
+
 } // namespace detail
 
 namespace ext::oneapi::experimental
@@ -33,6 +42,13 @@ struct build_options {
 };
 using build_options_key = build_options;
 
+struct save_log {
+    save_log(std::string *into) : log(into) {}
+
+    std::string *log;
+};
+using save_log_key = save_log;
+
 inline kernel_bundle<bundle_state::ext_oneapi_source>
 create_kernel_bundle_from_source(const context &where, source_language language,
                                  const std::string &source, empty_properties_t = {})
@@ -42,25 +58,28 @@ create_kernel_bundle_from_source(const context &where, source_language language,
 }
 
 template <typename Properties = empty_properties_t,
-          detail::when<detail::has_at_most<Properties, build_options>> = 0>
+          detail::when<detail::has_at_most<Properties, build_options, save_log>> = 0>
 kernel_bundle<bundle_state::executable>
 build(const kernel_bundle<bundle_state::ext_oneapi_source> &source,
       const std::vector<device> &devices, const Properties &given = {})
 {
-    return detail::bundle_for(
-        source.get_context(), devices,
-        detail::input_of(source, detail::property_or(given, build_options())));
+    return detail::with_log_saved(
+        detail::bundle_for(source.get_context(), devices,
+                           detail::input_of(source, detail::property_or(given, build_options()))),
+        detail::property_or(given, save_log(nullptr)));
 }
 
 template <typename Properties = empty_properties_t,
-          detail::when<detail::has_at_most<Properties, build_options>> = 0>
+          detail::when<detail::has_at_most<Properties, build_options, save_log>> = 0>
 kernel_bundle<bundle_state::executable>
 build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Properties &given = {})
 {
     /* A default context has all GPUs of its host, so the others wait for their first launch. */
-    return detail::internals::make<detail::executable_bundle>(
-        source.get_context(), source.get_devices(),
-        detail::input_of(source, detail::property_or(given, build_options())));
+    return detail::with_log_saved(
+        detail::internals::make<detail::executable_bundle>(
+            source.get_context(), source.get_devices(),
+            detail::input_of(source, detail::property_or(given, build_options()))),
+        detail::property_or(given, save_log(nullptr)));
 }
 
 } // namespace ext::oneapi::experimental

@@ -85,21 +85,23 @@ inline constexpr bool is_property_list_v = is_property_list<T>::value;
 namespace detail
 {
 
-/* True for the property itself, and for a list with no other. */
-template <typename Given, typename Key>
-inline constexpr bool has_at_most =
-    std::is_same_v<Given, Key> || std::is_same_v<Given, ext::oneapi::experimental::properties<>> ||
-    std::is_same_v<Given, ext::oneapi::experimental::properties<Key>>;
+/* True for one of the properties itself, and for a list with no other. */
+template <typename Given, typename... Keys>
+inline constexpr bool has_at_most = (std::is_same_v<Given, Keys> || ...);
+template <typename... Listed, typename... Keys>
+inline constexpr bool has_at_most<ext::oneapi::experimental::properties<Listed...>, Keys...> =
+    (has_at_most<Listed, Keys...> && ...);
 
 template <typename Key, typename Given>
 Key property_or(const Given &given, [[maybe_unused]] const Key &otherwise)
 {
-    if constexpr (std::is_same_v<Given, Key>)
+    if constexpr (std::is_same_v<Given, Key>) {
         return given;
-    else if constexpr (Given::template has_property<Key>())
-        return given.template get_property<Key>();
-    else
-        return otherwise;
+    } else if constexpr (ext::oneapi::experimental::is_property_list_v<Given>) {
+        if constexpr (Given::template has_property<Key>())
+            return given.template get_property<Key>();
+    }
+    return otherwise;
 }
 
 } // namespace detail
