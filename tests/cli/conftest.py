@@ -65,7 +65,7 @@ def devices(listing):
 
 def result(name, *words, **options):
     """What `falx run` leaves in an array."""
-    falx("run", "--save", f"{name}=result.npy", *words, **options)
+    falx("run", "--repeat=1", "--save", f"{name}=result.npy", *words, **options)
     return np.load("result.npy")
 
 

@@ -89,7 +89,7 @@ class Runner:
         views, local = {}, {index for index, one in arguments.items() if one.is_null}
         while True:
             command = [self.options.bin / "falx", "run", bundle, "--device", self.options.device]
-            command += ["--kernel", case.settings["kernel_name"]]
+            command += ["--kernel", case.settings["kernel_name"], "--repeat=1"]
             command += ["--global", case.sizes("global_size", "1 1 1")]
             command += ["--local", case.sizes("local_size", "0 0 0")]
             for index, one in arguments.items():

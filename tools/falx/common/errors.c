@@ -37,19 +37,24 @@ void cli_die(int exit_status, const char *format, ...)
     _exit(exit_status);
 }
 
-void cli_require(falx_status status)
+int cli_exit_status_of(falx_status status)
 {
     switch (status) {
-    case FALX_OK: return;
     case FALX_ERROR_INVALID:
     case FALX_ERROR_FEATURE_NOT_SUPPORTED:
     case FALX_ERROR_NOT_FOUND:
     case FALX_ERROR_BUILD:
     case FALX_ERROR_KERNEL_ARGUMENT:
     case FALX_ERROR_KERNEL_NOT_SUPPORTED:
-    case FALX_ERROR_ND_RANGE: CLI_BAD_INPUT("%s", falx_last_error());
-    default: cli_die(CLI_EXIT_FAILED, "%s", falx_last_error());
+    case FALX_ERROR_ND_RANGE: return CLI_EXIT_BAD_INPUT;
+    default: return CLI_EXIT_FAILED;
     }
+}
+
+void cli_require(falx_status status)
+{
+    if (status != FALX_OK)
+        cli_die(cli_exit_status_of(status), "%s", falx_last_error());
 }
 
 void cli_flush(void)

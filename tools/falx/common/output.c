@@ -61,3 +61,12 @@ void cli_outputs_keep(void)
         if (rename(cli_temporaries->path, cli_temporaries->destination) != 0)
             give_up(cli_temporaries->destination);
 }
+
+int cli_redirect_output(int file)
+{
+    cli_flush();
+    int before = dup(STDOUT_FILENO);
+    if (before < 0 || dup2(file, STDOUT_FILENO) < 0)
+        cli_die(CLI_EXIT_FAILED, "cannot redirect standard output: %s", strerror(errno));
+    return before;
+}

@@ -10,4 +10,7 @@ void cli_output_close(FILE *file, const char *path);
 /* Until this, no output has replaced or made a file. */
 void cli_outputs_keep(void);
 
+/* Points standard output at that file, and gives a descriptor of where it pointed. */
+int cli_redirect_output(int file);
+
 #endif

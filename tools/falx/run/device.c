@@ -3,7 +3,6 @@
 
 #include "common/errors.h"
 #include "common/memory.h"
-#include "common/terminal.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -24,6 +23,7 @@ struct runner {
     falx_kernel *kernel;
     falx_event *event;
     const bindings *all;
+    const ballast *evicting; /* or NULL */
     device_array *arrays;
     falx_arg *args;
     bool has_run;
@@ -134,16 +134,13 @@ static void for_each(runner *with, selection which, void (*act)(runner *, size_t
     }
 }
 
-runner *run_upload(falx_queue *queue, falx_kernel *kernel, const bindings *all)
+runner *run_upload(falx_queue *queue, const bindings *all, const ballast *evicting)
 {
     size_t count = all->kernel->param_count;
     runner *with = cli_allocate(1, sizeof *with);
-    *with = (runner){queue,
-                     kernel,
-                     NULL,
-                     all,
-                     cli_allocate(count, sizeof(device_array)),
-                     cli_allocate(count, sizeof(falx_arg))};
+    *with = (runner){queue, .all = all, .evicting = evicting,
+                     .arrays = cli_allocate(count, sizeof(device_array)),
+                     .args = cli_allocate(count, sizeof(falx_arg))};
     for (size_t i = 0; i < count; i++)
         with->args[i] = all->at[i].arg;
     for_each(with, ALL_ARRAYS, allocate);
@@ -154,27 +151,42 @@ runner *run_upload(falx_queue *queue, falx_kernel *kernel, const bindings *all)
     return with;
 }
 
-static uint64_t run_once(runner *with, const falx_range *range)
+void run_use_kernel(runner *with, falx_kernel *kernel)
 {
-    falx_times times;
+    with->kernel = kernel;
+}
+
+static falx_status launch(runner *with, const falx_range *range)
+{
     if (with->overrun)
         for_each(with, ALL_ARRAYS, upload);
     else if (with->has_run)
         for_each(with, WRITABLE_ARRAYS, restore);
     with->overrun = NULL;
     with->has_run = true;
-    cli_require(falx_enqueue_kernel(with->queue, with->kernel, range, with->args,
-                                    with->all->kernel->param_count,
-                                    &(falx_order){.signal = with->event}));
-    cli_require(falx_event_get_times(with->event, &times));
-    return times.end_ns - times.start_ns;
+    if (with->evicting)
+        run_evict_caches(with->evicting);
+    return falx_enqueue_kernel(with->queue, with->kernel, range, with->args,
+                               with->all->kernel->param_count,
+                               &(falx_order){.signal = with->event});
+}
+
+falx_status run_try_for_results(runner *with, const falx_range *range, const char **overrun)
+{
+    falx_status status = launch(with, range);
+    if (status != FALX_OK)
+        return status;
+    cli_require(falx_event_wait(with->event));
+    for_each(with, ALL_ARRAYS, download);
+    *overrun = with->overrun;
+    return FALX_OK;
 }
 
 const char *run_for_results(runner *with, const falx_range *range)
 {
-    run_once(with, range);
-    for_each(with, ALL_ARRAYS, download);
-    return with->overrun;
+    const char *overrun = NULL;
+    cli_require(run_try_for_results(with, range, &overrun));
+    return overrun;
 }
 
 void run_within_arrays(runner *with, const falx_range *range)
@@ -183,15 +195,13 @@ void run_within_arrays(runner *with, const falx_range *range)
         cli_die(CLI_EXIT_FAILED, "%s", with->overrun);
 }
 
-void run_for_times(runner *with, const falx_range *range, uint64_t *times_ns, size_t repeat)
+uint64_t run_for_time(runner *with, const falx_range *range, falx_timing *timing)
 {
-    for (size_t run = 0; run < repeat; run++) {
-        if (cli_progress_is_due())
-            cli_progress("groups of %s: run %zu of %zu", run_sizes_text(range->local, range->dims),
-                         run + 1, repeat);
-        times_ns[run] = run_once(with, range);
-    }
-    cli_progress_end();
+    falx_times times;
+    cli_require(launch(with, range));
+    cli_require(falx_event_get_times(with->event, &times));
+    cli_require(falx_event_get_timing(with->event, timing));
+    return times.end_ns - times.start_ns;
 }
 
 void run_release(runner *with)

@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "common/options.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,9 +31,13 @@ static const char help[] =
     "  --fill                  instead: as many groups as the compute units hold at once\n"
     "  --local N[,N[,N]]       the work-group's shape\n"
     "  --tune                  try other shapes, and keep the fastest with the same results\n"
+    "  --sweep NAME=A,B,C      the same for values of a macro; give it once for each macro\n"
     "  --local-bytes N         a CUDA kernel's dynamic shared memory\n"
     "  --options \"...\"         build options\n"
-    "  --repeat N              timed runs after a warm-up, each on the given inputs; default: 1\n"
+    "  --repeat N              timed runs after a warm-up, each on the given inputs; default:\n"
+    "                          until the median is stable, for up to a second\n"
+    "  --cold                  evict the device's caches before each run\n"
+    "  --bytes N               what a run reads and writes; default: each array once\n"
     "  --save NAME=FILE.npy    write an array's result\n"
     "  --expect NAME=FILE.npy  compare an array's result, and exit with 1 if it differs\n"
     "  --rtol X, --atol X      allow |result - expected| <= atol + rtol * |expected|;\n"
@@ -44,7 +49,8 @@ static const char help[] =
     "      sigma=1.5 --save out=out.npy\n";
 
 enum {
-    MAX_REPEAT = 10000000
+    MAX_REPEAT = 10000000,
+    MAX_VARIANTS = 4096
 };
 
 static size_t parse_sizes(const char *option, const char *text, size_t sizes[3])
@@ -87,6 +93,55 @@ static void add_assignment(assignments *list, const char *text, const char *form
         (assignment){cli_format("%.*s", (int)(equals - text), text), equals + 1};
 }
 
+static const char *trimmed(const char *start, const char *end)
+{
+    while (start < end && isspace((unsigned char)*start))
+        start++;
+    while (start < end && isspace((unsigned char)end[-1]))
+        end--;
+    return cli_format("%.*s", (int)(end - start), start);
+}
+
+/* A comma inside brackets, as in min(a,b), parts nothing. */
+static const char *end_of_value(const char *at)
+{
+    for (int depth = 0; *at && (*at != ',' || depth > 0); at++)
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+    return at;
+}
+
+static bool is_identifier(const char *text)
+{
+    const char *at = text;
+    while (isalnum((unsigned char)*at) || *at == '_')
+        at++;
+    return at > text && *at == '\0' && !isdigit((unsigned char)*text);
+}
+
+static void add_sweep(run_options *into, const char *text)
+{
+    const char *at = strchrnul(text, '=');
+    sweep added = {trimmed(text, at), (const char **)cli_allocate(strlen(text), sizeof(char *))};
+    if (!*at || !is_identifier(added.name))
+        CLI_BAD_INPUT("--sweep '%s': give a macro's name and its values, as in TILE=8,16,32", text);
+    while (*at) {
+        const char *start = at + 1;
+        at = end_of_value(start);
+        if (!*(added.values[added.count++] = trimmed(start, at)))
+            CLI_BAD_INPUT("--sweep '%s': value %zu is empty", text, added.count);
+        if (added.count > 1 && isdigit((unsigned char)start[-2]) && *start == '0' &&
+            at - start == 3 && strspn(start, "0123456789") >= 3)
+            CLI_BAD_INPUT("--sweep '%s': a comma parts two values, so write a number as in 1024",
+                          text);
+    }
+    for (size_t i = 0; i < into->sweep_count; i++)
+        if (strcmp(into->sweeps[i].name, added.name) == 0)
+            CLI_BAD_INPUT("--sweep names %s twice; give all its values at once", added.name);
+    into->sweeps[into->sweep_count++] = added;
+    if ((into->variant_count *= added.count) > MAX_VARIANTS)
+        CLI_BAD_INPUT("--sweep asks for more than %d builds; give fewer values", MAX_VARIANTS);
+}
+
 static void apply(run_options *into, int option, const char *value)
 {
     switch (option) {
@@ -97,6 +152,9 @@ static void apply(run_options *into, int option, const char *value)
     case 'b': into->local_bytes = parse_count("--local-bytes", value, 0, INT32_MAX); break;
     case 'f': into->fill = true; break;
     case 't': into->tune = true; break;
+    case 'w': add_sweep(into, value); break;
+    case 'c': into->cold = true; break;
+    case 'y': into->bytes = parse_count("--bytes", value, 1, INT64_MAX); break;
     case 'o':
         into->build_options =
             into->build_options ? cli_format("%s %s", into->build_options, value) : value;
@@ -126,6 +184,9 @@ run_options run_parse_options(int argc, char **argv)
         {"local-bytes", required_argument, NULL, 'b'},
         {"fill", no_argument, NULL, 'f'},
         {"tune", no_argument, NULL, 't'},
+        {"sweep", required_argument, NULL, 'w'},
+        {"cold", no_argument, NULL, 'c'},
+        {"bytes", required_argument, NULL, 'y'},
         {"options", required_argument, NULL, 'o'},
         {"repeat", required_argument, NULL, 'n'},
         {"save", required_argument, NULL, 's'},
@@ -137,7 +198,8 @@ run_options run_parse_options(int argc, char **argv)
         {0},
     };
     run_options options = {
-        .repeat = 1,
+        .sweeps = cli_allocate((size_t)argc, sizeof(sweep)),
+        .variant_count = 1,
         .rtol = 1e-5,
         .atol = 1e-8,
         .values.at = cli_allocate((size_t)argc, sizeof(assignment)),

@@ -2,7 +2,6 @@
  */
 #include "run/parts.h"
 
-#include "common/errors.h"
 #include "common/memory.h"
 #include "common/terminal.h"
 
@@ -16,14 +15,7 @@ enum {
     MOST_TRIALS = 128,
     LEAST_REPEAT = 5
 };
-
-static size_t items_of(const falx_range *range)
-{
-    size_t items = 1;
-    for (uint32_t d = 0; d < range->dims; d++)
-        items *= range->local[d];
-    return items;
-}
+#define TRIAL_SECONDS 0.1
 
 static size_t divisor_up_to(size_t number, size_t most)
 {
@@ -55,8 +47,8 @@ static void add_trial(tuning *into, const falx_kernel *kernel, falx_range range)
 static int by_group_size(const void *left, const void *right)
 {
     const falx_range *a = &((const trial *)left)->range, *b = &((const trial *)right)->range;
-    if (items_of(a) != items_of(b))
-        return items_of(a) < items_of(b) ? -1 : 1;
+    if (run_group_size(a) != run_group_size(b))
+        return run_group_size(a) < run_group_size(b) ? -1 : 1;
     return (a->local[0] > b->local[0]) - (a->local[0] < b->local[0]);
 }
 
@@ -74,17 +66,9 @@ static size_t list_trials(tuning *into, const falx_kernel *kernel, const falx_ra
     return position;
 }
 
-typedef struct tuner {
-    runner *runner;
-    const bindings *all;
-    const run_options *options;
-    comparison *firsts; /* for each parameter that has a result */
-    uint64_t *times_ns;
-    size_t repeat;
-} tuner;
-
-static void keep_results(const tuner *with)
+void run_keep_results(search *with)
 {
+    with->firsts = cli_allocate(with->all->kernel->param_count, sizeof(comparison));
     for (size_t i = 0; i < with->all->kernel->param_count; i++) {
         const binding *one = &with->all->at[i];
         if (!one->result.data)
@@ -95,7 +79,7 @@ static void keep_results(const tuner *with)
     }
 }
 
-static bool has_same_results(const tuner *with)
+bool run_has_same_results(const search *with)
 {
     for (size_t i = 0; i < with->all->kernel->param_count; i++)
         if (with->firsts[i].of && !run_matches(&with->firsts[i], with->options))
@@ -103,53 +87,44 @@ static bool has_same_results(const tuner *with)
     return true;
 }
 
-static void run_trial(const tuner *with, trial *one)
+time_summary run_time_trial(const search *with, const falx_range *range)
+{
+    size_t repeat = with->options->repeat;
+    repeat = repeat > 0 && repeat < LEAST_REPEAT ? LEAST_REPEAT : repeat;
+    return run_measure(with->runner, range, repeat, TRIAL_SECONDS).time;
+}
+
+static void run_trial(const search *with, trial *one)
 {
     cli_progress("trying groups of %s", run_sizes_text(one->range.local, one->range.dims));
     one->was_run = true;
-    one->is_right = !run_for_results(with->runner, &one->range) && has_same_results(with);
-    if (!one->is_right)
-        return;
-    run_for_times(with->runner, &one->range, with->times_ns, with->repeat);
-    one->time = cli_summarise(with->times_ns, with->repeat);
+    one->is_right = !run_for_results(with->runner, &one->range) && run_has_same_results(with);
+    if (one->is_right)
+        one->time = run_time_trial(with, &one->range);
 }
 
 /* A kernel that depends on its groups' size goes further outside its arrays with each step away
  * from the given one, so the first size that never gives the right results is the last. */
-static void walk(const tuner *with, const tuning *all, size_t from, size_t step)
+static void walk(const search *with, const tuning *all, size_t from, size_t step)
 {
-    size_t right_items = items_of(&all->at[from].range), items = right_items;
+    size_t right_items = run_group_size(&all->at[from].range), items = right_items;
     for (size_t i = from + step; i < all->count; i += step) {
         trial *one = &all->at[i];
-        if (items_of(&one->range) != items && items != right_items)
+        if (run_group_size(&one->range) != items && items != right_items)
             return;
-        items = items_of(&one->range);
+        items = run_group_size(&one->range);
         run_trial(with, one);
         right_items = one->is_right ? items : right_items;
     }
 }
 
-tuning run_tune(runner *on_device, const falx_kernel *kernel, const bindings *all,
-                const run_options *options, const falx_range *given)
+tuning run_tune(const search *with, const falx_kernel *kernel, const falx_range *given)
 {
-    size_t repeat = options->repeat > LEAST_REPEAT ? options->repeat : LEAST_REPEAT;
-    tuner with = {on_device,
-                  all,
-                  options,
-                  cli_allocate(all->kernel->param_count, sizeof(comparison)),
-                  cli_allocate(repeat, sizeof(uint64_t)),
-                  repeat};
     tuning found = {cli_allocate(MOST_TRIALS, sizeof(trial))};
     size_t first = list_trials(&found, kernel, given);
-    run_within_arrays(on_device, given);
-    keep_results(&with);
-    run_trial(&with, &found.at[first]);
-    if (!found.at[first].is_right)
-        cli_die(CLI_EXIT_FAILED, "two runs of the kernel give different results, so --tune cannot "
-                                 "tell which shapes are right; allow more with --rtol and --atol");
-    walk(&with, &found, first, 1);
-    walk(&with, &found, first, SIZE_MAX);
-    cli_progress_end();
+    found.at[first] = (trial){*given, true, true, run_time_trial(with, given)};
+    walk(with, &found, first, 1);
+    walk(with, &found, first, SIZE_MAX);
     found.best = &found.at[first];
     for (const trial *one = found.at; one < found.at + found.count; one++)
         if (one->is_right && one->time.median < found.best->time.median)
