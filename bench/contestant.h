@@ -12,7 +12,8 @@ extern "C" {
 
 enum {
     MAX_ARGS = 8,
-    MANY_GROUPS = 64 /* of the operation launch_64_groups */
+    MANY_GROUPS = 64, /* of the operation launch_64_groups */
+    KEPT_TIMES = 500  /* timed_launch_read reads them after so many launches */
 };
 
 /* A kernel argument: an array from runtime_upload, an int or a float. */
@@ -30,6 +31,7 @@ typedef struct launch_plan {
     size_t global[2], local[2];
     argument args[MAX_ARGS];
     size_t arg_count;
+    bool is_timed; /* each launch signals a profiling event; only falx offers that */
 } launch_plan;
 
 /* Gives the device's name. */

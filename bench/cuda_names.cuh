@@ -7,6 +7,7 @@
 #define kernel extern "C" __attribute__((__global__)) BOUNDS
 #define FUNCTION __device__
 #define global
+#define __asm__ asm
 #define local __shared__
 #define barrier(flags) __syncthreads()
 #define atomic_add atomicAdd

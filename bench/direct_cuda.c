@@ -124,14 +124,41 @@ static void round_trip(void)
     CU(cuStreamSynchronize, streams[0]);
 }
 
+static void launch_between(const CUevent *pair)
+{
+    CU(cuEventRecord, pair[0], streams[0]);
+    launch();
+    CU(cuEventRecord, pair[1], streams[0]);
+}
+
+static void timed_launch(void)
+{
+    launch_between(tags);
+}
+
 static void timed_kernel(void)
 {
     float milliseconds;
-    tag();
-    launch();
-    CU(cuEventRecord, tags[1], streams[0]);
+    timed_launch();
     CU(cuEventSynchronize, tags[1]);
     CU(cuEventElapsedTime, &milliseconds, tags[0], tags[1]);
+}
+
+static void timed_launch_read(void)
+{
+    static CUevent kept[KEPT_TIMES][2];
+    static size_t next;
+    for (size_t i = 0; i < 2; i++)
+        if (!kept[next][i])
+            CU(cuEventCreate, &kept[next][i], 0);
+    launch_between(kept[next]);
+    next = (next + 1) % KEPT_TIMES;
+    if (next != 0)
+        return;
+    float milliseconds;
+    CU(cuEventSynchronize, kept[KEPT_TIMES - 1][1]);
+    for (size_t i = 0; i < KEPT_TIMES; i++)
+        CU(cuEventElapsedTime, &milliseconds, kept[i][0], kept[i][1]);
 }
 
 static void ping_pong(void)
@@ -169,6 +196,8 @@ double runtime_operation(const char *name, size_t count)
                                                 {"tag", tag},
                                                 {"round_trip", round_trip},
                                                 {"timed_kernel", timed_kernel},
+                                                {"timed_launch", timed_launch},
+                                                {"timed_launch_read", timed_launch_read},
                                                 {"ping_pong", ping_pong},
                                                 {"host_task", host_task},
                                                 {0}};

@@ -100,6 +100,22 @@ def time_kernels(
     return table
 
 
+def time_stamping(title: str, falx: Runtime, settings: Settings) -> Table:
+    """The kernel set on a GPU, with every launch timed and with none, in one process."""
+    table = Table(title, "ms", {}, has_mean=True, digits=3)
+    with started([falx], HERE / "kernels.cl") as (contestant,):
+        for kernel, (make_job, sizes) in settings.kernels.items():
+            job = make_job(sizes[0 if settings.is_quick else 2])
+            contestant.ask(*write_plan(kernel, job, settings.folder))
+            contestant.ask("timed_launch", 1)
+            check_result(contestant, kernel, job, settings.folder)
+            samples: Samples = {}
+            turns = {way: partial(contestant.ask, way, 10) for way in ("timed_launch", "launch")}
+            take_turns(turns, settings.rounds * settings.processes, samples)
+            table.rows[kernel] = medians(samples)
+    return table
+
+
 def time_slow_cases(
     title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool
 ) -> Table:

@@ -18,6 +18,7 @@ class Table:
     rows: dict[str, dict[str, float]]
     has_mean: bool = False
     against: str | None = None
+    digits: int = 2
 
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows.values() for column in row))
@@ -39,7 +40,8 @@ class Table:
         for name in dict.fromkeys([*self.rows, *ratios]):
             row = self.rows.get(name, {})
             cells = [figure(row[c] / UNITS[self.unit]) if c in row else "" for c in columns]
-            lines.append([name, *cells, f"{ratios[name]:.2f}" if name in ratios else ""])
+            ratio = f"{ratios[name]:.{self.digits}f}" if name in ratios else ""
+            lines.append([name, *cells, ratio])
         return f"### {self.title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 

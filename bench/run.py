@@ -23,6 +23,7 @@ PARTS = (
     "slow_cases",
     "growth",
     "threads",
+    "timing",
     "tracing",
     "opencl",
     "starts",
@@ -119,6 +120,10 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         yield measures.time_growth("A launch among ten times as many", falx, settings)
     if "threads" in parts:
         yield measures.time_threads("Launches from threads with a queue each", falx, settings)
+    if "timing" in parts and on_gpu:
+        timed = ("timed_launch", "timed_launch_read")
+        yield measures.time_operations("Every launch timed", everyone, settings, timed)
+        yield measures.time_stamping("Kernels that stamp themselves", falx, settings)
     if "tracing" in parts:
         tracing = falx.environment | {"FALX_TRACE": str(settings.folder / "trace.json")}
         pair = [replace(falx, name="traced", environment=tracing), falx]

@@ -5,6 +5,7 @@
  *   operation NAME COUNT              nanoseconds for each
  *   plan KERNEL GX GY LX LY ARG...    each ARG is i:NUMBER, f:NUMBER or a:FILE
  *   launch COUNT                      nanoseconds for each
+ *   timed_launch COUNT                the same, with each launch timed
  *   save FILE                         the plan's first array
  *   resident                          the most memory that the process has held, in KiB
  */
@@ -148,9 +149,11 @@ static double answer(const char *request)
     }
     if (strcmp(request, "resident") == 0)
         return resident_kib();
-    size_t count = strcmp(request, "launch") == 0 ? next_number() : 1;
+    plan.is_timed = strcmp(request, "timed_launch") == 0;
+    bool launches = plan.is_timed || strcmp(request, "launch") == 0;
+    size_t count = launches ? next_number() : 1;
     double start = now_ns();
-    if (strcmp(request, "launch") == 0)
+    if (launches)
         runtime_launch(&plan, count);
     else if (strcmp(request, "build") == 0)
         build();

@@ -32,16 +32,49 @@ static falx_status launch_many_groups(const operations_rig *on)
     return falx_enqueue_kernel(on->queues[0], on->nothing, &many, NULL, 0, NULL);
 }
 
+static falx_status launch_signalling(const operations_rig *on, falx_event *event)
+{
+    static const falx_range one = {.dims = 1, .global = {1}, .local = {1}};
+    return falx_enqueue_kernel(on->queues[0], on->nothing, &one, NULL, 0,
+                               &(falx_order){.signal = event});
+}
+
+static falx_status launch_timed(const operations_rig *on)
+{
+    return launch_signalling(on, on->tags[0]);
+}
+
+static falx_status launch_timed_and_read(const operations_rig *on)
+{
+    static falx_event *kept[KEPT_TIMES];
+    static size_t next;
+    if (!kept[next])
+        check(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &kept[next]));
+    check(launch_signalling(on, kept[next]));
+    next = (next + 1) % KEPT_TIMES;
+    falx_times times;
+    for (size_t i = 0; next == 0 && i < KEPT_TIMES; i++)
+        check(falx_event_get_times(kept[i], &times));
+    return FALX_OK;
+}
+
+static const operation *find(const operation *among, const char *name)
+{
+    while (among->name && strcmp(name, among->name) != 0)
+        among++;
+    return among;
+}
+
 double runtime_operation(const char *name, size_t count)
 {
+    /* Those that `falx bench` does not have. */
+    static const operation more[] = {{"launch_64_groups", .run = launch_many_groups},
+                                     {"timed_launch", .run = launch_timed},
+                                     {"timed_launch_read", .run = launch_timed_and_read},
+                                     {0}};
     if (!rig.nothing)
         check(operations_open(device, program, &rig));
-    static const operation many_groups = {"launch_64_groups", .run = launch_many_groups};
-    const operation *which = operations;
-    while (which->name && strcmp(name, which->name) != 0)
-        which++;
-    if (strcmp(name, many_groups.name) == 0)
-        which = &many_groups;
+    const operation *which = find(find(more, name)->name ? more : operations, name);
     if (!which->name)
         return time_under_load(&rig, name, count);
     double ns;
@@ -83,7 +116,11 @@ void runtime_launch(const launch_plan *plan, size_t count)
     }
     falx_kernel *kernel;
     check(falx_program_get_kernel(program, plan->kernel, &kernel));
+    static falx_order timed;
+    if (plan->is_timed && !timed.signal)
+        check(falx_event_create(falx_queue_context(queue), FALX_EVENT_PROFILING, &timed.signal));
     for (size_t i = 0; i < count; i++)
-        check(falx_enqueue_kernel(queue, kernel, &range, args, plan->arg_count, NULL));
+        check(falx_enqueue_kernel(queue, kernel, &range, args, plan->arg_count,
+                                  plan->is_timed ? &timed : NULL));
     check(falx_queue_wait(queue));
 }
