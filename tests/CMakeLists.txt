@@ -150,6 +150,7 @@ test_program(trace/contents.c test_fixture falx::falx "${FALX_JANSSON_LIBRARY}")
 target_include_directories(${program} SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")
 run_in(${program} own cuda hip opencl-gpu level-zero)
 add_library(stand_in_profiler MODULE trace/profiler.c)
+set_target_properties(stand_in_profiler PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 test_program(trace/nvtx.c test_fixture falx::falx)
 run_test(${program} COMMAND ${program} ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:stand_in_profiler>)
 
