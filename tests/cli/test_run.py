@@ -50,7 +50,7 @@ def test_the_report_has_the_device_the_range_and_the_times():
     lines = falx(*words, env={"LC_ALL": "C"}).stdout.splitlines()
     assert report["device"] in lines[0]
     assert "median" in lines[2]
-    assert sum(int(line.split()[-1]) for line in lines[3:]) == 7
+    assert sum(int(line.split()[-1]) for line in lines if line.startswith(" ")) == 7
     assert all(line.isascii() for line in lines)
 
 

@@ -65,10 +65,9 @@ struct fx_stream {
 
 /* A value of the timer that kernels read. */
 typedef struct fx_cuda_reading {
-    bool is_known;
     uint64_t ns;
     double variance; /* of its error */
-    uint64_t tie;    /* the number of the newest that it has been checked against, or 0 */
+    uint64_t tie;    /* the number of the one that it stems from; 0 if the value is not known */
 } fx_cuda_reading;
 
 /* Where the time of a marker's latest recording comes from. */
@@ -78,6 +77,7 @@ typedef struct fx_cuda_origin {
     fx_marker *start;        /* of such a launch, in its end marker */
     double shift_ns;         /* from its event, otherwise */
     fx_cuda_reading reading;
+    uint64_t checked_tie; /* the newest that the reading has been compared with */
     atomic_bool has_completed;
 } fx_cuda_origin;
 

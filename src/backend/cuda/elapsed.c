@@ -3,6 +3,8 @@
 
 #include "base/threads/host_clock.h"
 
+#define DOUBTED_VARIANCE ((double)(FX_CUDA_DOUBT_NS * FX_CUDA_DOUBT_NS))
+
 falx_status fx_cuda_events_apart(const fx_native_context *context, CUevent from, CUevent to,
                                  double *ns)
 {
@@ -19,22 +21,24 @@ falx_status fx_cuda_events_apart(const fx_native_context *context, CUevent from,
 static fx_cuda_reading advance(fx_cuda_reading from, double ns)
 {
     double rounding = ns * 0x1p-25; /* of the driver's float */
-    return (fx_cuda_reading){true, from.ns + (uint64_t)(int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5),
-                             from.variance + rounding * rounding};
+    return (fx_cuda_reading){from.ns + (uint64_t)(int64_t)(ns < 0 ? ns - 0.5 : ns + 0.5),
+                             from.variance + rounding * rounding, from.tie};
 }
 
-/* An event takes its reading from the newest tie, unless an earlier event has given it a better. */
+/* An event takes its reading from the newest tie, unless earlier events have handed it a better
+ * one. One from an older tie must be far better. */
 static falx_status read_event(fx_cuda_timer *timer, fx_marker *marker)
 {
     fx_cuda_reading *own = &marker->origin.reading;
-    if (own->tie == timer->at_tie.tie)
+    if (marker->origin.checked_tie == timer->at_tie.tie)
         return FALX_OK;
     double ns;
     FX_TRY(fx_cuda_events_apart(timer->context, timer->tie, marker->handle, &ns));
     fx_cuda_reading tied = advance(timer->at_tie, ns + marker->origin.shift_ns);
-    if (!own->is_known || tied.variance < own->variance)
+    double margin = own->tie == tied.tie ? 0 : DOUBTED_VARIANCE;
+    if (own->tie == 0 || tied.variance < own->variance + margin)
         *own = tied;
-    own->tie = timer->at_tie.tie;
+    marker->origin.checked_tie = tied.tie;
     return FALX_OK;
 }
 
@@ -54,11 +58,11 @@ static falx_status check_completed(fx_cuda_timer *timer, fx_marker *end)
  * cells go back to the pool, so that an event which is kept holds none. */
 static falx_status read_stamp(fx_cuda_timer *timer, fx_marker *marker)
 {
-    if (marker->origin.reading.is_known)
+    if (marker->origin.reading.tie != 0)
         return FALX_OK;
     fx_marker *end = marker->origin.stamped_with;
     fx_cuda_cells *cells = end->cells;
-    fx_cuda_reading stamp = {.is_known = true};
+    fx_cuda_reading stamp = {.tie = timer->at_tie.tie};
     if (!fx_cuda_cells_read_start(cells, &stamp.ns)) {
         FX_TRY(check_completed(timer, end));
         if (!fx_cuda_cells_read_start(cells, &stamp.ns))
@@ -101,13 +105,13 @@ static falx_status compare_with_timer(fx_cuda_timer *timer, fx_marker *from, fx_
     if (!from->origin.stamped_with && !to->origin.stamped_with) {
         FX_TRY(compare_events(from, to, ns));
         fx_cuda_reading handed = advance(*known, *ns);
-        if (!other->is_known || handed.variance < other->variance)
+        if (other->tie == 0 || handed.variance < other->variance)
             *other = handed;
         return FALX_OK;
     }
     FX_TRY(read_timer(timer, to));
     *ns = (double)(int64_t)(other->ns - known->ns);
-    if (known->variance > (double)(FX_CUDA_DOUBT_NS * FX_CUDA_DOUBT_NS))
+    if (known->variance > DOUBTED_VARIANCE)
         timer->is_doubted = true;
     return FALX_OK;
 }

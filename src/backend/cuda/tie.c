@@ -123,9 +123,10 @@ static falx_status conclude(fx_cuda_timer *timer, const passage *passages)
     CUevent displaced = timer->tie;
     timer->tie = timer->origin;
     timer->origin = displaced;
-    timer->at_tie = (fx_cuda_reading){true, base + (uint64_t)(int64_t)origin, doubt * doubt,
-                                      timer->at_tie.tie + 1};
-    timer->is_doubted = doubt > (double)FX_CUDA_DOUBT_NS;
+    timer->at_tie =
+        (fx_cuda_reading){base + (uint64_t)(int64_t)origin, doubt * doubt, timer->at_tie.tie + 1};
+    /* Only a second tie can show that the device was busy during all of the first. */
+    timer->is_doubted = doubt > (double)FX_CUDA_DOUBT_NS || timer->at_tie.tie == 1;
     return FALX_OK;
 }
 

@@ -121,12 +121,9 @@ static void print_bandwidth(const run_report *report)
                                                              : "");
 }
 
-static void print_times(const measurement *of, bool is_cold)
+static void print_times(const measurement *of)
 {
     time_summary time = of->time;
-    printf("timing  %s, to within %s%s\n", falx_timing_method_name(of->timing.method),
-           time_as_text(of->timing.error_ns, 0, 0),
-           is_cold ? "; caches evicted before each run" : "");
     if (of->count == 1) {
         printf("time    %s\n", time_as_text(time.median, time.median, 0));
         return;
@@ -151,15 +148,19 @@ static void print_text(const run_report *report)
            falx_kernel_get_info(best->kernel)->name, *best->label ? " with " : "",
            cli_printable(best->label), run_sizes_text(range->global, range->dims),
            run_sizes_text(range->local, range->dims));
-    print_resources(&report->resources);
     for (size_t i = 0; i < report->options->expects.count; i++) {
         const comparison *with = &report->comparisons[i];
         printf("expect  %s %s %s\n", with->of->name,
                with->mismatches ? "does not match" : "matches", with->path);
     }
+    print_times(&report->measured);
+    falx_timing timing = report->measured.timing;
+    printf("timing  %s, to within %s%s\n", falx_timing_method_name(timing.method),
+           time_as_text(timing.error_ns, 0, 0),
+           report->options->cold ? "; caches evicted before each run" : "");
     if (report->bytes > 0)
         print_bandwidth(report);
-    print_times(&report->measured, report->options->cold);
+    print_resources(&report->resources);
 }
 
 void run_print(const run_report *report)
