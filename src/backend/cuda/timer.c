@@ -49,7 +49,7 @@ static void renew_tie(fx_cuda_timer *timer)
         status = fx_cuda_leave(&scope, fx_cuda_tie(timer));
     uint64_t now = fx_now();
     if (status == FALX_OK)
-        timer->used_ns = now;
+        timer->used_ns = timer->tied_ns = now;
     else
         fx_log("cuda:%zu: the timer cannot be tied to events, as %s",
                context->device->info.native_index,
@@ -64,7 +64,9 @@ static void renew_tie(fx_cuda_timer *timer)
 bool fx_cuda_timer_is_ready(fx_cuda_timer *timer)
 {
     uint64_t now = fx_now();
-    if ((!is_recent(timer, now) || timer->is_doubted) && now >= timer->retry_at) {
+    bool wants_tie =
+        !is_recent(timer, now) || timer->is_doubted || now > timer->tied_ns + FX_CUDA_TIE_LIFE_NS;
+    if (wants_tie && now >= timer->retry_at) {
         fx_lock(&timer->lock);
         if (now >= timer->retry_at)
             renew_tie(timer);

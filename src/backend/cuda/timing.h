@@ -86,7 +86,7 @@ struct fx_cuda_timer {
     atomic_uint empty_kernel; /* what one that does nothing reads by its own stamps */
     atomic_bool is_doubted;   /* a launch should make a new tie */
     /* On the host's clock. The first is 0 until there is a tie, and launches move it on. */
-    _Atomic uint64_t used_ns, retry_at;
+    _Atomic uint64_t used_ns, tied_ns, retry_at;
 
     fx_mutex lock; /* guards the rest, and the readings and cells of markers that are recorded */
     CUevent tie;   /* an event at which the timer's value is known */

@@ -125,6 +125,8 @@
 #define FX_CUDA_TIE_SLACK_NS (10 * FX_MICROSECOND)
 /* Float milliseconds resolve 240 ns at this distance. */
 #define FX_CUDA_TIE_IDLE_NS (4 * FX_SECOND)
+/* The driver's rounding may lean one way, by some nanoseconds each second. */
+#define FX_CUDA_TIE_LIFE_NS (30 * FX_SECOND)
 /* A tie that may be further off is made anew, but only so often. */
 #define FX_CUDA_DOUBT_NS UINT64_C(250)
 #define FX_CUDA_TIE_PAUSE_NS FX_SECOND
