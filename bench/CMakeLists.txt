@@ -7,7 +7,8 @@ add_library(serve STATIC serve.c)
 set_target_properties(serve PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
                                        INTERPROCEDURAL_OPTIMIZATION OFF)
 
-add_executable(through_falx through_falx.c under_load.c ../tools/falx/bench/operations.c)
+add_executable(through_falx through_falx.c falx_graphs.c under_load.c
+                            ../tools/falx/bench/operations.c)
 target_include_directories(through_falx PRIVATE ../tools/falx)
 target_link_libraries(through_falx PRIVATE serve falx::falx Threads::Threads)
 

@@ -16,6 +16,16 @@ enum {
     KEPT_TIMES = 500  /* timed_launch_read reads them after so many launches */
 };
 
+/* For the operations on graphs.cl. A replay is of a chain of `bump`, in so many groups. */
+enum {
+    BUMP_GROUP = 256,
+    BUMP_BYTES = 64 << 20,
+    SCRATCH_BYTES = 1 << 20,
+    ADDRESSES = 64, /* that new_arguments takes in turn */
+    CHAIN = 100
+};
+#define REPLAYS(X) X(replay_256, 1) X(replay_64Ki, 256) X(replay_1Mi, 4096) X(replay_16Mi, 65536)
+
 /* A kernel argument: an array from runtime_upload, an int or a float. */
 typedef struct argument {
     char kind; /* 'a', 'i' or 'f' */

@@ -8,7 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MORE_FUNCTIONS(X) X(1, cuLaunchHostFunc, (CUstream, void (*)(void *), void *))
+// clang-format off
+#define MORE_FUNCTIONS(X)                                                                          \
+    X(1, cuLaunchHostFunc, (CUstream, void (*)(void *), void *))                                   \
+    X(1, cuMemAllocAsync, (CUdeviceptr *, size_t, CUstream))                                       \
+    X(1, cuMemFreeAsync, (CUdeviceptr, CUstream))                                                  \
+    X(1, cuDeviceGetDefaultMemPool, (void **, CUdevice))                                           \
+    X(1, cuMemPoolSetAttribute, (void *, int, void *))                                             \
+    X(1, cuStreamBeginCapture_v2, (CUstream, CUstreamCaptureMode))                                 \
+    X(1, cuStreamEndCapture, (CUstream, CUgraph *))
+// clang-format on
 
 static struct {
 #define MEMBER(required, name, parameters) int(*name) parameters;
@@ -21,7 +30,9 @@ static CUdevice device;
 static CUstream streams[2];
 static CUevent signals[2], tags[2];
 static CUmodule module;
-static CUfunction nothing;
+static CUfunction nothing, bump;
+static CUdeviceptr floats;
+static unsigned turn;
 
 static void must(int result, const char *call)
 {
@@ -181,6 +192,62 @@ static void host_task(void)
     launch();
 }
 
+static void launch_bump(CUdeviceptr x, unsigned groups)
+{
+    CU(cuLaunchKernel, bump, groups, 1, 1, BUMP_GROUP, 1, 1, 0, streams[0], (void *[]){&x}, NULL);
+}
+
+static void new_arguments(void)
+{
+    launch_bump(floats + sizeof(float) * BUMP_GROUP * (turn++ % ADDRESSES), 1);
+}
+
+static void changing_grid(void)
+{
+    CU(cuLaunchKernel, nothing, 1 + turn % 61, 1 + turn / 61 % 67, 1, 1, 1, 1, 0, streams[0], NULL,
+       NULL);
+    turn++;
+}
+
+static void allocate_launch_free(void)
+{
+    CUdeviceptr memory;
+    CU(cuMemAllocAsync, &memory, SCRATCH_BYTES, streams[0]);
+    launch_bump(memory, 1);
+    CU(cuMemFreeAsync, memory, streams[0]);
+}
+
+static void replay(CUgraphExec *executable, unsigned groups)
+{
+    CUgraph graph;
+    if (!*executable) {
+        CU(cuStreamBeginCapture_v2, streams[0], 0);
+        for (size_t i = 0; i < CHAIN; i++)
+            launch_bump(floats, groups);
+        CU(cuStreamEndCapture, streams[0], &graph);
+        CU(cuGraphInstantiateWithFlags, executable, graph, 0);
+    }
+    CU(cuGraphLaunch, *executable, streams[0]);
+}
+
+#define REPLAY(name, groups)                                                                       \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        static CUgraphExec executable;                                                             \
+        replay(&executable, groups);                                                               \
+    }
+REPLAYS(REPLAY)
+
+/* The pool keeps its memory across waits, as programs that care have it do. */
+static void prepare_graphs(void)
+{
+    const int release_threshold = 4;
+    void *pool;
+    CU(cuMemAlloc_v2, &floats, BUMP_BYTES);
+    CU(cuDeviceGetDefaultMemPool, &pool, device);
+    CU(cuMemPoolSetAttribute, pool, release_threshold, &(uint64_t){UINT64_MAX});
+}
+
 static void drain(void)
 {
     for (size_t i = 0; i < 2; i++)
@@ -189,6 +256,7 @@ static void drain(void)
 
 double runtime_operation(const char *name, size_t count)
 {
+#define ENTRY(name, groups) {#name, name},
     static const peer_operation operations[] = {{"launch", launch},
                                                 {"launch_64_groups", launch_many_groups},
                                                 {"launch_event", launch_event},
@@ -200,9 +268,15 @@ double runtime_operation(const char *name, size_t count)
                                                 {"timed_launch_read", timed_launch_read},
                                                 {"ping_pong", ping_pong},
                                                 {"host_task", host_task},
-                                                {0}};
-    if (!nothing)
+                                                {"new_arguments", new_arguments},
+                                                {"changing_grid", changing_grid},
+                                                {"allocate_launch_free", allocate_launch_free},
+                                                REPLAYS(ENTRY){0}};
+    if (!nothing) {
         CU(cuModuleGetFunction, &nothing, module, "nothing");
+        if (api.cuModuleGetFunction(&bump, module, "bump") == FX_CUDA_SUCCESS)
+            prepare_graphs();
+    }
     return time_peer(operations, drain, name, count);
 }
 

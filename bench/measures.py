@@ -64,10 +64,11 @@ def time_operations(
     settings: Settings,
     names: Sequence[str] = OPERATIONS,
     batch: int = 500,
+    source: Path | None = None,
 ) -> Table:
     samples: dict[str, Samples] = {name: {} for name in names}
     for _ in range(settings.processes):
-        with started(runtimes, empty_kernel(settings)) as contestants:
+        with started(runtimes, source or empty_kernel(settings)) as contestants:
             for name in names:
                 turns = {
                     c.runtime.name: partial(c.ask, "operation", name, batch) for c in contestants

@@ -23,6 +23,7 @@ PARTS = (
     "slow_cases",
     "growth",
     "threads",
+    "graphs",
     "timing",
     "tracing",
     "opencl",
@@ -120,6 +121,14 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         yield measures.time_growth("A launch among ten times as many", falx, settings)
     if "threads" in parts:
         yield measures.time_threads("Launches from threads with a queue each", falx, settings)
+    if "graphs" in parts and on_gpu:
+        for title, names, batch in (
+            ("Launches that change", ("new_arguments", "changing_grid", "allocate_launch_free"), 500),
+            ("Replays", ("replay_256", "replay_64Ki", "replay_1Mi", "replay_16Mi"), 20),
+        ):
+            yield measures.time_operations(
+                title, everyone, settings, names, batch, HERE / "graphs.cl"
+            )
     if "timing" in parts and on_gpu:
         timed = ("timed_launch", "timed_launch_read")
         yield measures.time_operations("Every launch timed", everyone, settings, timed)

@@ -76,6 +76,8 @@ double runtime_operation(const char *name, size_t count)
         check(operations_open(device, program, &rig));
     const operation *which = find(find(more, name)->name ? more : operations, name);
     if (!which->name)
+        which = find(graph_operations(program, device), name);
+    if (!which->name)
         return time_under_load(&rig, name, count);
     double ns;
     check(operations_time(&rig, which, count, &ns));

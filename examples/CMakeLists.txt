@@ -4,6 +4,17 @@ foreach(example cross_queue timed_library split_job)
     target_link_libraries(${example} PRIVATE falx::falx)
 endforeach()
 
+if(TARGET falx-cc)
+    add_executable(conjugate_gradients conjugate_gradients/with_falx.c)
+    target_link_libraries(conjugate_gradients PRIVATE falx::falx m)
+    falx_add_kernels(conjugate_gradients kernels/conjugate_gradients.cl)
+endif()
+find_package(CUDAToolkit 12 QUIET)
+if(TARGET CUDA::cuda_driver AND TARGET CUDA::nvrtc)
+    add_executable(conjugate_gradients_driver conjugate_gradients/with_driver.c)
+    target_link_libraries(conjugate_gradients_driver PRIVATE CUDA::cuda_driver CUDA::nvrtc m)
+endif()
+
 # MPI's own code would fill the sanitisers' reports.
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND AND TARGET falx-cc AND NOT FALX_SANITIZE)

@@ -103,7 +103,7 @@ foreach(source ${sources})
     run_in(${program} own)
 endforeach()
 
-foreach(source cuda/adoption.c cuda/clock.c cuda/inline_ptx.c cuda/stamps.c)
+foreach(source cuda/adoption.c cuda/clock.c cuda/graphs.c cuda/inline_ptx.c cuda/stamps.c)
     test_program(${source} test_internals)
     run_in(${program} own cuda)
 endforeach()
@@ -216,7 +216,7 @@ run_test(lifecycle.traced COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat"
          cuda $<TARGET_FILE:falx> kernels.falx ENVIRONMENT ${setup_cuda} FALX_TRACE=ending.json)
 
 if(FALX_BUILD_EXAMPLES)
-    foreach(example cross_queue timed_library split_job)
+    foreach(example cross_queue timed_library split_job conjugate_gradients)
         run_test(example_${example} COMMAND ${example})
     endforeach()
 endif()

@@ -3,8 +3,9 @@
  * Conventions
  * - A function that can fail returns falx_status and sets falx_last_error(). A failed call changes
  *   nothing. An unknown flag, or a NULL where none is allowed, is FALX_ERROR_INVALID.
- * - Platforms and devices live as long as the process. Contexts, queues, events and programs are
- *   counted: `create` gives one reference, `release` drops one and accepts NULL, getters lend.
+ * - Platforms and devices live as long as the process. Contexts, queues, events, programs, pools
+ *   and graphs are counted: `create` gives one reference, `release` drops one and accepts NULL,
+ *   getters lend.
  * - Release never waits or cancels, and is legal in host tasks and atexit handlers. Work in flight
  *   keeps the falx objects that it needs alive, but not memory or adopted handles.
  * - Every function may be called from any thread, also on the same object. None changes the
@@ -43,6 +44,8 @@ typedef struct falx_event falx_event;
 typedef struct falx_program falx_program;
 typedef struct falx_kernel falx_kernel;
 typedef struct falx_annotation falx_annotation;
+typedef struct falx_pool falx_pool;
+typedef struct falx_graph falx_graph;
 
 /* ---- Errors ---- */
 
@@ -266,8 +269,9 @@ falx_status falx_queue_create(falx_context *context, falx_device *device, uint32
  * sides' commands run in the order of their calls, so here a call that is or depends on a host
  * task, or depends on another back end, waits for it. CUDA's primary context is the platform's
  * default context; a queue of any other native context gets a context of its own, whose objects
- * must be released before the owner destroys it. While the stream is being captured, commands are
- * FALX_ERROR_FEATURE_NOT_SUPPORTED. */
+ * must be released before the owner destroys it. While the owner captures the stream,
+ * launches, copies, fills and, on cuda, events without timestamps join its graph. Anything else is
+ * then FALX_ERROR_FEATURE_NOT_SUPPORTED. */
 falx_status falx_queue_adopt(falx_device *device, void *native, uint32_t flags, falx_queue **queue);
 /* The native handle of an in-order queue, once every command so far has reached it. */
 falx_status falx_queue_get_native(falx_queue *queue, void **native);
@@ -365,8 +369,8 @@ falx_status falx_malloc(falx_context *context, falx_device *device, falx_memory_
 /* `alignment` is 0 or a power of two. */
 falx_status falx_malloc_aligned(falx_context *context, falx_device *device, falx_memory_kind kind,
                                 size_t alignment, size_t bytes, void **pointer);
-/* No command may still use it. May wait for the device. NULL does nothing; a pointer that
- * falx_malloc did not return in this context is FALX_ERROR_INVALID. */
+/* No command may still use it. May wait for the device; a pool's memory goes back to its pool. NULL
+ * does nothing; a pointer that was not allocated in this context is FALX_ERROR_INVALID. */
 falx_status falx_free(falx_context *context, void *pointer);
 /* The same, but native_cpu first waits for the commands that have reached the device, as CUDA's and
  * HIP's drivers do anyway. Many SYCL programs count on that. */
@@ -383,10 +387,66 @@ falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, siz
 /* `pattern_size` is 1, 2, 4, 8 or 16 and aligns `to`. The pattern is copied. */
 falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, size_t pattern_size,
                               size_t count, const falx_order *order);
+
+/* Repeats a row, or all that the strides before it cover, `count` times. Pitches are in bytes. */
+typedef struct falx_stride {
+    size_t count, to_pitch, from_pitch;
+} falx_stride;
+
+#define FALX_MAX_STRIDES 4
+
+/* The same for rows of `bytes`, or of `count` patterns: one stride makes a rectangle, and two a
+ * box. No pitch is less than a row. A fill ignores `from_pitch`, and its pattern divides
+ * `to_pitch`. */
+falx_status falx_enqueue_copy_strided(falx_queue *queue, void *to, const void *from, size_t bytes,
+                                      const falx_stride *strides, size_t stride_count,
+                                      const falx_order *order);
+falx_status falx_enqueue_fill_strided(falx_queue *queue, void *to, const void *pattern,
+                                      size_t pattern_size, size_t count, const falx_stride *strides,
+                                      size_t stride_count, const falx_order *order);
+
 /* Moves shared memory to the queue's device ahead of its use, on cuda. It is a hint: elsewhere, and
  * for any other memory, it only orders and signals. */
 falx_status falx_enqueue_prefetch(falx_queue *queue, const void *memory, size_t bytes,
                                   const falx_order *order);
+
+/* ---- Pools: allocating and freeing in a queue's order ---- */
+
+enum {
+    FALX_POOL_ZEROED = 1 << 0 /* memory that is new to the pool, and not what it uses again */
+};
+
+/* `max_bytes` bounds what is allocated at one time, unless it is 0. Allocations keep their pool
+ * alive. In the context of an adopted queue's owner, a pool's end may wait for the device. */
+falx_status falx_pool_create(falx_context *context, falx_device *device, falx_memory_kind kind,
+                             uint32_t flags, size_t max_bytes, falx_pool **pool);
+/* It lives as long as the process, and may serve other contexts too. */
+falx_status falx_context_default_pool(falx_context *context, falx_device *device,
+                                      falx_memory_kind kind, falx_pool **pool);
+/* Gives the driver what is not allocated, until the pool holds `keep_bytes` at most. May wait for
+ * the device. falx does the same before any allocation of its own fails. */
+falx_status falx_pool_trim(falx_pool *pool, size_t keep_bytes);
+/* Before a pool grows, it gives back what it has beyond twice the most that was allocated at one
+ * time, or beyond this threshold if that is more. */
+falx_status falx_pool_set_threshold(falx_pool *pool, size_t bytes);
+
+typedef enum falx_pool_fact {
+    FALX_POOL_USED_BYTES = 0,     /* allocated now */
+    FALX_POOL_RESERVED_BYTES = 1, /* taken from the driver */
+    FALX_POOL_THRESHOLD_BYTES = 2
+} falx_pool_fact;
+
+falx_status falx_pool_query(falx_pool *pool, falx_pool_fact fact, size_t *value);
+void falx_pool_retain(falx_pool *pool);
+void falx_pool_release(falx_pool *pool);
+
+/* Gives the pointer at once; what follows this command may use it. A NULL pool is the default one
+ * for device memory. May wait for the device if the pool has to grow. */
+falx_status falx_enqueue_malloc(falx_queue *queue, falx_pool *pool, size_t bytes, void **pointer,
+                                const falx_order *order);
+/* For a pool's memory, on any queue of its context. All of its uses must come before this command.
+ * Allocations that follow it may get the memory at once, and others when it has completed. */
+falx_status falx_enqueue_free(falx_queue *queue, void *pointer, const falx_order *order);
 
 /* ---- Programs and kernels ---- */
 
@@ -588,9 +648,9 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
 
 /* ---- Host code ---- */
 
-/* Runs exactly once, on a library thread, in order on any queue; `before` is FALX_OK unless a
- * device that it depends on was lost, or its driver failed a command that had already been
- * accepted. It may block and may call the library, but waiting for its own queue is
+/* Runs exactly once, or once in each replay, on a library thread, in order on any queue; `before`
+ * is FALX_OK unless a device that it depends on was lost, or its driver failed a command that had
+ * already been accepted. It may block and may call the library, but waiting for its own queue is
  * FALX_ERROR_INVALID. A non-zero result is reported by its event and by falx_queue_wait, and stops
  * nothing. It has this thread's signal mask. If no thread can be made, one that waits for it runs
  * it. */
@@ -601,6 +661,77 @@ falx_status falx_enqueue_host_task(falx_queue *queue, int (*task)(void *data, fa
 falx_status falx_enqueue_parallel_for(falx_queue *queue, size_t count,
                                       void (*body)(void *data, size_t begin, size_t end),
                                       void *data, const falx_order *order);
+
+/* ---- Graphs: commands that are recorded once and replayed often ---- */
+
+enum {
+    /* As in SYCL: events only order its commands. Depending on one from outside is
+     * FALX_ERROR_INVALID, and replays signal only those that have FALX_EVENT_PROFILING. */
+    FALX_GRAPH_CLOSED = 1 << 0
+};
+
+falx_status falx_graph_create(falx_context *context, falx_device *device, uint32_t flags,
+                              falx_graph **graph);
+/* From now on the queue's commands are checked and added to the graph, and nothing runs. A queue
+ * whose command depends on a recorded event starts to record too. Waiting for such a queue or
+ * event, or asking about the event, is FALX_ERROR_INVALID. The queue is of the graph's context and
+ * device. The graph keeps programs, events and pools' memory alive, but no other memory. */
+falx_status falx_graph_begin_recording(falx_graph *graph, falx_queue *queue);
+/* A NULL queue stands for all. It does nothing for a queue that records nothing. */
+falx_status falx_graph_end_recording(falx_graph *graph, falx_queue *queue);
+/* Does now what the first replay would: on cuda it loads code, which may wait for the device. */
+falx_status falx_graph_prepare(falx_graph *graph);
+/* Does what submitting the graph's commands again would, as one command: it waits for the events
+ * from outside as they are now, and signals the graph's own, with new timestamps. Replays of one
+ * graph never overlap. After a failed call some of the commands may still run. A queue that records
+ * gets a copy of the graph's commands. */
+falx_status falx_enqueue_graph(falx_queue *queue, falx_graph *graph, const falx_order *order);
+
+/* Gives later replays other arguments for a launch; those are counted from 0 as recorded. */
+falx_status falx_graph_set_args(falx_graph *graph, size_t launch, const falx_arg *args,
+                                size_t arg_count);
+/* A new graph with the same commands, which later changes to either leave alone. */
+falx_status falx_graph_copy(falx_graph *graph, falx_graph **copy);
+/* Takes the arguments, ranges and addresses of a graph that has the same nodes and kernels. */
+falx_status falx_graph_update(falx_graph *graph, falx_graph *from);
+/* Calls `release` once the graph, its copies and all their replays are over, perhaps on a library
+ * thread: for the data of host tasks, say. */
+falx_status falx_graph_attach(falx_graph *graph, void (*release)(void *data), void *data);
+
+typedef enum falx_node_kind {
+    FALX_NODE_EMPTY = 0,
+    FALX_NODE_KERNEL = 1, /* also a C loop */
+    FALX_NODE_COPY = 2,
+    FALX_NODE_FILL = 3,
+    FALX_NODE_PREFETCH = 4,
+    FALX_NODE_HOST_TASK = 5,
+    FALX_NODE_SIGNAL = 6,
+    FALX_NODE_WAIT = 7
+} falx_node_kind;
+
+typedef struct falx_node_info {
+    falx_node_kind kind;
+    const char *name;    /* a kernel's, or that of the kind */
+    const size_t *after; /* the earlier nodes that it follows */
+    size_t after_count;
+} falx_node_info;
+
+/* A node for each command, as recorded; NULL past the last. Valid until the graph's next update. */
+const falx_node_info *falx_graph_node_at(falx_graph *graph, size_t index);
+
+typedef enum falx_queue_state {
+    FALX_QUEUE_EXECUTING = 0,
+    FALX_QUEUE_RECORDING = 1,
+    FALX_QUEUE_CAPTURED = 2 /* into a graph of the driver's, by its stream's other user */
+} falx_queue_state;
+
+/* What would become of a command with this order, which may be NULL. Unless `graph` is NULL, it
+ * gets a reference to the graph that would record it, or NULL. */
+falx_status falx_queue_get_state(falx_queue *queue, const falx_order *order,
+                                 falx_queue_state *state, falx_graph **graph);
+void falx_graph_retain(falx_graph *graph);
+/* The last one ends the graph's recordings. */
+void falx_graph_release(falx_graph *graph);
 
 /* ---- Tracing ---- */
 

@@ -14,6 +14,7 @@ typedef struct fx_stream fx_stream;
 typedef struct fx_marker fx_marker;
 typedef struct fx_module fx_module;
 typedef struct fx_function fx_function;
+typedef struct fx_native_graph fx_native_graph;
 
 #define FX_ASPECT(name) (1U << FALX_ASPECT_##name)
 
@@ -65,6 +66,7 @@ typedef struct fx_launch {
     size_t local_bytes; /* beyond the kernel's own */
     uint32_t dims;
     bool resident;
+    bool is_captured; /* into a graph of the stream's other user, which may outlive the module */
     /* Only if the back end `takes_buffer_handles`. Then a bit for each parameter follows `args`. */
     bool has_buffer_handles;
 } fx_launch;
@@ -91,6 +93,17 @@ typedef struct fx_fill {
     size_t pattern_size;
 } fx_fill;
 
+/* A copy or a fill of several rows. Each stride counts 2 or more. */
+typedef struct fx_strided {
+    bool is_fill;
+    uint32_t stride_count;
+    union { /* of the first row */
+        fx_copy copy;
+        fx_fill fill;
+    };
+    falx_stride strides[FALX_MAX_STRIDES];
+} fx_strided;
+
 typedef struct fx_prefetch {
     const void *start; /* of shared memory */
     size_t bytes;
@@ -102,11 +115,19 @@ typedef struct fx_loop {
     size_t count;
 } fx_loop;
 
+/* The core never has two of one graph in flight. */
+typedef struct fx_replay {
+    fx_native_graph *graph;
+    const void *args; /* those of all its launches for this time */
+} fx_replay;
+
 typedef enum fx_work_kind {
     FX_WORK_NONE, /* only its markers */
     FX_WORK_LAUNCH,
     FX_WORK_COPY,
     FX_WORK_FILL,
+    FX_WORK_STRIDED, /* only if the back end `takes_strided` */
+    FX_WORK_REPLAY,
     FX_WORK_PREFETCH, /* only if the device `prefetches` */
     FX_WORK_LOOP      /* only if the back end `runs_on_host` */
 } fx_work_kind;
@@ -118,10 +139,19 @@ typedef struct fx_work {
         fx_launch launch;
         fx_copy copy;
         fx_fill fill;
+        fx_strided strided;
+        fx_replay replay;
         fx_prefetch prefetch;
         fx_loop loop;
     };
 } fx_work;
+
+typedef struct fx_native_node {
+    const fx_work *work;
+    const size_t *after; /* earlier nodes, each once */
+    size_t after_count;
+    size_t args_at; /* where a replay has a launch's arguments */
+} fx_native_node;
 
 typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */
@@ -187,6 +217,17 @@ typedef struct fx_backend {
     falx_status (*resident_groups)(const fx_function *function, size_t group_size,
                                    size_t local_bytes, size_t *groups);
 
+    /* Optional. The core divides what it does not take, if need be into single rows. */
+    bool (*takes_strided)(const fx_strided *work);
+
+    /* Optional, as a group; without them the core replays command by command. Nodes have work that
+     * the first takes, or none. The second may wait for the device. The third never waits, and lets
+     * a replay finish. */
+    bool (*graph_takes)(const fx_work *work);
+    falx_status (*graph_create)(fx_native_context *context, const fx_native_node *nodes,
+                                size_t count, fx_native_graph **graph);
+    void (*graph_destroy)(fx_native_graph *graph);
+
     falx_status (*stream_create)(fx_native_context *context, fx_stream **stream);
     /* Never waits, and lets the commands finish. */
     void (*stream_destroy)(fx_stream *stream);
@@ -204,8 +245,11 @@ typedef struct fx_backend {
                               fx_native_context **context, bool *is_own);
     falx_status (*stream_adopt)(fx_native_context *context, void *handle, fx_stream **stream);
     void *(*stream_handle)(fx_stream *stream);
-    /* Optional. Fails if the stream's other user has made it take no commands. */
-    falx_status (*stream_check)(fx_stream *stream);
+    /* Optional. Is the stream's other user capturing its work into a graph? */
+    falx_status (*stream_is_captured)(fx_stream *stream, bool *is_captured);
+    /* Optional; without it a captured stream gets no markers. Waits for one that was recorded in a
+     * captured stream, and so joins that capture. It does nothing once that has ended. */
+    falx_status (*stream_join_capture)(fx_stream *stream, fx_marker *marker);
     /* Optional, as a pair. When a foreign context has no user left, the core clears its idle
      * markers and then leaves it, so that its owner can destroy it. Markers that were still in use
      * are cleared afterwards. Neither waits. context_of may give the context again. */

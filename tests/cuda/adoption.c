@@ -185,7 +185,7 @@ TEST(a_call_returns_only_once_its_command_is_in_the_stream)
     assert_true(behind_native.done);
 }
 
-TEST(a_capture_is_refused_and_not_spoiled)
+TEST(other_queues_spoil_no_capture)
 {
     falx_event *event = new_event(FALX_EVENT_PROFILING);
     push_primary();
@@ -275,7 +275,7 @@ int main(void)
         CASE(an_owners_context_is_shared_and_may_then_be_destroyed),
         CASE(a_context_may_be_destroyed_while_another_queue_waits_for_its_event),
         CASE(a_call_returns_only_once_its_command_is_in_the_stream),
-        CASE(a_capture_is_refused_and_not_spoiled),
+        CASE(other_queues_spoil_no_capture),
         CASE(what_cannot_be_a_queue_is_refused),
         CASE(resident_groups_are_counted_on_the_streams_sms),
     };

@@ -31,6 +31,20 @@ _Static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS) == sizeof(struct fx_cuda_node_par
                        offsetof(struct fx_cuda_node_params, extra),
                "node layout");
 
+#define SAME_OFFSET(theirs, their_field, ours, our_field)                                          \
+    _Static_assert(sizeof(theirs) == sizeof(struct ours) &&                                        \
+                       offsetof(theirs, their_field) == offsetof(struct ours, our_field),          \
+                   #their_field)
+SAME_OFFSET(CUDA_MEMCPY3D, srcMemoryType, fx_cuda_copy_params, from.type);
+SAME_OFFSET(CUDA_MEMCPY3D, srcDevice, fx_cuda_copy_params, from.address);
+SAME_OFFSET(CUDA_MEMCPY3D, srcPitch, fx_cuda_copy_params, from.pitch);
+SAME_OFFSET(CUDA_MEMCPY3D, dstDevice, fx_cuda_copy_params, to.address);
+SAME_OFFSET(CUDA_MEMCPY3D, dstHeight, fx_cuda_copy_params, to.rows);
+SAME_OFFSET(CUDA_MEMCPY3D, Depth, fx_cuda_copy_params, slices);
+SAME_OFFSET(CUDA_MEMSET_NODE_PARAMS, elementSize, fx_cuda_fill_params, element_bytes);
+SAME_OFFSET(CUDA_MEMSET_NODE_PARAMS, height, fx_cuda_fill_params, rows);
+SAME_OFFSET(CUgraphEdgeData, type, fx_cuda_edge, type);
+
 int main(void)
 {
     return (size_t)CU_STREAM_LEGACY != FX_CUDA_LEGACY_STREAM ||

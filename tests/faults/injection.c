@@ -27,7 +27,7 @@ enum {
 static falx_backend backend;
 static const stand_in_control *stand_in;
 static fault injected;
-static bool is_traced, result_is_unsure;
+static bool is_traced, has_graphs, result_is_unsure;
 
 static _Noreturn void give_up(int line, const char *what)
 {
@@ -93,6 +93,15 @@ static void prepare(job *own)
     RETRY(falx_malloc(own->context, own->device, FALX_MEMORY_DEVICE, 8, (void **)&own->on_device));
 }
 
+static void await_queues(job *own)
+{
+    falx_queue *queues[] = {own->second, own->on_cpu, own->first};
+    for (size_t i = 0; i < COUNT(queues); i++) {
+        AWAIT(falx_queue_wait(queues[i]));
+        RETRY(falx_queue_wait(queues[i]));
+    }
+}
+
 static void run(job *own)
 {
     const int pattern[2] = {1, 2};
@@ -110,13 +119,73 @@ static void run(job *own)
     RETRY(falx_enqueue_kernel(own->first, own->store, ITEMS(1), ARGS(PTR(own->cells + 1), INT(9)),
                               SIGNAL(event)));
     AWAIT(falx_event_get_times(event, &times));
-    falx_queue *queues[] = {own->second, own->on_cpu, own->first};
-    for (size_t i = 0; i < COUNT(queues); i++) {
-        AWAIT(falx_queue_wait(queues[i]));
-        RETRY(falx_queue_wait(queues[i]));
-    }
+    await_queues(own);
     if (!result_is_unsure && (own->cells[0] != 24 || own->cells[1] != 9))
         give_up(__LINE__, "wrong result");
+}
+
+static void forget(void *unused)
+{
+    (void)unused;
+}
+
+/* A replay may fail half way, so these commands give the same result when they run again. */
+static falx_graph *record(job *own, falx_pool *pool, falx_event *forked)
+{
+    const int zero = 0;
+    falx_graph *graph = NULL;
+    int *scratch = NULL;
+    RETRY(falx_graph_create(own->context, own->device, 0, &graph));
+    RETRY(falx_graph_attach(graph, forget, NULL));
+    RETRY(falx_graph_begin_recording(graph, own->first));
+    RETRY(falx_enqueue_malloc(own->first, pool, 16, (void **)&scratch, NULL));
+    RETRY(
+        falx_enqueue_fill_strided(own->first, scratch, &zero, 4, 1, &(falx_stride){2, 8}, 1, NULL));
+    for (size_t i = 0; i < 2; i++)
+        RETRY(falx_enqueue_kernel(own->first, own->store, ITEMS(1),
+                                  ARGS(PTR(scratch + 2 * i), INT(3)), SIGNAL(forked)));
+    RETRY(falx_enqueue_copy_strided(own->second, own->cells, scratch, 4, &(falx_stride){2, 4, 8}, 1,
+                                    AFTER(forked, own->event)));
+    RETRY(falx_enqueue_host_task(own->first, double_it, own->cells, AFTER(own->event, NULL)));
+    RETRY(falx_enqueue_free(own->first, scratch, NULL));
+    RETRY(falx_graph_end_recording(graph, NULL));
+    RETRY(falx_graph_set_args(graph, 1, ARGS(PTR(scratch + 2), INT(5))));
+    return graph;
+}
+
+static void run_graphs_and_pools(job *own)
+{
+    falx_pool *pool = NULL;
+    falx_event *forked = NULL;
+    falx_graph *copy = NULL, *outer = NULL;
+    void *memory = NULL;
+    RETRY(falx_pool_create(own->context, own->device, FALX_MEMORY_DEVICE, FALX_POOL_ZEROED, 0,
+                           &pool));
+    RETRY(falx_event_create(own->context, 0, &forked));
+    for (int i = 0; i < 2; i++) {
+        RETRY(falx_enqueue_malloc(own->second, pool, 1000, &memory, AFTER(forked, forked)));
+        RETRY(falx_enqueue_free(own->first, memory, AFTER(forked, forked)));
+    }
+    falx_graph *graph = record(own, pool, forked);
+    RETRY(falx_graph_copy(graph, &copy));
+    RETRY(falx_graph_update(copy, graph));
+    RETRY(falx_graph_create(own->context, own->device, 0, &outer));
+    RETRY(falx_graph_begin_recording(outer, own->first));
+    RETRY(falx_enqueue_graph(own->first, copy, NULL));
+    RETRY(falx_graph_end_recording(outer, NULL));
+    falx_graph_release(graph);
+    falx_graph_release(copy);
+    RETRY(falx_enqueue_graph(own->first, outer, NULL));
+    RETRY(falx_enqueue_graph(own->second, outer, SIGNAL(own->event)));
+    falx_graph_release(outer);
+    falx_event_release(forked);
+    await_queues(own);
+    if (!result_is_unsure && (own->cells[0] != 6 || own->cells[1] != 5))
+        give_up(__LINE__, "wrong result of a graph");
+    /* At a pool's end nobody could be told that the driver refuses a block. */
+    if (injected == DRIVER_CALL)
+        stand_in->fail_call(0);
+    falx_pool_release(pool);
 }
 
 static void clean_up(job *own)
@@ -178,7 +247,7 @@ static int run_job(const char *selector, long number)
         RETRY(falx_trace_start(trace));
         unlink(trace);
     }
-    run(&own);
+    (has_graphs ? run_graphs_and_pools : run)(&own);
     if (is_traced)
         AWAIT(falx_trace_stop());
     clean_up(&own);
@@ -225,6 +294,16 @@ TEST(every_driver_call_may_fail)
     if (backend == FALX_BACKEND_NATIVE_CPU)
         SKIP("native_cpu has no driver");
     fail_each(DRIVER_CALL, 50);
+}
+
+TEST(graphs_and_pools_survive_the_same)
+{
+    has_graphs = true;
+    fail_each(ALLOCATION, 100);
+    fail_each(THREAD_START, 2);
+    if (backend != FALX_BACKEND_NATIVE_CPU)
+        fail_each(DRIVER_CALL, 50);
+    has_graphs = false;
 }
 
 TEST(a_trace_survives_the_same)
@@ -277,6 +356,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_allocation_may_fail),
         cmocka_unit_test(every_thread_start_may_fail),
         cmocka_unit_test(every_driver_call_may_fail),
+        cmocka_unit_test(graphs_and_pools_survive_the_same),
         cmocka_unit_test(a_trace_survives_the_same),
         cmocka_unit_test(a_signal_follows_what_a_failed_call_left_running),
     };

@@ -1,7 +1,8 @@
 /* Runs seeded random programs, and checks them against a model of what happens before what.
  *
  * Each command of a program has a cell, which it sets to 1 after checking the cells of all that the
- * model puts before it. Sets of commands are 64-bit masks.
+ * model puts before it. Sets of commands are 64-bit masks. Some commands come from graphs, and
+ * whoever gets a pool's block again must follow all that came before its free.
  *
  * Usage: model_random_programs [PROGRAMS [FIRST_SEED]] */
 #include "fixture.h"
@@ -18,7 +19,8 @@ enum {
     QUEUES = 5,
     EVENTS = 6,
     MAX_THREADS = 3,
-    STEPS = 90
+    STEPS = 90,
+    GRAPH_COMMANDS = 8
 };
 
 /* A device in a context. */
@@ -27,6 +29,7 @@ typedef struct site {
     falx_context *context;
     falx_program *program;
     falx_kernel *follow;
+    falx_pool *pool;
     bool is_host;
     int *own_cells; /* NULL if its kernels can use the common ones */
 } site;
@@ -52,6 +55,13 @@ typedef struct host_work {
     bool is_gate;
 } host_work;
 
+typedef struct model_block {
+    const site *site;
+    void *memory;
+    bool is_free;
+    uint64_t freed_after;
+} model_block;
+
 static site sites[2 * MAX_DEVICES];
 static size_t site_count;
 static int *cells;
@@ -69,6 +79,8 @@ static struct {
     atomic_bool gates_are_open;
     falx_event *farewells[STEPS]; /* of released queues */
     size_t farewell_count;
+    model_block blocks[STEPS];
+    size_t block_count;
 } now;
 
 static _Noreturn void violation(const char *what)
@@ -207,6 +219,15 @@ static void enqueue_some_command(const model_queue *queue, host_work *work, cons
     }
 }
 
+static void note_command(model_queue *queue, model_event *signal, uint64_t covered)
+{
+    queue->all |= covered;
+    if (queue->in_order)
+        queue->barrier = covered;
+    if (signal)
+        note_signal(signal, covered);
+}
+
 static void command(model_queue *queue)
 {
     falx_event *after[3];
@@ -216,13 +237,7 @@ static void command(model_queue *queue)
     *work =
         (host_work){now.commands++, queue->barrier | pick_dependencies(after, order.after_count)};
     enqueue_some_command(queue, work, &order);
-
-    uint64_t covered = work->earlier | UINT64_C(1) << work->own;
-    queue->all |= covered;
-    if (queue->in_order)
-        queue->barrier = covered;
-    if (signal)
-        note_signal(signal, covered);
+    note_command(queue, signal, work->earlier | UINT64_C(1) << work->own);
 }
 
 static void signal_event(model_queue *queue)
@@ -242,6 +257,118 @@ static void wait_for_events(model_queue *queue)
     queue->barrier |= pick_dependencies(after, count);
     queue->all |= queue->barrier;
     MUST(falx_enqueue_wait_events(queue->queue, after, count));
+}
+
+static void allocate(model_queue *queue, const falx_order *order, uint64_t awaited)
+{
+    void *memory;
+    MUST(falx_enqueue_malloc(queue->queue, queue->site->pool, 256 + 32 * pick(2), &memory, order));
+    model_block *block = now.blocks;
+    while (block < now.blocks + now.block_count && block->memory != memory)
+        block++;
+    if (block == now.blocks + now.block_count)
+        now.block_count++;
+    else if (!block->is_free)
+        violation("a block was given out twice");
+    if (block->freed_after & now.gates & ~(queue->barrier | awaited))
+        violation("an allocation waits for a free that it does not follow");
+    queue->barrier |= block->freed_after;
+    *block = (model_block){queue->site, memory};
+}
+
+static void use_pool(model_queue *queue)
+{
+    falx_event *after[1];
+    model_event *signal = pick(2) ? pick_signal(queue) : NULL;
+    falx_order order = {after, pick(2), signal ? signal->event : NULL};
+    uint64_t awaited = pick_dependencies(after, order.after_count);
+    model_block *block = now.blocks, *end = block + now.block_count;
+    while (block < end && (block->is_free || block->site->context != queue->site->context))
+        block++;
+    if (block < end) {
+        MUST(falx_enqueue_free(queue->queue, block->memory, &order));
+        block->is_free = true;
+        block->freed_after = queue->barrier | awaited;
+    } else {
+        allocate(queue, &order, awaited);
+    }
+    note_command(queue, signal, queue->barrier | awaited);
+}
+
+/* Records on queues and with events of its own, which take the others' places meanwhile. So all
+ * other steps serve for recording too. Gives what the graph's commands cover. */
+static uint64_t record(falx_graph *graph, const site *at, uint64_t before)
+{
+    model_event outer[EVENTS];
+    model_queue queues[3];
+    memcpy(outer, now.events, sizeof outer);
+    for (size_t i = 0; i < EVENTS; i++) {
+        now.events[i] = (model_event){at};
+        MUST(falx_event_create(at->context, pick(6) ? 0 : FALX_EVENT_PROFILING,
+                               &now.events[i].event));
+    }
+    for (size_t i = 0; i < COUNT(queues); i++) {
+        queues[i] = (model_queue){at, .in_order = pick(3), before, before};
+        MUST(falx_queue_create(at->context, at->device,
+                               queues[i].in_order ? 0 : FALX_QUEUE_OUT_OF_ORDER, &queues[i].queue));
+        MUST(falx_graph_begin_recording(graph, queues[i].queue));
+    }
+    for (size_t steps = 1 + pick(GRAPH_COMMANDS); steps > 0; steps--) {
+        uint32_t kind = pick(6);
+        (kind < 4 ? command : kind < 5 ? signal_event : wait_for_events)(&queues[pick(3)]);
+    }
+    MUST(falx_graph_end_recording(graph, NULL));
+    for (size_t i = 0; i < COUNT(queues); i++) {
+        before |= queues[i].all;
+        falx_queue_release(queues[i].queue);
+    }
+    for (size_t i = 0; i < EVENTS; i++)
+        falx_event_release(now.events[i].event);
+    memcpy(now.events, outer, sizeof outer);
+    return before;
+}
+
+static void replay(model_queue *queue)
+{
+    falx_event *after[2];
+    falx_graph *graph;
+    model_event *signal = pick(2) ? pick_signal(queue) : NULL;
+    falx_order order = {after, pick(3), signal ? signal->event : NULL};
+    uint64_t before = queue->barrier | pick_dependencies(after, order.after_count);
+    MUST(falx_graph_create(queue->site->context, queue->site->device, 0, &graph));
+    uint64_t covered = record(graph, queue->site, before);
+    MUST(falx_enqueue_graph(queue->queue, graph, &order));
+    falx_graph_release(graph);
+    note_command(queue, signal, covered);
+}
+
+/* One graph of two kernels goes to every queue of its site, each time with other cells. */
+static void replay_with_updates(const site *at)
+{
+    falx_graph *graph;
+    falx_queue *recorder;
+    uint64_t covered = 0;
+    MUST(falx_graph_create(at->context, at->device, 0, &graph));
+    MUST(falx_queue_create(at->context, at->device, 0, &recorder));
+    MUST(falx_graph_begin_recording(graph, recorder));
+    for (int i = 0; i < 2; i++)
+        MUST(falx_enqueue_kernel(recorder, at->follow, ITEMS(1),
+                                 ARGS(PTR(NULL), INT(0), INT(0), INT(0)), NULL));
+    falx_queue_release(recorder);
+    for (model_queue *queue = now.queues; queue < now.queues + QUEUES; queue++) {
+        if (queue->site != at || now.commands + 2 > CELLS)
+            continue;
+        covered |= queue->barrier;
+        for (size_t launch = 0; launch < 2; launch++) {
+            MUST(falx_graph_set_args(graph, launch,
+                                     ARGS(PTR(cells), INT(now.commands),
+                                          falx_arg_bytes(&covered, 8), INT(pick(4) ? 0 : 10000))));
+            covered |= UINT64_C(1) << now.commands++;
+        }
+        MUST(falx_enqueue_graph(queue->queue, graph, NULL));
+        note_command(queue, NULL, covered);
+    }
+    falx_graph_release(graph);
 }
 
 /* A wait that the model says needs no closed gate must return while the gates are closed. */
@@ -281,7 +408,13 @@ static void step(void)
     model_queue *queue = &now.queues[pick(QUEUES)];
     model_event *event = &now.events[pick(EVENTS)];
     uint32_t kind = pick(100);
-    if (kind < 58) {
+    if (kind < 3 && now.commands + GRAPH_COMMANDS <= CELLS) {
+        replay(queue);
+    } else if (kind < 5 && !queue->site->own_cells) {
+        replay_with_updates(queue->site);
+    } else if (kind < 17) {
+        use_pool(queue);
+    } else if (kind < 58) {
         command(queue);
     } else if (kind < 72) {
         signal_event(queue);
@@ -344,6 +477,9 @@ static void run_program(uint64_t seed)
         MUST(falx_event_wait(now.farewells[i]));
         falx_event_release(now.farewells[i]);
     }
+    for (const model_block *block = now.blocks; block < now.blocks + now.block_count; block++)
+        if (!block->is_free)
+            MUST(falx_free(block->site->context, block->memory));
     for (int i = 0; i < now.commands; i++)
         if (cells[i] != 1)
             violation("a command ran out of order, twice or never");
@@ -359,6 +495,7 @@ static void open_site(falx_device *device, const falx_device *owner, bool is_def
     MUST(falx_program_open(own->context, device, beside_program("kernels.falx"), NULL,
                            &own->program));
     MUST(falx_program_get_kernel(own->program, "follow", &own->follow));
+    MUST(falx_pool_create(own->context, device, FALX_MEMORY_DEVICE, 0, 0, &own->pool));
     bool shares = device == owner || (backend_of(device) != FALX_BACKEND_OPENCL &&
                                       info->platform == falx_device_get_info(owner)->platform);
     if (!own->is_host && !shares)

@@ -14,7 +14,6 @@ typedef struct CUdevResourceDesc_st *CUdevResourceDesc;
     X(1, cuCtxCreate_v2, (CUcontext *, unsigned, CUdevice))                                        \
     X(1, cuCtxDestroy_v2, (CUcontext))                                                             \
     X(1, cuCtxSynchronize, (void))                                                                 \
-    X(1, cuMemsetD2D8Async, (CUdeviceptr, size_t, unsigned char, size_t, size_t, CUstream))        \
     X(1, cuEventDestroy_v2, (CUevent))                                                             \
     X(1, cuStreamBeginCapture_v2, (CUstream, CUstreamCaptureMode))                                 \
     X(1, cuStreamEndCapture, (CUstream, CUgraph *))                                                \

@@ -3,7 +3,7 @@
 
 #include "backend/backend.h"
 
-/* Sets part of the fill's memory, from an offset that the array's size divides. */
+/* Sets `bytes` from an offset at which the pattern starts. */
 void fx_fill_on_host(const fx_fill *fill, size_t offset, size_t bytes);
 
 #endif

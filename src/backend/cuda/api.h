@@ -19,6 +19,9 @@ typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphNode_st *CUgraphNode;
 typedef struct CUgraphExec_st *CUgraphExec;
 typedef struct fx_cuda_node_params CUDA_KERNEL_NODE_PARAMS;
+typedef struct fx_cuda_copy_params CUDA_MEMCPY3D;
+typedef struct fx_cuda_fill_params CUDA_MEMSET_NODE_PARAMS;
+typedef struct fx_cuda_edge CUgraphEdgeData;
 typedef struct nvrtc_program *nvrtcProgram;
 typedef struct {
     char bytes[16];
@@ -41,6 +44,29 @@ struct fx_cuda_node_params {
     unsigned gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes;
     void **kernelParams, **extra;
     void *kern, *ctx;
+};
+
+struct fx_cuda_copy_params {
+    struct fx_cuda_copy_side {
+        size_t x, y, z, level;
+        int type;
+        const void *host;
+        CUdeviceptr address;
+        void *array, *reserved;
+        size_t pitch, rows;
+    } from, to;
+    size_t bytes, rows, slices;
+};
+
+struct fx_cuda_fill_params {
+    CUdeviceptr to;
+    size_t pitch;
+    unsigned value, element_bytes;
+    size_t elements, rows;
+};
+
+struct fx_cuda_edge {
+    unsigned char from_port, to_port, type, reserved[5];
 };
 
 #define FX_CUDA_CONSTANTS(X)                                                                       \
@@ -119,6 +145,9 @@ struct fx_cuda_node_params {
     X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                      \
     X(CU_MEMORYTYPE_HOST, 1)                                                                       \
     X(CU_MEMORYTYPE_DEVICE, 2)                                                                     \
+    X(CU_MEMORYTYPE_UNIFIED, 4)                                                                    \
+    X(CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC, 1)                                                   \
+    X(CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)                                                    \
     X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                 \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
@@ -147,7 +176,7 @@ enum {
 };
 
 /* X(required, exported name, parameters). The required ones are all in CUDA 12.0, as are those for
- * graphs, which falx takes as a group. */
+ * graphs, which falx takes as a group; only edges with data came later. */
 // clang-format off
 #define FX_CUDA_FUNCTIONS(X)                                                                       \
     X(1, cuInit, (unsigned))                                                                       \
@@ -179,9 +208,12 @@ enum {
     X(0, cuMemPrefetchAsync_v2, (CUdeviceptr, size_t, CUmemLocation, unsigned, CUstream))          \
     X(1, cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr))          \
     X(1, cuMemcpyAsync, (CUdeviceptr, CUdeviceptr, size_t, CUstream))                              \
+    X(1, cuMemcpy3DAsync_v2, (const CUDA_MEMCPY3D *, CUstream))                                    \
     X(1, cuMemsetD8Async, (CUdeviceptr, unsigned char, size_t, CUstream))                          \
     X(1, cuMemsetD16Async, (CUdeviceptr, unsigned short, size_t, CUstream))                        \
     X(1, cuMemsetD32Async, (CUdeviceptr, unsigned, size_t, CUstream))                              \
+    X(1, cuMemsetD2D8Async, (CUdeviceptr, size_t, unsigned char, size_t, size_t, CUstream))        \
+    X(1, cuMemsetD2D16Async, (CUdeviceptr, size_t, unsigned short, size_t, size_t, CUstream))      \
     X(1, cuMemsetD2D32Async, (CUdeviceptr, size_t, unsigned, size_t, size_t, CUstream))            \
     X(1, cuModuleLoadDataEx, (CUmodule *, const void *, unsigned, CUjit_option *, void **))        \
     X(1, cuModuleUnload, (CUmodule))                                                               \
@@ -200,6 +232,13 @@ enum {
     X(0, cuGraphCreate, (CUgraph *, unsigned))                                                     \
     X(0, cuGraphAddKernelNode_v2, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,            \
                                    const CUDA_KERNEL_NODE_PARAMS *))                               \
+    X(0, cuGraphAddMemcpyNode, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,               \
+                                const CUDA_MEMCPY3D *, CUcontext))                                 \
+    X(0, cuGraphAddMemsetNode, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t,               \
+                                const CUDA_MEMSET_NODE_PARAMS *, CUcontext))                       \
+    X(0, cuGraphAddEmptyNode, (CUgraphNode *, CUgraph, const CUgraphNode *, size_t))               \
+    X(0, cuGraphAddDependencies_v2, (CUgraph, const CUgraphNode *, const CUgraphNode *,            \
+                                     const CUgraphEdgeData *, size_t))                             \
     X(0, cuGraphInstantiateWithFlags, (CUgraphExec *, CUgraph, unsigned long long))                \
     X(0, cuGraphExecKernelNodeSetParams_v2, (CUgraphExec, CUgraphNode,                             \
                                              const CUDA_KERNEL_NODE_PARAMS *))                     \

@@ -5,9 +5,11 @@
 #include "backend/backend.h"
 #include "backend/cuda/api.h"
 #include "base/threads/lifecycle.h"
+#include "base/threads/lock.h"
 #include "image/native/ptx_stamps.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 typedef struct fx_cuda_driver {
 #define FX_CUDA_MEMBER(required, name, parameters) CUresult(*name) parameters;
@@ -34,8 +36,14 @@ struct fx_native_context {
 
 struct fx_module {
     fx_native_context *context;
-    CUmodule handle, stamping;
-    char *ptx;               /* from which `stamping` is still to be made, or NULL */
+    CUmodule handle;
+    char *ptx; /* from which other versions are made, or NULL */
+    /* Each is tried once. The lock guards the chained one, and its functions. */
+    CUmodule stamping, chained;
+    bool has_tried_stamping, has_tried_chaining;
+    fx_buffer looping; /* as fx_ptx_add_chaining gives it */
+    fx_mutex lock;
+    atomic_bool is_captured; /* into a graph that is not falx's, so it is never unloaded */
     uint64_t most_registers; /* 0 leaves it to the assembler */
     fx_arena functions;
     fx_module *next_closed;
@@ -53,13 +61,15 @@ struct fx_function {
     _Atomic(CUfunction) stamping; /* or NULL */
     const fx_signature *signature;
     fx_cuda_needs needs;
+    CUfunction chained; /* or NULL */
+    bool has_tried_chaining, loops;
 };
 
 struct fx_stream {
     fx_native_context *context;
     CUstream handle;
     uint64_t id; /* never used again */
-    bool owned;
+    bool owned, may_use_graphs;
     fx_cuda_graphs *graphs; /* or NULL */
 };
 
@@ -122,6 +132,12 @@ static inline CUdeviceptr fx_cuda_address(const void *pointer)
     return (CUdeviceptr)(uintptr_t)pointer;
 }
 
+/* 90 for sm_90. */
+static inline long fx_cuda_architecture(const fx_native_context *context)
+{
+    return strtol(context->device->info.architecture + sizeof "sm_" - 1, NULL, 10);
+}
+
 static inline bool fx_cuda_is_default_stream(const void *handle)
 {
     return !handle || (uintptr_t)handle == FX_CUDA_LEGACY_STREAM;
@@ -150,6 +166,15 @@ falx_status fx_cuda_free(fx_native_context *context, falx_memory_kind kind, void
 bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index);
 /* Inside a scope. */
 falx_status fx_cuda_allocate_pinned(size_t bytes, void **pointer);
+
+/* ---- transfer.c ---- */
+
+bool fx_cuda_takes_strided(const fx_strided *work);
+/* For a copy or fill, plain or strided: how the driver has it in one piece. False if it has not. */
+bool fx_cuda_describe_copy(const fx_work *work, struct fx_cuda_copy_params *params);
+bool fx_cuda_describe_fill(const fx_work *work, struct fx_cuda_fill_params *params);
+/* Inside a scope. */
+falx_status fx_cuda_transfer_rows(CUstream stream, const fx_work *work);
 falx_status fx_cuda_copy(CUstream stream, const fx_copy *copy);
 falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill);
 falx_status fx_cuda_prefetch(const fx_stream *stream, const fx_prefetch *prefetch);
@@ -161,8 +186,11 @@ falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_
                                 fx_module **opened);
 void fx_cuda_module_close(fx_module *module);
 /* Inside a scope, in a call that may wait for the device. */
-falx_status fx_cuda_load_code(const char *code, uint64_t most_registers, CUmodule *loaded);
+falx_status fx_cuda_load_code(const fx_native_context *context, const char *code,
+                              uint64_t most_registers, CUmodule *loaded);
 void fx_cuda_unload_closed_modules(fx_native_context *context);
+/* The PTX with the GPU's own target. False if it names none. */
+bool fx_cuda_raise_target(const fx_native_context *context, const char *ptx, fx_buffer *raised);
 
 /* ---- function.c ---- */
 
@@ -171,17 +199,39 @@ falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signatu
 falx_status fx_cuda_function_query(fx_function *function, falx_kernel_fact fact, uint64_t *value);
 falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_size,
                                     size_t local_bytes, size_t *groups);
-/* Inside a scope. The first finds the kernel in its own module or in the stamping one. The second
- * launches the stamping version if it gets that one's first argument. */
-falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunction *found,
-                            fx_cuda_needs *needs);
-falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps);
+/* Inside a scope. The first finds the kernel in another version of its module, and fails if it
+ * would be slower there. The second launches the stamping version if it gets its first argument. */
+falx_status fx_cuda_find_version(const fx_function *function, CUmodule within, CUfunction *found);
+falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps,
+                           bool may_use_graph);
+/* The result points at `pointers`, which has room for FX_MAX_PARAMS + 1, and they into the launch.
+ */
+struct fx_cuda_node_params fx_cuda_describe_launch(const fx_launch *launch, CUfunction handle,
+                                                   void **pointers);
+
+/* ---- chaining.c: kernels that start while their predecessor runs ---- */
+
+/* Inside a relaxed scope, in a call that may wait for the device. If the two may be chained, both
+ * then have their `chained` versions. */
+bool fx_cuda_may_chain(const fx_launch *first, const fx_launch *second);
+
+/* ---- graph.c ---- */
+
+bool fx_cuda_graph_takes(const fx_work *work);
+falx_status fx_cuda_graph_create(fx_native_context *context, const fx_native_node *nodes,
+                                 size_t count, fx_native_graph **created);
+void fx_cuda_graph_destroy(fx_native_graph *graph);
+/* Either may be NULL. Launches that are in flight go on, and the last error stays. */
+void fx_cuda_discard_graph(const fx_native_context *context, CUgraph graph, CUgraphExec executable);
+/* Inside a scope. */
+falx_status fx_cuda_graph_replay(const fx_replay *replay, CUstream stream);
 
 /* ---- cached_graphs.c ---- */
 
 /* False if the stream has no graph for it, or none yet. Otherwise `status` is the launch's. */
-bool fx_cuda_launch_cached(fx_stream *stream, uint64_t function_id,
-                           const CUDA_KERNEL_NODE_PARAMS *params, falx_status *status);
+bool fx_cuda_launch_cached(fx_stream *stream, const fx_launch *launch,
+                           const struct fx_cuda_node_params *params, bool stamps,
+                           falx_status *status);
 void fx_cuda_drop_graphs(fx_stream *stream);
 
 /* ---- stamping.c, timed_launch.c and elapsed.c ---- */
@@ -204,7 +254,8 @@ falx_status fx_cuda_stream_create(fx_native_context *context, fx_stream **create
 falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream);
 void fx_cuda_stream_destroy(fx_stream *stream);
 void *fx_cuda_stream_handle(fx_stream *stream);
-falx_status fx_cuda_stream_check(fx_stream *stream);
+falx_status fx_cuda_stream_is_captured(fx_stream *stream, bool *is_captured);
+falx_status fx_cuda_stream_join_capture(fx_stream *stream, fx_marker *marker);
 falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                   fx_marker *end);
 falx_status fx_cuda_stream_wait(fx_stream *stream, fx_marker *marker);

@@ -3,9 +3,14 @@
 
 #include "base/support/tuning.h"
 
+enum {
+    REGISTER_UNIT = 8,      /* in which a thread's are allotted */
+    HARMLESS_REGISTERS = 32 /* with so few, an SM holds all the warps that it can */
+};
+
 /* Loading a kernel can wait for the device, so it happens here and not at the first launch. */
-falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunction *found,
-                            fx_cuda_needs *needs)
+static falx_status resolve(const fx_function *function, CUmodule within, CUfunction *found,
+                           fx_cuda_needs *needs)
 {
     const struct {
         CUfunction_attribute attribute;
@@ -23,6 +28,22 @@ falx_status fx_cuda_resolve(const fx_function *function, CUmodule within, CUfunc
                    device_bytes - needs->shared_bytes);
 }
 
+static size_t allotted_registers(const fx_cuda_needs *needs)
+{
+    return fx_max(fx_align_up((size_t)needs->registers, REGISTER_UNIT), HARMLESS_REGISTERS);
+}
+
+falx_status fx_cuda_find_version(const fx_function *function, CUmodule within, CUfunction *found)
+{
+    fx_cuda_needs needs;
+    FX_TRY(resolve(function, within, found, &needs));
+    const fx_cuda_needs *own = &function->needs;
+    if (allotted_registers(&needs) > allotted_registers(own) ||
+        needs.spill_bytes > own->spill_bytes || needs.most_threads < own->most_threads)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "it would need more registers");
+    return FALX_OK;
+}
+
 falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signature,
                                   fx_function **function, fx_function_limits *limits)
 {
@@ -34,8 +55,7 @@ falx_status fx_cuda_function_open(fx_module *module, const fx_signature *signatu
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter_relaxed(module->context->handle, &scope));
     fx_cuda_needs *needs = &(*function)->needs;
-    FX_TRY(fx_cuda_leave(&scope,
-                         fx_cuda_resolve(*function, module->handle, &(*function)->handle, needs)));
+    FX_TRY(fx_cuda_leave(&scope, resolve(*function, module->handle, &(*function)->handle, needs)));
     *limits = (fx_function_limits){(size_t)needs->most_threads, (size_t)needs->shared_bytes};
     return FALX_OK;
 }
@@ -60,43 +80,55 @@ falx_status fx_cuda_resident_groups(const fx_function *function, size_t group_si
     return FALX_OK;
 }
 
-/* Only a small launch that stamps itself goes through a graph, which costs the device more. */
-static falx_status issue(fx_stream *stream, const fx_launch *launch, CUfunction handle, void **args,
-                         bool may_use_graph)
+struct fx_cuda_node_params fx_cuda_describe_launch(const fx_launch *launch, CUfunction handle,
+                                                   void **pointers)
 {
-    unsigned x = (unsigned)launch->groups[0], local_x = (unsigned)launch->local[0];
-    unsigned y = (unsigned)launch->groups[1], local_y = (unsigned)launch->local[1];
-    unsigned z = (unsigned)launch->groups[2], local_z = (unsigned)launch->local[2];
-    unsigned bytes = (unsigned)launch->local_bytes;
-    falx_status status;
-    if (launch->resident)
-        return FX_CUDA(cuLaunchCooperativeKernel, handle, x, y, z, local_x, local_y, local_z, bytes,
-                       stream->handle, args);
-    if (may_use_graph &&
-        fx_cuda_launch_cached(
-            stream, launch->function->id,
-            &(CUDA_KERNEL_NODE_PARAMS){handle, x, y, z, local_x, local_y, local_z, bytes, args},
-            &status))
-        return status;
-    return FX_CUDA(cuLaunchKernel, handle, x, y, z, local_x, local_y, local_z, bytes,
-                   stream->handle, args, NULL);
-}
-
-falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps)
-{
-    const fx_function *function = launch->function;
-    const fx_signature *signature = function->signature;
-    void *all[FX_MAX_PARAMS + 2], **own = all + 1;
-    all[0] = stamps;
+    const fx_signature *signature = launch->function->signature;
     for (size_t i = 0; i < signature->param_count; i++)
-        own[i] = (char *)launch->args + signature->params[i].offset;
+        pointers[i] = (char *)launch->args + signature->params[i].offset;
     /* Only kernels from falx-cc have this last parameter; the driver reads no more than it needs.
      */
-    own[signature->param_count] = (void *)&launch->dims;
-    falx_status status =
-        stamps ? issue(stream, launch, atomic_load(&function->stamping), all, stamps->stamps_end)
-               : issue(stream, launch, function->handle, own, false);
+    pointers[signature->param_count] = (void *)&launch->dims;
+    const size_t *groups = launch->groups, *local = launch->local;
+    return (struct fx_cuda_node_params){handle,
+                                        (unsigned)groups[0],
+                                        (unsigned)groups[1],
+                                        (unsigned)groups[2],
+                                        (unsigned)local[0],
+                                        (unsigned)local[1],
+                                        (unsigned)local[2],
+                                        (unsigned)launch->local_bytes,
+                                        pointers};
+}
+
+static falx_status issue(const struct fx_cuda_node_params *to, bool is_resident, CUstream stream)
+{
+    if (is_resident)
+        return FX_CUDA(cuLaunchCooperativeKernel, to->func, to->gridDimX, to->gridDimY,
+                       to->gridDimZ, to->blockDimX, to->blockDimY, to->blockDimZ,
+                       to->sharedMemBytes, stream, to->kernelParams);
+    return FX_CUDA(cuLaunchKernel, to->func, to->gridDimX, to->gridDimY, to->gridDimZ,
+                   to->blockDimX, to->blockDimY, to->blockDimZ, to->sharedMemBytes, stream,
+                   to->kernelParams, NULL);
+}
+
+falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps,
+                           bool may_use_graph)
+{
+    const fx_function *function = launch->function;
+    void *pointers[FX_MAX_PARAMS + 2];
+    pointers[0] = stamps;
+    struct fx_cuda_node_params params = fx_cuda_describe_launch(
+        launch, stamps ? atomic_load(&function->stamping) : function->handle, pointers + 1);
+    if (stamps)
+        params.kernelParams = pointers;
+    if (launch->is_captured)
+        function->module->is_captured = true;
+    may_use_graph &= stream->may_use_graphs && !launch->resident && !launch->is_captured;
+    falx_status status;
+    if (!may_use_graph || !fx_cuda_launch_cached(stream, launch, &params, stamps != NULL, &status))
+        status = issue(&params, launch->resident, stream->handle);
     if (status != FALX_OK)
-        fx_set_error("kernel '%s': %s", signature->name, falx_last_error());
+        fx_set_error("kernel '%s': %s", function->signature->name, falx_last_error());
     return status;
 }

@@ -1,7 +1,5 @@
 #include "backend/cuda/cuda_backend.h"
 
-#include "base/support/tuning.h"
-
 #include <string.h>
 
 falx_status fx_cuda_allocate_pinned(size_t bytes, void **pointer)
@@ -58,62 +56,4 @@ bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_
         *kind = FALX_MEMORY_SHARED;
     *native_index = (size_t)ordinal;
     return true;
-}
-
-static falx_status check_transfer(CUresult result, const char *call)
-{
-    if (result == FX_CUDA_ERROR_INVALID_VALUE)
-        return FX_INVALID("%s refused an address range: it must lie inside one allocation, and a "
-                          "fill needs memory of the device",
-                          call);
-    return fx_cuda_check(result, call);
-}
-
-#define TRANSFER(function, ...) check_transfer(fx_cuda.function(__VA_ARGS__), #function)
-
-falx_status fx_cuda_copy(CUstream stream, const fx_copy *copy)
-{
-    return TRANSFER(cuMemcpyAsync, fx_cuda_address(copy->to), fx_cuda_address(copy->from),
-                    copy->bytes, stream);
-}
-
-/* The driver fills with at most four bytes. A kernel would need a module, and loading one can wait
- * for the device. */
-static falx_status fill_wide(CUstream stream, const fx_fill *fill, const uint32_t *words)
-{
-    CUdeviceptr to = fx_cuda_address(fill->to);
-    size_t done = fill->bytes, unused;
-    falx_memory_kind kind;
-    /* A copy within host memory would wait for the stream. */
-    if (done > FX_FILL_SEED_BYTES && fx_cuda_describe_pointer(fill->to, &kind, &unused) &&
-        kind == FALX_MEMORY_DEVICE)
-        done = FX_FILL_SEED_BYTES;
-    for (size_t i = 0; i < fill->pattern_size / sizeof *words; i++)
-        FX_TRY(TRANSFER(cuMemsetD2D32Async, to + i * sizeof *words, fill->pattern_size, words[i], 1,
-                        done / fill->pattern_size, stream));
-    for (; done < fill->bytes; done *= 2)
-        FX_TRY(TRANSFER(cuMemcpyAsync, to + done, to, fx_min(done, fill->bytes - done), stream));
-    return FALX_OK;
-}
-
-falx_status fx_cuda_fill(CUstream stream, const fx_fill *fill)
-{
-    uint32_t words[4];
-    memcpy(words, fill->pattern, sizeof words);
-    CUdeviceptr to = fx_cuda_address(fill->to);
-    size_t count = fill->bytes / fill->pattern_size;
-    switch (fill->pattern_size) {
-    case 1: return TRANSFER(cuMemsetD8Async, to, (unsigned char)words[0], count, stream);
-    case 2: return TRANSFER(cuMemsetD16Async, to, (unsigned short)words[0], count, stream);
-    case 4: return TRANSFER(cuMemsetD32Async, to, words[0], count, stream);
-    default: return fill_wide(stream, fill, words);
-    }
-}
-
-falx_status fx_cuda_prefetch(const fx_stream *stream, const fx_prefetch *prefetch)
-{
-    CUmemLocation device = {FX_CU_MEM_LOCATION_TYPE_DEVICE,
-                            (int)stream->context->device->info.native_index};
-    return TRANSFER(cuMemPrefetchAsync_v2, fx_cuda_address(prefetch->start), prefetch->bytes,
-                    device, 0, stream->handle);
 }

@@ -27,7 +27,8 @@ static falx_status limit_registers(fx_module *module)
     return FALX_OK;
 }
 
-falx_status fx_cuda_load_code(const char *code, uint64_t most_registers, CUmodule *loaded)
+falx_status fx_cuda_load_code(const fx_native_context *context, const char *code,
+                              uint64_t most_registers, CUmodule *loaded)
 {
     char log[8 * FX_KIB] = "";
     CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
@@ -37,6 +38,10 @@ falx_status fx_cuda_load_code(const char *code, uint64_t most_registers, CUmodul
     unsigned count = FX_COUNT(options) - (most_registers == 0);
     CUmodule module;
     falx_status status = FX_CUDA(cuModuleLoadDataEx, &module, code, count, options, values);
+    const falx_device_info *device = &context->device->info;
+    if (status == FALX_ERROR_BUILD)
+        fx_set_error("%s (the GPU is %s, the driver for %s)", falx_last_error(),
+                     device->architecture, device->driver_version);
     if (status == FALX_OK)
         *loaded = module;
     else if (*log)
@@ -44,16 +49,11 @@ falx_status fx_cuda_load_code(const char *code, uint64_t most_registers, CUmodul
     return status;
 }
 
-/* Without room for a copy of `ptx`, which may be NULL, the kernels do not stamp themselves. */
+/* Without room for a copy of `ptx`, which may be NULL, the kernels get no other versions. */
 static falx_status load_code(fx_module *module, const char *code, const char *ptx)
 {
-    const falx_device_info *device = &module->context->device->info;
-    falx_status status = fx_cuda_load_code(code, module->most_registers, &module->handle);
-    if (status == FALX_ERROR_BUILD) {
-        const char *message = falx_last_error(), *log = strchrnul(message, '\n');
-        fx_set_error("%.*s (the GPU is %s, the driver for %s)%s", (int)(log - message), message,
-                     device->architecture, device->driver_version, log);
-    }
+    falx_status status =
+        fx_cuda_load_code(module->context, code, module->most_registers, &module->handle);
     if (status == FALX_OK && ptx)
         module->ptx = strdup(ptx);
     return status;
@@ -64,6 +64,19 @@ static int ptx_version(void)
 {
     int minor = fx_cuda_version % 1000 / 10;
     return fx_cuda_version >= 13000 ? 90 : 80 + minor - (minor >= 6);
+}
+
+bool fx_cuda_raise_target(const fx_native_context *context, const char *ptx, fx_buffer *raised)
+{
+    const char *target = strstr(ptx, "\n.target ");
+    const char *rest = target ? strchr(target + 1, '\n') : NULL;
+    /* From sm_90 on, some instructions are only for one architecture, and need the suffix. */
+    const char *own = context->device->info.architecture;
+    if (rest)
+        fx_buffer_format(raised, ".version %d.%d\n.target %s%s%s", ptx_version() / 10,
+                         ptx_version() % 10, own, fx_cuda_architecture(context) >= 90 ? "a" : "",
+                         rest);
+    return rest != NULL;
 }
 
 /* falx-cc names an old target, so that every GPU takes its PTX, but the user's inline assembly may
@@ -77,16 +90,9 @@ static falx_status load(fx_module *module, const fx_image *image)
     if (status != FALX_ERROR_BUILD || strcmp(image->target, "ptx") != 0 ||
         !strstr(image->code, "// begin inline asm"))
         return status;
-    const char *target = strstr(image->code, "\n.target ");
-    const char *rest = target ? strchr(target + 1, '\n') : NULL;
-    if (!rest)
-        return status;
-    /* From sm_90 on, some instructions are only for one architecture, and need the suffix. */
-    const char *own = module->context->device->info.architecture;
     fx_buffer raised = {0};
-    fx_buffer_format(&raised, ".version %d.%d\n.target %s%s%s", ptx_version() / 10,
-                     ptx_version() % 10, own,
-                     strtol(own + strlen("sm_"), NULL, 10) >= 90 ? "a" : "", rest);
+    if (!fx_cuda_raise_target(module->context, image->code, &raised))
+        return status;
     status =
         raised.failed ? FX_NO_MEMORY("a program") : load_code(module, raised.data, raised.data);
     fx_buffer_free(&raised);
@@ -162,7 +168,7 @@ falx_status fx_cuda_module_open(fx_native_context *context, fx_arena *arena, fx_
     fx_module *module = malloc(sizeof *module);
     if (!module)
         return FX_NO_MEMORY("a program");
-    *module = (fx_module){.context = context};
+    *module = (fx_module){.context = context, .lock = FX_MUTEX(MODULE)};
 
     fx_cuda_scope scope;
     falx_status status = fx_cuda_enter_relaxed(context->handle, &scope);
@@ -183,6 +189,7 @@ void fx_cuda_module_close(fx_module *module)
 {
     fx_arena_free(&module->functions);
     free(module->ptx);
+    fx_buffer_free(&module->looping);
     _Atomic(fx_module *) *closed = &module->context->closed_modules;
     module->next_closed = atomic_load(closed);
     while (!atomic_compare_exchange_weak(closed, &module->next_closed, module))
@@ -194,9 +201,11 @@ void fx_cuda_unload_closed_modules(fx_native_context *context)
     for (fx_module *module = atomic_exchange(&context->closed_modules, NULL), *next; module;
          module = next) {
         next = module->next_closed;
-        fx_cuda.cuModuleUnload(module->handle);
-        if (module->stamping)
-            fx_cuda.cuModuleUnload(module->stamping);
+        CUmodule versions[] = {module->is_captured ? NULL : module->handle, module->stamping,
+                               module->chained};
+        for (size_t i = 0; i < FX_COUNT(versions); i++)
+            if (versions[i])
+                fx_cuda.cuModuleUnload(versions[i]);
         free(module);
     }
 }

@@ -72,14 +72,15 @@ static falx_status find_all(fx_cuda_probes *probes)
     return FALX_OK;
 }
 
-falx_status fx_cuda_probes_load(fx_cuda_probes *probes, size_t rows)
+falx_status fx_cuda_probes_load(const fx_native_context *context, fx_cuda_probes *probes,
+                                size_t rows)
 {
     fx_buffer text = {0};
     falx_status status = fx_ptx_add_stamps(stamping_source, rows, FX_CUDA_ROW_BYTES, &text);
     fx_buffer_append(&text, plain_source, strlen(plain_source));
     if (status == FALX_OK)
         status = text.failed ? FX_NO_MEMORY("a program")
-                             : fx_cuda_load_code(text.data, 0, &probes->module);
+                             : fx_cuda_load_code(context, text.data, 0, &probes->module);
     fx_buffer_free(&text);
     FX_TRY(status);
     return find_all(probes);

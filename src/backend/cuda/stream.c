@@ -5,14 +5,24 @@
 #include "base/threads/thread.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 falx_status fx_cuda_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream)
 {
     static _Atomic uint64_t streams;
+    const char *asked = getenv("FALX_LAUNCH");
+    bool is_plain = asked && *asked;
+    if (is_plain && strcasecmp(asked, "plain") != 0)
+        return FX_INVALID("FALX_LAUNCH is '%s'; set it to 'plain', or leave it unset for the "
+                          "fastest launches",
+                          asked);
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return FX_NO_MEMORY("a queue");
-    **stream = (fx_stream){.context = context, .handle = handle, .id = ++streams};
+    **stream = (fx_stream){.context = context,
+                           .handle = handle,
+                           .id = ++streams,
+                           .may_use_graphs = fx_cuda.cuGraphLaunch && !is_plain};
     return FALX_OK;
 }
 
@@ -69,27 +79,33 @@ static falx_status query_capture(fx_stream *stream, CUstreamCaptureStatus *captu
 
 /* The default stream is never captured. Using it while a blocking stream is spoils that capture, as
  * it would for its owner. */
-falx_status fx_cuda_stream_check(fx_stream *stream)
+falx_status fx_cuda_stream_is_captured(fx_stream *stream, bool *is_captured)
 {
-    if (fx_cuda_is_default_stream(stream->handle))
-        return FALX_OK;
     CUstreamCaptureStatus capture = FX_CU_STREAM_CAPTURE_STATUS_NONE;
-    FX_TRY(query_capture(stream, &capture));
-    if (capture != FX_CU_STREAM_CAPTURE_STATUS_NONE)
-        return FX_FAIL(
-            FALX_ERROR_FEATURE_NOT_SUPPORTED,
-            "the stream is being captured into a CUDA graph, which falx cannot join; end "
-            "the capture first");
+    if (!fx_cuda_is_default_stream(stream->handle))
+        FX_TRY(query_capture(stream, &capture));
+    *is_captured = capture != FX_CU_STREAM_CAPTURE_STATUS_NONE;
     return FALX_OK;
+}
+
+falx_status fx_cuda_stream_join_capture(fx_stream *stream, fx_marker *marker)
+{
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
+    CUresult result = fx_cuda.cuStreamWaitEvent(stream->handle, marker->handle, 0);
+    bool has_ended = result == FX_CUDA_ERROR_INVALID_VALUE;
+    return fx_cuda_leave(&scope, has_ended ? FALX_OK : fx_cuda_check(result, "cuStreamWaitEvent"));
 }
 
 static falx_status issue(fx_stream *target, const fx_work *work)
 {
     CUstream stream = target->handle;
     switch (work->kind) {
-    case FX_WORK_LAUNCH: return fx_cuda_launch(target, &work->launch, NULL);
+    case FX_WORK_LAUNCH: return fx_cuda_launch(target, &work->launch, NULL, true);
     case FX_WORK_COPY: return fx_cuda_copy(stream, &work->copy);
     case FX_WORK_FILL: return fx_cuda_fill(stream, &work->fill);
+    case FX_WORK_STRIDED: return fx_cuda_transfer_rows(stream, work);
+    case FX_WORK_REPLAY: return fx_cuda_graph_replay(&work->replay, stream);
     case FX_WORK_PREFETCH: return fx_cuda_prefetch(target, &work->prefetch);
     default: return FALX_OK;
     }

@@ -45,7 +45,8 @@ static falx_status launch_stamping(fx_cuda_timer *timer, fx_stream *stream, cons
     fx_cuda_cells *cells = end->cells;
     bool stamps_end = may_stamp_end(timer, launch);
     fx_ptx_stamp_args args = fx_cuda_cells_args(cells, ++timer->tickets, stamps_end);
-    FX_TRY(fx_cuda_launch(stream, launch, &args));
+    /* What lies between a kernel and an event was measured for plain launches. */
+    FX_TRY(fx_cuda_launch(stream, launch, &args, stamps_end));
     cells->stream = stream->id;
     cells->ticket = args.ticket;
     cells->stamps_end = stamps_end;
@@ -67,7 +68,7 @@ static falx_status launch_between_events(fx_stream *stream, const fx_launch *lau
                                          fx_marker *start, fx_marker *end)
 {
     FX_TRY(fx_cuda_record(start, stream->handle));
-    FX_TRY(fx_cuda_launch(stream, launch, NULL));
+    FX_TRY(fx_cuda_launch(stream, launch, NULL, false));
     return fx_cuda_record(end, stream->handle);
 }
 

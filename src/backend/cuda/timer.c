@@ -21,7 +21,7 @@ falx_status fx_cuda_timer_open(fx_native_context *context)
     *timer = (fx_cuda_timer){context, .cells.rows = sm_count,
                              .most_stamping_warps = sm_count * items / FX_CUDA_WARP,
                              .lock = FX_MUTEX(TIMER)};
-    falx_status status = fx_cuda_probes_load(&timer->probes, sm_count);
+    falx_status status = fx_cuda_probes_load(timer->context, &timer->probes, sm_count);
     if (status == FALX_OK &&
         atomic_compare_exchange_strong(&context->timer, &(fx_cuda_timer *){NULL}, timer))
         return FALX_OK;

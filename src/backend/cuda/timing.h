@@ -55,7 +55,8 @@ typedef struct fx_cuda_probes {
 } fx_cuda_probes;
 
 /* All inside a scope. The first two may wait for the device; the second also follows a failure. */
-falx_status fx_cuda_probes_load(fx_cuda_probes *probes, size_t rows);
+falx_status fx_cuda_probes_load(const fx_native_context *context, fx_cuda_probes *probes,
+                                size_t rows);
 void fx_cuda_probes_unload(const fx_cuda_probes *probes);
 falx_status fx_cuda_probe_launch(CUfunction probe, CUstream stream, void *args);
 /* What follows in the stream starts only at the release, or after FX_CUDA_HOLD_NS, and then runs

@@ -125,6 +125,8 @@ enum {
     X(1, hipError_t, hipMemGetInfo, (size_t *, size_t *))                                          \
     X(1, hipError_t, hipPointerGetAttributes, (hipPointerAttribute_t *, const void *))             \
     X(1, hipError_t, hipMemcpyAsync, (void *, const void *, size_t, hipMemcpyKind, hipStream_t))   \
+    X(0, hipError_t, hipMemcpy2DAsync, (void *, size_t, const void *, size_t, size_t, size_t,      \
+                                        hipMemcpyKind, hipStream_t))                               \
     X(1, hipError_t, hipMemsetD8Async, (void *, unsigned char, size_t, hipStream_t))               \
     X(1, hipError_t, hipMemsetD16Async, (void *, unsigned short, size_t, hipStream_t))             \
     X(1, hipError_t, hipMemsetD32Async, (void *, int, size_t, hipStream_t))                        \

@@ -29,7 +29,7 @@ struct fx_native_context {
     int ordinal;
     const char *target; /* the architecture with its features: "gfx90a:xnack-" */
     bool launches_cooperatively;
-    _Atomic(fx_module *) closed_modules;
+    _Atomic(fx_module *) closed_modules, captured_modules;
     fx_hip_spares spares[2]; /* untimed, timed */
 
     fx_mutex streams_lock; /* guards the next */
@@ -104,6 +104,7 @@ bool fx_hip_await_device(void);
 
 /* ---- transfer.c: within a scope ---- */
 
+bool fx_hip_takes_strided(const fx_strided *work);
 falx_status fx_hip_transfer(const fx_stream *stream, const fx_work *work);
 /* Frees the memory that fills keep. Waits for the device if there is any. */
 void fx_hip_free_seeds(fx_native_context *context);
@@ -137,7 +138,7 @@ falx_status fx_hip_context_of(const fx_device_desc *device, void *handle,
                               fx_native_context **context, bool *is_own);
 falx_status fx_hip_stream_adopt(fx_native_context *context, void *handle, fx_stream **stream);
 void *fx_hip_stream_handle(fx_stream *stream);
-falx_status fx_hip_stream_check(fx_stream *stream);
+falx_status fx_hip_stream_is_captured(fx_stream *stream, bool *is_captured);
 
 /* ---- marker.c ---- */
 

@@ -12,11 +12,13 @@ struct fx_module {
     fx_native_context *context;
     hipModule_t handle;
     fx_arena arena; /* of the functions, and of the code, which the runtime may read late */
+    atomic_bool is_captured; /* into a graph that is not falx's, so it is never unloaded */
     fx_module *next_closed;
 };
 
 struct fx_function {
     const fx_native_context *context;
+    fx_module *module;
     hipFunction_t handle;
     const fx_signature *signature;
 };
@@ -71,7 +73,9 @@ falx_status fx_hip_module_open(fx_native_context *context, fx_arena *arena, fx_i
  * next call that may wait anyway: a load or a free. */
 void fx_hip_module_close(fx_module *module)
 {
-    _Atomic(fx_module *) *closed = &module->context->closed_modules;
+    fx_native_context *context = module->context;
+    _Atomic(fx_module *) *closed =
+        module->is_captured ? &context->captured_modules : &context->closed_modules;
     module->next_closed = atomic_load(closed);
     while (!atomic_compare_exchange_weak(closed, &module->next_closed, module))
         continue;
@@ -113,7 +117,7 @@ falx_status fx_hip_function_open(fx_module *module, const fx_signature *signatur
     fx_function *opened = fx_arena_array(&module->arena, 1, sizeof *opened);
     if (!opened)
         return FX_NO_MEMORY("a kernel");
-    *opened = (fx_function){.context = module->context, .signature = signature};
+    *opened = (fx_function){.context = module->context, .module = module, .signature = signature};
     *function = opened;
     return FX_HIP_WITHIN(module->context, resolve(module, opened, limits));
 }
@@ -150,6 +154,8 @@ falx_status fx_hip_launch(hipStream_t stream, const fx_launch *launch)
 {
     const fx_signature *signature = launch->function->signature;
     hipFunction_t handle = launch->function->handle;
+    if (launch->is_captured)
+        launch->function->module->is_captured = true;
     /* Kernels from falx-cc take the work dimension last. The runtime adds its own hidden ones. */
     void *args[FX_MAX_PARAMS + 1];
     args[signature->param_count] = (void *)&launch->dims;

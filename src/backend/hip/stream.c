@@ -88,17 +88,14 @@ void *fx_hip_stream_handle(fx_stream *stream)
     return stream->handle;
 }
 
-falx_status fx_hip_stream_check(fx_stream *stream)
+falx_status fx_hip_stream_is_captured(fx_stream *stream, bool *is_captured)
 {
     hipStreamCaptureStatus capture = FX_hipStreamCaptureStatusNone;
     if (fx_hip.hipStreamIsCapturing)
         FX_TRY(
             FX_HIP_WITHIN(stream->context, FX_HIP(hipStreamIsCapturing, stream->handle, &capture)));
-    return capture == FX_hipStreamCaptureStatusNone
-               ? FALX_OK
-               : FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
-                         "the stream is being captured into a HIP graph, which falx cannot join; "
-                         "end the capture first");
+    *is_captured = capture != FX_hipStreamCaptureStatusNone;
+    return FALX_OK;
 }
 
 static falx_status submit(const fx_stream *stream, const fx_work *work, fx_marker *start,

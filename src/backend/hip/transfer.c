@@ -126,8 +126,42 @@ static falx_status fill_pinned(const fx_stream *stream, const fx_fill *fill)
     return check(result, "the fill");
 }
 
+/* A pattern of several bytes is set as columns, if those are fewer than the rows. */
+bool fx_hip_takes_strided(const fx_strided *work)
+{
+    const falx_stride *rows = work->strides;
+    size_t unused;
+    falx_memory_kind kind;
+    if (work->stride_count > 1 || fx_max(rows->to_pitch, rows->from_pitch) > INT32_MAX)
+        return false;
+    if (!work->is_fill)
+        return fx_hip.hipMemcpy2DAsync != NULL;
+    return (work->fill.pattern_size == 1 || work->fill.bytes < rows->count) &&
+           fx_hip_describe_pointer(work->fill.to, &kind, &unused) && kind == FALX_MEMORY_DEVICE;
+}
+
+static falx_status transfer_rows(hipStream_t stream, const fx_strided *work)
+{
+    const falx_stride *rows = work->strides;
+    if (!work->is_fill)
+        return check(fx_hip.hipMemcpy2DAsync(work->copy.to, rows->to_pitch, work->copy.from,
+                                             rows->from_pitch, work->copy.bytes, rows->count,
+                                             FX_hipMemcpyDefault, stream),
+                     "the copy");
+    const fx_fill *fill = &work->fill;
+    size_t width = fill->pattern_size == 1 ? fill->bytes : 1;
+    for (size_t at = 0; at < fill->bytes; at += width)
+        FX_TRY(check(fx_hip.hipMemset2DAsync((char *)fill->to + at, rows->to_pitch,
+                                             fill->pattern[at % fill->pattern_size], width,
+                                             rows->count, stream),
+                     "the fill"));
+    return FALX_OK;
+}
+
 falx_status fx_hip_transfer(const fx_stream *stream, const fx_work *work)
 {
+    if (work->kind == FX_WORK_STRIDED)
+        return transfer_rows(stream->handle, &work->strided);
     if (work->kind == FX_WORK_COPY)
         return check(copy(stream->handle, work->copy.to, work->copy.from, work->copy.bytes),
                      "the copy");

@@ -72,6 +72,12 @@ static uint64_t marker_time(fx_marker *marker)
     return marker->time_ns;
 }
 
+static bool takes_strided(const fx_strided *work)
+{
+    (void)work;
+    return true;
+}
+
 const fx_backend fx_native_cpu_backend = {
     .runs_on_host = true,
     .load = fx_cpu_load,
@@ -87,6 +93,7 @@ const fx_backend fx_native_cpu_backend = {
     .module_close = fx_cpu_module_release,
     .function_open = fx_cpu_function_open,
     .resident_groups = resident_groups,
+    .takes_strided = takes_strided,
     .stream_create = fx_cpu_stream_create,
     .stream_destroy = fx_cpu_stream_destroy,
     .stream_submit = fx_cpu_stream_submit,

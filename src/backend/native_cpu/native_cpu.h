@@ -71,7 +71,7 @@ typedef struct fx_cpu_task {
         fx_fill fill;
         fx_loop loop;
     };
-    max_align_t args[];
+    max_align_t args[]; /* a launch's, or an fx_strided */
 } fx_cpu_task;
 
 /* A thread or a stream that waits for a stream to reach a position. */

@@ -147,14 +147,17 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_mark
 
     fx_cpu_task *task;
     size_t units = fx_cpu_units_of(work, stream->pool->size);
+    size_t extra = work->kind == FX_WORK_STRIDED ? sizeof work->strided : 0;
     FX_TRY(work->kind == FX_WORK_LAUNCH ? append_launch(stream, &work->launch, units, &task)
-                                        : fx_cpu_tasks_append(stream, 0, &task));
+                                        : fx_cpu_tasks_append(stream, extra, &task));
     task->kind = work->kind;
     task->units = units;
     if (work->kind == FX_WORK_COPY) {
         task->copy = work->copy;
     } else if (work->kind == FX_WORK_FILL) {
         task->fill = work->fill;
+    } else if (work->kind == FX_WORK_STRIDED) {
+        memcpy(task->args, &work->strided, sizeof work->strided);
     } else if (work->kind == FX_WORK_LOOP) {
         if (!atomic_load_explicit(&stream->has_loops, memory_order_relaxed))
             atomic_store(&stream->has_loops, true);

@@ -2,6 +2,7 @@
 #include "backend/native_cpu/native_cpu.h"
 
 #include "backend/common/fill.h"
+#include "backend/common/strided.h"
 #include "base/threads/float_mode.h"
 #include "base/threads/host_clock.h"
 
@@ -14,6 +15,11 @@ size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads)
     return loop->count / grain >= grain * threads ? grain : 1;
 }
 
+static size_t rows_in_unit(const fx_strided *work)
+{
+    return fx_divide_up(FX_CPU_COPY_PIECE_BYTES, fx_max(fx_strided_row_bytes(work), FX_CACHE_LINE));
+}
+
 size_t fx_cpu_units_of(const fx_work *work, size_t threads)
 {
     const size_t *groups = work->launch.groups;
@@ -21,8 +27,11 @@ size_t fx_cpu_units_of(const fx_work *work, size_t threads)
     case FX_WORK_LAUNCH: return groups[0] * groups[1] * groups[2];
     case FX_WORK_COPY: return fx_divide_up(work->copy.bytes, FX_CPU_COPY_PIECE_BYTES);
     case FX_WORK_FILL: return fx_divide_up(work->fill.bytes, FX_CPU_COPY_PIECE_BYTES);
+    case FX_WORK_STRIDED:
+        return fx_divide_up(fx_strided_rows(&work->strided), rows_in_unit(&work->strided));
     case FX_WORK_LOOP:
         return fx_divide_up(work->loop.count, fx_cpu_loop_grain(&work->loop, threads));
+    case FX_WORK_REPLAY:
     case FX_WORK_PREFETCH:
     case FX_WORK_NONE: break;
     }
@@ -48,6 +57,12 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
     case FX_WORK_FILL:
         fx_fill_on_host(&task->fill, offset, to_the_end ? task->fill.bytes - offset : bytes);
         break;
+    case FX_WORK_STRIDED: {
+        const fx_strided *work = (const fx_strided *)task->args;
+        size_t rows = rows_in_unit(work);
+        fx_strided_on_host(work, begin * rows, to_the_end ? fx_strided_rows(work) : end * rows);
+        break;
+    }
     case FX_WORK_LOOP: {
         size_t grain = task->loop_grain;
         task->loop.body(task->loop.data, begin * grain,
@@ -56,6 +71,7 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
         fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
         break;
     }
+    case FX_WORK_REPLAY:
     case FX_WORK_PREFETCH:
     case FX_WORK_NONE: break;
     }

@@ -69,6 +69,20 @@
 /* Where a driver lacks wide patterns, this much is set piecemeal and then doubled by copies. */
 #define FX_FILL_SEED_BYTES FX_MIB
 
+/* ---- Pools ---- */
+
+#define FX_POOL_LEAST_BYTES ((size_t)256)
+/* So a block is at most an eighth larger than what it was made for. */
+#define FX_POOL_SIZES_PER_DOUBLING 8
+/* A request may also get a block of so many larger sizes. */
+#define FX_POOL_LARGER_SIZES 4
+/* How many of a size's newest blocks are looked at, and for how many of its oldest the driver is
+ * asked. */
+#define FX_POOL_LOOKS 64
+#define FX_POOL_POLLS 4
+/* Up to this, a pool grows without giving anything back, which could wait for the device. */
+#define FX_POOL_LEAST_THRESHOLD (64 * FX_MIB)
+
 /* ---- The clock (see docs/design.md) ---- */
 
 #define FX_ANCHOR_PERIOD_NS (100 * FX_MILLISECOND)
@@ -132,9 +146,21 @@
 #define FX_CUDA_TIE_PAUSE_NS FX_SECOND
 /* After a try that fails, the pause is so many times as long as it took. */
 #define FX_CUDA_TIE_RETRY_FACTOR 20
-/* Of a stream. Making one takes as long as they save in so many launches. */
-#define FX_CUDA_CACHED_GRAPHS 16
+
+/* ---- cuda: graphs (see docs/design.md) ---- */
+
+/* A stream's cache has so many sets of entries. */
+#define FX_CUDA_CACHE_SETS 32
+#define FX_CUDA_CACHE_WAYS 4
+/* Making a graph takes as long as it saves in so many launches. */
 #define FX_CUDA_LAUNCHES_BEFORE_GRAPH 16
+/* A graph may be displaced once its stream has had so many other launches. */
+#define FX_CUDA_GRAPH_IDLE_LAUNCHES 4096
+/* Beyond what its graphs have saved and a first few, a stream makes one in so many launches. */
+#define FX_CUDA_LAUNCHES_PER_GRAPH 512
+#define FX_CUDA_FIRST_GRAPHS 32
+/* Kernels are chained while each takes at most this part of the threads that the GPU holds. */
+#define FX_CUDA_CHAINED_PERCENT 60
 
 /* ---- level_zero ---- */
 

@@ -12,7 +12,9 @@ typedef enum fx_lock_level {
     FX_LOCK_PARTITIONS,
     FX_LOCK_DEVICE, /* its contexts; leaving one settles its signals and ends its clock */
     FX_LOCK_EMBEDDED,
+    FX_LOCK_GRAPH,
     FX_LOCK_QUEUE,
+    FX_LOCK_POOLS,
     FX_LOCK_TRACE,
     FX_LOCK_VISIT,
     FX_LOCK_CLOCK,

@@ -28,6 +28,15 @@ static inline bool fx_refs_drop(fx_refs *refs)
     return atomic_fetch_sub_explicit(refs, 1, memory_order_acq_rel) == 1;
 }
 
+/* For one who holds no reference, but knows that the count is still there. False if it is 0. */
+static inline bool fx_refs_try_add(fx_refs *refs)
+{
+    size_t count = atomic_load(refs);
+    while (count > 0 && !atomic_compare_exchange_weak(refs, &count, count + 1))
+        continue;
+    return count > 0;
+}
+
 /* Sleeps while *word is `value`, and may wake early. False once the deadline has passed. */
 bool fx_futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);
 /* Wakes all sleepers. Only the address is used, so the word may be gone by now. */

@@ -81,10 +81,14 @@ void falx_context_release(falx_context *context)
 {
     if (!context || fx_forked || context->is_default || !fx_refs_drop(&context->refs))
         return;
-    if (context->foreign)
-        fx_device_context_leave(context->foreign);
-    else
+    fx_device_context *foreign = context->foreign;
+    if (!foreign) {
         free(context);
+        return;
+    }
+    if (foreign->trim_pools)
+        foreign->trim_pools(foreign);
+    fx_device_context_leave(foreign);
 }
 
 bool fx_context_has_device(const falx_context *context, const falx_device *device)

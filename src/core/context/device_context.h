@@ -23,6 +23,9 @@ struct fx_device_context {
     fx_signal_pool signals;
     fx_timekeeper timekeeper;
     fx_embedded_programs embedded;
+    /* memory/pool.c's: one for each kind of memory, and what empties them. */
+    _Atomic(falx_pool *) default_pools[FALX_MEMORY_SHARED + 1];
+    void (*_Atomic trim_pools)(fx_device_context *device_context);
     /* Its references count the users. Of the device's own, it has one for good and no other use. */
     falx_context foreign_context;
     /* The rest is under the device's lock. The job tries again to leave a foreign one. */

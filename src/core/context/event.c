@@ -51,6 +51,16 @@ void falx_event_release(falx_event *event)
     free(event);
 }
 
+/* Gives a reference, or NULL, for the host to ask about. */
+static falx_status take_signal(falx_event *event, fx_signal **signal)
+{
+    if (fx_event_is_recorded(event))
+        return FX_INVALID("the event's command was recorded into a graph, and has not run; end the "
+                          "recording and replay the graph, or signal the event outside it");
+    *signal = fx_event_get_signal(event);
+    return FALX_OK;
+}
+
 falx_status falx_event_assign(falx_event *to, falx_event *from)
 {
     FX_ENTER();
@@ -59,7 +69,9 @@ falx_status falx_event_assign(falx_event *to, falx_event *from)
     if (to->context != from->context)
         return FX_INVALID("the two events are of different contexts; create the target in "
                           "falx_event_context(from)");
-    fx_signal_release(fx_event_exchange(to, fx_event_capture(from)));
+    fx_signal *signal;
+    FX_TRY(take_signal(from, &signal));
+    fx_signal_release(fx_event_exchange(to, signal));
     return FALX_OK;
 }
 
@@ -87,7 +99,8 @@ falx_status falx_event_get_state(falx_event *event, falx_event_state *state)
     FX_ENTER();
     FX_REQUIRE(event);
     FX_REQUIRE(state);
-    fx_signal *signal = fx_event_capture(event);
+    fx_signal *signal;
+    FX_TRY(take_signal(event, &signal));
     if (!signal) {
         *state = FALX_EVENT_COMPLETE;
         return FALX_OK;
@@ -107,7 +120,8 @@ static falx_status wait_for_signal(fx_signal *signal, uint64_t deadline)
 
 static falx_status wait_for_event(falx_event *event, uint64_t deadline)
 {
-    fx_signal *signal = fx_event_capture(event);
+    fx_signal *signal;
+    FX_TRY(take_signal(event, &signal));
     falx_status status = wait_for_signal(signal, deadline);
     fx_signal_release(signal);
     return status;
@@ -147,7 +161,14 @@ static falx_status read_times(fx_signal *signal, falx_times *times)
 {
     FX_TRY(check_timed(signal));
     FX_TRY(wait_for_signal(signal, FX_FOREVER));
-    return fx_signal_read_times(signal, times);
+    FX_TRY(fx_signal_read_times(signal, times));
+    if (!signal->began)
+        return FALX_OK;
+    falx_times first;
+    FX_TRY(fx_signal_wait(signal->began, FX_FOREVER));
+    FX_TRY(fx_signal_read_times(signal->began, &first));
+    times->submit_ns = times->start_ns = fx_min(first.end_ns, times->end_ns);
+    return FALX_OK;
 }
 
 falx_status falx_event_get_times(falx_event *event, falx_times *times)
@@ -155,7 +176,8 @@ falx_status falx_event_get_times(falx_event *event, falx_times *times)
     FX_ENTER();
     FX_REQUIRE(event);
     FX_REQUIRE(times);
-    fx_signal *signal = fx_event_capture(event);
+    fx_signal *signal;
+    FX_TRY(take_signal(event, &signal));
     falx_status status = read_times(signal, times);
     fx_signal_release(signal);
     return status;
@@ -166,7 +188,8 @@ falx_status falx_event_get_timing(falx_event *event, falx_timing *timing)
     FX_ENTER();
     FX_REQUIRE(event);
     FX_REQUIRE(timing);
-    fx_signal *signal = fx_event_capture(event);
+    fx_signal *signal;
+    FX_TRY(take_signal(event, &signal));
     falx_times times;
     falx_status status = read_times(signal, &times);
     if (status == FALX_OK)
@@ -201,8 +224,11 @@ falx_status falx_event_elapsed_ns(falx_event *from, falx_event *to, int64_t *end
     FX_REQUIRE(from);
     FX_REQUIRE(to);
     FX_REQUIRE(end_to_end_ns);
-    fx_signal *from_signal = fx_event_capture(from), *to_signal = fx_event_capture(to);
-    falx_status status = read_elapsed(from_signal, to_signal, end_to_end_ns);
+    fx_signal *from_signal, *to_signal = NULL;
+    FX_TRY(take_signal(from, &from_signal));
+    falx_status status = take_signal(to, &to_signal);
+    if (status == FALX_OK)
+        status = read_elapsed(from_signal, to_signal, end_to_end_ns);
     fx_signal_release(from_signal);
     fx_signal_release(to_signal);
     return status;

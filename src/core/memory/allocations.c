@@ -58,15 +58,57 @@ bool fx_allocations_find(const void *address, fx_allocation *found)
     return entry != NULL;
 }
 
-bool fx_allocations_remove(const falx_context *context, const void *start, fx_allocation *removed)
+static falx_status check_owner(const fx_allocation *entry, const falx_context *context,
+                               const void *pointer, bool needs_pool)
+{
+    if (!entry || !entry->context)
+        return FX_INVALID("cannot free %p: falx_malloc did not return it, or it is already freed",
+                          pointer);
+    if (entry->context != context)
+        return FX_INVALID("cannot free %p here: it was allocated in another context", pointer);
+    if (entry->start != pointer)
+        return FX_INVALID("cannot free %p: it is inside the allocation that starts at %p", pointer,
+                          entry->start);
+    if (needs_pool && !entry->block)
+        return FX_INVALID("cannot free %p in a queue's order, as it is from no pool; free it "
+                          "plainly once its commands are over",
+                          pointer);
+    return FALX_OK;
+}
+
+falx_status fx_allocations_take(const falx_context *context, const void *start, bool needs_pool,
+                                fx_allocation *taken)
 {
     fx_lock(&lock);
     fx_allocation *entry = lookup(start, 1);
-    bool matches = entry && entry->start == start && entry->context == context;
-    if (matches) {
-        *removed = *entry;
-        erase(entry);
+    falx_status status = check_owner(entry, context, start, needs_pool);
+    if (status == FALX_OK) {
+        *taken = *entry;
+        if (entry->block)
+            entry->context = NULL;
+        else
+            erase(entry);
     }
     fx_unlock(&lock);
-    return matches;
+    return status;
+}
+
+void fx_allocations_lend(const void *start, falx_context *context, size_t bytes)
+{
+    fx_lock(&lock);
+    fx_allocation *entry = lookup(start, 1);
+    if (entry) {
+        entry->context = context;
+        entry->spare_bytes = entry->bytes - bytes;
+    }
+    fx_unlock(&lock);
+}
+
+void fx_allocations_forget(const void *start)
+{
+    fx_lock(&lock);
+    fx_allocation *entry = lookup(start, 1);
+    if (entry)
+        erase(entry);
+    fx_unlock(&lock);
 }

@@ -1,57 +1,21 @@
-#include "base/support/tuning.h"
-#include "core/memory/allocations.h"
-
-#include <inttypes.h>
-
-static falx_status check_request(const falx_device *device, falx_memory_kind kind, size_t bytes)
-{
-    const falx_device_info *info = &device->info;
-    if ((unsigned)kind > FALX_MEMORY_SHARED)
-        return FX_INVALID("%d is not a falx_memory_kind", (int)kind);
-    falx_aspect needed = kind == FALX_MEMORY_HOST ? FALX_ASPECT_USM_HOST : FALX_ASPECT_USM_SHARED;
-    if (kind != FALX_MEMORY_DEVICE && !falx_device_has(device, needed))
-        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
-                       "%s lacks the aspect %s; use FALX_MEMORY_DEVICE and copies", info->selector,
-                       falx_aspect_name(needed));
-    /* Drivers and Linux overcommit, and would fail only when the memory is touched. */
-    bool is_bounded = kind == FALX_MEMORY_DEVICE || device->backend->runs_on_host;
-    if (is_bounded && bytes > info->global_mem_size)
-        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
-                       "cannot allocate %zu bytes on %s, which has %" PRIu64 " in all", bytes,
-                       info->selector, info->global_mem_size);
-    return FALX_OK;
-}
-
-/* Beyond the alignment that back ends give, the block lies inside a larger one. */
-static falx_status allocate(fx_allocation *block, size_t alignment)
-{
-    const fx_device_context *owner = block->device_context;
-    size_t spare = alignment - fx_min(alignment, FX_MAX_ALIGNMENT), total;
-    if (__builtin_add_overflow(block->bytes, spare, &total))
-        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY, "no memory is that large");
-    FX_TRY(owner->backend->allocate(owner->native, block->kind, total, &block->native));
-    size_t offset = spare > 0 ? -(uintptr_t)block->native & (alignment - 1) : 0;
-    block->start = (char *)block->native + offset;
-    return FALX_OK;
-}
+/* Allocating and freeing at once, and what is known of memory. */
+#include "core/memory/native.h"
+#include "core/memory/pool.h"
 
 static falx_status add_allocation(falx_context *context, falx_device *device, falx_memory_kind kind,
                                   size_t alignment, size_t bytes, void **pointer)
 {
     fx_device_context *device_context;
-    FX_TRY(check_request(device, kind, bytes));
+    FX_TRY(fx_native_check_request(device, kind, bytes));
     FX_TRY(fx_context_open(&context, device, &device_context));
     fx_allocation allocation = {NULL, bytes, kind, context, device_context};
     if (bytes > 0) {
-        falx_status status = allocate(&allocation, alignment);
-        if (status != FALX_OK)
-            return FX_FAIL(status, "cannot allocate %zu bytes on %s: %s", bytes,
-                           device->info.selector, falx_last_error());
-        status = fx_allocations_add(&allocation);
-        if (status != FALX_OK) {
-            device_context->backend->free(device_context->native, kind, allocation.native);
-            return status;
-        }
+        fx_message saved;
+        fx_error_save(&saved);
+        falx_status status = fx_native_allocate(&allocation, alignment);
+        if (status == FALX_ERROR_OUT_OF_MEMORY && fx_pools_make_room(device_context))
+            status = fx_native_allocate(&allocation, alignment);
+        FX_TRY(fx_error_restore(&saved, status));
         falx_context_retain(context);
     }
     *pointer = allocation.start;
@@ -78,18 +42,6 @@ falx_status falx_malloc_aligned(falx_context *context, falx_device *device, falx
     return add_allocation(context, device, kind, alignment, bytes, pointer);
 }
 
-static falx_status explain_bad_free(const falx_context *context, const void *pointer)
-{
-    fx_allocation around;
-    if (!fx_allocations_find(pointer, &around))
-        return FX_INVALID("cannot free %p: falx_malloc did not return it, or it is already freed",
-                          pointer);
-    if (around.context != context)
-        return FX_INVALID("cannot free %p here: it was allocated in another context", pointer);
-    return FX_INVALID("cannot free %p: it is inside the allocation that starts at %p", pointer,
-                      around.start);
-}
-
 falx_status falx_free(falx_context *context, void *pointer)
 {
     FX_ENTER();
@@ -101,8 +53,11 @@ falx_status falx_free(falx_context *context, void *pointer)
                           __func__);
     /* Removed first, as another thread may get the same address as soon as it is free. */
     fx_allocation allocation;
-    if (!fx_allocations_remove(context, pointer, &allocation))
-        return explain_bad_free(context, pointer);
+    FX_TRY(fx_allocations_take(context, pointer, false, &allocation));
+    if (allocation.block) {
+        fx_block_release(allocation.block);
+        return FALX_OK;
+    }
     fx_device_context *device_context = allocation.device_context;
     falx_status status =
         device_context->backend->free(device_context->native, allocation.kind, allocation.native);

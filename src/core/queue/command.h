@@ -18,6 +18,19 @@ typedef struct fx_dependencies {
     size_t count;
 } fx_dependencies;
 
+/* What a later layer counts. */
+typedef struct fx_counted {
+    fx_refs refs;
+    void (*destroy)(struct fx_counted *counted);
+} fx_counted;
+
+/* Accepts NULL. */
+static inline void fx_counted_release(fx_counted *counted)
+{
+    if (counted && fx_refs_drop(&counted->refs))
+        counted->destroy(counted);
+}
+
 typedef struct fx_command {
     fx_role role;
     bool bounds_range; /* of an annotation: its end if the command has a name, and else its start */
@@ -26,7 +39,8 @@ typedef struct fx_command {
     /* Of a launch. The program keeps the name and the function valid. */
     falx_program *program;
     const char *name;
-    size_t arg_bytes;
+    size_t arg_bytes; /* also of a replay */
+    fx_counted *plan; /* set only for a replay, whose graph it keeps valid */
 
     /* Runs on the host, and the back end gets nothing. If there is work, the task gets the
      * command's own `work` in place of `task_data`, and its result is a falx_status. */

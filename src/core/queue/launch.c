@@ -1,5 +1,6 @@
 /* Kernels as commands. */
-#include "core/context/event.h"
+#include "core/queue/launch.h"
+
 #include "core/queue/submit.h"
 
 #include <stdalign.h>
@@ -60,10 +61,13 @@ static falx_status check_resident(const falx_kernel *kernel, const fx_launch *la
     return FALX_OK;
 }
 
-static bool is_timed(const falx_queue *queue, const falx_order *order)
+falx_status fx_launch_set_args(const falx_kernel *kernel, const falx_arg *args, size_t count,
+                               char block[FX_ARG_BLOCK_ROOM], fx_command *command)
 {
-    return (order && order->signal && (queue->profiling || order->signal->profiling)) ||
-           atomic_load_explicit(&fx_queue_observer, memory_order_relaxed);
+    fx_launch *launch = &command->work.launch;
+    FX_TRY(fx_args_pack(kernel, args, count, block, launch));
+    command->arg_bytes = fx_args_size(kernel->signature, launch);
+    return launch->resident && launch->groups[0] > 0 ? check_resident(kernel, launch) : FALX_OK;
 }
 
 falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
@@ -85,14 +89,12 @@ falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const fa
     command.program = kernel->program;
     fx_launch *launch = &command.work.launch;
     FX_TRY(fx_range_resolve(kernel, range, launch));
-    FX_TRY(fx_args_pack(kernel, args, arg_count, block, launch));
-    command.arg_bytes = fx_args_size(kernel->signature, launch);
+    FX_TRY(fx_launch_set_args(kernel, args, arg_count, block, &command));
     launch->function = kernel->function;
     if (launch->groups[0] > 0) {
         command.work.kind = FX_WORK_LAUNCH;
-        if (launch->resident)
-            FX_TRY(check_resident(kernel, launch));
-        if (atomic_load(&kernel->lacks_timing) && is_timed(queue, order))
+        if (atomic_load(&kernel->lacks_timing) &&
+            (fx_queue_shows_times(queue, order ? order->signal : NULL) || fx_queues_are_observed()))
             fx_kernel_prepare_timing(kernel);
     }
     return fx_queue_submit(queue, &command, order);

@@ -1,6 +1,7 @@
 #include "core/queue/queue.h"
 
 #include "core/queue/backlog.h"
+#include "core/queue/recorder.h"
 #include "core/queue/streams.h"
 
 #include <stdlib.h>
@@ -62,7 +63,13 @@ falx_status falx_queue_wait(falx_queue *queue)
     FX_ENTER();
     FX_REQUIRE(queue);
     FX_TRY(fx_queue_check_may_wait(queue));
-    FX_TRY(fx_queue_check_stream(queue));
+    if (atomic_load_explicit(&queue->recorder, memory_order_relaxed))
+        return FX_INVALID("the queue is recording a graph, so its commands do not run; end the "
+                          "recording before waiting");
+    bool is_captured;
+    FX_TRY(fx_queue_is_captured(queue, &is_captured));
+    if (is_captured)
+        return fx_capture_refuse("wait for it");
 
     fx_light_lock(&queue->lock);
     fx_backlog_drain(queue);
@@ -98,6 +105,6 @@ void falx_queue_release(falx_queue *queue)
     if (queue->observed)
         queue->observed->release(queue->observed);
     falx_context_release(queue->context);
-    free((void *)queue->captured);
+    free((void *)queue->gathered);
     free(queue);
 }

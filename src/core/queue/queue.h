@@ -3,6 +3,7 @@
 #define FX_QUEUE_H
 
 #include "core/context/device_context.h"
+#include "core/context/event.h"
 #include "core/queue/command.h"
 #include "core/signal/own_task.h"
 #include "core/signal/stamps.h"
@@ -29,7 +30,9 @@ struct falx_queue {
     falx_device *device; /* this and the back end are the device context's */
     const fx_backend *backend;
     bool in_order, profiling, adopted;
-    atomic_bool exposed; /* others have its native handle */
+    atomic_bool exposed; /* others have its native handle, or have captured its stream */
+    /* Written under the lock. It is no reference: the recorder clears it before its end. */
+    _Atomic(fx_recorder *) recorder;
 
     /* Guards all that follows. While an in-order queue has a backlog, its stream is instead used by
      * the oldest held command alone. */
@@ -39,8 +42,8 @@ struct falx_queue {
     fx_signal *barrier; /* out of order: what every new command waits for */
     fx_spare_signals spares;
     fx_stamp_order stamp_order;
-    fx_signal **captured;
-    size_t captured_capacity;
+    fx_signal **gathered; /* room for one command's dependencies */
+    size_t gathered_capacity;
     fx_attachment *observed; /* the observer's, or NULL */
 
     struct fx_held *oldest, *newest; /* the backlog */
@@ -63,11 +66,12 @@ static inline bool fx_command_follows_all(const falx_queue *queue, const fx_comm
     return queue->in_order || command->role == FX_ROLE_SIGNAL;
 }
 
-static inline falx_status fx_queue_check_stream(falx_queue *queue)
+static inline falx_status fx_queue_is_captured(falx_queue *queue, bool *is_captured)
 {
+    *is_captured = false;
     return atomic_load_explicit(&queue->exposed, memory_order_relaxed) &&
-                   queue->backend->stream_check
-               ? queue->backend->stream_check(queue->streams[0].handle)
+                   queue->backend->stream_is_captured
+               ? queue->backend->stream_is_captured(queue->streams[0].handle, is_captured)
                : FALX_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "core/queue/streams.h"
 
 #include "base/threads/host_clock.h"
+#include "core/queue/strides.h"
 
 static bool is_idle(const falx_queue *queue, const fx_queue_stream *stream)
 {
@@ -89,6 +90,8 @@ static bool is_fit_for_driver(const falx_queue *queue, const fx_command *command
     case FX_WORK_FILL: return work->fill.bytes > 0;
     case FX_WORK_PREFETCH: return work->prefetch.bytes > 0;
     case FX_WORK_LOOP: return work->loop.count > 0 && queue->backend->runs_on_host;
+    case FX_WORK_STRIDED: return fx_strided_row_bytes(&work->strided) > 0;
+    case FX_WORK_REPLAY:
     case FX_WORK_NONE: break;
     }
     return true;
@@ -117,9 +120,9 @@ falx_status fx_streams_issue(falx_queue *queue, const fx_command *command)
      */
     stream->position++;
     if (signal || command->work.kind != FX_WORK_NONE)
-        FX_TRY(queue->backend->stream_submit(stream->handle, &command->work,
-                                             signal && signal->has_start ? signal->start : NULL,
-                                             signal ? signal->end : NULL));
+        FX_TRY(fx_submit_work(queue->backend, stream->handle, &command->work,
+                              signal && signal->has_start ? signal->start : NULL,
+                              signal ? signal->end : NULL));
     queue->newest_stream = chosen;
     for (size_t i = 0; joins && i < queue->stream_count; i++)
         queue->streams[i].joined = queue->streams[i].position;

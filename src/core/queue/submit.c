@@ -1,23 +1,25 @@
 #include "core/queue/submit.h"
 
 #include "base/threads/host_clock.h"
-#include "core/context/event.h"
 #include "core/queue/backlog.h"
 #include "core/queue/streams.h"
 
 #include <stdlib.h>
 
 _Atomic(const fx_observer *) fx_queue_observer;
+const falx_order fx_no_order;
 
-static falx_status check_order(const falx_queue *queue, const falx_order *order)
+static falx_status check_order(const falx_queue *queue, const falx_order *order, bool *is_recorded)
 {
     if (order->reserved)
         return FX_INVALID("falx_order's 'reserved' must be NULL");
     if (order->after_count > 0 && !order->after)
         return FX_INVALID("the list of %zu events to wait for is NULL", order->after_count);
-    for (size_t i = 0; i < order->after_count; i++)
+    for (size_t i = 0; i < order->after_count; i++) {
         if (!order->after[i])
             return FX_INVALID("event %zu of those to wait for is NULL", i);
+        *is_recorded |= fx_event_is_recorded(order->after[i]);
+    }
     if (order->signal && order->signal->context != queue->context)
         return FX_INVALID("the event to signal is of another context than the queue; create it in "
                           "falx_queue_context(queue)");
@@ -40,35 +42,26 @@ static void add_dependency(fx_dependencies *after, fx_signal *signal)
         fx_signal_release(signal);
 }
 
-static falx_status capture(falx_queue *queue, const falx_order *order, fx_dependencies *after)
+static falx_status gather(falx_queue *queue, const falx_order *order, fx_dependencies *after)
 {
-    *after = (fx_dependencies){queue->captured, 0};
+    *after = (fx_dependencies){queue->gathered, 0};
     if (order->after_count == 0 && !queue->barrier)
         return FALX_OK;
-    if (order->after_count >= queue->captured_capacity) {
+    if (order->after_count >= queue->gathered_capacity) {
         size_t capacity = 2 * order->after_count + 8;
         after->signals =
-            (fx_signal **)reallocarray((void *)queue->captured, capacity, sizeof(void *));
+            (fx_signal **)reallocarray((void *)queue->gathered, capacity, sizeof(void *));
         if (!after->signals)
             return FX_NO_MEMORY("a command's dependencies");
-        queue->captured = after->signals;
-        queue->captured_capacity = capacity;
+        queue->gathered = after->signals;
+        queue->gathered_capacity = capacity;
     }
     for (size_t i = 0; i < order->after_count; i++)
-        add_dependency(after, fx_event_capture(order->after[i]));
+        add_dependency(after, fx_event_get_signal(order->after[i]));
     /* Last, so that a command's own dependencies come first in choosing its stream. */
     if (queue->barrier)
         add_dependency(after, fx_signal_retain(queue->barrier));
     return FALX_OK;
-}
-
-__attribute__((noinline)) static bool has_completed(fx_signal *signal)
-{
-    fx_message saved;
-    fx_error_save(&saved);
-    bool completed = fx_signal_wait(signal, FX_NO_WAIT) == FALX_OK;
-    fx_error_restore(&saved, FALX_OK);
-    return completed;
 }
 
 static bool can_issue_now(const falx_queue *queue, const fx_command *command)
@@ -82,7 +75,7 @@ static bool can_issue_now(const falx_queue *queue, const fx_command *command)
         if (state == FX_SIGNAL_FAILED)
             return false;
         if (state < fx_command_needs(command, signal, fx_queue_signals(queue)) &&
-            !(state == FX_SIGNAL_ISSUED && has_completed(signal)))
+            !(state == FX_SIGNAL_ISSUED && fx_signal_poll(signal) == FALX_OK))
             return false;
     }
     return true;
@@ -104,7 +97,7 @@ static falx_status issue_now(falx_queue *queue, const fx_command *command)
 static falx_status add_signal(falx_queue *queue, fx_command *command, const falx_event *event,
                               fx_stamps stamps)
 {
-    bool shows_times = event && (event->profiling || queue->profiling);
+    bool shows_times = fx_queue_shows_times(queue, event);
     bool has_work = command->work.kind != FX_WORK_NONE;
     bool is_observed = stamps != FX_STAMPS_NONE;
     if (shows_times)
@@ -164,7 +157,7 @@ static falx_status submit_locked(falx_queue *queue, fx_command *command, const f
                     command->role == FX_ROLE_WORK;
     if (is_plain && can_issue_now(queue, command))
         return fx_streams_issue(queue, command);
-    FX_TRY(capture(queue, order, &command->after));
+    FX_TRY(gather(queue, order, &command->after));
     fx_dependencies after = command->after;
     /* An observer sees even such a wait, unless that would hold up independent commands. */
     bool is_needless =
@@ -175,28 +168,77 @@ static falx_status submit_locked(falx_queue *queue, fx_command *command, const f
                                      : dispatch(queue, command, order, NULL);
     for (size_t i = 0; i < after.count; i++)
         fx_signal_release(after.signals[i]);
-    /* The owner's next call must find this command in the stream. */
+    return status;
+}
+
+falx_status fx_queue_route(falx_queue *queue, const falx_order *order, fx_recorder **recorder)
+{
+    bool may_record = atomic_load_explicit(&queue->recorder, memory_order_relaxed) ||
+                      atomic_load_explicit(&queue->exposed, memory_order_relaxed);
+    *recorder = NULL;
+    if (order != &fx_no_order)
+        FX_TRY(check_order(queue, order, &may_record));
+    return may_record ? fx_recorder_find(queue, order, recorder) : FALX_OK;
+}
+
+static falx_status enter(falx_queue *queue, const fx_observer **observer)
+{
+    if (queue->adopted)
+        FX_TRY(fx_queue_check_may_wait(queue));
+    *observer = atomic_load_explicit(&fx_queue_observer, memory_order_acquire);
+    if (*observer)
+        (*observer)->keep_up();
+    return FALX_OK;
+}
+
+/* The owner's next call must find the commands in the stream. */
+static void leave(falx_queue *queue, falx_status status)
+{
     if (queue->adopted && status == FALX_OK)
         fx_backlog_drain(queue);
-    return status;
+    fx_light_unlock(&queue->lock);
 }
 
 __attribute__((flatten)) falx_status fx_queue_submit(falx_queue *queue, fx_command *command,
                                                      const falx_order *order)
 {
-    static const falx_order unordered;
     assert(command->after.count == 0 && !command->signal);
-    if (order)
-        FX_TRY(check_order(queue, order));
-    if (queue->adopted)
-        FX_TRY(fx_queue_check_may_wait(queue));
-    FX_TRY(fx_queue_check_stream(queue));
-    const fx_observer *observer = atomic_load_explicit(&fx_queue_observer, memory_order_acquire);
-    if (observer)
-        observer->keep_up();
+    order = order ? order : &fx_no_order;
+    fx_recorder *recorder;
+    FX_TRY(fx_queue_route(queue, order, &recorder));
+    if (recorder)
+        return fx_recorder_submit(recorder, queue, command, order);
+    const fx_observer *observer;
+    FX_TRY(enter(queue, &observer));
     fx_light_lock(&queue->lock);
-    falx_status status = submit_locked(queue, command, order ? order : &unordered, observer);
-    fx_light_unlock(&queue->lock);
+    falx_status status = submit_locked(queue, command, order, observer);
+    leave(queue, status);
+    return status;
+}
+
+falx_status fx_sequence_open(fx_sequence *sequence, falx_queue *queue)
+{
+    *sequence = (fx_sequence){queue, .latest = {.refs = 1, .context = queue->context}};
+    return enter(queue, &sequence->observer);
+}
+
+__attribute__((flatten)) falx_status fx_sequence_submit(fx_sequence *sequence, fx_command *command,
+                                                        const falx_order *order)
+{
+    assert(fx_holds(&sequence->queue->lock));
+    return submit_locked(sequence->queue, command, order, sequence->observer);
+}
+
+void fx_sequence_hand_on(const fx_sequence *sequence, falx_event *event)
+{
+    if (event)
+        fx_signal_release(fx_event_exchange(event, fx_signal_retain(sequence->latest.signal)));
+}
+
+falx_status fx_sequence_close(fx_sequence *sequence, falx_status status)
+{
+    fx_signal_release(sequence->latest.signal);
+    leave(sequence->queue, status);
     return status;
 }
 

@@ -2,11 +2,24 @@
 #ifndef FX_SUBMIT_H
 #define FX_SUBMIT_H
 
-#include "core/queue/queue.h"
+#include "core/queue/recorder.h"
 
 /* Issues the command at once if it can, and holds it otherwise. `order` may be NULL. The command
  * stays the caller's, and is of no further use. */
 falx_status fx_queue_submit(falx_queue *queue, fx_command *command, const falx_order *order);
+
+/* What stands for a NULL order in the functions below. */
+extern const falx_order fx_no_order;
+
+/* Checks the order. Gives a reference to what would take such a command in place of the queue, or
+ * NULL. */
+falx_status fx_queue_route(falx_queue *queue, const falx_order *order, fx_recorder **recorder);
+
+/* `event` may be NULL. */
+static inline bool fx_queue_shows_times(const falx_queue *queue, const falx_event *event)
+{
+    return event && (event->profiling || queue->profiling);
+}
 
 /* What an observer makes of one command. */
 typedef struct fx_observation {
@@ -30,5 +43,25 @@ typedef struct fx_observer {
 
 /* NULL for none. A submission that has begun keeps the one that it found. */
 extern _Atomic(const fx_observer *) fx_queue_observer;
+
+static inline bool fx_queues_are_observed(void)
+{
+    return atomic_load_explicit(&fx_queue_observer, memory_order_relaxed);
+}
+
+/* Commands with no other between them, which no recorder takes and whose orders are sound. The
+ * caller opens it, locks the queue and submits; closing unlocks the queue. */
+typedef struct fx_sequence {
+    falx_queue *queue;
+    const fx_observer *observer;
+    falx_event latest; /* for the commands to signal and to wait for */
+} fx_sequence;
+
+falx_status fx_sequence_open(fx_sequence *sequence, falx_queue *queue);
+falx_status fx_sequence_submit(fx_sequence *sequence, fx_command *command, const falx_order *order);
+/* Gives the event, which may be NULL, the signal of `latest`. */
+void fx_sequence_hand_on(const fx_sequence *sequence, falx_event *event);
+/* Returns `status`. On an adopted queue it may wait for a host task. */
+falx_status fx_sequence_close(fx_sequence *sequence, falx_status status);
 
 #endif

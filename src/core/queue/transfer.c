@@ -3,6 +3,7 @@
 #include "base/threads/host_clock.h"
 #include "core/memory/allocations.h"
 #include "core/memory/host_memory.h"
+#include "core/queue/strides.h"
 #include "core/queue/submit.h"
 
 #include <stdlib.h>
@@ -43,7 +44,10 @@ static falx_status check_span(const fx_device_context *device_context, const cha
         *where = device_context->device->desc->aspects & FX_ASPECT(USM_DEVICE) ? UNKNOWN : ON_HOST;
         return FALX_OK;
     }
-    size_t room = around.bytes - (size_t)((const char *)start - (const char *)around.start);
+    if (!around.context)
+        return FX_INVALID("the %s %p was freed, and is back in its pool", side, start);
+    size_t offset = (size_t)((const char *)start - (const char *)around.start);
+    size_t usable = around.bytes - around.spare_bytes, room = usable - fx_min(offset, usable);
     if (bytes > room)
         return FX_INVALID("the %s needs %zu bytes, but its allocation ends after %zu", side, bytes,
                           room);
@@ -84,7 +88,9 @@ static const fx_device_context *owner_of(const fx_work *transfer, const void *me
 static falx_status run_at(const fx_device_context *owner, const fx_work *work)
 {
     if (!owner) {
-        if (work->kind == FX_WORK_COPY)
+        if (work->kind == FX_WORK_STRIDED)
+            fx_strided_on_host(&work->strided, 0, fx_strided_rows(&work->strided));
+        else if (work->kind == FX_WORK_COPY)
             memcpy(work->copy.to, work->copy.from, work->copy.bytes);
         else
             fx_fill_on_host(&work->fill, 0, work->fill.bytes);
@@ -93,37 +99,84 @@ static falx_status run_at(const fx_device_context *owner, const fx_work *work)
     const fx_backend *backend = owner->backend;
     fx_stream *stream;
     FX_TRY(backend->stream_create(owner->native, &stream));
-    falx_status status = backend->stream_submit(stream, work, NULL, NULL);
+    falx_status status = fx_submit_work(backend, stream, work, NULL, NULL);
     if (status == FALX_OK)
         status = backend->stream_sync(stream, FX_FOREVER);
     backend->stream_destroy(stream);
     return status;
 }
 
+static fx_work first_row(const fx_work *work)
+{
+    return work->kind == FX_WORK_STRIDED ? fx_strided_row(&work->strided, 0) : *work;
+}
+
 static int transfer_at_target(void *data, falx_status before)
 {
     const fx_work *work = data;
-    void *to = work->kind == FX_WORK_COPY ? work->copy.to : work->fill.to;
+    fx_work row = first_row(work);
+    void *to = row.kind == FX_WORK_COPY ? row.copy.to : row.fill.to;
     return (int)(before == FALX_OK ? run_at(owner_of(work, to), work) : before);
+}
+
+static falx_status stage(const fx_device_context *source, const fx_device_context *target,
+                         const fx_copy *copy, char *staged)
+{
+    for (size_t at = 0; at < copy->bytes; at += FX_STAGING_BYTES) {
+        size_t bytes = fx_min(copy->bytes - at, FX_STAGING_BYTES);
+        const char *from = (const char *)copy->from + at;
+        char *to = (char *)copy->to + at;
+        FX_TRY(run_at(source, &(fx_work){FX_WORK_COPY, .copy = {staged, from, bytes}}));
+        FX_TRY(run_at(target, &(fx_work){FX_WORK_COPY, .copy = {to, staged, bytes}}));
+    }
+    return FALX_OK;
 }
 
 static int copy_through_host(void *data, falx_status before)
 {
-    const fx_copy *copy = &((const fx_work *)data)->copy;
-    const fx_device_context *source = owner_of(data, copy->from),
-                            *target = owner_of(data, copy->to);
-    char *staged = malloc(fx_min(copy->bytes, FX_STAGING_BYTES));
+    const fx_work *work = data;
+    fx_copy row = first_row(work).copy;
+    const fx_device_context *source = owner_of(work, row.from), *target = owner_of(work, row.to);
+    char *staged = malloc(fx_min(row.bytes, FX_STAGING_BYTES));
     falx_status status = staged || before != FALX_OK ? before : FX_NO_MEMORY("a copy");
-    for (size_t at = 0; at < copy->bytes && status == FALX_OK; at += FX_STAGING_BYTES) {
-        size_t bytes = fx_min(copy->bytes - at, FX_STAGING_BYTES);
-        const char *from = (const char *)copy->from + at;
-        char *to = (char *)copy->to + at;
-        status = run_at(source, &(fx_work){FX_WORK_COPY, .copy = {staged, from, bytes}});
-        if (status == FALX_OK)
-            status = run_at(target, &(fx_work){FX_WORK_COPY, .copy = {to, staged, bytes}});
+    size_t rows = work->kind == FX_WORK_STRIDED ? fx_strided_rows(&work->strided) : 1;
+    for (size_t i = 0; i < rows && status == FALX_OK; i++) {
+        if (i > 0)
+            row = fx_strided_row(&work->strided, i).copy;
+        status = stage(source, target, &row, staged);
     }
     free(staged);
     return (int)status;
+}
+
+static falx_status submit_copy(falx_queue *queue, fx_copy row, const falx_stride *strides,
+                               size_t stride_count, const falx_order *order)
+{
+    fx_command command;
+    fx_command_init(&command, FX_ROLE_WORK);
+    fx_work *work = &command.work;
+    work->kind = row.bytes > 0 ? FX_WORK_COPY : FX_WORK_NONE;
+    work->copy = row;
+    fx_spans spans = {row.bytes, row.bytes};
+    if (stride_count > 0 && row.bytes > 0)
+        FX_TRY(fx_strides_apply(work, strides, stride_count, &spans));
+    if (work->kind == FX_WORK_NONE)
+        return fx_queue_submit(queue, &command, order);
+
+    location target, source;
+    FX_TRY(check_span(queue->device_context, "copy's target", row.to, spans.to, &target));
+    FX_TRY(check_span(queue->device_context, "copy's source", row.from, spans.from, &source));
+    uintptr_t to = (uintptr_t)row.to, from = (uintptr_t)row.from;
+    if ((to < from ? from - to < spans.to : to - from < spans.from) &&
+        (work->kind == FX_WORK_COPY || fx_strides_may_overlap(&work->strided)))
+        return FX_INVALID("the copy's source and target overlap; copy through other memory");
+    if (target == ON_NEIGHBOUR || source == ON_NEIGHBOUR)
+        command.task = copy_through_host;
+    /* A GPU's driver would make this thread wait for the stream, and then copy on it. */
+    else if (is_on_host(target) && is_on_host(source) && !queue->backend->runs_on_host)
+        command.task = transfer_at_target;
+    command.task_data = queue->device_context;
+    return fx_queue_submit(queue, &command, order);
 }
 
 falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, size_t bytes,
@@ -131,24 +184,18 @@ falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, siz
 {
     FX_ENTER();
     FX_REQUIRE(queue);
-    fx_command command = {0};
-    if (bytes > 0) {
-        location target, source;
-        FX_TRY(check_span(queue->device_context, "copy's target", to, bytes, &target));
-        FX_TRY(check_span(queue->device_context, "copy's source", from, bytes, &source));
-        size_t distance =
-            fx_max((uintptr_t)to, (uintptr_t)from) - fx_min((uintptr_t)to, (uintptr_t)from);
-        if (distance < bytes)
-            return FX_INVALID("the copy's source and target overlap; copy through other memory");
-        command.work = (fx_work){FX_WORK_COPY, .copy = {to, from, bytes}};
-        if (target == ON_NEIGHBOUR || source == ON_NEIGHBOUR)
-            command.task = copy_through_host;
-        /* A GPU's driver would make this thread wait for the stream, and then copy on it. */
-        else if (is_on_host(target) && is_on_host(source) && !queue->backend->runs_on_host)
-            command.task = transfer_at_target;
-        command.task_data = queue->device_context;
-    }
-    return fx_queue_submit(queue, &command, order);
+    return submit_copy(queue, (fx_copy){to, from, bytes}, NULL, 0, order);
+}
+
+falx_status falx_enqueue_copy_strided(falx_queue *queue, void *to, const void *from, size_t bytes,
+                                      const falx_stride *strides, size_t stride_count,
+                                      const falx_order *order)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    if (stride_count > 0)
+        FX_REQUIRE(strides);
+    return submit_copy(queue, (fx_copy){to, from, bytes}, strides, stride_count, order);
 }
 
 /* Drivers fill faster with short patterns, and most long ones, such as zeros, repeat. */
@@ -161,30 +208,59 @@ static void set_pattern(fx_fill *fill, const void *pattern, size_t size)
     fill->pattern_size = size;
 }
 
-falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, size_t pattern_size,
-                              size_t count, const falx_order *order)
+static falx_status submit_fill(falx_queue *queue, void *to, const void *pattern,
+                               size_t pattern_size, size_t count, const falx_stride *strides,
+                               size_t stride_count, const falx_order *order)
 {
-    FX_ENTER();
-    FX_REQUIRE(queue);
-    FX_REQUIRE(pattern);
-    fx_command command = {.work = {count > 0 ? FX_WORK_FILL : FX_WORK_NONE, .fill.to = to}};
+    fx_command command;
+    fx_command_init(&command, FX_ROLE_WORK);
     fx_fill *fill = &command.work.fill;
     if (!fx_is_power_of_two(pattern_size) || pattern_size > sizeof fill->pattern)
         return FX_INVALID("a fill's pattern has 1, 2, 4, 8 or 16 bytes, not %zu", pattern_size);
     if ((uintptr_t)to % pattern_size != 0)
         return FX_INVALID("the fill's target %p is not aligned to its pattern of %zu bytes", to,
                           pattern_size);
+    for (size_t d = 0; d < fx_min(stride_count, FALX_MAX_STRIDES); d++)
+        if (strides[d].to_pitch % pattern_size != 0)
+            return FX_INVALID("the fill's pitch of %zu bytes is no multiple of its pattern of %zu",
+                              strides[d].to_pitch, pattern_size);
     if (__builtin_mul_overflow(count, pattern_size, &fill->bytes))
         return FX_INVALID("a fill of %zu patterns of %zu bytes is larger than any memory", count,
                           pattern_size);
+    command.work.kind = count > 0 ? FX_WORK_FILL : FX_WORK_NONE;
+    fill->to = to;
+    set_pattern(fill, pattern, pattern_size);
+    fx_spans spans = {fill->bytes};
+    if (stride_count > 0 && count > 0)
+        FX_TRY(fx_strides_apply(&command.work, strides, stride_count, &spans));
     location target = UNKNOWN;
-    if (count > 0)
-        FX_TRY(check_span(queue->device_context, "fill's target", to, fill->bytes, &target));
+    if (command.work.kind != FX_WORK_NONE)
+        FX_TRY(check_span(queue->device_context, "fill's target", to, spans.to, &target));
     if (target == ON_NEIGHBOUR || (target == ON_HOST && !queue->backend->runs_on_host))
         command.task = transfer_at_target;
     command.task_data = queue->device_context;
-    set_pattern(fill, pattern, pattern_size);
     return fx_queue_submit(queue, &command, order);
+}
+
+falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, size_t pattern_size,
+                              size_t count, const falx_order *order)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    FX_REQUIRE(pattern);
+    return submit_fill(queue, to, pattern, pattern_size, count, NULL, 0, order);
+}
+
+falx_status falx_enqueue_fill_strided(falx_queue *queue, void *to, const void *pattern,
+                                      size_t pattern_size, size_t count, const falx_stride *strides,
+                                      size_t stride_count, const falx_order *order)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    FX_REQUIRE(pattern);
+    if (stride_count > 0)
+        FX_REQUIRE(strides);
+    return submit_fill(queue, to, pattern, pattern_size, count, strides, stride_count, order);
 }
 
 /* How many of the bytes are shared memory that falx allocated on the device context's platform. */

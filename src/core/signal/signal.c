@@ -75,12 +75,13 @@ static void put_back(fx_signal *signal)
 
 void fx_signal_recycle(fx_signal *signal)
 {
-    /* That one is a device's, and refers to no further one. */
-    fx_signal *earlier = signal->not_before;
-    signal->not_before = NULL;
+    /* Those are a device's, and refer to no further ones. */
+    fx_signal *earlier[] = {signal->not_before, signal->began};
+    signal->not_before = signal->began = NULL;
     put_back(signal);
-    if (earlier && fx_refs_drop(&earlier->refs))
-        put_back(earlier);
+    for (size_t i = 0; i < FX_COUNT(earlier); i++)
+        if (earlier[i] && fx_refs_drop(&earlier[i]->refs))
+            put_back(earlier[i]);
 }
 
 void fx_signal_return_spares(fx_spare_signals *spares)
@@ -92,10 +93,7 @@ void fx_signal_return_spares(fx_spare_signals *spares)
 
 bool fx_signal_try_retain(fx_signal *signal)
 {
-    size_t refs = atomic_load(&signal->refs);
-    while (refs > 0 && !atomic_compare_exchange_weak(&signal->refs, &refs, refs + 1))
-        continue;
-    return refs > 0;
+    return fx_refs_try_add(&signal->refs);
 }
 
 static bool wait_until_issued(fx_signal *signal, uint64_t deadline)
@@ -146,4 +144,13 @@ falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline)
                               : signal->pool->backend->marker_sync(signal->end, deadline));
     atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
     return FALX_OK;
+}
+
+__attribute__((noinline)) falx_status fx_signal_poll(fx_signal *signal)
+{
+    fx_message saved;
+    fx_error_save(&saved);
+    falx_status status = fx_signal_wait(signal, FX_NO_WAIT);
+    fx_error_restore(&saved, FALX_OK);
+    return status;
 }

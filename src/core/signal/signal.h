@@ -51,6 +51,9 @@ struct fx_signal {
     /* What its stamps must not precede; see fx_stamp_order. */
     uint64_t not_before_ns;
     fx_signal *not_before; /* a reference, or NULL */
+    /* If it ends several commands: a reference to the tag before them, at which it starts. Set
+     * before a user's event has it. */
+    fx_signal *began;
 
     /* The trace's, and valid if `trace` is not 0. */
     struct {
@@ -156,7 +159,7 @@ static inline void fx_signal_release_to(fx_signal *signal, const fx_signal_pool 
     if (!is_last && !fx_refs_drop(&signal->refs))
         return;
     if (signal->pool == pool && !spares->of[signal->timed] && signal->failure.status == FALX_OK &&
-        !signal->not_before)
+        !signal->not_before && !signal->began)
         spares->of[signal->timed] = signal;
     else
         fx_signal_recycle(signal);
@@ -184,5 +187,7 @@ static inline bool fx_failure_spreads(falx_status status)
 void fx_signal_infer_done(fx_signal *signal, const fx_signal *done);
 /* Returns the signal's failure, or FALX_ERROR_TIMEOUT without a message. */
 falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline);
+/* Gives the outcome so far in the same way, and leaves the last error alone. */
+falx_status fx_signal_poll(fx_signal *signal);
 
 #endif

@@ -13,11 +13,6 @@ struct falx_annotation {
     char name[];
 };
 
-static bool is_traced(void)
-{
-    return atomic_load_explicit(&fx_queue_observer, memory_order_relaxed);
-}
-
 static falx_status mark(falx_queue *queue, const char *name, const falx_order *order)
 {
     fx_command command;
@@ -48,7 +43,7 @@ falx_status falx_annotation_begin(falx_queue *queue, const char *name, falx_anno
     FX_REQUIRE(queue);
     FX_REQUIRE(name);
     FX_REQUIRE(annotation);
-    bool traces = is_traced();
+    bool traces = fx_queues_are_observed();
     if (!traces && !fx_nvtx_is_attached()) {
         *annotation = NULL;
         return FALX_OK;
@@ -77,7 +72,7 @@ falx_status falx_annotation_end(falx_annotation *annotation)
     if (fx_nvtx_is_attached())
         fx_nvtx_end(annotation->nvtx_range);
     falx_status status =
-        annotation->queue && is_traced()
+        annotation->queue && fx_queues_are_observed()
             ? mark(annotation->queue, annotation->name, &(falx_order){&annotation->begun, 1})
             : FALX_OK;
     destroy(annotation);

@@ -49,7 +49,7 @@ falx_status fx_trace_entry_create(falx_queue *queue, const fx_command *command,
         kept->name = memcpy((void *)(sources + order->after_count), command->name, name_bytes);
     kept->after = (fx_dependencies){sources, 0};
     for (size_t i = 0; i < order->after_count; i++) {
-        fx_signal *source = fx_event_capture(order->after[i]);
+        fx_signal *source = fx_event_get_signal(order->after[i]);
         if (source && source->traced.trace == trace)
             sources[kept->after.count++] = source;
         else

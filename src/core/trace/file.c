@@ -1,5 +1,6 @@
 #include "core/trace/file.h"
 
+#include "backend/common/strided.h"
 #include "base/data/json.h"
 #include "base/support/log.h"
 #include "base/system/rank.h"
@@ -260,8 +261,10 @@ static const char *category_of(const fx_command *command)
     case FX_WORK_LAUNCH: return "kernel";
     case FX_WORK_COPY: return "copy";
     case FX_WORK_FILL: return "fill";
+    case FX_WORK_STRIDED: return command->work.strided.is_fill ? "fill" : "copy";
     case FX_WORK_PREFETCH: return "prefetch";
     case FX_WORK_LOOP: return "parallel_for";
+    case FX_WORK_REPLAY: /* an observer gets its commands one by one */
     case FX_WORK_NONE: break;
     }
     return command->task                     ? "host_task"
@@ -277,6 +280,10 @@ static void add_details(fx_buffer *text, const fx_work *work)
     if (work->kind == FX_WORK_COPY || work->kind == FX_WORK_FILL)
         fx_buffer_format(text, "\"bytes\":%zu",
                          work->kind == FX_WORK_COPY ? work->copy.bytes : work->fill.bytes);
+    if (work->kind == FX_WORK_STRIDED)
+        fx_buffer_format(text, "\"bytes\":%zu,\"rows\":%zu",
+                         fx_strided_rows(&work->strided) * fx_strided_row_bytes(&work->strided),
+                         fx_strided_rows(&work->strided));
     if (work->kind == FX_WORK_PREFETCH)
         fx_buffer_format(text, "\"bytes\":%zu", work->prefetch.bytes);
     if (work->kind == FX_WORK_LOOP)

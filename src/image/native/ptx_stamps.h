@@ -12,9 +12,7 @@ typedef struct fx_ptx_stamp_args {
     uint64_t stamps_end; /* 0 or 1 */
 } fx_ptx_stamp_args;
 
-/* The result is loaded beside the original, so it is refused if the two could be told apart: with
- * variables, for one. Then this gives FALX_ERROR_FEATURE_NOT_SUPPORTED and says why. SMs from
- * `rows` on share the last row. */
+/* ptx_rewriter.h says what is refused. SMs from `rows` on share the last row. */
 falx_status fx_ptx_add_stamps(const char *text, size_t rows, size_t row_bytes, fx_buffer *result);
 
 #endif

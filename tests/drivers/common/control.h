@@ -21,6 +21,7 @@ typedef struct stand_in_counts {
     long patterns; /* of fills, which Level Zero's lists keep */
     long prefetched_bytes;
     long graphs; /* alive, on CUDA */
+    long graphs_made, graph_launches, early_edges;
     long probes; /* launches of falx's own kernels, on CUDA */
 } stand_in_counts;
 

@@ -3,6 +3,10 @@
 
 #include <string.h>
 
+#define DEVICE_BYTES (4096 * FX_MIB)
+
+static size_t used_device_bytes;
+
 static char *pointer_of(CUdeviceptr address)
 {
     char *pointer;
@@ -14,6 +18,9 @@ static CUresult allocate_into(void *result, size_t bytes, falx_memory_kind kind)
 {
     ENTER();
     check_capture_allows("allocating");
+    if (kind == FALX_MEMORY_DEVICE && bytes > DEVICE_BYTES - used_device_bytes)
+        return FX_CUDA_ERROR_OUT_OF_MEMORY;
+    used_device_bytes += kind == FALX_MEMORY_DEVICE ? bytes : 0;
     void *start = allocate(bytes, kind, NULL, current_context()->device);
     memcpy(result, (void *)&start, sizeof start);
     return FX_CUDA_SUCCESS;
@@ -25,6 +32,8 @@ static CUresult free_memory(const char *start, bool is_pinned)
     check_capture_allows("freeing");
     await_context(current_context());
     REQUIRE(allocation_of(start) && (allocation_of(start)->kind == FALX_MEMORY_HOST) == is_pinned);
+    if (allocation_of(start)->kind == FALX_MEMORY_DEVICE)
+        used_device_bytes -= allocation_of(start)->bytes;
     deallocate(start);
     return FX_CUDA_SUCCESS;
 }
@@ -60,7 +69,7 @@ CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total)
 {
     ENTER();
     REQUIRE(current_context());
-    *total = 4096 * FX_MIB;
+    *total = DEVICE_BYTES;
     *free_bytes = 3072 * FX_MIB;
     return FX_CUDA_SUCCESS;
 }
@@ -98,6 +107,12 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *asked, void
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
     ENTER();
+    struct fx_cuda_copy_side side = {.type = FX_CU_MEMORYTYPE_UNIFIED, .pitch = bytes, .rows = 1};
+    CUDA_MEMCPY3D as_node = {side, side, bytes, 1, 1};
+    as_node.to.address = to;
+    as_node.from.address = from;
+    if (is_captured(stream, (node_work){.copy = as_node}))
+        return FX_CUDA_SUCCESS;
     stream = usable_stream(stream);
     const allocation *target = allocation_of(pointer_of(to)),
                      *source = allocation_of(pointer_of(from));
@@ -111,43 +126,81 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
     return outcome();
 }
 
-static CUresult set(CUdeviceptr address, unsigned value, size_t size, size_t pitch, size_t count,
-                    CUstream stream)
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *copy, CUstream stream)
 {
     ENTER();
-    char *to = pointer_of(address);
+    const struct fx_cuda_copy_side *sides[] = {&copy->to, &copy->from};
+    for (size_t i = 0; i < FX_COUNT(sides); i++) {
+        const struct fx_cuda_copy_side *side = sides[i];
+        REQUIRE(side->type == FX_CU_MEMORYTYPE_UNIFIED && side->pitch >= copy->bytes);
+        REQUIRE(side->rows >= copy->rows && side->x + side->y + side->z == 0);
+        size_t last_row = (copy->slices - 1) * side->rows + copy->rows - 1;
+        if (!fits(pointer_of(side->address), last_row * side->pitch + copy->bytes))
+            return FX_CUDA_ERROR_INVALID_VALUE;
+    }
+    if (is_captured(stream, (node_work){.copy = *copy}))
+        return FX_CUDA_SUCCESS;
     stream = usable_stream(stream);
-    if (!allocation_of(to) || !fits(to, (count - 1) * pitch + size))
+    char *to = pointer_of(copy->to.address), *from = pointer_of(copy->from.address);
+    for (size_t slice = 0; slice < copy->slices; slice++)
+        for (size_t row = 0; row < copy->rows; row++)
+            enqueue(&stream->engine,
+                    new_copy(to + (slice * copy->to.rows + row) * copy->to.pitch,
+                             from + (slice * copy->from.rows + row) * copy->from.pitch,
+                             copy->bytes));
+    if (!allocation_of(to) || !allocation_of(from))
+        await_engine(&stream->engine, stream->engine.submitted);
+    return outcome();
+}
+
+CUresult set_rows(CUDA_MEMSET_NODE_PARAMS fill, CUstream stream)
+{
+    ENTER();
+    char *to = pointer_of(fill.to);
+    size_t size = fill.element_bytes;
+    REQUIRE(size <= sizeof fill.value && (fill.rows == 1 || fill.pitch >= fill.elements * size));
+    if (!allocation_of(to) || !fits(to, (fill.rows - 1) * fill.pitch + fill.elements * size))
         return FX_CUDA_ERROR_INVALID_VALUE;
-    enqueue(&stream->engine, new_fill(to, &value, size, pitch, count));
+    if (is_captured(stream, (node_work){.fill = fill}))
+        return FX_CUDA_SUCCESS;
+    engine *into = &usable_stream(stream)->engine;
+    if (fill.elements == 1 && fill.rows > 1)
+        enqueue(into, new_fill(to, &fill.value, size, fill.pitch, fill.rows));
+    else
+        for (size_t row = 0; row < fill.rows; row++)
+            enqueue(into, new_fill(to + row * fill.pitch, &fill.value, size, size, fill.elements));
     return FX_CUDA_SUCCESS;
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream stream)
 {
-    return set(to, value, 1, 1, count, stream);
-}
-
-CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream)
-{
-    return set(to, value, 2, 2, count, stream);
-}
-
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream)
-{
-    return set(to, value, 4, 4, count, stream);
+    return set_rows((CUDA_MEMSET_NODE_PARAMS){to, 0, value, 1, count, 1}, stream);
 }
 
 CUresult cuMemsetD2D8Async(CUdeviceptr to, size_t pitch, unsigned char value, size_t width,
                            size_t height, CUstream stream)
 {
-    REQUIRE(width == 1);
-    return set(to, value, 1, pitch, height, stream);
+    return set_rows((CUDA_MEMSET_NODE_PARAMS){to, pitch, value, 1, width, height}, stream);
+}
+
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream stream)
+{
+    return set_rows((CUDA_MEMSET_NODE_PARAMS){to, 0, value, 2, count, 1}, stream);
+}
+
+CUresult cuMemsetD2D16Async(CUdeviceptr to, size_t pitch, unsigned short value, size_t width,
+                            size_t height, CUstream stream)
+{
+    return set_rows((CUDA_MEMSET_NODE_PARAMS){to, pitch, value, 2, width, height}, stream);
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream stream)
+{
+    return set_rows((CUDA_MEMSET_NODE_PARAMS){to, 0, value, 4, count, 1}, stream);
 }
 
 CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,
                             size_t height, CUstream stream)
 {
-    REQUIRE(width == 1);
-    return set(to, value, 4, pitch, height, stream);
+    return set_rows((CUDA_MEMSET_NODE_PARAMS){to, pitch, value, 4, width, height}, stream);
 }

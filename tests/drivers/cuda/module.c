@@ -8,7 +8,7 @@
 
 struct CUmod_st {
     CUcontext context;
-    bool unloaded, spares_registers, stamps;
+    bool unloaded, spares_registers, stamps, is_chained;
     fx_image ptx;
 };
 
@@ -30,6 +30,8 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
     CUmodule module = new_object(sizeof *module);
     module->spares_registers = count == 3;
     module->stamps = strstr(image, "falx$stamps");
+    module->is_chained = strstr(image, "griddepcontrol.wait;");
+    REQUIRE(!module->is_chained || (strstr(image, ".target sm_90") && !strstr(image, ".nc.")));
     module->context = current_context();
     /* As on the H100. */
     await_context(module->context);
@@ -116,10 +118,41 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
     return FX_CUDA_SUCCESS;
 }
 
+bool waits_for_predecessor(CUfunction function)
+{
+    return function->module->is_chained;
+}
+
+void **copy_args(CUfunction function, void *const *args)
+{
+    const fx_signature *declared = function->declared;
+    size_t count = declared->param_count, bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += fx_align_up(declared->params[i].info.bytes, sizeof(void *));
+    void **copies = (void **)new_operation(count * sizeof(void *) + bytes + 1);
+    char *at = (char *)(copies + count);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = memcpy(at, args[i], declared->params[i].info.bytes);
+        at += fx_align_up(declared->params[i].info.bytes, sizeof(void *));
+    }
+    return copies;
+}
+
 static CUresult enqueue_launch(CUfunction function, fx_cpu_grid grid, bool is_cooperative,
                                unsigned dynamic_bytes, CUstream stream, void **args)
 {
     ENTER();
+    CUDA_KERNEL_NODE_PARAMS as_node = {function,
+                                       (unsigned)grid.groups[0],
+                                       (unsigned)grid.groups[1],
+                                       (unsigned)grid.groups[2],
+                                       (unsigned)grid.local[0],
+                                       (unsigned)grid.local[1],
+                                       (unsigned)grid.local[2],
+                                       dynamic_bytes,
+                                       args};
+    if (is_captured(stream, (node_work){as_node}))
+        return FX_CUDA_SUCCESS;
     stream = is_cooperative ? usable_stream(stream) : usable_in_any_context(stream);
     const fx_signature *declared = function->declared, *expected = function->twin.signature;
     REQUIRE(!function->module->unloaded && function->module->context == stream->context);

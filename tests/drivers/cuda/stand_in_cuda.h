@@ -24,7 +24,8 @@ struct CUctx_st {
 struct CUstream_st {
     engine engine;
     CUcontext context;
-    bool capturing, has_priority;
+    CUgraph capture; /* or NULL */
+    bool has_priority;
     bool is_held;           /* its next launch is timed by events alone */
     uint64_t probe_time_ns; /* or 0 */
     CUstream next;          /* of its context */
@@ -34,6 +35,7 @@ struct CUevent_st {
     CUcontext context;
     bool timed, destroyed;
     CUstream stream; /* NULL until it is recorded */
+    CUgraph capture; /* if that was in one */
     uint64_t position, generation, time_ns;
 };
 
@@ -44,7 +46,7 @@ CUresult admit(void);
 /* Opens a function that may be made to fail, and holds the lock until it returns. */
 #define ENTER()                                                                                    \
     LOCK();                                                                                        \
-    CUresult admitted_ = admit();                                                                  \
+    CUresult admitted_ = is_in_graph ? FX_CUDA_SUCCESS : admit();                                  \
     if (admitted_ != FX_CUDA_SUCCESS)                                                              \
     return admitted_
 
@@ -61,6 +63,25 @@ CUstream usable_stream(CUstream stream);
  * needs a current one. */
 CUstream usable_in_any_context(CUstream stream);
 void await_context(CUcontext context);
+
+/* graph.c: at most one of the three is set. */
+typedef struct node_work {
+    CUDA_KERNEL_NODE_PARAMS launch;
+    CUDA_MEMCPY3D copy;
+    CUDA_MEMSET_NODE_PARAMS fill;
+} node_work;
+
+/* A graph's launch is one call, which fails as a whole or not at all. */
+extern _Thread_local bool is_in_graph;
+CUgraph new_graph(void);
+/* If the stream is being captured, its graph gets the work, after all that it has. */
+bool is_captured(CUstream stream, node_work work);
+
+/* module.c: the first gives one block to free. */
+void **copy_args(CUfunction function, void *const *args);
+bool waits_for_predecessor(CUfunction function);
+/* memory.c */
+CUresult set_rows(CUDA_MEMSET_NODE_PARAMS fill, CUstream stream);
 
 /* stamps.c: `args` is NULL for a kernel that does not stamp itself. */
 uint64_t stream_time(CUstream stream);

@@ -61,7 +61,7 @@ CUstream usable_stream(CUstream stream)
 CUstream usable_in_any_context(CUstream stream)
 {
     stream = resolve_in_any_context(stream);
-    REQUIRE(!stream->capturing);
+    REQUIRE(!stream->capture);
     if (stream->engine.submitted - stream->engine.completed >= QUEUE_DEPTH)
         await_stream(stream, stream->engine.submitted - QUEUE_DEPTH / 2);
     return stream;
@@ -135,7 +135,7 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode)
 {
     ENTER();
     REQUIRE(mode == 0);
-    usable_stream(stream)->capturing = true;
+    usable_stream(stream)->capture = new_graph();
     captures++;
     return FX_CUDA_SUCCESS;
 }
@@ -143,17 +143,19 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode)
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 {
     ENTER();
-    REQUIRE(stream->capturing);
-    stream->capturing = false;
+    REQUIRE(stream->capture);
+    *graph = stream->capture;
+    for (CUstream joined = stream->context->streams; joined; joined = joined->next)
+        if (joined->capture == *graph)
+            joined->capture = NULL;
     captures--;
-    *graph = NULL;
     return FX_CUDA_SUCCESS;
 }
 
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
 {
     ENTER();
-    *status = resolve_in_any_context(stream)->capturing;
+    *status = resolve_in_any_context(stream)->capture != NULL;
     return FX_CUDA_SUCCESS;
 }
 
@@ -162,7 +164,7 @@ static CUresult look_at_stream(CUstream stream, bool waits)
     ENTER();
     check_capture_allows("looking at a stream");
     stream = resolve(stream);
-    REQUIRE(!stream->capturing);
+    REQUIRE(!stream->capture);
     if (waits)
         return await_stream(stream, stream->engine.submitted);
     return stream->engine.first ? FX_CUDA_ERROR_NOT_READY : FX_CUDA_SUCCESS;
@@ -180,7 +182,7 @@ CUresult cuStreamSynchronize(CUstream stream)
 
 static bool is_complete(CUevent event)
 {
-    REQUIRE(!event->destroyed && !event->context->destroyed);
+    REQUIRE(!event->destroyed && !event->context->destroyed && !event->capture);
     return has_happened(event);
 }
 
@@ -188,6 +190,12 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     ENTER();
     REQUIRE(flags == 0 && event->stream);
+    if (event->capture && event->capture != event->stream->capture)
+        return FX_CUDA_ERROR_INVALID_VALUE;
+    if (event->capture) {
+        resolve_in_any_context(stream)->capture = event->capture;
+        return FX_CUDA_SUCCESS;
+    }
     stream = usable_in_any_context(stream);
     if (!is_complete(event) && !(planted_faults & IGNORES_WAITS))
         enqueue_step(stream, (operation){.is_ready = is_over}, event);
@@ -239,8 +247,13 @@ CUresult cuEventDestroy_v2(CUevent event)
 CUresult cuEventRecord(CUevent event, CUstream stream)
 {
     ENTER();
-    stream = usable_in_any_context(stream);
+    stream = resolve_in_any_context(stream);
     REQUIRE(!event->destroyed && event->context == stream->context);
+    if ((event->capture = stream->capture)) {
+        event->stream = stream;
+        return FX_CUDA_SUCCESS;
+    }
+    usable_in_any_context(stream);
     event->generation++;
     if (event->timed && stream->engine.first && !(planted_faults & STAMPS_AT_SUBMISSION))
         enqueue_step(stream, (operation){.finish = stamp}, event);

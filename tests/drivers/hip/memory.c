@@ -77,6 +77,20 @@ hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKin
     return FORWARD(cuMemcpyAsync, ADDRESS(to), ADDRESS(from), bytes, cuda_stream(stream));
 }
 
+hipError_t hipMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                            size_t width, size_t height, hipMemcpyKind kind, hipStream_t stream)
+{
+    REQUIRE(kind == hipMemcpyDefault);
+    const int type = FX_CU_MEMORYTYPE_UNIFIED;
+    const CUDA_MEMCPY3D copy = {
+        {.type = type, .address = ADDRESS(from), .pitch = from_pitch, .rows = height},
+        {.type = type, .address = ADDRESS(to), .pitch = to_pitch, .rows = height},
+        width,
+        height,
+        1};
+    return FORWARD(cuMemcpy3DAsync_v2, &copy, cuda_stream(stream));
+}
+
 static bool is_pinned(const void *pointer)
 {
     hipPointerAttribute_t found;
