@@ -7,6 +7,7 @@
 #include "commands/pending.h"
 #include "methods/methods.h"
 #include "objects/devices.h"
+#include "objects/pool.h"
 #include "objects/programs.h"
 #include "objects/task.h"
 #include "support/gate.h"
@@ -68,8 +69,8 @@ PyMODINIT_FUNC PyInit__falx(void)
         add_contexts(module) && add_events(module) && add_timers(module) &&
         add_annotations(module) && add_programs(module) && add_kernels(module) &&
         add_arguments(module) && add_arrays(module) && add_queues(module) && add_tasks(module) &&
-        prepare_numbers() && prepare_views() && prepare_interfaces() && prepare_launches() &&
-        open_gate() && register_exit(module) &&
+        add_graphs(module) && add_pools(module) && prepare_numbers() && prepare_views() &&
+        prepare_interfaces() && prepare_launches() && open_gate() && register_exit(module) &&
         PyModule_AddStringConstant(module, "__version__", falx_version()) == 0)
         return module;
     Py_XDECREF(module);

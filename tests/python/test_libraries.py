@@ -145,3 +145,62 @@ def test_pytorchs_tensors_on_the_host_run_on_the_cpu(cpu):
     cpu.wait()
     assert y.tolist() == [3] * 4
     assert torch.from_dlpack(cpu.zeros(2, torch.bfloat16)).dtype == torch.bfloat16
+
+
+def test_views_go_both_ways(library, adopted):
+    theirs = library.ones((4, 6), "int32")
+    ours = adopted.array(np.arange(24, dtype="i4").reshape(4, 6))
+    adopted.copy(theirs[:, ::2], ours[:, 3:])
+    adopted.wait()
+    assert theirs[1].tolist() == [9, 1, 10, 1, 11, 1]
+    assert library.as_array(ours[1:3, ::5]).tolist() == [[6, 11], [12, 17]]
+    assert library.module.from_dlpack(ours[::3, 1]).tolist() == [1, 19]
+
+
+def test_a_replay_follows_the_stream_that_is_then_current(library, cuda):
+    add, cells = kernel(cuda, "add"), library.ones(8, "int32")
+    with cuda.record() as graph:
+        for _ in range(2):
+            cuda.launch(add, cells, 10, global_size=8)
+    library.as_array(cells).tolist()
+    with library.side_stream():
+        cells += late_ones(library, 8)
+        cuda.replay(graph)
+    cuda.wait()
+    assert cells.tolist() == [22] * 8
+
+
+def test_launches_join_pytorchs_capture():
+    torch = Torch().module
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    queue = falx.Queue.adopt(stream)
+    add, own = kernel(queue, "add"), queue.zeros(8, "int32")
+    cells = torch.zeros(8, dtype=torch.int32, device="cuda")
+    for _ in range(20):
+        queue.launch(add, cells, 0, global_size=8)
+    with torch.cuda.graph(graph, stream=stream):
+        cells += 1
+        queue.launch(add, cells, 10, global_size=8)
+        falx.Queue.adopt(torch.cuda.current_stream()).copy(own, cells)
+        cells *= 2
+        with pytest.raises(falx.NotSupportedError, match="captured"):
+            queue.wait()
+    assert not cells.any()
+    for _ in range(2):
+        graph.replay()
+    assert cells.tolist() == [66] * 8 and own.numpy().tolist() == [33] * 8
+
+
+def test_launches_join_cupys_capture():
+    cupy = CuPy().module
+    cells = cupy.zeros(8, "int32")
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        queue = falx.Queue.adopt(stream)
+        add = kernel(queue, "add")
+        stream.begin_capture()
+        queue.launch(add, cells, 10, global_size=8)
+        graph = stream.end_capture()
+        for _ in range(2):
+            graph.launch()
+        assert cells.tolist() == [20] * 8

@@ -4,6 +4,10 @@
 #include "support/object.h"
 #include "support/readers.h"
 
+enum {
+    KNOWN_DTYPES = 16
+};
+
 enum attribute {
     DATA,
     PTR,
@@ -81,25 +85,31 @@ bool find_cupy_stream(view *found)
     return found->has_stream;
 }
 
-/* NumPy formats a type's string anew each time, so what the last one gave is kept. */
+/* NumPy formats a type's string anew each time, so what the last few gave is kept. */
 static bool read_dtype(PyObject *array, view *found)
 {
-    static PyObject *last_dtype;
-    static const element *last_element;
+    static struct {
+        PyObject *dtype;
+        const element *element;
+    } known[KNOWN_DTYPES];
+    static size_t next;
     PyObject *dtype = PyObject_GetAttr(array, attributes[DTYPE]);
-    if (dtype && dtype == last_dtype) {
-        found->element = last_element;
-        found->item_bytes = last_element->bytes;
-        Py_DECREF(dtype);
-        return true;
+    for (size_t i = 0; dtype && i < COUNT(known); i++) {
+        if (known[i].dtype == dtype) {
+            found->element = known[i].element;
+            found->item_bytes = found->element->bytes;
+            Py_DECREF(dtype);
+            return true;
+        }
     }
     PyObject *typestr = dtype ? PyObject_GetAttr(dtype, attributes[STR]) : NULL;
     bool ok = typestr && read_typestr(typestr, found);
     PyObject *unwanted = dtype;
     if (ok && found->element) {
-        unwanted = last_dtype;
-        last_dtype = dtype;
-        last_element = found->element;
+        unwanted = known[next].dtype;
+        known[next].dtype = dtype;
+        known[next].element = found->element;
+        next = (next + 1) % COUNT(known);
     }
     Py_XDECREF(unwanted);
     Py_XDECREF(typestr);

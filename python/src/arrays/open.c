@@ -45,6 +45,8 @@ static void view_own_array(const array_object *array, view *found)
     found->space = IN_FALX;
     found->dims = array->dims;
     memcpy(found->shape, array->extents, array->dims * sizeof(size_t));
+    if (!(found->is_contiguous = array->is_contiguous))
+        memcpy(found->strides, array->extents + 2 * array->dims, array->dims * sizeof(int64_t));
 }
 
 static bool read_long_format(const char *format, view *found)
@@ -140,7 +142,7 @@ static bool find_memory(view *found, hold *held)
     PyObject *object = held->object;
     if (Py_TYPE(object) == array_type) {
         view_own_array((array_object *)object, found);
-        return true;
+        return check_not_freed((array_object *)object);
     }
     PyObject *protocol = protocol_of((PyObject *)Py_TYPE(object));
     if (!protocol)

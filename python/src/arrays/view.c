@@ -18,13 +18,26 @@ bool measure_view(view *found, const int64_t *strides, size_t unit)
     }
     if (!is_empty && (overflows || found->bytes > PY_SSIZE_T_MAX))
         return fail(FALX_ERROR_KERNEL_ARGUMENT, "the array is larger than any memory");
-    return is_empty || is_contiguous ||
+    found->is_contiguous = is_empty || is_contiguous;
+    for (size_t d = 0; !found->is_contiguous && d < found->dims; d++)
+        found->strides[d] = strides[d] * (int64_t)unit;
+    return true;
+}
+
+bool check_contiguous(const view *found)
+{
+    return found->is_contiguous ||
            fail(FALX_ERROR_KERNEL_ARGUMENT, "the array is not contiguous in C order; pass "
                                             "ascontiguousarray(a) or a.contiguous()");
 }
 
 void release_hold(hold *held)
 {
+    /* Then no code runs. */
+    if (!held->buffer.obj && !held->managed && !held->legacy && Py_REFCNT(held->object) > 1) {
+        Py_DECREF(held->object);
+        return;
+    }
     PyObject *type, *exception, *traceback;
     PyErr_Fetch(&type, &exception, &traceback);
     if (held->buffer.obj)

@@ -87,7 +87,8 @@ static bool read_record_as_vector(const falx_param_info *param, PyObject *value,
     hold held;
     if (!open_view(value, &record, &held))
         return false;
-    int fits = record.has_records ? records_are_vectors(value, &record, param) : 0;
+    int fits =
+        record.has_records && record.is_contiguous ? records_are_vectors(value, &record, param) : 0;
     release_hold(&held);
     return fits > 0 ? read_bytes(param, value, kept, arg)
                     : fits == 0 && REFUSE("the parameter is %s; give a sequence of %zu numbers",

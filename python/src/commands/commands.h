@@ -2,7 +2,7 @@
 #ifndef COMMANDS_COMMANDS_H
 #define COMMANDS_COMMANDS_H
 
-#include "support/prelude.h"
+#include "arrays/array.h"
 
 /* ---- ordering.c ---- */
 
@@ -14,6 +14,18 @@ PyObject *queue_wait_event(PyObject *self, PyObject *events);
 bool prepare_launches(void);
 PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t given_count,
                        PyObject *names);
+PyObject *graph_update(PyObject *graph, PyObject *const *values, Py_ssize_t given_count);
+
+/* ---- replay.c ---- */
+
+PyObject *queue_replay(PyObject *queue, PyObject *args, PyObject *keywords);
+
+/* ---- allocate.c ---- */
+
+/* Gives the array its memory. */
+bool allocate_in_order(PyObject *queue, array_object *array, falx_pool *pool, PyObject *after,
+                       PyObject *signal);
+PyObject *queue_free(PyObject *queue, PyObject *args, PyObject *keywords);
 
 /* ---- transfer.c ---- */
 

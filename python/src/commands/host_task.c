@@ -9,6 +9,9 @@ static bool submit(submission *draft)
 {
     falx_queue *queue = draft->queue->wrapped;
     PyObject *task = draft->task;
+    if (draft->state != FALX_QUEUE_EXECUTING)
+        return seal_submission(draft) && succeeded(WITHOUT_GIL(falx_enqueue_host_task(
+                                             queue, run_recorded_task, task, &draft->order)));
     /* An adopted queue would wait for its earlier commands here, deaf to Ctrl-C. */
     if ((draft->queue->adopted && !await_commands(draft->queue, NULL)) || !seal_submission(draft))
         return false;

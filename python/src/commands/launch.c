@@ -1,6 +1,8 @@
-/* Queue.launch. It reads its keywords by hand, as Python's parser would take a microsecond. */
+/* Queue.launch and Graph.update. The first reads its keywords by hand, as Python's parser would
+ * take a microsecond. */
 #include "commands/arguments.h"
 #include "commands/commands.h"
+#include "commands/recorded.h"
 #include "objects/programs.h"
 #include "support/readers.h"
 
@@ -107,7 +109,8 @@ PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t give
         !begin_submission(&draft, queue, count_arrays(info), given[AFTER], given[SIGNAL]))
         return NULL;
 
-    falx_arg *args = PyMem_Calloc(count, sizeof *args);
+    draft.kernel = values[0];
+    falx_arg *args = PyMem_New(falx_arg, count);
     PyObject *kept = NULL;
     bool ok = (args || PyErr_NoMemory()) &&
               read_arguments(&draft, info, values + 1, count, &kept, args) &&
@@ -117,4 +120,53 @@ PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t give
     Py_XDECREF(kept);
     PyMem_Free(args);
     return finish_submission(&draft, ok);
+}
+
+static bool set_arguments(graph_object *graph, size_t launch, PyObject *kernel,
+                          PyObject *const *values, size_t count)
+{
+    const falx_kernel_info *info = falx_kernel_get_info(WRAPPED(kernel));
+    submission draft;
+    if (!begin_update(&draft, PyTuple_GetItem(graph->queues, 0), count_arrays(info)))
+        return false;
+    falx_arg *args = PyMem_New(falx_arg, count);
+    PyObject *kept = NULL;
+    bool ok =
+        (args || PyErr_NoMemory()) && read_arguments(&draft, info, values, count, &kept, args);
+    PyObject *holder = new_holder(draft.pending);
+    PyObject *pair = ok && holder ? PyTuple_Pack(2, kernel, holder) : NULL;
+    /* With the GIL, so that no replay gets the new arguments and holds the old arrays. */
+    ok = pair &&
+         (graph->replayers == 0 ||
+          fail(FALX_ERROR_INVALID,
+               "another thread is submitting a replay of the graph; update it between replays")) &&
+         succeeded(falx_graph_set_args(graph->wrapped, launch, args, count));
+    if (ok) {
+        note_change(graph);
+        PyList_SetItem(graph->launches, (Py_ssize_t)launch, Py_NewRef(pair));
+    }
+    Py_XDECREF(pair);
+    Py_XDECREF(holder);
+    Py_XDECREF(kept);
+    PyMem_Free(args);
+    return ok;
+}
+
+PyObject *graph_update(PyObject *object, PyObject *const *values, Py_ssize_t given_count)
+{
+    graph_object *graph = (graph_object *)object;
+    size_t launch, launches = (size_t)PyList_Size(graph->launches);
+    if (given_count == 0)
+        return PyErr_Format(PyExc_TypeError, "update() takes the number of a launch first");
+    if (!read_size(values[0], "the launch", &launch))
+        return NULL;
+    if (launch >= launches)
+        return PyErr_Format(PyExc_IndexError,
+                            "the graph has no launch %zu; its %zu are counted from 0", launch,
+                            launches);
+    PyObject *pair = Py_NewRef(PyList_GetItem(graph->launches, (Py_ssize_t)launch));
+    bool ok =
+        set_arguments(graph, launch, PyTuple_GetItem(pair, 0), values + 1, (size_t)given_count - 1);
+    Py_DECREF(pair);
+    return ok ? Py_NewRef(Py_None) : NULL;
 }

@@ -49,7 +49,7 @@ static void list_use(use *one, pending *command)
     if (Py_TYPE(one->held.object) != array_type)
         return;
     one->command = command;
-    one->link = &((array_object *)one->held.object)->last_use;
+    one->link = &owner_of((array_object *)one->held.object)->last_use;
     if ((one->earlier = *one->link))
         one->earlier->link = &one->earlier;
     *one->link = one;
@@ -220,14 +220,14 @@ void keep_pending(queue_object *queue, pending *command)
         start_collector();
 }
 
-PyObject *users_of(const array_object *array)
+PyObject *users_of(array_object *array)
 {
     static size_t searches;
     /* A collection could run code that changes the list. */
     int was_enabled = PyGC_Disable();
     PyObject *events = PyList_New(0);
     searches++;
-    for (const use *one = array->last_use; events && one; one = one->earlier) {
+    for (const use *one = owner_of(array)->last_use; events && one; one = one->earlier) {
         queue_object *queue = one->command->queue;
         bool is_implied =
             queue->last_search == searches && !queue->out_of_order && !queue->is_shuffled;

@@ -9,6 +9,7 @@
 /* An array of a command. The uses of one of falx's arrays form a list, the latest first. */
 typedef struct use {
     hold held;
+    bool has_stream; /* of another library, which the command follows */
     struct pending *command;
     struct use *earlier, **link; /* `link` points at this one, or is NULL outside a list */
 } use;
@@ -31,6 +32,6 @@ void release_ended_now_and_then(queue_object *queue);
 void release_ended(queue_object *queue);
 void release_all_ended(void);
 /* A list of events for the pending commands that use the array. */
-PyObject *users_of(const array_object *array);
+PyObject *users_of(array_object *array);
 
 #endif

@@ -2,13 +2,16 @@
 #include "arrays/locate.h"
 #include "arrays/open.h"
 #include "arrays/protocols.h"
+#include "commands/recorded.h"
 #include "commands/streams.h"
 
 static bool read_after(submission *draft, PyObject *after, size_t more)
 {
-    PyObject *events = !after || after == Py_None     ? PyTuple_New(0)
-                       : Py_TYPE(after) == event_type ? PyTuple_Pack(1, after)
-                                                      : PySequence_Tuple(after);
+    draft->room_for_events = more;
+    if (!after || after == Py_None)
+        return true;
+    PyObject *events =
+        Py_TYPE(after) == event_type ? PyTuple_Pack(1, after) : PySequence_Tuple(after);
     if (!events)
         return false;
     Py_ssize_t count = PyTuple_Size(events);
@@ -35,16 +38,32 @@ static bool read_signal(submission *draft, PyObject *signal)
                                      "than the queue; make it with queue.event()"));
 }
 
-bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, PyObject *after,
-                      PyObject *signal)
+static bool read_state(submission *draft)
 {
-    *draft = (submission){.queue = (queue_object *)queue};
-    release_ended_now_and_then(draft->queue);
+    falx_graph *graph;
+    const falx_order order = {draft->after, draft->after_count};
+    return succeeded(falx_queue_get_state(draft->queue->wrapped, &order, &draft->state, &graph)) &&
+           (!graph || (draft->graph = find_recording(graph)));
+}
+
+bool begin_update(submission *draft, PyObject *queue, size_t most_arrays)
+{
+    *draft = (submission){.queue = (queue_object *)queue, .state = FALX_QUEUE_RECORDING};
     draft->pending = PyMem_Malloc(sizeof(pending) + most_arrays * sizeof(use));
     if (!draft->pending)
         return PyErr_NoMemory();
     *draft->pending = (pending){0};
-    return (read_signal(draft, signal) && read_after(draft, after, most_arrays)) ||
+    return true;
+}
+
+bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, PyObject *after,
+                      PyObject *signal)
+{
+    release_ended_now_and_then((queue_object *)queue);
+    if (!begin_update(draft, queue, most_arrays))
+        return false;
+    return (read_signal(draft, signal) && read_after(draft, after, most_arrays) &&
+            read_state(draft)) ||
            finish_submission(draft, false);
 }
 
@@ -54,6 +73,9 @@ static bool follow_stream(submission *draft, falx_device *device, void *stream)
     if ((queue->adopted && device == queue->device && is_same_stream(stream, queue->stream)) ||
         (device == draft->followed_device && stream == draft->followed_stream))
         return true;
+    if (!draft->after && !(draft->after = PyMem_New(falx_event *, draft->room_for_events)))
+        return PyErr_NoMemory();
+    draft->has_followed = true;
     falx_queue *producer = queue_for_stream(draft->queue, device, stream);
     falx_event *made = NULL;
     bool ok = producer && succeeded(falx_event_create(falx_queue_context(producer), 0, &made)) &&
@@ -66,13 +88,22 @@ static bool follow_stream(submission *draft, falx_device *device, void *stream)
     return ok;
 }
 
+void hold_object(submission *draft, PyObject *object)
+{
+    draft->pending->uses[draft->pending->use_count++] = (use){{Py_NewRef(object)}};
+}
+
 bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found)
 {
     const queue_object *queue = draft->queue;
     pending *command = draft->pending;
     if (!open_view(array, found, &command->uses[command->use_count].held))
         return false;
-    command->uses[command->use_count++].link = NULL;
+    use *added = &command->uses[command->use_count++];
+    added->link = NULL;
+    added->has_stream = false;
+    if (for_kernel && !check_contiguous(found))
+        return false;
     falx_device *device = NULL;
     if (found->bytes == 0)
         return true;
@@ -83,7 +114,10 @@ bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found
         if (!find_cupy_stream(found))
             return false;
     }
-    return !found->has_stream || !device || follow_stream(draft, device, found->stream);
+    /* A graph follows it at each replay. */
+    added->has_stream = found->has_stream && device;
+    return !added->has_stream || draft->state == FALX_QUEUE_RECORDING ||
+           follow_stream(draft, device, found->stream);
 }
 
 /* A command with arrays signals an event of its own, which nobody can signal again. */
@@ -93,7 +127,10 @@ bool seal_submission(submission *draft)
     pending *command = draft->pending;
     draft->order = (falx_order){draft->after, draft->after_count,
                                 draft->signal ? draft->signal->wrapped : NULL};
-    if (command->use_count == 0)
+    /* The stream that it follows may be captured. */
+    if (draft->has_followed && !read_state(draft))
+        return false;
+    if (command->use_count == 0 || draft->state != FALX_QUEUE_EXECUTING)
         return true;
     uint32_t flags = draft->signal && draft->signal->profiling ? FALX_EVENT_PROFILING : 0;
     if (!succeeded(falx_event_create(queue->context, flags, &command->done)))
@@ -112,6 +149,8 @@ PyObject *finish_submission(submission *draft, bool was_accepted)
         if (draft->signal)
             falx_event_assign(draft->signal->wrapped, command->done);
         keep_pending(draft->queue, command);
+    } else if (was_accepted && draft->graph) {
+        was_accepted = keep_recorded(draft->graph, command, draft->kernel, draft->task);
     } else {
         free_pending(command);
     }
@@ -120,5 +159,6 @@ PyObject *finish_submission(submission *draft, bool was_accepted)
     for (size_t i = 0; i < draft->after_count; i++)
         falx_event_release(draft->after[i]);
     PyMem_Free((void *)draft->after);
+    Py_XDECREF((PyObject *)draft->graph);
     return was_accepted ? Py_NewRef(Py_None) : NULL;
 }

@@ -2,6 +2,7 @@
 #include "arrays/locate.h"
 #include "arrays/numbers.h"
 #include "arrays/records.h"
+#include "arrays/strides.h"
 #include "commands/commands.h"
 #include "commands/submit.h"
 
@@ -44,6 +45,15 @@ static bool check_alike(PyObject *to, const view *target, PyObject *from, const 
                                              "target and source have other fields; use astype"));
 }
 
+static bool submit_copy(submission *draft, const view *target, const view *source)
+{
+    rows all;
+    return find_rows(target, source, &all) && seal_submission(draft) &&
+           succeeded(WITHOUT_GIL(falx_enqueue_copy_strided(draft->queue->wrapped, all.to, all.from,
+                                                           all.bytes, all.strides, all.stride_count,
+                                                           &draft->order)));
+}
+
 PyObject *copy_array(PyObject *queue, PyObject *to, PyObject *from, PyObject *after,
                      PyObject *signal)
 {
@@ -51,13 +61,11 @@ PyObject *copy_array(PyObject *queue, PyObject *to, PyObject *from, PyObject *af
     view target, source;
     if (!begin_submission(&draft, queue, 2, after, signal))
         return NULL;
-    return finish_submission(
-        &draft,
-        take_side(&draft, to, "the copy's target", true, &target) &&
-            take_side(&draft, from, "the copy's source", false, &source) &&
-            check_alike(to, &target, from, &source) && seal_submission(&draft) &&
-            succeeded(WITHOUT_GIL(falx_enqueue_copy(draft.queue->wrapped, target.data, source.data,
-                                                    target.bytes, &draft.order))));
+    return finish_submission(&draft,
+                             take_side(&draft, to, "the copy's target", true, &target) &&
+                                 take_side(&draft, from, "the copy's source", false, &source) &&
+                                 check_alike(to, &target, from, &source) &&
+                                 submit_copy(&draft, &target, &source));
 }
 
 static PyObject *pack_element(PyObject *to, const view *target, PyObject *value)
@@ -81,21 +89,23 @@ static PyObject *pack_element(PyObject *to, const view *target, PyObject *value)
 static bool submit_pattern(submission *draft, const view *target, PyObject *pattern)
 {
     const char *bytes = PyBytes_AsString(pattern);
-    falx_queue *queue = draft->queue->wrapped;
-    size_t size = target->item_bytes;
-    size_t period = (size_t)1 << __builtin_ctzl(size | (uintptr_t)target->data | LARGEST_PATTERN);
-    if (size == 0)
-        period = 1;
+    rows all;
+    if (!find_rows(target, target, &all))
+        return false;
+    size_t size = target->item_bytes, offsets = size | (uintptr_t)all.to | LARGEST_PATTERN;
+    for (size_t d = 0; d < all.stride_count; d++)
+        offsets |= all.strides[d].to_pitch;
+    size_t period = size == 0 ? 1 : (size_t)1 << __builtin_ctzl(offsets);
     if (size == 0 || target->bytes == 0 || memcmp(bytes, bytes + period, size - period) == 0)
         return seal_submission(draft) &&
-               succeeded(WITHOUT_GIL(falx_enqueue_fill(queue, target->data, bytes, period,
-                                                       target->bytes / period, &draft->order)));
+               succeeded(WITHOUT_GIL(falx_enqueue_fill_strided(
+                   draft->queue->wrapped, all.to, bytes, period, all.bytes / period, all.strides,
+                   all.stride_count, &draft->order)));
     view source;
-    PyObject *all = PySequence_Repeat(pattern, (Py_ssize_t)(target->bytes / size));
-    bool ok = all && take_array(draft, all, false, &source) && seal_submission(draft) &&
-              succeeded(WITHOUT_GIL(falx_enqueue_copy(queue, target->data, source.data,
-                                                      target->bytes, &draft->order)));
-    Py_XDECREF(all);
+    PyObject *repeated = PySequence_Repeat(pattern, (Py_ssize_t)(target->bytes / size));
+    bool ok = repeated && take_array(draft, repeated, false, &source) &&
+              submit_copy(draft, target, &source);
+    Py_XDECREF(repeated);
     return ok;
 }
 

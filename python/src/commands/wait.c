@@ -8,6 +8,12 @@
 bool await_commands(queue_object *queue, PyObject *timeout)
 {
     falx_event *end;
+    falx_queue_state state;
+    if (!succeeded(falx_queue_get_state(queue->wrapped, NULL, &state, NULL)))
+        return false;
+    /* The library says why not. */
+    if (state != FALX_QUEUE_EXECUTING)
+        return succeeded(WITHOUT_GIL(falx_queue_wait(queue->wrapped)));
     if (!succeeded(falx_event_create(queue->context, 0, &end)))
         return false;
     falx_status status = WITHOUT_GIL(falx_enqueue_signal_event(queue->wrapped, end));
@@ -35,6 +41,8 @@ bool wait_for_queue(queue_object *queue, PyObject *timeout)
 /* A host task has its own turn in a queue, and the commands behind it would never come. */
 static PyObject *events_to_follow(PyObject *array)
 {
+    if (Py_TYPE(array) == array_type && !check_not_freed((array_object *)array))
+        return NULL;
     return is_in_host_task() || Py_TYPE(array) != array_type ? PyList_New(0)
                                                              : users_of((array_object *)array);
 }

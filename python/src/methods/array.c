@@ -3,7 +3,9 @@
 #include "methods/export.h"
 #include "methods/methods.h"
 #include "methods/new_array.h"
+#include "methods/slice.h"
 #include "objects/devices.h"
+#include "objects/pool.h"
 #include "objects/queue.h"
 #include "support/gate.h"
 
@@ -11,7 +13,7 @@
 static void release(PyObject *object)
 {
     array_object *self = (array_object *)object;
-    if (self->data && !is_gate_closed())
+    if (self->data && !self->base && !self->is_freed && !is_gate_closed())
         WITHOUT_GIL(falx_free(((queue_object *)self->helper)->context, self->data));
     PyMem_Free(self->extents);
 }
@@ -27,6 +29,12 @@ static PyObject *get_dtype(PyObject *self, void *unused)
     const array_object *array = (array_object *)self;
     return array->record ? Py_NewRef(PyTuple_GetItem(array->record, RECORD_DTYPE))
                          : new_text(array->element->name);
+}
+
+static PyObject *get_strides(PyObject *self, void *unused)
+{
+    (void)unused;
+    return strides_of((array_object *)self);
 }
 
 static PyObject *get_device(PyObject *self, void *unused)
@@ -52,6 +60,7 @@ static PyObject *describe(PyObject *object)
 
 static PyMemberDef members[] = {
     REFERENCE(array_object, "shape", shape),
+    REFERENCE(array_object, "base", base),
     {"nbytes", T_PYSSIZET, offsetof(array_object, bytes), READONLY},
     {"address", T_ULONG, offsetof(array_object, data), READONLY},
     REFERENCE(array_object, "_helper", helper),
@@ -61,6 +70,7 @@ static PyMemberDef members[] = {
 
 static PyGetSetDef attributes[] = {
     {"dtype", get_dtype, NULL, "NumPy's name for numbers; for records, their type."},
+    {"strides", get_strides, NULL, "In bytes."},
     {"device", get_device},
     {"memory", get_memory, NULL, "'device', 'host' or 'shared'."},
     {"__cuda_array_interface__", array_interface},
@@ -83,13 +93,16 @@ static PyMethodDef methods[] = {
 bool add_arrays(PyObject *module)
 {
     const PyType_Slot slots[] = {
-        {Py_tp_doc, "Memory of a device, in C order. Other libraries take it without a copy."},
+        {Py_tp_doc,
+         "Memory of a device, or a slice of that. Other libraries take it without a copy."},
         {Py_tp_dealloc, destroy},
         {Py_tp_repr, describe},
         {Py_tp_members, members},
         {Py_tp_getset, attributes},
         {Py_tp_methods, methods},
         {Py_bf_getbuffer, array_get_buffer},
+        {Py_bf_releasebuffer, array_release_buffer},
+        {Py_mp_subscript, slice_array},
         {0}};
     return (array_type = add_type(module, "falx.Array", sizeof(array_object), slots)) != NULL;
 }

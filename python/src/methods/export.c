@@ -44,6 +44,17 @@ bool refuse_export(const array_object *array, const char *protocol)
     return false;
 }
 
+PyObject *strides_of(const array_object *array)
+{
+    PyObject *strides = PyTuple_New((Py_ssize_t)array->dims);
+    for (size_t d = 0; strides && d < array->dims; d++) {
+        PyObject *stride = PyLong_FromLongLong(array->extents[2 * array->dims + d]);
+        if (!stride || PyTuple_SetItem(strides, (Py_ssize_t)d, stride) != 0)
+            Py_CLEAR(strides);
+    }
+    return strides;
+}
+
 PyObject *array_interface(PyObject *object, void *unused)
 {
     (void)unused;
@@ -54,9 +65,10 @@ PyObject *array_interface(PyObject *object, void *unused)
     if (!await_users(object))
         return NULL;
     PyObject *interface = Py_BuildValue(
-        "{sisOsNs(NO)sOsO}", "version", 3, "shape", self->shape, "typestr",
+        "{sisOsNs(NO)sNsO}", "version", 3, "shape", self->shape, "typestr",
         PyUnicode_FromFormat("%c%c%zu", of ? '<' : '|', of ? of->kind : 'V', self->item_bytes),
-        "data", PyLong_FromVoidPtr(self->data), Py_False, "strides", Py_None, "stream", Py_None);
+        "data", PyLong_FromVoidPtr(self->data), Py_False, "strides",
+        self->is_contiguous ? Py_NewRef(Py_None) : strides_of(self), "stream", Py_None);
     if (interface && self->record &&
         PyDict_SetItemString(interface, "descr", PyTuple_GetItem(self->record, RECORD_DESCR)) != 0)
         Py_CLEAR(interface);
@@ -68,8 +80,12 @@ int array_get_buffer(PyObject *object, Py_buffer *buffer, int flags)
     static char nothing;
     const array_object *self = (array_object *)object;
     bool wants_fortran = (flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && self->dims > 1;
+    const int orders =
+        (PyBUF_C_CONTIGUOUS | PyBUF_F_CONTIGUOUS | PyBUF_ANY_CONTIGUOUS) & ~PyBUF_STRIDES;
+    bool wants_dense = (flags & PyBUF_STRIDES) != PyBUF_STRIDES || (flags & orders);
     buffer->obj = NULL;
-    if (((!host_can_use(self) || !self->format || wants_fortran) &&
+    if (((!host_can_use(self) || !self->format || wants_fortran ||
+          (wants_dense && !self->is_contiguous)) &&
          !refuse_export(self, "a buffer")) ||
         !await_users(object) ||
         PyBuffer_FillInfo(buffer, object, self->data ? self->data : &nothing,
@@ -84,5 +100,12 @@ int array_get_buffer(PyObject *object, Py_buffer *buffer, int flags)
     }
     if (buffer->strides)
         buffer->strides = self->extents + 2 * self->dims;
+    owner_of((array_object *)object)->exports++;
     return 0;
+}
+
+void array_release_buffer(PyObject *self, Py_buffer *buffer)
+{
+    (void)buffer;
+    owner_of((array_object *)self)->exports--;
 }

@@ -9,6 +9,8 @@
 PyObject *array_for_numpy(PyObject *self, PyObject *args, PyObject *keywords);
 PyObject *array_numpy(PyObject *object, PyObject *unused);
 PyObject *array_interface(PyObject *object, void *unused);
+PyObject *strides_of(const array_object *array);
+void array_release_buffer(PyObject *self, Py_buffer *buffer);
 int array_get_buffer(PyObject *object, Py_buffer *buffer, int flags);
 /* Raises a BufferError. Always false. */
 bool refuse_export(const array_object *array, const char *protocol);

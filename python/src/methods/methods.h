@@ -13,6 +13,11 @@ PyObject *queue_timer(PyObject *queue, PyObject *args, PyObject *keywords);
 bool add_annotations(PyObject *module);
 PyObject *new_annotation(PyObject *queue, PyObject *name);
 
+/* ---- graph.c ---- */
+
+bool add_graphs(PyObject *module);
+PyObject *queue_record(PyObject *queue, PyObject *others);
+
 /* ---- array.c ---- */
 
 bool add_arrays(PyObject *module);

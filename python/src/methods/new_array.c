@@ -5,11 +5,10 @@
 #include "commands/commands.h"
 #include "commands/pending.h"
 #include "commands/wait.h"
+#include "objects/pool.h"
 #include "support/readers.h"
 
-const char *const memory_names[] = {"device", "host", "shared", NULL};
-
-static bool set_layout(array_object *self, const view *like, PyObject *record)
+static bool set_layout(array_object *self, const view *like, PyObject *record, bool is_dense)
 {
     size_t dims = self->dims = like->dims;
     self->element = record ? NULL : like->element;
@@ -18,13 +17,16 @@ static bool set_layout(array_object *self, const view *like, PyObject *record)
         record ? PyBytes_AsString(PyTuple_GetItem(record, RECORD_FORMAT)) : like->element->format;
     self->item_bytes = like->item_bytes;
     self->bytes = like->bytes;
+    self->is_contiguous = is_dense || like->is_contiguous;
     if (!(self->extents = PyMem_New(int64_t, 3 * dims)))
         return PyErr_NoMemory();
     self->shape = PyTuple_New((Py_ssize_t)dims);
     for (size_t d = dims, stride = 1; self->shape && d-- > 0; stride *= like->shape[d]) {
         self->extents[d] = (int64_t)like->shape[d];
-        self->extents[dims + d] = (int64_t)stride;
-        self->extents[2 * dims + d] = (int64_t)(stride * like->item_bytes);
+        int64_t item = (int64_t)like->item_bytes;
+        int64_t step = self->is_contiguous || item == 0 ? (int64_t)stride : like->strides[d] / item;
+        self->extents[dims + d] = step;
+        self->extents[2 * dims + d] = step * item;
         PyObject *extent = PyLong_FromSize_t(like->shape[d]);
         if (!extent || PyTuple_SetItem(self->shape, (Py_ssize_t)d, extent) != 0)
             return false;
@@ -44,28 +46,44 @@ static bool find_room(array_object *self, falx_context *context)
         WITHOUT_GIL(falx_malloc(context, self->device, self->kind, self->bytes, &self->data)));
 }
 
-/* `record` is NULL for numbers. */
-static array_object *allocate(PyObject *queue, const view *like, PyObject *record,
+/* It has no memory yet. `record` is NULL for numbers. */
+static array_object *describe(PyObject *queue, const view *like, PyObject *record,
                               falx_memory_kind kind)
 {
     queue_object *helper = helper_of((queue_object *)queue);
     array_object *self = helper ? new_object(array_type) : NULL;
     if (!self)
         return NULL;
-    release_ended((queue_object *)queue);
     self->helper = Py_NewRef((PyObject *)helper);
     self->device = helper->device;
     self->kind = kind;
-    if (!set_layout(self, like, record) || !find_room(self, helper->context))
+    if (!set_layout(self, like, record, true))
         Py_CLEAR(self);
     return self;
 }
 
-static bool read_memory(const char *name, falx_memory_kind *kind)
+/* Takes over the array, which may be NULL. */
+static array_object *allocate(PyObject *queue, array_object *self)
 {
-    int found = name ? read_choice(name, "kind of memory", memory_names) : FALX_MEMORY_DEVICE;
-    *kind = (falx_memory_kind)found;
-    return found >= 0;
+    release_ended((queue_object *)queue);
+    if (self && !find_room(self, ((queue_object *)queue)->context))
+        Py_CLEAR(self);
+    return self;
+}
+
+PyObject *new_view_of(array_object *array, const view *part)
+{
+    array_object *self = new_object(array_type);
+    if (!self)
+        return NULL;
+    self->helper = Py_NewRef(array->helper);
+    self->base = Py_NewRef((PyObject *)owner_of(array));
+    self->device = array->device;
+    self->kind = array->kind;
+    self->data = part->data;
+    if (!set_layout(self, part, array->record, false))
+        Py_CLEAR(self);
+    return (PyObject *)self;
 }
 
 /* False, with no exception, if it is not one of falx's own names. */
@@ -99,21 +117,46 @@ static bool read_dtype(PyObject *dtype, view *like, PyObject **record)
     return ok;
 }
 
+/* `dtype` may be NULL. */
+static array_object *describe_as(PyObject *queue, PyObject *shape, PyObject *dtype,
+                                 falx_memory_kind kind)
+{
+    PyObject *record = NULL;
+    view like = {.element = element_of_scalar(FALX_SCALAR_F32), .item_bytes = sizeof(float)};
+    bool ok = read_sizes(shape, "the shape", MAX_DIMS, like.shape, &like.dims) &&
+              (!dtype || read_dtype(dtype, &like, &record)) && measure_view(&like, NULL, 0);
+    array_object *self = ok ? describe(queue, &like, record, kind) : NULL;
+    Py_XDECREF(record);
+    return self;
+}
+
 static array_object *allocate_for_call(PyObject *queue, PyObject *args, PyObject *keywords,
                                        const char *format)
 {
     static char *names[] = {"shape", "dtype", "memory", NULL};
-    PyObject *shape, *dtype = NULL, *record = NULL;
+    PyObject *shape, *dtype = NULL;
     const char *memory = NULL;
     falx_memory_kind kind;
-    view like = {.element = element_of_scalar(FALX_SCALAR_F32), .item_bytes = sizeof(float)};
-    bool ok = PyArg_ParseTupleAndKeywords(args, keywords, format, names, &shape, &dtype, &memory) &&
-              read_sizes(shape, "the shape", MAX_DIMS, like.shape, &like.dims) &&
-              (!dtype || read_dtype(dtype, &like, &record)) && measure_view(&like, NULL, 0) &&
-              read_memory(memory, &kind);
-    array_object *self = ok ? allocate(queue, &like, record, kind) : NULL;
-    Py_XDECREF(record);
-    return self;
+    return PyArg_ParseTupleAndKeywords(args, keywords, format, names, &shape, &dtype, &memory) &&
+                   read_memory_kind(memory, &kind)
+               ? allocate(queue, describe_as(queue, shape, dtype, kind))
+               : NULL;
+}
+
+PyObject *queue_malloc(PyObject *queue, PyObject *args, PyObject *keywords)
+{
+    static char *names[] = {"shape", "dtype", "pool", "after", "signal", NULL};
+    PyObject *shape, *dtype = NULL, *given = Py_None, *after = NULL, *signal = NULL;
+    if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|O$OOO:malloc", names, &shape, &dtype,
+                                     &given, &after, &signal) ||
+        (given != Py_None && Py_TYPE(given) != pool_type &&
+         !fail_on_type("'pool' is a falx.Pool", given)))
+        return NULL;
+    const pool_object *pool = given == Py_None ? NULL : (pool_object *)given;
+    array_object *self = describe_as(queue, shape, dtype, pool ? pool->kind : FALX_MEMORY_DEVICE);
+    if (self && !allocate_in_order(queue, self, pool ? pool->wrapped : NULL, after, signal))
+        Py_CLEAR(self);
+    return (PyObject *)self;
 }
 
 /* Takes over the result of the command that gives the array its contents. */
@@ -162,7 +205,7 @@ PyObject *copy_of_array(PyObject *queue, PyObject *source, falx_memory_kind kind
         blame("the source");
         return NULL;
     }
-    array_object *self = allocate(queue, &like, record, kind);
+    array_object *self = allocate(queue, describe(queue, &like, record, kind));
     Py_XDECREF(record);
     if (!self)
         return NULL;
@@ -193,7 +236,7 @@ PyObject *queue_array(PyObject *queue, PyObject *args, PyObject *keywords)
     const char *memory = NULL;
     falx_memory_kind kind;
     if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|$s:array", names, &source, &memory) ||
-        !read_memory(memory, &kind))
+        !read_memory_kind(memory, &kind))
         return NULL;
     PyObject *ordered = in_host_order(source);
     PyObject *copy = ordered ? copy_of_array(queue, ordered, kind) : NULL;

@@ -5,6 +5,7 @@
 #include "methods/new_array.h"
 #include "objects/devices.h"
 #include "objects/event.h"
+#include "objects/pool.h"
 #include "objects/programs.h"
 
 static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
@@ -128,12 +129,26 @@ static PyMethodDef methods[] = {
            "launch($self, kernel, /, *args, global_size, local_size=None, local_bytes=0, "
            "resident=False, " ORDER "Runs a kernel. The first size varies fastest."),
     METHOD("copy", queue_copy, WITH_KEYWORDS,
-           "copy($self, target, source, *, " ORDER "Copies between arrays of one type and size."),
+           "copy($self, target, source, *, " ORDER
+           "Copies between arrays or views of one type and size."),
     METHOD("fill", queue_fill, WITH_KEYWORDS,
            "fill($self, target, value, *, " ORDER "Sets every element."),
     METHOD("host_task", queue_host_task, WITH_KEYWORDS,
            "host_task($self, function, /, *args, " ORDER
            "Calls function(*args) on another thread, in its turn in the queue."),
+    METHOD("record", queue_record, METH_VARARGS,
+           "record($self, /, *others)\n--\n\n"
+           "A graph, which gets these queues' commands during its `with` block. None runs."),
+    METHOD("replay", queue_replay, WITH_KEYWORDS,
+           "replay($self, graph, *, " ORDER "Runs the graph's commands, as one."),
+    METHOD("malloc", queue_malloc, WITH_KEYWORDS,
+           "malloc($self, shape, dtype='float32', *, pool=None, " ORDER
+           "A new array from a pool, for the commands that follow."),
+    METHOD("free", queue_free, WITH_KEYWORDS,
+           "free($self, array, *, " ORDER
+           "Gives its memory back to the pool, after the commands that use it."),
+    METHOD("default_pool", queue_default_pool, WITH_KEYWORDS,
+           "default_pool($self, memory='device')\n--\n\nIts device's pool for that memory."),
     METHOD("empty", queue_empty, WITH_KEYWORDS,
            "empty($self, shape, dtype='float32', *, memory='device')\n--\n\n"
            "A new array with any contents."),

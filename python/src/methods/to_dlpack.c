@@ -45,11 +45,18 @@ PyObject *array_dlpack_device(PyObject *object, PyObject *unused)
                : NULL;
 }
 
+static void count_export(PyObject *owner, int change)
+{
+    if (Py_TYPE(owner) == array_type)
+        owner_of((array_object *)owner)->exports += change;
+}
+
 /* A consumer may call these from any thread, and after the interpreter has gone. */
 static void release_export(void *export, PyObject *owner)
 {
     PyGILState_STATE state;
     if (pass_gate(&state)) {
+        count_export(owner, -1);
         Py_DECREF(owner);
         leave_gate(state);
     }
@@ -90,7 +97,7 @@ static PyObject *new_capsule(PyObject *owner, dl_tensor tensor, bool is_legacy, 
     PyObject *capsule =
         PyCapsule_New(export, is_legacy ? DL_LEGACY_CAPSULE : DL_CAPSULE, release_unused);
     if (capsule)
-        Py_INCREF(owner);
+        count_export(Py_NewRef(owner), 1);
     else
         free(export);
     return capsule;
@@ -146,7 +153,11 @@ static PyObject *export_copy(array_object *array, dl_device where, bool is_legac
     dl_tensor tensor = tensor_of(array, where);
     PyObject *owner;
     if (where.type == DL_CPU) {
-        owner = copy_to_host(array, &tensor);
+        PyObject *dense = array->is_contiguous
+                              ? Py_NewRef((PyObject *)array)
+                              : copy_of_array(array->helper, (PyObject *)array, array->kind);
+        owner = dense ? copy_to_host((array_object *)dense, &tensor) : NULL;
+        Py_XDECREF(dense);
     } else {
         bool stays = is_same(where, device_of(array, array->kind));
         owner = copy_of_array(array->helper, (PyObject *)array,
@@ -170,7 +181,7 @@ PyObject *array_dlpack(PyObject *object, PyObject *args, PyObject *keywords)
                                      &device, &copy) ||
         (version != Py_None && !PyArg_Parse(version, "(ii)", &major, &minor)) ||
         (device != Py_None && !PyArg_Parse(device, "(ii)", &wanted.type, &wanted.ordinal)) ||
-        !PyArg_Parse(copy, "p", &must_copy) ||
+        !PyArg_Parse(copy, "p", &must_copy) || !check_not_freed(self) ||
         ((self->record || wanted.type == 0) && !refuse_export(self, "DLPack")))
         return NULL;
     bool is_for_host = is_same(wanted, (dl_device){DL_CPU});

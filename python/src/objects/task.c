@@ -59,20 +59,47 @@ static void make_call(task_object *task)
 }
 
 /* After a lost device, the task's data cannot be trusted. */
-int run_task(void *data, falx_status before)
+static int run_once(task_object *task, falx_status before)
 {
-    task_object *task = data;
-    PyGILState_STATE state;
-    if (!pass_gate(&state))
-        return 1;
     if (before == FALX_OK)
         make_call(task);
     bool has_failed = task->exception != NULL;
     Py_CLEAR(task->call);
     Py_CLEAR(task->queue);
     Py_DECREF(task);
-    leave_gate(state);
     return has_failed;
+}
+
+int run_task(void *data, falx_status before)
+{
+    PyGILState_STATE state;
+    if (!pass_gate(&state))
+        return 1;
+    int result = run_once(data, before);
+    leave_gate(state);
+    return result;
+}
+
+/* Each run is a task of its own, as each may raise. */
+int run_recorded_task(void *data, falx_status before)
+{
+    const task_object *recorded = data;
+    PyGILState_STATE state;
+    if (!pass_gate(&state))
+        return 1;
+    PyObject *task = new_task(recorded->queue, recorded->call);
+    if (!task)
+        PyErr_WriteUnraisable((PyObject *)task_type);
+    int result = task ? run_once((task_object *)task, before) : 1;
+    leave_gate(state);
+    return result;
+}
+
+void report_task_to(PyObject *task, PyObject *queue)
+{
+    PyObject *earlier = ((task_object *)task)->queue;
+    ((task_object *)task)->queue = Py_NewRef(queue);
+    Py_DECREF(earlier);
 }
 
 /* An exception that no wait has raised is not lost. */

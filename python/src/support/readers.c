@@ -20,7 +20,7 @@ bool read_size(PyObject *object, const char *name, size_t *size)
 bool read_sizes(PyObject *object, const char *name, size_t most, size_t *sizes, size_t *count)
 {
     *count = 1;
-    if (!PySequence_Check(object))
+    if (PyLong_CheckExact(object) || !PySequence_Check(object))
         return read_size(object, name, sizes);
     PyObject *tuple = PySequence_Tuple(object);
     if (!tuple)
