@@ -15,6 +15,10 @@ SOURCE = """extern "C" __global__ void nothing() {}
 extern "C" __global__ void saxpy(float a, const float *x, float *y, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) y[i] += a * x[i];
+}
+extern "C" __global__ void gather(const int *at, const double *x, float *y, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] = x[at[i]];
 }"""
 cupy, torch = import_module("cupy"), import_module("torch")
 Call = Callable[[], object]
@@ -56,6 +60,22 @@ def launches(queue: falx.Queue, make: Callable[[Any], Any]) -> tuple[Call, Call]
     return pair
 
 
+def mixed_launches(queue: falx.Queue, make: Callable[[Any], Any]) -> tuple[Call, Call]:
+    ours = queue.program(source=SOURCE, language="cuda")["gather"]
+    theirs, n = cupy.RawKernel(SOURCE, "gather"), cupy.int32(COUNT)
+    t, u, v = cupy.arange(COUNT, dtype="i4"), cupy.ones(COUNT, "f8"), cupy.zeros(COUNT, "f4")
+    at, x, y = (make(array.copy()) for array in (t, u, v))
+    pair = (
+        lambda: queue.launch(ours, at, x, y, COUNT, global_size=COUNT, local_size=COUNT),
+        lambda: theirs((1,), (COUNT,), (t, u, v, n)),
+    )
+    for call in pair:
+        call()
+    if not (cupy.from_dlpack(y) == 1).all() or not (v == 1).all():
+        sys.exit("gather gave a wrong result")
+    return pair
+
+
 def operations(queue: falx.Queue, stream: Any) -> Iterator[tuple[str, tuple[Call, Call]]]:
     yield "signal", signals(queue, stream, False)
     yield "signal with timestamps", signals(queue, stream, True)
@@ -65,9 +85,14 @@ def operations(queue: falx.Queue, stream: Any) -> Iterator[tuple[str, tuple[Call
         "launch, no arguments",
         (lambda: queue.launch(ours, global_size=1, local_size=1), lambda: theirs((1,), (1,), ())),
     )
-    yield "launch, CuPy's arrays", launches(queue, lambda array: array)
-    yield "launch, PyTorch's arrays", launches(queue, torch.from_dlpack)
-    yield "launch, falx's arrays", launches(queue, queue.array)
+    makers: dict[str, Callable[[Any], Any]] = {
+        "CuPy": lambda array: array,
+        "PyTorch": torch.from_dlpack,
+        "falx": queue.array,
+    }
+    for owner, make in makers.items():
+        yield f"launch, {owner}'s arrays", launches(queue, make)
+        yield f"launch, {owner}'s of three types", mixed_launches(queue, make)
 
 
 def product_ratio(

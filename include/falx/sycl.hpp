@@ -15,6 +15,7 @@
 
 #define SYCL_EXT_CODEPLAY_MAX_REGISTERS_PER_WORK_GROUP_QUERY 1
 #define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
+#define SYCL_EXT_ONEAPI_ASYNC_MEMORY_ALLOC 1
 #define SYCL_EXT_ONEAPI_BFLOAT16 1
 #define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
 #define SYCL_EXT_ONEAPI_CLOCK 1
@@ -26,6 +27,7 @@
 #define SYCL_EXT_ONEAPI_GROUP_LOAD_STORE 1
 #define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
 #define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
+#define SYCL_EXT_ONEAPI_MEMCPY2D 1
 #define SYCL_EXT_ONEAPI_NATIVE_MATH 1
 #define SYCL_EXT_ONEAPI_NON_UNIFORM_GROUPS 1
 #define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
@@ -37,6 +39,7 @@
 #define SYCL_EXT_INTEL_DEVICE_INFO 6
 #define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
 #define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
+#define SYCL_EXT_ONEAPI_GRAPH 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER 1
 #define SYCL_EXT_ONEAPI_KERNEL_COMPILER_OPENCL 1
 
@@ -104,6 +107,7 @@
 #include "sycl/runtime/usm.hpp"
 #include "sycl/runtime/usm_allocator.hpp"
 
+#include "sycl/ext/async_alloc.hpp"
 #include "sycl/ext/bfloat16.hpp"
 #include "sycl/ext/clock.hpp"
 #include "sycl/ext/device_global.hpp"
@@ -111,6 +115,7 @@
 #include "sycl/ext/dot_accumulate.hpp"
 #include "sycl/ext/enqueue_functions.hpp"
 #include "sycl/ext/falx.hpp"
+#include "sycl/ext/graph.hpp"
 #include "sycl/ext/group_load_store.hpp"
 #include "sycl/ext/kernel_compiler.hpp"
 #include "sycl/ext/local_memory.hpp"

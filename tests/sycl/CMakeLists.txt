@@ -20,8 +20,8 @@ target_link_libraries(sycl_library PUBLIC falx::falx)
 set_target_properties(sycl_library PROPERTIES CXX_VISIBILITY_PRESET hidden CXX_STANDARD 20
                                               LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
-add_executable(sycl_layer layer/extensions.cpp layer/interop.cpp layer/lifetimes.cpp
-                          layer/queries.cpp layer/timing.cpp)
+add_executable(sycl_layer layer/extensions.cpp layer/graphs.cpp layer/interop.cpp
+                          layer/lifetimes.cpp layer/memory.cpp layer/queries.cpp layer/timing.cpp)
 target_link_libraries(sycl_layer PRIVATE sycl_main sycl_library falx::sycl "${FALX_OPENCL_LIBRARY}")
 falx_add_kernels(sycl_layer layer/add.cl TARGETS x86-64 ptx gfx942 spirv opencl)
 run_in(sycl_layer own pocl-three pocl-buffers intel cuda-gpus hip level-zero)

@@ -22,6 +22,19 @@ public:
             queue_->submit(command, {});
     }
 
+    /* For a command whose result the caller needs now. A handler's event then comes from an empty
+     * one. */
+    template <typename Command>
+    void add_at_once(Command command) const
+    {
+        if (!handler_)
+            return queue_->submit(command, {});
+        handler_->set_command(empty_command());
+        handler_->queue_.submit(command, handler_->after_.list());
+    }
+
+    queue_state &state() const { return handler_ ? handler_->queue_ : *queue_; }
+
     void add_partial_barrier(const std::vector<event> &before) const
     {
         if (handler_)
@@ -56,7 +69,7 @@ public:
     template <typename CommandGroup>
     static void submit(const queue &target, CommandGroup &fill_in)
     {
-        handler command_group;
+        handler command_group(internals::state(target));
         fill_in(command_group);
         internals::state(target).submit(command_group.command_, command_group.after_.list());
     }

@@ -4,6 +4,7 @@
 
 #include "commands/any_command.hpp"
 #include "commands/lambda.hpp"
+#include "commands/rectangles.hpp"
 #include "program/kernel_bundle.hpp"
 
 /* SYCL's ranges are overloads, not a template, so that a number or a braced list converts. */
@@ -13,10 +14,28 @@ namespace sycl
 {
 
 class queue;
+
+namespace ext::oneapi::experimental
+{
+enum class graph_state {
+    modifiable,
+    executable
+};
+enum class queue_state {
+    executing,
+    recording
+};
+template <graph_state State = graph_state::modifiable>
+class command_graph;
+} // namespace ext::oneapi::experimental
+
 namespace detail
 {
 class command_target;
-}
+struct graph_command;
+using executable_graph =
+    ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
+} // namespace detail
 
 class handler
 {
@@ -144,6 +163,40 @@ public:
     /* SYCL lets an implementation ignore it. It keeps its turn in the order. */
     void mem_advise(const void *, size_t, int) { set_command(detail::empty_command()); }
 
+    template <typename T = unsigned char>
+    void ext_oneapi_memcpy2d(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                             size_t width, size_t height)
+    {
+        set_command(detail::copy2d_command(to, to_pitch, from, from_pitch, width, height));
+    }
+
+    template <typename T>
+    void ext_oneapi_copy2d(const T *from, size_t from_pitch, T *to, size_t to_pitch, size_t width,
+                           size_t height)
+    {
+        set_command(detail::copy2d_command(to, detail::bytes_of<T>(to_pitch), from,
+                                           detail::bytes_of<T>(from_pitch),
+                                           detail::bytes_of<T>(width), height));
+    }
+
+    template <typename T = unsigned char>
+    void ext_oneapi_memset2d(void *to, size_t pitch, int value, size_t width, size_t height)
+    {
+        set_command(detail::fill2d_command<T>(to, pitch, static_cast<T>(value), width, height));
+    }
+
+    template <typename T>
+    void ext_oneapi_fill2d(void *to, size_t pitch, const T &pattern, size_t width, size_t height)
+    {
+        set_command(detail::fill2d_command<T>(to, pitch, pattern, width, height));
+    }
+
+    template <typename Command = detail::graph_command>
+    void ext_oneapi_graph(const detail::executable_graph &replayed)
+    {
+        set_command(Command{replayed});
+    }
+
     void ext_oneapi_barrier() { set_command(detail::barrier_command()); }
     void ext_oneapi_barrier(const std::vector<event> &before)
     {
@@ -156,7 +209,7 @@ private:
     friend detail::internals;
     friend detail::command_target;
 
-    [[gnu::noinline]] handler() noexcept {}
+    [[gnu::noinline]] explicit handler(detail::queue_state &target) noexcept : queue_(target) {}
 
     /* Arrays start where the widest vector may, and the library refuses a total that saturates. */
     template <typename T>
@@ -191,6 +244,7 @@ private:
         });
     }
 
+    detail::queue_state &queue_;
     size_t local_bytes_ = 0;
     detail::kept_dependencies after_;
     detail::argument_list arguments_;

@@ -94,7 +94,7 @@ public:
     template <typename CommandGroup>
     event submit(CommandGroup &&fill_in) const
     {
-        handler command_group;
+        handler command_group(*state_.get());
         fill_in(command_group);
         return state_->submit_with_event(command_group.command_, command_group.after_.list());
     }
@@ -207,6 +207,56 @@ public:
         return state_->submit_with_event(detail::empty_command(), after);
     }
 
+    template <typename T = unsigned char>
+    event ext_oneapi_memcpy2d(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(
+            detail::copy2d_command(to, to_pitch, from, from_pitch, width, height), after);
+    }
+
+    template <typename T>
+    event ext_oneapi_copy2d(const T *from, size_t from_pitch, T *to, size_t to_pitch, size_t width,
+                            size_t height, const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(detail::copy2d_command(to, detail::bytes_of<T>(to_pitch),
+                                                                from,
+                                                                detail::bytes_of<T>(from_pitch),
+                                                                detail::bytes_of<T>(width), height),
+                                         after);
+    }
+
+    template <typename T = unsigned char>
+    event ext_oneapi_memset2d(void *to, size_t pitch, int value, size_t width, size_t height,
+                              const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(
+            detail::fill2d_command<T>(to, pitch, static_cast<T>(value), width, height), after);
+    }
+
+    template <typename T>
+    event ext_oneapi_fill2d(void *to, size_t pitch, const T &pattern, size_t width, size_t height,
+                            const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(
+            detail::fill2d_command<T>(to, pitch, pattern, width, height), after);
+    }
+
+    template <typename Command = detail::graph_command>
+    event ext_oneapi_graph(const detail::executable_graph &replayed,
+                           const dependencies &after = {}) const
+    {
+        return state_->submit_with_event(Command{replayed}, after);
+    }
+
+    ext::oneapi::experimental::queue_state ext_oneapi_get_state() const
+    {
+        using state = ext::oneapi::experimental::queue_state;
+        return state_->recorder(nullptr).get() ? state::recording : state::executing;
+    }
+
+    ext::oneapi::experimental::command_graph<> ext_oneapi_get_graph() const;
+
     event ext_oneapi_submit_barrier() const
     {
         return state_->submit_with_event(detail::barrier_command(), {});
@@ -231,7 +281,8 @@ private:
 };
 
 template <typename Property>
-struct is_property_of<Property, queue> : std::bool_constant<is_property_v<Property>> {
+struct is_property_of<Property, queue>
+    : std::bool_constant<detail::is_property_of_queue<Property>> {
 };
 
 } // namespace sycl

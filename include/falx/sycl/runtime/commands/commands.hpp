@@ -102,6 +102,10 @@ public:
     void operator()(queue_state &queue, const falx_order &order)
     {
         task_->errors = queue.errors();
+        const owned_graph graph = queue.recorder(&order);
+        if (graph.get())
+            return check(falx_enqueue_host_task(queue.handle(), run,
+                                                &hand_over(graph, std::move(task_)), &order));
         check(falx_enqueue_host_task(queue.handle(), run_and_destroy, task_.get(), &order));
         task_.release();
     }
@@ -124,9 +128,9 @@ private:
     };
 
     /* Behind a lost device the task's inputs cannot be trusted, and the wait reports why. */
-    static int run_and_destroy(void *data, falx_status before) noexcept
+    static int run(void *data, falx_status before) noexcept
     {
-        const owned<task> own(static_cast<task *>(data));
+        task *const own = static_cast<task *>(data);
         try {
             if (before == FALX_OK)
                 own->run();
@@ -136,21 +140,35 @@ private:
         return 0;
     }
 
+    static int run_and_destroy(void *data, falx_status before) noexcept
+    {
+        const owned<task> own(static_cast<task *>(data));
+        return run(data, before);
+    }
+
     owned<task> task_;
 };
 
 /* For a pattern that no driver fills with. It is one command, a host task, that doubles the filled
  * part by copies on a queue of its own. */
 FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order &order, char *to,
-                                            const char *pattern, size_t size, size_t bytes)
+                                            const char *pattern, size_t size, size_t bytes,
+                                            falx_stride rows)
 {
     auto task = [where = queue.get_context(), which = queue.get_device(), to,
-                 seed = std::string(pattern, size), bytes] {
+                 seed = std::string(pattern, size), bytes, rows] {
         const owned_queue own = create_queue(where, which, property::queue::in_order());
         falx_status status = falx_enqueue_copy(own.get(), to, seed.data(), seed.size(), nullptr);
         for (size_t done = seed.size(); status == FALX_OK && done < bytes; done *= 2)
             status = falx_enqueue_copy(own.get(), to + done, to,
                                        done < bytes - done ? done : bytes - done, nullptr);
+        const size_t pitch = rows.to_pitch;
+        for (size_t done = 1; status == FALX_OK && done < rows.count; done *= 2) {
+            const falx_stride more = {done < rows.count - done ? done : rows.count - done, pitch,
+                                      pitch};
+            status = falx_enqueue_copy_strided(own.get(), to + done * pitch, to, bytes, &more, 1,
+                                               nullptr);
+        }
         check(falx_queue_wait(own.get()));
         check(status);
     };
@@ -158,18 +176,20 @@ FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order
 }
 
 inline void fill_bytes(queue_state &queue, const falx_order &order, void *to, const char *pattern,
-                       size_t size, size_t bytes)
+                       size_t size, size_t bytes, const falx_stride &rows)
 {
     constexpr size_t longest_period = 16;
     const auto address = reinterpret_cast<std::uintptr_t>(to);
+    const size_t strides = rows.count != 1;
     for (size_t period = 1; period <= longest_period && (size | address) % period == 0; period *= 2)
         if (std::memcmp(pattern, pattern + period, size - period) == 0)
-            return check(
-                falx_enqueue_fill(queue.handle(), to, pattern, period, bytes / period, &order));
+            return check(falx_enqueue_fill_strided(queue.handle(), to, pattern, period,
+                                                   bytes / period, &rows, strides, &order));
     /* The library refuses a null target, and only orders an empty fill. */
-    if (!to || bytes == 0)
-        return check(falx_enqueue_fill(queue.handle(), to, pattern, 1, bytes, &order));
-    fill_by_copies(queue, order, static_cast<char *>(to), pattern, size, bytes);
+    if (!to || bytes == 0 || rows.count == 0)
+        return check(falx_enqueue_fill_strided(queue.handle(), to, pattern, 1, bytes, &rows,
+                                               strides, &order));
+    fill_by_copies(queue, order, static_cast<char *>(to), pattern, size, bytes, rows);
 }
 
 template <typename T>
@@ -184,9 +204,10 @@ public:
         std::memcpy(pattern_, static_cast<const void *>(__builtin_addressof(pattern)), sizeof(T));
     }
 
-    void operator()(queue_state &queue, const falx_order &order) const
+    void operator()(queue_state &queue, const falx_order &order,
+                    const falx_stride &rows = {1, 0, 0}) const
     {
-        fill_bytes(queue, order, to_, pattern_, sizeof(T), bytes_);
+        fill_bytes(queue, order, to_, pattern_, sizeof(T), bytes_, rows);
     }
 
 private:

@@ -99,6 +99,11 @@ public:
         if (keeper->kept_.size() == 0)
             return;
         loop_keeper *left = keeper.release();
+        falx_queue_state unused{};
+        falx_graph *graph = nullptr;
+        if (falx_queue_get_state(queue, nullptr, &unused, &graph) == FALX_OK && graph)
+            falx_graph_end_recording(graph, queue);
+        falx_graph_release(graph);
         if (falx_enqueue_signal_event(queue, barrier) == FALX_OK)
             falx_enqueue_host_task(queue, destroy, left, nullptr);
     }

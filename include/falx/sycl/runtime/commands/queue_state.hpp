@@ -9,6 +9,16 @@ namespace sycl::detail
 {
 
 using owned_queue = owned<falx_queue, falx_queue_release>;
+using owned_graph = owned<falx_graph, falx_graph_release>;
+
+/* The graph owns it from then on, as every replay needs it. */
+template <typename T>
+T &hand_over(const owned_graph &graph, owned<T> object)
+{
+    check(falx_graph_attach(
+        graph.get(), [](void *own) { delete static_cast<T *>(own); }, object.get()));
+    return *object.release();
+}
 
 FALX_SYCL_SELDOM inline owned_queue create_queue(const context &where, const device &which,
                                                  const property_list &properties)
@@ -63,7 +73,20 @@ public:
                    "falx-c++, use a native_cpu queue (sycl::cpu_selector_v, "
                    "or ONEAPI_DEVICE_SELECTOR=native_cpu:*), or write the kernel in OpenCL C and "
                    "build it with create_kernel_bundle_from_source");
-        loops_->enqueue(handle(), std::move(kernel), order);
+        const owned_graph graph = recorder(order);
+        if (graph.get())
+            record(graph, std::move(kernel), order);
+        else
+            loops_->enqueue(handle(), std::move(kernel), order);
+    }
+
+    /* The graph that would take a command with that order, or null. */
+    [[gnu::noinline]] owned_graph recorder(const falx_order *order) const
+    {
+        falx_queue_state unused{};
+        falx_graph *graph = nullptr;
+        check(falx_queue_get_state(handle(), order, &unused, &graph));
+        return owned_graph(graph);
     }
 
     void signal(event_state &signalled)
@@ -105,6 +128,18 @@ public:
     }
 
 private:
+    FALX_SYCL_SELDOM void record(const owned_graph &graph, owned<loop> kernel,
+                                 const falx_order *order)
+    {
+        struct recorded {
+            owned<loop> kernel;
+            shared<async_errors> errors;
+        };
+        recorded &kept =
+            hand_over(graph, owned<recorded>(new recorded{std::move(kernel), errors_}));
+        check(kept.kernel->enqueue(handle(), *errors_.get(), order));
+    }
+
     [[gnu::noinline]] event new_event()
     {
         shared<event_state> state = events_.take(internals::handle(context_));

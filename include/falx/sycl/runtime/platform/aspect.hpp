@@ -45,6 +45,9 @@ enum class aspect {
     ext_oneapi_clock_device,
     ext_oneapi_chunk,
     ext_oneapi_fragment,
+    ext_oneapi_graph, /* all of that extension, which no device has */
+    ext_oneapi_limited_graph,
+    ext_oneapi_async_memory_alloc,
     /* Earlier names. */
     ext_oneapi_fixed_size_group = ext_oneapi_chunk,
     ext_oneapi_ballot_group = ext_oneapi_fragment,
@@ -69,7 +72,7 @@ inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
 namespace detail
 {
 
-inline constexpr aspect last_aspect = aspect::ext_oneapi_fragment;
+inline constexpr aspect last_aspect = aspect::ext_oneapi_async_memory_alloc;
 
 /* False if the driver does not tell. */
 inline bool tells(const falx_device *which, falx_fact fact)
@@ -122,6 +125,8 @@ inline bool has_aspect(const falx_device *which, aspect wanted)
         return backend != FALX_BACKEND_OPENCL && backend != FALX_BACKEND_LEVEL_ZERO;
     case aspect::ext_oneapi_clock_device:
         return backend == FALX_BACKEND_NATIVE_CPU || backend == FALX_BACKEND_CUDA;
+    case aspect::ext_oneapi_limited_graph:
+    case aspect::ext_oneapi_async_memory_alloc: return true;
     default: return false;
     }
 }

@@ -8,6 +8,15 @@
 namespace sycl
 {
 
+namespace usm
+{
+enum class alloc;
+}
+namespace ext::oneapi::experimental
+{
+class memory_pool;
+}
+
 namespace detail
 {
 
@@ -64,6 +73,11 @@ public:
     }
 
     bool is_host() const { return false; }
+
+    ext::oneapi::experimental::memory_pool
+    ext_oneapi_get_default_memory_pool(const device &which, usm::alloc kind) const;
+    ext::oneapi::experimental::memory_pool
+    ext_oneapi_get_default_memory_pool(usm::alloc kind) const;
 
     /* SYCL has no properties of contexts. */
     template <typename Property>

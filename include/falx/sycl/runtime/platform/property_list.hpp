@@ -14,6 +14,25 @@ struct enable_profiling {
 };
 } // namespace property::queue
 
+/* A graph acts alike with any of these. */
+namespace property::graph
+{
+struct assume_buffer_outlives_graph {
+};
+struct no_cycle_check {
+};
+struct enable_profiling {
+};
+struct updatable {
+};
+} // namespace property::graph
+
+/* A second namespace would make `property` ambiguous for programs that use both of these. */
+namespace ext::oneapi::experimental
+{
+namespace property = ::sycl::property; // NOLINT(misc-unused-alias-decls)
+}
+
 /* Hints. A queue keeps them for has_property, and acts alike with any. */
 namespace ext::oneapi::property::queue
 {
@@ -52,7 +71,14 @@ inline constexpr unsigned property_bit = bit_among<
     ext::oneapi::property::queue::priority_normal, ext::oneapi::property::queue::priority_low,
     ext::oneapi::property::queue::priority_high, ext::oneapi::property::queue::discard_events,
     ext::intel::property::queue::immediate_command_list,
-    ext::intel::property::queue::no_immediate_command_list>();
+    ext::intel::property::queue::no_immediate_command_list,
+    property::graph::assume_buffer_outlives_graph, property::graph::no_cycle_check,
+    property::graph::enable_profiling, property::graph::updatable>();
+
+template <typename Property>
+inline constexpr bool is_property_of_queue =
+    property_bit<Property> != 0 &&
+    property_bit<Property> < property_bit<property::graph::assume_buffer_outlives_graph>;
 
 } // namespace detail
 

@@ -1,0 +1,2 @@
+#define graph_device the_device
+#include "../graphs.hpp"

@@ -1,0 +1,2 @@
+#define graph_device lambda_device
+#include "../graphs.hpp"
