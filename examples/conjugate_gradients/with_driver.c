@@ -7,6 +7,7 @@
 
 #include <cuda.h>
 #include <nvrtc.h>
+#include <string.h>
 
 static CUstream stream;
 static CUfunction begin, apply, advance, turn;
@@ -101,24 +102,24 @@ static int solve(float *solution, const float *b, bool replays)
 
 static CUmodule build(const char *path)
 {
-    static char source[1 << 14], ptx[1 << 18];
-    FILE *file = fopen(path, "r");
-    must(!file || fread(source, 1, sizeof source - 1, file) == 0, path);
-    fclose(file);
     /* NVRTC has __global__ as a macro that names `global`, so the attribute is spelt out. */
-    const char *const options[] = {"-Dkernel=extern \"C\" __attribute__((__global__))",
-                                   "-U__global__",
-                                   "-Dglobal=",
-                                   "-Dlocal=__shared__",
-                                   "-Dbarrier(flags)=__syncthreads()",
-                                   "-Dget_local_id(d)=threadIdx.x",
-                                   "-Dget_group_id(d)=blockIdx.x",
-                                   "-Dget_global_id(d)=(blockIdx.x*blockDim.x+threadIdx.x)"};
+    static char source[1 << 14] = "#undef __global__\n"
+                                  "#define kernel extern \"C\" __attribute__((__global__))\n"
+                                  "#define global\n"
+                                  "#define local __shared__\n"
+                                  "#define barrier(flags) __syncthreads()\n"
+                                  "#define get_local_id(d) threadIdx.x\n"
+                                  "#define get_group_id(d) blockIdx.x\n"
+                                  "#define get_global_id(d) (blockIdx.x * GROUP + threadIdx.x)\n";
+    static char ptx[1 << 18];
+    size_t size = strlen(source);
+    FILE *file = fopen(path, "r");
+    must(!file || fread(source + size, 1, sizeof source - size - 1, file) == 0, path);
+    fclose(file);
     nvrtcProgram program;
-    size_t size;
     CUmodule module;
     MUST(nvrtcCreateProgram(&program, source, path, 0, NULL, NULL));
-    MUST(nvrtcCompileProgram(program, sizeof options / sizeof *options, options));
+    MUST(nvrtcCompileProgram(program, 0, NULL));
     MUST(nvrtcGetPTXSize(program, &size));
     MUST(size > sizeof ptx);
     MUST(nvrtcGetPTX(program, ptx));

@@ -204,3 +204,14 @@ def test_launches_join_cupys_capture():
         for _ in range(2):
             graph.launch()
         assert cells.tolist() == [20] * 8
+
+
+def test_a_new_array_at_an_old_ones_address_is_not_taken_for_it(library, adopted):
+    store = kernel(adopted, "store")
+    whole = library.ones(64, "int32")
+    for i in range(64):
+        adopted.launch(store, whole[i : i + 1], i, global_size=1)
+        adopted.wait()
+    assert whole.tolist() == list(range(64))
+    with pytest.raises(falx.ArgumentError, match="float32"):
+        adopted.launch(store, library.ones(1, "float32"), 0, global_size=1)

@@ -63,7 +63,8 @@ typedef struct dl_exchange {
     const struct dl_exchange *older;
     void (*allocate)(void);
     int (*export_tensor)(void *object, dl_managed **tensor);
-    void (*import_tensor)(void), (*lend_tensor)(void);
+    void (*import_tensor)(void);
+    int (*lend_tensor)(void *object, dl_tensor *tensor); /* may be NULL */
     int (*current_stream)(int32_t device_type, int32_t device_id, void **stream);
 } dl_exchange;
 

@@ -1,11 +1,12 @@
 /* Takes CuPy's arrays in through their attributes, as building their __cuda_array_interface__ and
- * asking the driver for their device would add a fifth to a launch. */
+ * asking the driver for their device would double the cost of a launch. */
 #include "arrays/protocols.h"
 #include "support/object.h"
 #include "support/readers.h"
 
 enum {
-    KNOWN_DTYPES = 16
+    KNOWN_DTYPES = 16,
+    KNOWN_ARRAYS = 64
 };
 
 enum attribute {
@@ -116,7 +117,7 @@ static bool read_dtype(PyObject *array, view *found)
     return ok;
 }
 
-bool view_cupy_array(PyObject *array, view *found)
+static bool read_attributes(PyObject *array, view *found)
 {
     if (!read_memory(array, found) || !read_dtype(array, found))
         return false;
@@ -133,4 +134,62 @@ bool view_cupy_array(PyObject *array, view *found)
     Py_XDECREF(strides);
     Py_XDECREF(shape);
     return ok;
+}
+
+/* A contiguous array of numbers keeps all of this for life. Only its shape can be set. */
+typedef struct known_array {
+    const PyObject *array; /* valid while the weak reference is */
+    PyObject *reference;
+    void *data;
+    size_t bytes, native_index;
+    const element *element;
+} known_array;
+
+static void recall(const known_array *known, view *found)
+{
+    found->data = known->data;
+    found->bytes = known->bytes;
+    found->native_index = known->native_index;
+    found->element = known->element;
+    found->item_bytes = known->element->bytes;
+    found->space = cupy_space;
+    found->is_contiguous = true;
+    found->dims = 1;
+    found->shape[0] = known->bytes / known->element->bytes;
+}
+
+static void remember(known_array *known, PyObject *array, const view *found)
+{
+    PyObject *reference = PyWeakref_NewRef(array, NULL), *earlier = known->reference;
+    if (!reference) {
+        PyErr_Clear();
+        return;
+    }
+    *known = (known_array){array,        reference,           found->data,
+                           found->bytes, found->native_index, found->element};
+    Py_XDECREF(earlier);
+}
+
+static bool is_alive(PyObject *reference)
+{
+    PyObject *object = PyObject_CallNoArgs(reference);
+    Py_XDECREF(object);
+    return object != Py_None;
+}
+
+bool view_cupy_array(PyObject *array, bool needs_shape, view *found)
+{
+    static known_array all[KNOWN_ARRAYS][2];
+    known_array *pair = all[((uintptr_t)array * UINT64_C(0x9e3779b97f4a7c15) >> 32) % KNOWN_ARRAYS];
+    for (size_t i = 0; !needs_shape && i < 2; i++) {
+        if (pair[i].array == array && is_alive(pair[i].reference)) {
+            recall(&pair[i], found);
+            return true;
+        }
+    }
+    if (!read_attributes(array, found))
+        return false;
+    if (!needs_shape && found->is_contiguous && found->element)
+        remember(&pair[pair[0].reference && is_alive(pair[0].reference)], array, found);
+    return true;
 }

@@ -53,15 +53,25 @@ const dl_exchange *find_exchange(PyObject *capsule)
     return exchange;
 }
 
-bool view_by_exchange(const dl_exchange *exchange, view *found, hold *held)
+static bool find_stream(const dl_exchange *exchange, const dl_tensor *tensor, view *found)
 {
-    if (exchange->export_tensor(held->object, &held->managed) != 0 ||
-        !view_managed(held->managed, found))
-        return false;
-    const dl_tensor *tensor = &held->managed->tensor;
     found->has_stream = found->space != IN_HOST && exchange->current_stream;
     return !found->has_stream ||
            exchange->current_stream(tensor->device_type, tensor->device_id, &found->stream) == 0;
+}
+
+bool view_by_exchange(const dl_exchange *exchange, view *found, hold *held)
+{
+    return exchange->export_tensor(held->object, &held->managed) == 0 &&
+           view_managed(held->managed, found) &&
+           find_stream(exchange, &held->managed->tensor, found);
+}
+
+bool view_by_loan(const dl_exchange *exchange, view *found, const hold *held)
+{
+    dl_tensor tensor;
+    return exchange->lend_tensor(held->object, &tensor) == 0 && view_tensor(&tensor, found) &&
+           find_stream(exchange, &tensor, found);
 }
 
 /* A producer from before DLPack 1 knows no max_version. */

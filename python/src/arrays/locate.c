@@ -29,6 +29,8 @@ static bool check_host_memory(const queue_object *queue, const void *data)
 
 static bool check_own_array(const queue_object *queue, const array_object *array)
 {
+    if (array->device == queue->device)
+        return true;
     const falx_device_info *own = falx_device_get_info(queue->device);
     const falx_device_info *other = falx_device_get_info(array->device);
     if (own->platform == other->platform &&
@@ -66,7 +68,9 @@ bool locate_view(const queue_object *queue, PyObject *array, const view *found, 
     default: break;
     }
     falx_backend backend = found->space == IN_CUDA ? FALX_BACKEND_CUDA : FALX_BACKEND_HIP;
-    if (backend == backend_of(queue->device))
+    if (backend == queue->backend && found->native_index == queue->native_index)
+        *device = queue->device;
+    else if (backend == queue->backend)
         *device = device_beside(queue->device, found->native_index);
     return (*device && (!for_kernel || *device == queue->device)) ||
            refuse_device(queue, falx_backend_name(backend), found->native_index);

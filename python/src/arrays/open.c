@@ -20,6 +20,9 @@ static PyObject *attributes[ATTRIBUTE_COUNT];
 /* A failed lookup is slow, so each type maps to its table of DLPack functions, or else to whether
  * it has __cuda_array_interface__. */
 static PyObject *known_types;
+/* A tensor of PyTorch's holds its memory just as its export would, and is never read-only. */
+static PyObject *torch_tensor_type;
+static const dl_exchange *torch_exchange;
 
 bool prepare_views(void)
 {
@@ -82,6 +85,18 @@ static bool view_buffer(const Py_buffer *buffer, view *found)
     return measure_view(found, buffer->strides, 1);
 }
 
+static void look_for_torch(PyObject *type, const dl_exchange *exchange)
+{
+    PyObject *torch = PyDict_GetItemString(PyImport_GetModuleDict(), "torch");
+    PyObject *tensor = torch && !torch_tensor_type ? PyObject_GetAttrString(torch, "Tensor") : NULL;
+    PyErr_Clear();
+    if (tensor == type && exchange->lend_tensor) {
+        torch_tensor_type = Py_NewRef(type);
+        torch_exchange = exchange;
+    }
+    Py_XDECREF(tensor);
+}
+
 /* Lent. */
 static PyObject *protocol_of(PyObject *type)
 {
@@ -94,6 +109,8 @@ static PyObject *protocol_of(PyObject *type)
     if (!PyCapsule_IsValid(known, DL_EXCHANGE_CAPSULE) || !find_exchange(known)) {
         Py_XDECREF(known);
         known = PyBool_FromLong(PyObject_HasAttr(type, attributes[INTERFACE]));
+    } else {
+        look_for_torch(type, find_exchange(known));
     }
     if (PyDict_Size(known_types) >= MAX_KNOWN_TYPES)
         PyDict_Clear(known_types);
@@ -137,20 +154,24 @@ static bool view_without_buffer(view *found, hold *held)
     return ok;
 }
 
-static bool find_memory(view *found, hold *held)
+static bool find_memory(bool needs_shape, view *found, hold *held)
 {
     PyObject *object = held->object;
     if (Py_TYPE(object) == array_type) {
         view_own_array((array_object *)object, found);
         return check_not_freed((array_object *)object);
     }
+    if ((PyObject *)Py_TYPE(object) == torch_tensor_type)
+        return view_by_loan(torch_exchange, found, held);
+    if (is_cupy_array(object))
+        return view_cupy_array(object, needs_shape, found);
     PyObject *protocol = protocol_of((PyObject *)Py_TYPE(object));
     if (!protocol)
         return false;
+    if (is_cupy_array(object))
+        return view_cupy_array(object, needs_shape, found);
     if (!PyBool_Check(protocol))
         return view_by_exchange(find_exchange(protocol), found, held);
-    if (is_cupy_array(object))
-        return view_cupy_array(object, found);
     if (protocol == Py_False && PyObject_CheckBuffer(object)) {
         if (PyObject_GetBuffer(object, &held->buffer, PyBUF_RECORDS_RO) == 0)
             return view_buffer(&held->buffer, found);
@@ -159,13 +180,16 @@ static bool find_memory(view *found, hold *held)
     return view_by_attributes(found, held);
 }
 
-bool open_view(PyObject *object, view *found, hold *held)
+bool open_view(PyObject *object, bool needs_shape, view *found, hold *held)
 {
-    *held = (hold){Py_NewRef(object)};
+    held->object = Py_NewRef(object);
+    held->buffer.obj = NULL;
+    held->managed = NULL;
+    held->legacy = NULL;
     found->space = IN_HOST;
     found->format = NULL;
     found->has_records = found->read_only = found->has_stream = false;
-    if (find_memory(found, held))
+    if (find_memory(needs_shape, found, held))
         return true;
     release_hold(held);
     return false;

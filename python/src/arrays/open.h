@@ -5,8 +5,8 @@
 #include "arrays/view.h"
 
 bool prepare_views(void);
-/* On failure nothing is held. */
-bool open_view(PyObject *object, view *found, hold *held);
+/* On failure nothing is held. Unless its shape is needed, an array of numbers may come flat. */
+bool open_view(PyObject *object, bool needs_shape, view *found, hold *held);
 /* Sets no exception. */
 bool offers_device_view(PyObject *object);
 

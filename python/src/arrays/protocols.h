@@ -5,6 +5,8 @@
 #include "arrays/view.h"
 
 const dl_exchange *find_exchange(PyObject *capsule); /* or NULL, without an exception */
+/* Only if the object itself keeps its memory. */
+bool view_by_loan(const dl_exchange *exchange, view *found, const hold *held);
 bool view_by_exchange(const dl_exchange *exchange, view *found, hold *held);
 bool view_by_dlpack(view *found, hold *held);
 bool prepare_interfaces(void);
@@ -18,7 +20,7 @@ bool read_layout(PyObject *shape, PyObject *strides, view *found);
 void look_for_cupy(void);
 bool is_cupy_array(PyObject *object);
 /* The first leaves out the stream, which is the same for all of CuPy's arrays on a device. */
-bool view_cupy_array(PyObject *array, view *found);
+bool view_cupy_array(PyObject *array, bool needs_shape, view *found);
 bool find_cupy_stream(view *found);
 
 #endif

@@ -21,7 +21,7 @@ static bool read_pointer(submission *draft, const falx_param_info *param, PyObje
     *arg = falx_arg_pointer(NULL);
     if (value == Py_None)
         return true;
-    if (!take_array(draft, value, true, &array) || !check_pointees(value, &array, param))
+    if (!take_array(draft, value, param, &array) || !check_pointees(value, &array, param))
         return false;
     if (array.read_only && param->kind == FALX_PARAM_POINTER && !param->read_only && *param->type)
         return REFUSE("the array is read-only, but the parameter is %s; declare it const, or pass "
@@ -85,7 +85,7 @@ static bool read_record_as_vector(const falx_param_info *param, PyObject *value,
 {
     view record;
     hold held;
-    if (!open_view(value, &record, &held))
+    if (!open_view(value, true, &record, &held))
         return false;
     int fits =
         record.has_records && record.is_contiguous ? records_are_vectors(value, &record, param) : 0;

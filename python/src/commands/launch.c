@@ -6,6 +6,10 @@
 #include "objects/programs.h"
 #include "support/readers.h"
 
+enum {
+    FEW_ARGUMENTS = 16
+};
+
 enum keyword {
     GLOBAL_SIZE,
     LOCAL_SIZE,
@@ -75,8 +79,8 @@ static bool read_arguments(submission *draft, const falx_kernel_info *kernel,
                            PyObject *const *values, size_t count, PyObject **kept, falx_arg *args)
 {
     for (size_t i = 0; count == kernel->param_count && i < count; i++) {
-        const char *name = kernel->params[i]->name, *quote = *name ? "'" : "";
         if (!read_argument(draft, kernel->params[i], values[i], kept, &args[i])) {
+            const char *name = kernel->params[i]->name, *quote = *name ? "'" : "";
             blame("kernel '%s', argument %zu%s%s%s%s", kernel->name, i, *name ? " " : "", quote,
                   name, quote);
             return false;
@@ -110,7 +114,7 @@ PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t give
         return NULL;
 
     draft.kernel = values[0];
-    falx_arg *args = PyMem_New(falx_arg, count);
+    falx_arg few[FEW_ARGUMENTS], *args = count <= COUNT(few) ? few : PyMem_New(falx_arg, count);
     PyObject *kept = NULL;
     bool ok = (args || PyErr_NoMemory()) &&
               read_arguments(&draft, info, values + 1, count, &kept, args) &&
@@ -118,7 +122,8 @@ PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t give
               succeeded(WITHOUT_GIL(falx_enqueue_kernel(draft.queue->wrapped, kernel, &range, args,
                                                         count, &draft.order)));
     Py_XDECREF(kept);
-    PyMem_Free(args);
+    if (args != few)
+        PyMem_Free(args);
     return finish_submission(&draft, ok);
 }
 

@@ -67,6 +67,17 @@ static bool check_record_size(const view *array, const falx_param_info *param)
                   array->item_bytes, param->type, wanted);
 }
 
+static bool points_at_addresses(const falx_param_info *param)
+{
+    return param->scalar == FALX_SCALAR_UNKNOWN &&
+           strchr(param->type, '*') != strrchr(param->type, '*');
+}
+
+bool checks_shape(const falx_param_info *param)
+{
+    return param->lanes != param->stored_lanes || points_at_addresses(param);
+}
+
 bool check_pointees(PyObject *object, const view *array, const falx_param_info *param)
 {
     if (array->has_records && !(check_fields(object, array) && check_record_size(array, param)))
@@ -74,7 +85,7 @@ bool check_pointees(PyObject *object, const view *array, const falx_param_info *
     if (param->kind != FALX_PARAM_POINTER)
         return true;
     const element *wanted = element_of_scalar(param->scalar);
-    if (!wanted && strchr(param->type, '*') != strrchr(param->type, '*'))
+    if (points_at_addresses(param))
         return check_addresses(array, param);
     /* Its buffer is the address, and not what lies there. */
     if (array->dims == 0 && array->format &&

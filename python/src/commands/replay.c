@@ -11,7 +11,7 @@ static bool take_arrays(submission *draft, PyObject *arrays)
         view unused;
         if (Py_TYPE(array) == array_type)
             hold_object(draft, array);
-        else if (!take_array(draft, array, false, &unused))
+        else if (!take_array(draft, array, NULL, &unused))
             return false;
     }
     return true;

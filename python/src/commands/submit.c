@@ -2,6 +2,7 @@
 #include "arrays/locate.h"
 #include "arrays/open.h"
 #include "arrays/protocols.h"
+#include "commands/pointees.h"
 #include "commands/recorded.h"
 #include "commands/streams.h"
 
@@ -93,11 +94,13 @@ void hold_object(submission *draft, PyObject *object)
     draft->pending->uses[draft->pending->use_count++] = (use){{Py_NewRef(object)}};
 }
 
-bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found)
+bool take_array(submission *draft, PyObject *array, const falx_param_info *param, view *found)
 {
+    bool for_kernel = param != NULL;
     const queue_object *queue = draft->queue;
     pending *command = draft->pending;
-    if (!open_view(array, found, &command->uses[command->use_count].held))
+    if (!open_view(array, !param || checks_shape(param), found,
+                   &command->uses[command->use_count].held))
         return false;
     use *added = &command->uses[command->use_count++];
     added->link = NULL;

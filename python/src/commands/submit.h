@@ -29,8 +29,9 @@ bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, Py
 bool begin_update(submission *draft, PyObject *queue, size_t most_arrays);
 /* Takes the room of an array. */
 void hold_object(submission *draft, PyObject *object);
-/* Holds the array, and has the command follow the stream that it is being made on. */
-bool take_array(submission *draft, PyObject *array, bool for_kernel, view *found);
+/* Holds the array, and has the command follow the stream that it is being made on. `param` is
+ * a kernel's, or NULL. */
+bool take_array(submission *draft, PyObject *array, const falx_param_info *param, view *found);
 bool seal_submission(submission *draft);
 /* Gives None if the command was accepted, and otherwise NULL. */
 PyObject *finish_submission(submission *draft, bool was_accepted);

@@ -15,7 +15,7 @@ enum {
 static bool take_side(submission *draft, PyObject *array, const char *name, bool is_written,
                       view *found)
 {
-    if (take_array(draft, array, false, found) &&
+    if (take_array(draft, array, NULL, found) &&
         (!is_written || !found->read_only ||
          fail(FALX_ERROR_KERNEL_ARGUMENT, "the array is read-only")))
         return true;
@@ -103,7 +103,7 @@ static bool submit_pattern(submission *draft, const view *target, PyObject *patt
                    all.stride_count, &draft->order)));
     view source;
     PyObject *repeated = PySequence_Repeat(pattern, (Py_ssize_t)(target->bytes / size));
-    bool ok = repeated && take_array(draft, repeated, false, &source) &&
+    bool ok = repeated && take_array(draft, repeated, NULL, &source) &&
               submit_copy(draft, target, &source);
     Py_XDECREF(repeated);
     return ok;

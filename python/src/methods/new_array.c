@@ -188,7 +188,7 @@ PyObject *queue_zeros(PyObject *queue, PyObject *args, PyObject *keywords)
 static bool read_source(PyObject *source, view *like, PyObject **record)
 {
     hold held;
-    if (!open_view(source, like, &held))
+    if (!open_view(source, true, like, &held))
         return false;
     release_hold(&held);
     if (like->has_records)

@@ -71,7 +71,7 @@ PyObject *slice_array(PyObject *object, PyObject *key)
     array_object *array = (array_object *)object;
     view part;
     hold held;
-    if (!open_view(object, &part, &held))
+    if (!open_view(object, true, &part, &held))
         return NULL;
     release_hold(&held);
     PyObject *keys = PyTuple_Check(key) ? Py_NewRef(key) : PyTuple_Pack(1, key);

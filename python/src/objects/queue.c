@@ -1,4 +1,5 @@
 #include "objects/queue.h"
+#include "objects/devices.h"
 
 PyTypeObject *queue_type;
 
@@ -11,6 +12,8 @@ queue_object *wrap_queue(falx_queue *wrapped, uint32_t flags)
     }
     self->wrapped = wrapped;
     self->device = falx_queue_device(wrapped);
+    self->backend = backend_of(self->device);
+    self->native_index = falx_device_get_info(self->device)->native_index;
     self->context = falx_queue_context(wrapped);
     self->out_of_order = (char)((flags & FALX_QUEUE_OUT_OF_ORDER) != 0);
     self->profiling = (char)((flags & FALX_QUEUE_PROFILING) != 0);

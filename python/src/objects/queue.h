@@ -8,6 +8,8 @@ typedef struct queue_object {
     head head;
     falx_queue *wrapped;
     falx_device *device;
+    falx_backend backend; /* this and the next are the device's */
+    size_t native_index;
     falx_context *context;
     char out_of_order, profiling;
 

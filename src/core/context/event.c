@@ -211,6 +211,9 @@ static falx_status read_elapsed(fx_signal *from, fx_signal *to, int64_t *ns)
 {
     falx_times from_times, to_times;
     FX_TRY(check_timed(from));
+    /* While the device still works towards the other. */
+    if (from->pool->backend->elapsed_polls)
+        fx_signal_stamp_in_passing(from);
     FX_TRY(read_times(to, &to_times));
     fx_signal_infer_done(from, to);
     FX_TRY(read_times(from, &from_times));

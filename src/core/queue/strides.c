@@ -66,11 +66,11 @@ falx_status fx_strides_apply(fx_work *work, const falx_stride *strides, size_t c
         if (next.count > 1)
             add_stride(&all, bytes, next);
     }
+    if (total > spans->to && !is_empty)
+        return FX_INVALID("the target's rows overlap; a pitch must skip all that it repeats");
     /* Joined rows are longer. */
     for (size_t d = 0; d < all.stride_count; d++)
         FX_TRY(check_stride(work, d, all.strides[d]));
-    if (total > spans->to && !is_empty)
-        return FX_INVALID("the target's rows overlap; a pitch must skip all that it repeats");
     if (is_empty)
         work->kind = FX_WORK_NONE;
     if (all.stride_count == 0)
