@@ -123,7 +123,11 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         yield measures.time_threads("Launches from threads with a queue each", falx, settings)
     if "graphs" in parts and on_gpu:
         for title, names, batch in (
-            ("Launches that change", ("new_arguments", "changing_grid", "allocate_launch_free"), 500),
+            (
+                "Launches that change",
+                ("new_arguments", "changing_grid", "allocate_launch_free"),
+                500,
+            ),
             ("Replays", ("replay_256", "replay_64Ki", "replay_1Mi", "replay_16Mi"), 20),
         ):
             yield measures.time_operations(

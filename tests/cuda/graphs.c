@@ -45,6 +45,18 @@ TEST(a_changing_grid_gets_no_graph_and_displaces_none)
     ASSERT_ORDERED(980, SINCE(before, graph_launches));
 }
 
+TEST(a_repeated_launch_is_still_noticed_after_many_that_changed)
+{
+    NEED_STAND_IN();
+    int *cells = DEVICE_ARRAY(int, 1502);
+    for (size_t i = 0; i < 1500; i++)
+        add(the.queue, 2 + i, cells, 1, NULL);
+    stand_in_counts before = count_now();
+    for (size_t i = 0; i < 200; i++)
+        add(the.queue, 1, cells, 1, NULL);
+    ASSERT_ORDERED(200 - 16 * 7, SINCE(before, graph_launches));
+}
+
 TEST(graphs_that_serve_briefly_are_few_and_the_cache_is_bounded)
 {
     NEED_STAND_IN();
@@ -239,6 +251,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(each_launch_in_flight_has_its_own_arguments),
         CASE(a_changing_grid_gets_no_graph_and_displaces_none),
+        CASE(a_repeated_launch_is_still_noticed_after_many_that_changed),
         CASE(graphs_that_serve_briefly_are_few_and_the_cache_is_bounded),
         CASE(a_switch_keeps_launches_plain),
         CASE(small_kernels_are_chained_and_large_ones_not),

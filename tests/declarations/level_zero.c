@@ -14,6 +14,7 @@ FX_ZE_FUNCTIONS(SAME_ZE_FUNCTION)
 
 /* Every structure's size, and the fields that falx uses. */
 // clang-format off
+SIZE(copy_region) FIELD(copy_region, width) FIELD(copy_region, height) FIELD(copy_region, depth)
 SIZE(driver_properties) FIELD(driver_properties, uuid) FIELD(driver_properties, driverVersion)
 SIZE(device_properties) FIELD(device_properties, type) FIELD(device_properties, vendorId)
     FIELD(device_properties, flags) FIELD(device_properties, maxMemAllocSize)

@@ -278,9 +278,9 @@ static void allocate(model_queue *queue, const falx_order *order, uint64_t await
 
 static void use_pool(model_queue *queue)
 {
-    falx_event *after[1];
+    falx_event *after[3];
     model_event *signal = pick(2) ? pick_signal(queue) : NULL;
-    falx_order order = {after, pick(2), signal ? signal->event : NULL};
+    falx_order order = {after, pick(2) ? 1 : 0, signal ? signal->event : NULL};
     uint64_t awaited = pick_dependencies(after, order.after_count);
     model_block *block = now.blocks, *end = block + now.block_count;
     while (block < end && (block->is_free || block->site->context != queue->site->context))
@@ -330,10 +330,10 @@ static uint64_t record(falx_graph *graph, const site *at, uint64_t before)
 
 static void replay(model_queue *queue)
 {
-    falx_event *after[2];
+    falx_event *after[3];
     falx_graph *graph;
     model_event *signal = pick(2) ? pick_signal(queue) : NULL;
-    falx_order order = {after, pick(3), signal ? signal->event : NULL};
+    falx_order order = {after, pick(2) ? 2 : 0, signal ? signal->event : NULL};
     uint64_t before = queue->barrier | pick_dependencies(after, order.after_count);
     MUST(falx_graph_create(queue->site->context, queue->site->device, 0, &graph));
     uint64_t covered = record(graph, queue->site, before);

@@ -173,7 +173,7 @@ def test_a_replay_follows_the_stream_that_is_then_current(library, cuda):
 def test_launches_join_pytorchs_capture():
     torch = Torch().module
     stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
-    queue = falx.Queue.adopt(stream)
+    queue, elsewhere = falx.Queue.adopt(stream), falx.Queue.adopt(torch.cuda.default_stream())
     add, own = kernel(queue, "add"), queue.zeros(8, "int32")
     cells = torch.zeros(8, dtype=torch.int32, device="cuda")
     for _ in range(20):
@@ -183,6 +183,8 @@ def test_launches_join_pytorchs_capture():
         queue.launch(add, cells, 10, global_size=8)
         falx.Queue.adopt(torch.cuda.current_stream()).copy(own, cells)
         cells *= 2
+        with pytest.raises(falx.Error, match="adopt on that stream"):
+            elsewhere.launch(add, cells, 10, global_size=8)
         with pytest.raises(falx.NotSupportedError, match="captured"):
             queue.wait()
     assert not cells.any()

@@ -9,7 +9,7 @@ from conftest import ROOT, needs_compiler, run
 
 PROGRAMS = [
     pytest.param(program, id=f"{page}:{number}")
-    for page in ("README.md", "docs/python.md", "docs/timing.md")
+    for page in ("README.md", "docs/graphs.md", "docs/python.md", "docs/timing.md")
     for number, program in enumerate(
         re.findall(r"^```python\n(import .*?)^```$", (ROOT / page).read_text(), re.M | re.S)
     )

@@ -14,7 +14,7 @@ PyObject *queue_wait_event(PyObject *self, PyObject *events);
 bool prepare_launches(void);
 PyObject *queue_launch(PyObject *queue, PyObject *const *values, Py_ssize_t given_count,
                        PyObject *names);
-PyObject *graph_update(PyObject *graph, PyObject *const *values, Py_ssize_t given_count);
+PyObject *graph_update(PyObject *object, PyObject *const *values, Py_ssize_t given_count);
 
 /* ---- replay.c ---- */
 

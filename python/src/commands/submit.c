@@ -68,6 +68,17 @@ bool begin_submission(submission *draft, PyObject *queue, size_t most_arrays, Py
            finish_submission(draft, false);
 }
 
+/* The queue would be drawn into a capture that nothing leads back to. */
+static bool check_may_follow(const submission *draft, falx_queue *producer)
+{
+    falx_queue_state state;
+    return succeeded(falx_queue_get_state(producer, NULL, &state, NULL)) &&
+           (state != FALX_QUEUE_CAPTURED || draft->state == FALX_QUEUE_CAPTURED ||
+            fail(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                 "its library's stream is being captured, and this queue is not; use "
+                 "falx.Queue.adopt on that stream"));
+}
+
 static bool follow_stream(submission *draft, falx_device *device, void *stream)
 {
     const queue_object *queue = draft->queue;
@@ -76,10 +87,10 @@ static bool follow_stream(submission *draft, falx_device *device, void *stream)
         return true;
     if (!draft->after && !(draft->after = PyMem_New(falx_event *, draft->room_for_events)))
         return PyErr_NoMemory();
-    draft->has_followed = true;
     falx_queue *producer = queue_for_stream(draft->queue, device, stream);
     falx_event *made = NULL;
-    bool ok = producer && succeeded(falx_event_create(falx_queue_context(producer), 0, &made)) &&
+    bool ok = producer && check_may_follow(draft, producer) &&
+              succeeded(falx_event_create(falx_queue_context(producer), 0, &made)) &&
               succeeded(WITHOUT_GIL(falx_enqueue_signal_event(producer, made)));
     if (made)
         draft->after[draft->after_count++] = made;
@@ -130,9 +141,6 @@ bool seal_submission(submission *draft)
     pending *command = draft->pending;
     draft->order = (falx_order){draft->after, draft->after_count,
                                 draft->signal ? draft->signal->wrapped : NULL};
-    /* The stream that it follows may be captured. */
-    if (draft->has_followed && !read_state(draft))
-        return false;
     if (command->use_count == 0 || draft->state != FALX_QUEUE_EXECUTING)
         return true;
     uint32_t flags = draft->signal && draft->signal->profiling ? FALX_EVENT_PROFILING : 0;

@@ -16,7 +16,6 @@ typedef struct submission {
     PyObject *task, *kernel; /* if the command is a host task, or a launch */
     falx_queue_state state;
     graph_object *graph; /* a reference, if that is "recording" */
-    bool has_followed;
     falx_device *followed_device, *device_of_cupy;
     void *followed_stream;
     falx_order order;

@@ -75,14 +75,18 @@ PyObject *array_interface(PyObject *object, void *unused)
     return interface;
 }
 
+static bool asks_for(int flags, int request)
+{
+    return (flags & request) == request;
+}
+
 int array_get_buffer(PyObject *object, Py_buffer *buffer, int flags)
 {
     static char nothing;
     const array_object *self = (array_object *)object;
-    bool wants_fortran = (flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS && self->dims > 1;
-    const int orders =
-        (PyBUF_C_CONTIGUOUS | PyBUF_F_CONTIGUOUS | PyBUF_ANY_CONTIGUOUS) & ~PyBUF_STRIDES;
-    bool wants_dense = (flags & PyBUF_STRIDES) != PyBUF_STRIDES || (flags & orders);
+    bool wants_fortran = asks_for(flags, PyBUF_F_CONTIGUOUS) && self->dims > 1;
+    bool wants_dense = !asks_for(flags, PyBUF_STRIDES) || asks_for(flags, PyBUF_C_CONTIGUOUS) ||
+                       asks_for(flags, PyBUF_F_CONTIGUOUS) || asks_for(flags, PyBUF_ANY_CONTIGUOUS);
     buffer->obj = NULL;
     if (((!host_can_use(self) || !self->format || wants_fortran ||
           (wants_dense && !self->is_contiguous)) &&

@@ -4,6 +4,6 @@
 #include "support/prelude.h"
 
 /* Array.__getitem__, which gives a view of the same memory. */
-PyObject *slice_array(PyObject *array, PyObject *key);
+PyObject *slice_array(PyObject *object, PyObject *key);
 
 #endif

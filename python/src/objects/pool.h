@@ -17,6 +17,6 @@ extern const char *const memory_names[]; /* by falx_memory_kind, and then NULL *
 bool add_pools(PyObject *module);
 /* NULL is the device's memory. */
 bool read_memory_kind(const char *name, falx_memory_kind *kind);
-PyObject *queue_default_pool(PyObject *queue, PyObject *args, PyObject *keywords);
+PyObject *queue_default_pool(PyObject *object, PyObject *args, PyObject *keywords);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct cached_graph {
 } cached_graph;
 
 struct fx_cuda_graphs {
-    uint64_t launches;
+    uint64_t launches, last_through_graph;
     /* Graphs that are made for nothing must cost little beside the launches. So launches earn the
      * right to make one: a plain one by 1, and one through a graph by what it saves. */
     uint64_t credit;
@@ -36,12 +36,10 @@ enum {
     MOST_CREDIT = PRICE * FX_CUDA_FIRST_GRAPHS
 };
 
-static void clear(const fx_stream *stream, cached_graph *entry)
+__attribute__((noinline)) static void discard(const fx_stream *stream, cached_graph *entry)
 {
-    if (entry->graph)
-        fx_cuda_discard_graph(stream->context, entry->graph, entry->executable);
+    fx_cuda_discard_graph(stream->context, entry->graph, entry->executable);
     free(entry->args);
-    *entry = (cached_graph){0};
 }
 
 static falx_status instantiate(cached_graph *entry, const struct fx_cuda_node_params *params)
@@ -99,10 +97,10 @@ static cached_graph *find(const fx_stream *stream, const cache_key *key)
             least_worth = worth;
         }
     }
-    if (least) {
-        clear(stream, least);
-        least->key = *key;
-    }
+    if (least && least->args)
+        discard(stream, least);
+    if (least)
+        *least = (cached_graph){*key};
     return least;
 }
 
@@ -127,9 +125,9 @@ static falx_status launch_graph(const fx_stream *stream, cached_graph *entry,
     return FX_CUDA(cuGraphLaunch, entry->executable, stream->handle);
 }
 
-bool fx_cuda_launch_cached(fx_stream *stream, const fx_launch *launch,
-                           const struct fx_cuda_node_params *params, bool stamps,
-                           falx_status *status)
+FX_HOT __attribute__((noinline)) static bool look_up(fx_stream *stream, const fx_launch *launch,
+                                                     const struct fx_cuda_node_params *params,
+                                                     bool stamps, falx_status *status)
 {
     if (!stream->graphs) {
         if (!(stream->graphs = calloc(1, sizeof *stream->graphs)))
@@ -144,7 +142,6 @@ bool fx_cuda_launch_cached(fx_stream *stream, const fx_launch *launch,
                                   params->sharedMemBytes,
                                   (uint16_t)launch->dims,
                                   stamps});
-    graphs->launches++;
     graphs->credit =
         fx_min(graphs->credit + (entry && entry->executable ? SAVING : 1), MOST_CREDIT);
     if (!entry)
@@ -155,15 +152,31 @@ bool fx_cuda_launch_cached(fx_stream *stream, const fx_launch *launch,
         graphs->credit -= PRICE;
         make(stream, entry, launch, params);
     }
-    if (entry->executable)
-        *status = launch_graph(stream, entry, launch, params);
-    return entry->executable != NULL;
+    if (!entry->args || !entry->executable)
+        return false;
+    graphs->last_through_graph = graphs->launches;
+    *status = launch_graph(stream, entry, launch, params);
+    return true;
+}
+
+/* A stream whose launches keep changing is spared most of the looking. */
+FX_HOT bool fx_cuda_launch_cached(fx_stream *stream, const fx_launch *launch,
+                                  const struct fx_cuda_node_params *params, bool stamps,
+                                  falx_status *status)
+{
+    fx_cuda_graphs *graphs = stream->graphs;
+    if (graphs)
+        graphs->launches++;
+    if (graphs && graphs->launches - graphs->last_through_graph > FX_CUDA_FRUITLESS_LAUNCHES &&
+        graphs->launches % FX_CUDA_LAUNCHES_PER_LOOK != 0)
+        return false;
+    return look_up(stream, launch, params, stamps, status);
 }
 
 void fx_cuda_drop_graphs(fx_stream *stream)
 {
     for (size_t set = 0; stream->graphs && set < FX_CUDA_CACHE_SETS; set++)
         for (size_t way = 0; way < FX_CUDA_CACHE_WAYS; way++)
-            clear(stream, &stream->graphs->sets[set][way]);
+            discard(stream, &stream->graphs->sets[set][way]);
     free(stream->graphs);
 }

@@ -98,7 +98,7 @@ falx_status fx_cuda_fail(CUresult result, const char *call)
     return FX_FAIL(status, "%s failed with %s (%d): %s", call, name, result, meaning);
 }
 
-falx_status fx_cuda_enter(CUcontext context, fx_cuda_scope *scope)
+FX_HOT falx_status fx_cuda_enter(CUcontext context, fx_cuda_scope *scope)
 {
     *scope = (fx_cuda_scope){0};
     FX_TRY(fx_driver_enter());
@@ -120,7 +120,7 @@ falx_status fx_cuda_enter_relaxed(CUcontext context, fx_cuda_scope *scope)
     return status == FALX_OK ? FALX_OK : fx_cuda_leave(scope, status);
 }
 
-falx_status fx_cuda_leave(fx_cuda_scope *scope, falx_status status)
+FX_HOT falx_status fx_cuda_leave(fx_cuda_scope *scope, falx_status status)
 {
     CUcontext popped;
     if (scope->relaxed)

@@ -112,8 +112,8 @@ static falx_status issue(const struct fx_cuda_node_params *to, bool is_resident,
                    to->kernelParams, NULL);
 }
 
-falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch, fx_ptx_stamp_args *stamps,
-                           bool may_use_graph)
+FX_HOT falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch,
+                                  fx_ptx_stamp_args *stamps, bool may_use_graph)
 {
     const fx_function *function = launch->function;
     void *pointers[FX_MAX_PARAMS + 2];

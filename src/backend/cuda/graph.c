@@ -158,10 +158,12 @@ falx_status fx_cuda_graph_create(fx_native_context *context, const fx_native_nod
 
 void fx_cuda_discard_graph(const fx_native_context *context, CUgraph graph, CUgraphExec executable)
 {
+    if (!graph)
+        return;
     fx_message saved;
     fx_error_save(&saved);
     fx_cuda_scope scope;
-    if (graph && fx_cuda_enter_relaxed(context->handle, &scope) == FALX_OK) {
+    if (fx_cuda_enter_relaxed(context->handle, &scope) == FALX_OK) {
         if (executable)
             fx_cuda.cuGraphExecDestroy(executable);
         fx_cuda.cuGraphDestroy(graph);

@@ -90,6 +90,10 @@ falx_status fx_cuda_stream_is_captured(fx_stream *stream, bool *is_captured)
 
 falx_status fx_cuda_stream_join_capture(fx_stream *stream, fx_marker *marker)
 {
+    if (fx_cuda_is_default_stream(stream->handle))
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "the event was signalled in a stream's capture, which the default stream "
+                       "cannot join; use another queue, or signal the event again");
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
     CUresult result = fx_cuda.cuStreamWaitEvent(stream->handle, marker->handle, 0);
@@ -122,16 +126,16 @@ static inline falx_status submit(fx_stream *stream, const fx_work *work, fx_mark
     return end ? fx_cuda_record(end, stream->handle) : FALX_OK;
 }
 
-__attribute__((noinline)) static falx_status submit_in_scope(fx_stream *stream, const fx_work *work,
-                                                             fx_marker *start, fx_marker *end)
+FX_HOT __attribute__((noinline)) static falx_status
+submit_in_scope(fx_stream *stream, const fx_work *work, fx_marker *start, fx_marker *end)
 {
     fx_cuda_scope scope;
     FX_TRY(fx_cuda_enter(stream->context->handle, &scope));
     return fx_cuda_leave(&scope, submit(stream, work, start, end));
 }
 
-falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
-                                  fx_marker *end)
+FX_HOT falx_status fx_cuda_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
+                                         fx_marker *end)
 {
     if (!needs_scope(stream) &&
         (work->kind == FX_WORK_NONE || (work->kind == FX_WORK_LAUNCH && !work->launch.resident)))

@@ -33,6 +33,9 @@ typedef struct ze_kernel *ze_kernel_handle_t;
     void *pNext
 
 // clang-format off
+FX_ZE_STRUCT(copy_region) {
+    uint32_t originX, originY, originZ, width, height, depth;
+};
 FX_ZE_STRUCT(driver_properties) {
     FX_ZE_CHAINED;
     uint8_t uuid[16];
@@ -266,6 +269,9 @@ enum {
     X(1, zeCommandListAppendBarrier, (ze_command_list_handle_t, FX_ZE_EVENTS))                     \
     X(1, zeCommandListAppendMemoryCopy, (ze_command_list_handle_t, void *, const void *, size_t,   \
                                         FX_ZE_EVENTS))                                             \
+    X(0, zeCommandListAppendMemoryCopyRegion, (ze_command_list_handle_t, void *,                   \
+        const ze_copy_region_t *, uint32_t, uint32_t, const void *, const ze_copy_region_t *,      \
+        uint32_t, uint32_t, FX_ZE_EVENTS))                                                         \
     X(1, zeCommandListAppendMemoryFill, (ze_command_list_handle_t, void *, const void *, size_t,   \
                                         size_t, FX_ZE_EVENTS))                                     \
     X(1, zeCommandListAppendLaunchKernel, (ze_command_list_handle_t, ze_kernel_handle_t,           \

@@ -120,6 +120,8 @@ static falx_status issue(fx_stream *stream, const fx_work *work)
     stream->is_unordered = stream->has_unsignalled = true;
     if (work->kind == FX_WORK_COPY)
         return fx_ze_copy(stream, &work->copy, NULL);
+    if (work->kind == FX_WORK_STRIDED)
+        return fx_ze_copy_rows(stream, &work->strided);
     if (work->kind == FX_WORK_FILL)
         return fx_ze_fill(stream, &work->fill);
     FX_TRY(fx_ze_launch(stream->list, &work->launch));

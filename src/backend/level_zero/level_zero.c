@@ -14,6 +14,7 @@ const fx_backend fx_level_zero_backend = {
     .function_open = fx_ze_function_open,
     .function_query = fx_ze_function_query,
     .resident_groups = fx_ze_resident_groups,
+    .takes_strided = fx_ze_takes_strided,
     .stream_create = fx_ze_stream_create,
     .stream_destroy = fx_ze_stream_destroy,
     .stream_submit = fx_ze_stream_submit,

@@ -243,6 +243,8 @@ void fx_ze_stream_collect(fx_stream *stream);
 void fx_ze_stream_renew(fx_stream *stream);
 /* `after`, which may be NULL, is an event for the copy to wait for. */
 falx_status fx_ze_copy(const fx_stream *stream, const fx_copy *copy, fx_ze_event *after);
+bool fx_ze_takes_strided(const fx_strided *work);
+falx_status fx_ze_copy_rows(const fx_stream *stream, const fx_strided *work);
 falx_status fx_ze_fill(fx_stream *stream, const fx_fill *fill);
 
 static inline falx_status fx_ze_keep_order(const fx_stream *stream)

@@ -7,6 +7,24 @@ falx_status fx_ze_copy(const fx_stream *stream, const fx_copy *copy, fx_ze_event
                  NULL, after != NULL, after ? &after->handle : NULL);
 }
 
+/* A region is described in 32 bits. */
+bool fx_ze_takes_strided(const fx_strided *work)
+{
+    const falx_stride *rows = work->strides;
+    return fx_ze.zeCommandListAppendMemoryCopyRegion && !work->is_fill && work->stride_count == 1 &&
+           fx_max(rows->to_pitch, rows->from_pitch) <= UINT32_MAX / rows->count;
+}
+
+falx_status fx_ze_copy_rows(const fx_stream *stream, const fx_strided *work)
+{
+    const falx_stride *rows = work->strides;
+    const ze_copy_region_t region = {.width = (uint32_t)work->copy.bytes,
+                                     .height = (uint32_t)rows->count};
+    return FX_ZE(zeCommandListAppendMemoryCopyRegion, stream->list, work->copy.to, &region,
+                 (uint32_t)rows->to_pitch, 0, work->copy.from, &region, (uint32_t)rows->from_pitch,
+                 0, NULL, 0, NULL);
+}
+
 static falx_status fill_in_pieces(const fx_stream *stream, const fx_fill *fill)
 {
     for (size_t at = 0; at < fill->bytes; at += FX_ZE_FILL_PIECE_BYTES) {

@@ -8,6 +8,9 @@
 
 #define FX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FX_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+/* On the path of a launch. The linker keeps these together, each in one piece, as a driver's launch
+ * leaves the caches cold. */
+#define FX_HOT __attribute__((hot, flatten))
 #define FX_CONTAINER(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
 /* Returns from the calling function unless the expression is FALX_OK. */

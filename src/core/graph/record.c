@@ -185,11 +185,23 @@ static void set_event(const falx_graph *graph, const falx_queue *queue, falx_eve
     node->is_timed = node->signals && fx_queue_shows_times(queue, event);
 }
 
+static falx_status check_still_recording(const falx_graph *graph, const falx_queue *queue,
+                                         const falx_order *order)
+{
+    bool is_recording = queue->recorder == &graph->recorder;
+    for (size_t i = 0; i < order->after_count; i++)
+        is_recording |= order->after[i]->recorder == &graph->recorder;
+    return is_recording ? FALX_OK
+                        : FX_INVALID("another thread ended the recording during this call; submit "
+                                     "the command again");
+}
+
 /* `more` are further events to follow. */
 static falx_status add_command(falx_graph *graph, const falx_queue *queue,
                                const fx_command *command, const falx_order *order,
                                const fx_list *more)
 {
+    FX_TRY(check_still_recording(graph, queue, order));
     size_t most =
         order->after_count + more->count +
         (command->role == FX_ROLE_SIGNAL && !queue->in_order ? graph->all.nodes.count : 0);

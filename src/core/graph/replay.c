@@ -143,6 +143,7 @@ static falx_status prepare(falx_graph *graph)
     assert(fx_holds(&graph->lock));
     if (!graph->plan)
         FX_TRY(fx_plan_create(&graph->all, graph->device_context, &graph->plan));
+    assert(graph->plan);
     if (graph->plan->has_old_args)
         fx_plan_refresh_args(graph->plan, &graph->all);
     return FALX_OK;

@@ -85,15 +85,19 @@ bool fx_pools_make_room(const fx_device_context *needy)
     }
 }
 
-static void end(fx_job *job)
+static void end(falx_pool *pool)
 {
-    falx_pool *pool = FX_CONTAINER(job, falx_pool, ending);
     fx_pool_shrink(pool, 0, FX_SIGNAL_HELD);
     fx_lock(&fx_pools_lock);
     LIST_REMOVE(pool, link);
     fx_unlock(&fx_pools_lock);
     falx_context_release(pool->context);
     free(pool);
+}
+
+static void end_on_worker(fx_job *job)
+{
+    end(FX_CONTAINER(job, falx_pool, ending));
 }
 
 static falx_status create(fx_device_context *device_context, falx_memory_kind kind,
@@ -103,7 +107,7 @@ static falx_status create(fx_device_context *device_context, falx_memory_kind ki
     falx_pool *pool = malloc(sizeof *pool);
     if (!pool)
         return FX_NO_MEMORY("a pool");
-    *pool = (falx_pool){1, NULL, device_context, kind, .ending = {end, FX_JOB_WAIT}};
+    *pool = (falx_pool){1, NULL, device_context, kind, .ending = {end_on_worker, FX_JOB_WAIT}};
     for (size_t size = 0; size < FX_POOL_SIZES; size++)
         TAILQ_INIT(&pool->idle[size]);
     fx_lock(&fx_pools_lock);
@@ -149,7 +153,7 @@ falx_status fx_pool_default(fx_device_context *device_context, falx_memory_kind 
         if (atomic_compare_exchange_strong(slot, &known, made))
             known = made;
         else
-            end(&made->ending);
+            end(made);
     }
     *pool = known;
     return FALX_OK;
@@ -219,7 +223,7 @@ void falx_pool_release(falx_pool *pool)
     bool is_empty = pool->reserved_bytes == 0;
     fx_unlock(&fx_pools_lock);
     if (is_empty)
-        end(&pool->ending);
+        end(pool);
     else
         fx_workers_post(&pool->ending);
 }

@@ -220,8 +220,8 @@ static falx_status blame(const fx_signature *kernel, size_t index)
                    name, *name ? "'" : "", falx_last_error());
 }
 
-falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count,
-                         char block[FX_ARG_BLOCK_ROOM], fx_launch *launch)
+FX_HOT falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count,
+                                char block[FX_ARG_BLOCK_ROOM], fx_launch *launch)
 {
     const fx_signature *signature = kernel->signature;
     size_t expected = signature->param_count;

@@ -25,7 +25,8 @@ static size_t floor_power_of_two(size_t value)
 }
 
 /* Groups of 256 where the range allows, and smaller where that would leave compute units idle. */
-static size_t choose_group_size(const falx_kernel *kernel, size_t items, bool resident)
+__attribute__((noinline)) static size_t choose_group_size(const falx_kernel *kernel, size_t items,
+                                                          bool resident)
 {
     const fx_device_desc *device = kernel->program->device->desc;
     size_t units = device->info.num_compute_units;
@@ -35,8 +36,8 @@ static size_t choose_group_size(const falx_kernel *kernel, size_t items, bool re
     return fx_min(fx_max(size, device->min_group_size), kernel->info.max_work_group_size);
 }
 
-__attribute__((noinline)) static void choose_local(const falx_kernel *kernel, const size_t *global,
-                                                   size_t size, size_t *local)
+__attribute__((noinline)) __attribute__((noinline)) static void
+choose_local(const falx_kernel *kernel, const size_t *global, size_t size, size_t *local)
 {
     const fx_device_desc *device = kernel->program->device->desc;
     const size_t *max_sizes = device->info.max_work_item_sizes;
@@ -54,8 +55,8 @@ __attribute__((noinline)) static void choose_local(const falx_kernel *kernel, co
 }
 
 /* The same shape where the sizes need not divide. */
-static void choose_guarded_local(const falx_kernel *kernel, const size_t *global, size_t size,
-                                 size_t *local)
+__attribute__((noinline)) static void
+choose_guarded_local(const falx_kernel *kernel, const size_t *global, size_t size, size_t *local)
 {
     const fx_device_desc *device = kernel->program->device->desc;
     const size_t *max_sizes = device->info.max_work_item_sizes;
@@ -121,7 +122,8 @@ static falx_status count_groups(const falx_kernel *kernel, size_t d, size_t glob
     return FALX_OK;
 }
 
-falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch)
+FX_HOT falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
+                                    fx_launch *launch)
 {
     if (range->flags & ~(uint32_t)(FALX_RANGE_RESIDENT | FALX_RANGE_GUARDED))
         return FX_INVALID(

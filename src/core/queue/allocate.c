@@ -133,8 +133,9 @@ static falx_status allocate(falx_queue *queue, falx_pool *pool, size_t bytes, fx
 static falx_status check_pool(const falx_queue *queue, const falx_pool *pool)
 {
     const fx_device_context *owner = pool->device_context;
+    bool is_foreign = owner->signals.is_foreign || queue->context->foreign;
     if (pool->context ? pool->context != queue->context
-                      : owner->signals.is_foreign && owner != queue->device_context)
+                      : is_foreign && owner != queue->device_context)
         return FX_INVALID("the pool is of another context than the queue; create it in "
                           "falx_queue_context(queue)");
     if (owner != queue->device_context &&

@@ -46,7 +46,8 @@ falx_status falx_kernel_max_resident_groups(const falx_kernel *kernel, const fal
     return count_resident(kernel, group_size, local_bytes, groups);
 }
 
-static falx_status check_resident(const falx_kernel *kernel, const fx_launch *launch)
+__attribute__((noinline)) static falx_status check_resident(const falx_kernel *kernel,
+                                                            const fx_launch *launch)
 {
     const fx_device_context *device_context = kernel->program->device_context;
     size_t group_size = launch->local[0] * launch->local[1] * launch->local[2];
@@ -70,8 +71,9 @@ falx_status fx_launch_set_args(const falx_kernel *kernel, const falx_arg *args, 
     return launch->resident && launch->groups[0] > 0 ? check_resident(kernel, launch) : FALX_OK;
 }
 
-falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel, const falx_range *range,
-                                const falx_arg *args, size_t arg_count, const falx_order *order)
+FX_HOT falx_status falx_enqueue_kernel(falx_queue *queue, falx_kernel *kernel,
+                                       const falx_range *range, const falx_arg *args,
+                                       size_t arg_count, const falx_order *order)
 {
     FX_ENTER();
     FX_REQUIRE(queue);

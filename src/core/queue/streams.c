@@ -100,7 +100,7 @@ static bool is_fit_for_driver(const falx_queue *queue, const fx_command *command
 
 /* What only out-of-order queues need is kept out of line: a driver's launch leaves the instruction
  * cache cold. */
-falx_status fx_streams_issue(falx_queue *queue, const fx_command *command)
+FX_HOT falx_status fx_streams_issue(falx_queue *queue, const fx_command *command)
 {
     assert(queue->in_order || fx_holds(&queue->lock));
     assert(is_fit_for_driver(queue, command));

@@ -199,8 +199,7 @@ static void leave(falx_queue *queue, falx_status status)
     fx_light_unlock(&queue->lock);
 }
 
-__attribute__((flatten)) falx_status fx_queue_submit(falx_queue *queue, fx_command *command,
-                                                     const falx_order *order)
+FX_HOT falx_status fx_queue_submit(falx_queue *queue, fx_command *command, const falx_order *order)
 {
     assert(command->after.count == 0 && !command->signal);
     order = order ? order : &fx_no_order;
@@ -243,7 +242,7 @@ falx_status fx_sequence_close(fx_sequence *sequence, falx_status status)
 }
 
 /* Flattened, as most of the path then folds away, and a driver signals in 150 ns. */
-__attribute__((flatten)) falx_status falx_enqueue_signal_event(falx_queue *queue, falx_event *event)
+FX_HOT falx_status falx_enqueue_signal_event(falx_queue *queue, falx_event *event)
 {
     FX_ENTER();
     FX_REQUIRE(queue);

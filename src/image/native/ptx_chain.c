@@ -27,7 +27,7 @@ static void add_wait(fx_ptx_rewriter *self)
 static bool branches_back(const char *body, const fx_ptx_statement *branch)
 {
     fx_lexer lexer = {branch->head.text, branch->end};
-    fx_token label = {0};
+    fx_token label = branch->head;
     for (fx_token token; (token = fx_lexer_next(&lexer)).length > 0 && !fx_token_is(token, ";");)
         label = token;
     for (const char *at = body;

@@ -249,6 +249,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
     ENTER();
     stream = resolve_in_any_context(stream);
     REQUIRE(!event->destroyed && event->context == stream->context);
+    REQUIRE(!is_default(stream));
     if ((event->capture = stream->capture)) {
         event->stream = stream;
         return FX_CUDA_SUCCESS;

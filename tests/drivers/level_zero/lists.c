@@ -2,6 +2,8 @@
  * command that nothing orders after the one before. */
 #include "stand_in_ze.h"
 
+#include <string.h>
+
 struct _ze_command_list_handle_t { // NOLINT(bugprone-reserved-identifier)
     engine engine;
     context_state *context;
@@ -205,6 +207,42 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void *t
     add_step(list, (step){.signalled = signal});
     if ((!waits || (*waits)->was_seen) && is_left_to_host(list, to, from, bytes))
         await_engine(&list->engine, list->engine.submitted);
+    return ZE_RESULT_SUCCESS;
+}
+
+/* One command, which the host never carries out. */
+typedef struct region_copy {
+    operation base;
+    char *to;
+    const char *from;
+    size_t width, height, to_pitch, from_pitch;
+} region_copy;
+
+static void run_region_copy(operation *base)
+{
+    const region_copy *own = (const region_copy *)base;
+    for (size_t row = 0; row < own->height; row++)
+        memcpy(own->to + row * own->to_pitch, own->from + row * own->from_pitch, own->width);
+}
+
+ze_result_t zeCommandListAppendMemoryCopyRegion(ze_command_list_handle_t list, void *to,
+                                                const ze_copy_region_t *target, uint32_t to_pitch,
+                                                uint32_t to_slice, const void *from,
+                                                const ze_copy_region_t *source, uint32_t from_pitch,
+                                                uint32_t from_slice, ze_event_handle_t signal,
+                                                uint32_t wait_count, ze_event_handle_t *waits)
+{
+    ENTER();
+    REQUIRE(!waits && target->depth + to_slice + from_slice == 0);
+    REQUIRE(memcmp(target, source, sizeof *target) == 0);
+    check_command(list, wait_count);
+    size_t width = target->width, height = target->height;
+    check_memory(list, to, (height - 1) * to_pitch + width);
+    check_memory(list, from, (height - 1) * from_pitch + width);
+    region_copy *added = new_operation(sizeof *added);
+    *added = (region_copy){{.run = run_region_copy}, to, from, width, height, to_pitch, from_pitch};
+    enqueue(&list->engine, &added->base);
+    add_step(list, (step){.signalled = signal});
     return ZE_RESULT_SUCCESS;
 }
 

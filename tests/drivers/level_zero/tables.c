@@ -62,6 +62,7 @@ ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t version,
     table->pfnDestroy = zeCommandListDestroy;
     table->pfnAppendWriteGlobalTimestamp = zeCommandListAppendWriteGlobalTimestamp;
     table->pfnAppendBarrier = zeCommandListAppendBarrier;
+    table->pfnAppendMemoryCopyRegion = zeCommandListAppendMemoryCopyRegion;
     table->pfnAppendMemoryCopy = zeCommandListAppendMemoryCopy;
     table->pfnAppendMemoryFill = zeCommandListAppendMemoryFill;
     table->pfnAppendLaunchKernel = zeCommandListAppendLaunchKernel;

@@ -70,6 +70,7 @@ public:
     {
         Nodes found;
         const falx_node_info &own = *falx_graph_node_at(graph_.get(), index_);
+        found.reserve(own.after_count);
         for (size_t i = 0; i < own.after_count; i++)
             found.push_back(node(graph_, own.after[i]));
         return found;
@@ -281,6 +282,7 @@ inline ext::oneapi::experimental::command_graph<> queue::ext_oneapi_get_graph() 
 } // namespace sycl
 
 template <sycl::ext::oneapi::experimental::graph_state State>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): SYCL asks for it.
 struct std::hash<sycl::ext::oneapi::experimental::command_graph<State>>
     : sycl::detail::reference_hash<sycl::ext::oneapi::experimental::command_graph<State>> {
 };
