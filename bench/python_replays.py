@@ -3,6 +3,7 @@
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import falx
@@ -21,7 +22,7 @@ def main() -> None:
 
     with queue.record() as graph:
         launches()
-    calls = (lambda: queue.replay(graph), launches)
+    calls: tuple[Callable[[], None], ...] = (lambda: queue.replay(graph), launches)
     samples: tuple[list[float], list[float]] = ([], [])
     for _ in range(ROUNDS):
         for call, own in zip(calls, samples, strict=True):

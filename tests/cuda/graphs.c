@@ -45,6 +45,19 @@ TEST(a_changing_grid_gets_no_graph_and_displaces_none)
     ASSERT_ORDERED(980, SINCE(before, graph_launches));
 }
 
+TEST(a_loop_over_many_shapes_gets_its_graphs)
+{
+    NEED_STAND_IN();
+    int *cells = DEVICE_ARRAY(int, 80);
+    stand_in_counts before = count_now();
+    for (size_t i = 0; i < 6400; i++) {
+        if (i == 5600)
+            before = count_now();
+        add(the.queue, 1 + i % 80, cells, 1, NULL);
+    }
+    ASSERT_ORDERED(700, SINCE(before, graph_launches));
+}
+
 TEST(a_repeated_launch_is_still_noticed_after_many_that_changed)
 {
     NEED_STAND_IN();
@@ -251,6 +264,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(each_launch_in_flight_has_its_own_arguments),
         CASE(a_changing_grid_gets_no_graph_and_displaces_none),
+        CASE(a_loop_over_many_shapes_gets_its_graphs),
         CASE(a_repeated_launch_is_still_noticed_after_many_that_changed),
         CASE(graphs_that_serve_briefly_are_few_and_the_cache_is_bounded),
         CASE(a_switch_keeps_launches_plain),

@@ -43,6 +43,8 @@ SAME_OFFSET(CUDA_MEMCPY3D, dstHeight, fx_cuda_copy_params, to.rows);
 SAME_OFFSET(CUDA_MEMCPY3D, Depth, fx_cuda_copy_params, slices);
 SAME_OFFSET(CUDA_MEMSET_NODE_PARAMS, elementSize, fx_cuda_fill_params, element_bytes);
 SAME_OFFSET(CUDA_MEMSET_NODE_PARAMS, height, fx_cuda_fill_params, rows);
+SAME_OFFSET(CUlaunchConfig, hStream, fx_cuda_launch_config, stream);
+SAME_OFFSET(CUlaunchConfig, numAttrs, fx_cuda_launch_config, attribute_count);
 SAME_OFFSET(CUgraphEdgeData, type, fx_cuda_edge, type);
 
 int main(void)

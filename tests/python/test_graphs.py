@@ -19,7 +19,8 @@ def test_recording_runs_nothing_and_a_replay_everything(queue):
         queue.copy(seen, scratch)
         queue.host_task(lambda: calls.append(seen.tolist()))
     assert graph.nodes == ["fill", "add", "add", "copy", "host_task"]
-    assert not calls and not total.numpy().any()
+    assert not calls
+    assert not total.numpy().any()
     for _ in range(3):
         queue.replay(graph)
     assert total.numpy().tolist() == [30] * 4
@@ -58,7 +59,8 @@ def test_a_timer_in_a_graph_times_each_replay(queue):
     queue.replay(graph)
     first = timer.end.times().end_ns
     queue.replay(graph)
-    assert timer.elapsed_ns > 100_000 and timer.start.times().end_ns >= first
+    assert timer.elapsed_ns > 100_000
+    assert timer.start.times().end_ns >= first
 
 
 def test_an_update_reaches_only_later_replays(queue):

@@ -190,7 +190,8 @@ def test_launches_join_pytorchs_capture():
     assert not cells.any()
     for _ in range(2):
         graph.replay()
-    assert cells.tolist() == [66] * 8 and own.numpy().tolist() == [33] * 8
+    assert cells.tolist() == [66] * 8
+    assert own.numpy().tolist() == [33] * 8
 
 
 def test_launches_join_cupys_capture():

@@ -34,7 +34,8 @@ def test_a_free_follows_the_uses_on_other_queues(queue):
     second = queue.malloc(1, "i4", pool=pool)
     queue.fill(second, 2)
     other.wait()
-    assert second.address == first.address and second.numpy()[0] == 2
+    assert second.address == first.address
+    assert second.numpy()[0] == 2
 
 
 def test_the_host_sees_a_new_array_only_after_its_memorys_last_user(cpu):

@@ -57,7 +57,8 @@ def test_other_libraries_views_are_copied(queue):
     target = np.zeros((3, 8), "i4")
     queue.copy(target[:, ::2], queue.array(model.ravel()))
     queue.wait()
-    assert (target[:, ::2] == model).all() and not target[:, 1::2].any()
+    assert (target[:, ::2] == model).all()
+    assert not target[:, 1::2].any()
     for source, reason in (model[::-1], "reverses"), (np.broadcast_to(model[0], (3, 4)), "broadc"):
         with pytest.raises(falx.ArgumentError, match=reason):
             queue.array(source)
@@ -68,7 +69,8 @@ def test_other_libraries_views_are_copied(queue):
 def test_a_kernel_takes_a_contiguous_slice(queue):
     array, store = queue.zeros((3, 32), "i4"), kernel(queue, "store")
     queue.launch(store, array[1], 5, global_size=32)
-    assert array[1:][0].numpy().tolist() == [5] * 32 and array.numpy().sum() == 160
+    assert array[1:][0].numpy().tolist() == [5] * 32
+    assert array.numpy().sum() == 160
     with pytest.raises(falx.ArgumentError, match="not contiguous"):
         queue.launch(store, array[:, 0], 5, global_size=3)
 
@@ -76,9 +78,11 @@ def test_a_kernel_takes_a_contiguous_slice(queue):
 def test_a_view_is_shared_with_its_strides(cpu):
     array = cpu.array(np.arange(12, dtype="f4").reshape(3, 4))
     part = array[::2, 1:3]
-    assert part.strides == (32, 4) and part.address == array.address + 4
+    assert part.strides == (32, 4)
+    assert part.address == array.address + 4
     for shared in np.asarray(part), np.from_dlpack(part):
-        assert shared.tolist() == [[1, 2], [9, 10]] and np.shares_memory(shared, np.asarray(array))
+        assert shared.tolist() == [[1, 2], [9, 10]]
+        assert np.shares_memory(shared, np.asarray(array))
     with pytest.raises(BufferError):
         np.frombuffer(part)
 

@@ -90,7 +90,7 @@ static void look_for_torch(PyObject *type, const dl_exchange *exchange)
     PyObject *torch = PyDict_GetItemString(PyImport_GetModuleDict(), "torch");
     PyObject *tensor = torch && !torch_tensor_type ? PyObject_GetAttrString(torch, "Tensor") : NULL;
     PyErr_Clear();
-    if (tensor == type && exchange->lend_tensor) {
+    if (tensor && tensor == type && exchange->lend_tensor) {
         torch_tensor_type = Py_NewRef(type);
         torch_exchange = exchange;
     }

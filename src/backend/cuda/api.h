@@ -21,6 +21,7 @@ typedef struct CUgraphExec_st *CUgraphExec;
 typedef struct fx_cuda_node_params CUDA_KERNEL_NODE_PARAMS;
 typedef struct fx_cuda_copy_params CUDA_MEMCPY3D;
 typedef struct fx_cuda_fill_params CUDA_MEMSET_NODE_PARAMS;
+typedef struct fx_cuda_launch_config CUlaunchConfig;
 typedef struct fx_cuda_edge CUgraphEdgeData;
 typedef struct nvrtc_program *nvrtcProgram;
 typedef struct {
@@ -63,6 +64,13 @@ struct fx_cuda_fill_params {
     size_t pitch;
     unsigned value, element_bytes;
     size_t elements, rows;
+};
+
+struct fx_cuda_launch_config {
+    unsigned groups[3], local[3], local_bytes;
+    CUstream stream;
+    void *attributes;
+    unsigned attribute_count;
 };
 
 struct fx_cuda_edge {
@@ -227,6 +235,7 @@ enum {
     X(1, cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *, CUfunction, int, size_t))            \
     X(1, cuLaunchKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
                           unsigned, CUstream, void **, void **))                                   \
+    X(1, cuLaunchKernelEx, (const CUlaunchConfig *, CUfunction, void **, void **))                 \
     X(1, cuLaunchCooperativeKernel, (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, \
                                      unsigned, unsigned, CUstream, void **))                       \
     X(0, cuGraphCreate, (CUgraph *, unsigned))                                                     \

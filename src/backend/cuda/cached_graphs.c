@@ -23,7 +23,8 @@ typedef struct cached_graph {
 } cached_graph;
 
 struct fx_cuda_graphs {
-    uint64_t launches, last_through_graph;
+    uint64_t launches;
+    size_t misses; /* lately; each shape that is found makes up for several */
     /* Graphs that are made for nothing must cost little beside the launches. So launches earn the
      * right to make one: a plain one by 1, and one through a graph by what it saves. */
     uint64_t credit;
@@ -88,8 +89,10 @@ static cached_graph *find(const fx_stream *stream, const cache_key *key)
     cached_graph *set = graphs->sets[set_of(key)], *least = NULL;
     uint64_t least_worth = FX_CUDA_LAUNCHES_BEFORE_GRAPH;
     for (cached_graph *entry = set; entry < set + FX_CUDA_CACHE_WAYS; entry++) {
-        if (memcmp(&entry->key, key, sizeof *key) == 0)
+        if (memcmp(&entry->key, key, sizeof *key) == 0) {
+            graphs->misses -= fx_min(graphs->misses, FX_CUDA_LAUNCHES_PER_LOOK);
             return entry;
+        }
         bool is_idle = graphs->launches - entry->last_launch > FX_CUDA_GRAPH_IDLE_LAUNCHES;
         uint64_t worth = is_idle ? entry->graph != NULL : entry->launches;
         if (worth < least_worth) {
@@ -97,6 +100,7 @@ static cached_graph *find(const fx_stream *stream, const cache_key *key)
             least_worth = worth;
         }
     }
+    graphs->misses += graphs->misses < (size_t)2 * FX_CUDA_CACHE_MISSES;
     if (least && least->args)
         discard(stream, least);
     if (least)
@@ -154,8 +158,14 @@ FX_HOT __attribute__((noinline)) static bool look_up(fx_stream *stream, const fx
     }
     if (!entry->args || !entry->executable)
         return false;
-    graphs->last_through_graph = graphs->launches;
+    /* The driver launches one graph at a time, but plain kernels side by side. This may miss a
+     * thread, which only costs time. */
+    atomic_bool *is_busy = &stream->context->is_launching_graph;
+    if (atomic_load_explicit(is_busy, memory_order_relaxed))
+        return false;
+    atomic_store_explicit(is_busy, true, memory_order_relaxed);
     *status = launch_graph(stream, entry, launch, params);
+    atomic_store_explicit(is_busy, false, memory_order_relaxed);
     return true;
 }
 
@@ -167,7 +177,7 @@ FX_HOT bool fx_cuda_launch_cached(fx_stream *stream, const fx_launch *launch,
     fx_cuda_graphs *graphs = stream->graphs;
     if (graphs)
         graphs->launches++;
-    if (graphs && graphs->launches - graphs->last_through_graph > FX_CUDA_FRUITLESS_LAUNCHES &&
+    if (graphs && graphs->misses > FX_CUDA_CACHE_MISSES &&
         graphs->launches % FX_CUDA_LAUNCHES_PER_LOOK != 0)
         return false;
     return look_up(stream, launch, params, stamps, status);

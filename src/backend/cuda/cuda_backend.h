@@ -32,6 +32,7 @@ struct fx_native_context {
     _Atomic(fx_module *) closed_modules;
     _Atomic(fx_cuda_timer *) timer; /* from when a function is first prepared for timing */
     fx_native_context *next;
+    atomic_bool is_launching_graph; /* a cached one */
 };
 
 struct fx_module {

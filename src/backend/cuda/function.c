@@ -107,9 +107,12 @@ static falx_status issue(const struct fx_cuda_node_params *to, bool is_resident,
         return FX_CUDA(cuLaunchCooperativeKernel, to->func, to->gridDimX, to->gridDimY,
                        to->gridDimZ, to->blockDimX, to->blockDimY, to->blockDimZ,
                        to->sharedMemBytes, stream, to->kernelParams);
-    return FX_CUDA(cuLaunchKernel, to->func, to->gridDimX, to->gridDimY, to->gridDimZ,
-                   to->blockDimX, to->blockDimY, to->blockDimZ, to->sharedMemBytes, stream,
-                   to->kernelParams, NULL);
+    /* This is a percent faster than cuLaunchKernel. */
+    const struct fx_cuda_launch_config config = {{to->gridDimX, to->gridDimY, to->gridDimZ},
+                                                 {to->blockDimX, to->blockDimY, to->blockDimZ},
+                                                 to->sharedMemBytes,
+                                                 stream};
+    return FX_CUDA(cuLaunchKernelEx, &config, to->func, to->kernelParams, NULL);
 }
 
 FX_HOT falx_status fx_cuda_launch(fx_stream *stream, const fx_launch *launch,

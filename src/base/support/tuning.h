@@ -159,8 +159,8 @@
 /* Beyond what its graphs have saved and a first few, a stream makes one in so many launches. */
 #define FX_CUDA_LAUNCHES_PER_GRAPH 512
 #define FX_CUDA_FIRST_GRAPHS 32
-/* After so many launches that used no graph, the cache sees only one in a few. */
-#define FX_CUDA_FRUITLESS_LAUNCHES 1024
+/* After so many misses, the cache sees only one launch in a few. */
+#define FX_CUDA_CACHE_MISSES 64
 #define FX_CUDA_LAUNCHES_PER_LOOK 7
 /* Kernels are chained while each takes at most this part of the threads that the GPU holds. */
 #define FX_CUDA_CHAINED_PERCENT 60

@@ -160,6 +160,7 @@ static falx_status check_timed(const fx_signal *signal)
 static falx_status read_times(fx_signal *signal, falx_times *times)
 {
     FX_TRY(check_timed(signal));
+    fx_signal_spin_for_stamps(signal);
     FX_TRY(wait_for_signal(signal, FX_FOREVER));
     FX_TRY(fx_signal_read_times(signal, times));
     if (!signal->began)
@@ -212,8 +213,7 @@ static falx_status read_elapsed(fx_signal *from, fx_signal *to, int64_t *ns)
     falx_times from_times, to_times;
     FX_TRY(check_timed(from));
     /* While the device still works towards the other. */
-    if (from->pool->backend->elapsed_polls)
-        fx_signal_stamp_in_passing(from);
+    fx_signal_spin_for_stamps(from);
     FX_TRY(read_times(to, &to_times));
     fx_signal_infer_done(from, to);
     FX_TRY(read_times(from, &from_times));

@@ -83,25 +83,40 @@ bool fx_signal_stamp_so_far(fx_signal *signal)
     return status == FALX_ERROR_TIMEOUT;
 }
 
+/* True if it has asked, and the stamps are still to come. */
+static bool poll_stamps(fx_signal *signal)
+{
+    fx_clock *clock = &signal->pool->clock;
+    unsigned state = fx_signal_get_state(signal);
+    if (state != FX_SIGNAL_ISSUED || !fx_clock_try_lock(clock))
+        return false;
+    fx_message saved;
+    fx_error_save(&saved);
+    falx_status status = fx_clock_place(clock, signal->end, &signal->refs, &signal->end_ns);
+    if (status == FALX_OK && signal->has_start)
+        status = fx_clock_place(clock, signal->start, &signal->refs, &signal->start_ns);
+    if (status == FALX_OK)
+        atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
+    fx_error_restore(&saved, FALX_OK);
+    fx_unlock(&clock->lock);
+    return status == FALX_ERROR_TIMEOUT;
+}
+
 void fx_signal_stamp_in_passing(fx_signal *signal)
 {
     assert(signal->pool->backend->elapsed_polls);
     if (!fx_signal_try_retain(signal))
         return;
-    fx_clock *clock = &signal->pool->clock;
-    unsigned state = fx_signal_get_state(signal);
-    if (state == FX_SIGNAL_ISSUED && fx_clock_try_lock(clock)) {
-        fx_refs *owner = &signal->refs;
-        fx_message saved;
-        fx_error_save(&saved);
-        if (fx_clock_place(clock, signal->end, owner, &signal->end_ns) == FALX_OK &&
-            (!signal->has_start ||
-             fx_clock_place(clock, signal->start, owner, &signal->start_ns) == FALX_OK))
-            atomic_compare_exchange_strong(&signal->state, &state, FX_SIGNAL_DONE);
-        fx_error_restore(&saved, FALX_OK);
-        fx_unlock(&clock->lock);
-    }
+    poll_stamps(signal);
     fx_signal_release(signal);
+}
+
+void fx_signal_spin_for_stamps(fx_signal *signal)
+{
+    if (!signal->pool->backend->elapsed_polls || !poll_stamps(signal))
+        return;
+    for (uint64_t deadline = fx_deadline(FX_SPIN_NS); poll_stamps(signal) && fx_now() < deadline;)
+        fx_cpu_relax();
 }
 
 typedef struct estimate {

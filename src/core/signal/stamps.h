@@ -19,6 +19,10 @@ bool fx_signal_stamp_so_far(fx_signal *signal);
  * end with `elapsed_polls`. */
 void fx_signal_stamp_in_passing(fx_signal *signal);
 
+/* Where the back end allows it, asks for a short while for its stamps. That also tells of its end,
+ * and sooner than a wait would. */
+void fx_signal_spin_for_stamps(fx_signal *signal);
+
 /* For when no anchor can be waited for. Places the pool's traced signals that are DONE, with the
  * intervals that the device measured, as early as their submissions allow. That is too rough for an
  * event, so those that may still be read are left out. */

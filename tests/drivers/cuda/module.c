@@ -194,6 +194,15 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     return enqueue_launch(function, grid, false, bytes, stream, args);
 }
 
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **args,
+                          void **extra)
+{
+    REQUIRE(config->attribute_count == 0);
+    const unsigned *groups = config->groups, *local = config->local;
+    return cuLaunchKernel(function, groups[0], groups[1], groups[2], local[0], local[1], local[2],
+                          config->local_bytes, config->stream, args, extra);
+}
+
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
                                    unsigned local_x, unsigned local_y, unsigned local_z,
                                    unsigned bytes, CUstream stream, void **args)
