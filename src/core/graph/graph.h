@@ -22,9 +22,17 @@ struct falx_graph {
     falx_event last;  /* the end of its latest replay */
 };
 
-/* ---- record.c ---- */
+/* ---- members.c ---- */
 
 falx_status fx_graph_check_queue(const falx_graph *graph, const falx_queue *queue);
+/* With the lock held: from now on the queue records, or the event stands for a node. */
+falx_status fx_graph_join(falx_graph *graph, falx_queue *queue);
+void fx_graph_mark(falx_graph *graph, falx_event *event);
+/* For its end: no queue or event leads to it any more. */
+void fx_graph_let_go(falx_graph *graph);
+
+/* ---- record.c ---- */
+
 falx_status fx_graph_take(fx_recorder *recorder, falx_queue *queue, const fx_command *command,
                           const falx_order *order);
 falx_status fx_graph_take_holding(fx_recorder *recorder, falx_queue *queue,
@@ -33,8 +41,6 @@ falx_status fx_graph_take_holding(fx_recorder *recorder, falx_queue *queue,
 /* Records another graph's nodes as one command. */
 falx_status fx_graph_take_nodes(falx_graph *graph, falx_queue *queue, const fx_nodes *nodes,
                                 const falx_order *order);
-/* For its end: no queue or event leads to it any more. */
-void fx_graph_let_go(falx_graph *graph);
 
 /* With the lock held, after a change to more than arguments. */
 static inline void fx_graph_drop_plan(falx_graph *graph)

@@ -5,6 +5,8 @@
 #include "base/data/list.h"
 #include "core/queue/queue.h"
 
+#define FX_NO_NODE SIZE_MAX
+
 /* Followed in memory by its edges and its arguments. */
 typedef struct fx_node {
     falx_node_info info;

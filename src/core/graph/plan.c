@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NO_NODE SIZE_MAX
-
 static void release_program(void *program)
 {
     falx_program_release(program);
@@ -41,7 +39,7 @@ static bool is_native(const fx_backend *backend, const fx_node *node)
 typedef struct translation {
     fx_native_node *nodes;
     size_t count, *edges;
-    size_t *stands_for; /* for each of the part's nodes, the native one or NO_NODE */
+    size_t *stands_for; /* for each of the part's nodes, the native one or FX_NO_NODE */
 } translation;
 
 /* Earlier parts are over anyway. An empty node with one edge is only another name for its end. */
@@ -51,14 +49,14 @@ static void translate_node(translation *into, const fx_part *part, const fx_node
     size_t count = 0;
     for (size_t i = 0; i < node->info.after_count; i++) {
         size_t before = node->info.after[i], seen = 0;
-        before = before < part->first ? NO_NODE : into->stands_for[before - part->first];
+        before = before < part->first ? FX_NO_NODE : into->stands_for[before - part->first];
         while (seen < count && into->edges[seen] != before)
             seen++;
-        if (before != NO_NODE && seen == count)
+        if (before != FX_NO_NODE && seen == count)
             into->edges[count++] = before;
     }
     if (node->command.work.kind == FX_WORK_NONE && count <= 1) {
-        into->stands_for[index] = count == 1 ? into->edges[0] : NO_NODE;
+        into->stands_for[index] = count == 1 ? into->edges[0] : FX_NO_NODE;
         return;
     }
     into->stands_for[index] = into->count;

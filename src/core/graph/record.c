@@ -4,119 +4,6 @@
 
 #include <stdlib.h>
 
-#define NO_NODE SIZE_MAX
-
-falx_status fx_graph_check_queue(const falx_graph *graph, const falx_queue *queue)
-{
-    if (queue->context != graph->context)
-        return FX_INVALID("the graph is of another context than the queue; create it in "
-                          "falx_queue_context(queue)");
-    if (queue->device_context != graph->device_context)
-        return FX_INVALID("the graph is for %s, but the queue is on %s; give each device a graph",
-                          graph->device_context->device->info.selector,
-                          queue->device->info.selector);
-    return FALX_OK;
-}
-
-/* ---- Which queues and events lead to the graph ---- */
-
-static falx_status join(falx_graph *graph, falx_queue *queue)
-{
-    assert(fx_holds(&graph->lock));
-    if (queue->recorder == &graph->recorder)
-        return FALX_OK;
-    FX_TRY(fx_graph_check_queue(graph, queue));
-    if (!fx_list_reserve(&graph->queues, 1))
-        return FX_NO_MEMORY("a graph's queues");
-    fx_light_lock(&queue->lock);
-    bool is_free = !queue->recorder;
-    if (is_free)
-        queue->recorder = &graph->recorder;
-    fx_light_unlock(&queue->lock);
-    if (!is_free)
-        return FX_INVALID("the queue records another graph; end that recording first");
-    falx_queue_retain(queue);
-    fx_list_add(&graph->queues, queue);
-    return FALX_OK;
-}
-
-static void dismiss(void *item)
-{
-    falx_queue *queue = item;
-    fx_light_lock(&queue->lock);
-    queue->recorder = NULL;
-    fx_light_unlock(&queue->lock);
-    falx_queue_release(queue);
-}
-
-static void mark(falx_graph *graph, falx_event *event)
-{
-    fx_spin_lock(&event->lock);
-    event->recorder = &graph->recorder;
-    fx_spin_unlock(&event->lock);
-}
-
-static void unmark_events(falx_graph *graph)
-{
-    for (size_t i = 0; i < graph->all.nodes.count; i++) {
-        falx_event *event = fx_node_at(&graph->all, i)->event;
-        if (!event)
-            continue;
-        fx_spin_lock(&event->lock);
-        if (event->recorder == &graph->recorder)
-            event->recorder = NULL;
-        fx_spin_unlock(&event->lock);
-    }
-}
-
-void fx_graph_let_go(falx_graph *graph)
-{
-    fx_list_truncate(&graph->queues, 0, dismiss);
-    unmark_events(graph);
-}
-
-falx_status falx_graph_begin_recording(falx_graph *graph, falx_queue *queue)
-{
-    FX_ENTER();
-    FX_REQUIRE(graph);
-    FX_REQUIRE(queue);
-    fx_lock(&graph->lock);
-    falx_status status = queue->recorder == &graph->recorder
-                             ? FX_INVALID("the queue records this graph already")
-                             : join(graph, queue);
-    fx_unlock(&graph->lock);
-    return status;
-}
-
-static falx_status end_recording(falx_graph *graph, const falx_queue *queue)
-{
-    fx_list *queues = &graph->queues;
-    size_t staying = queue ? queues->count : 0;
-    for (size_t i = 0; i < staying; i++) {
-        if (queues->items[i] == queue) {
-            queues->items[i] = queues->items[--staying];
-            queues->items[staying] = (void *)queue;
-        }
-    }
-    if (queue && staying == queues->count && queue->recorder)
-        return FX_INVALID("the queue records another graph; end the recording of that one");
-    fx_list_truncate(queues, staying, dismiss);
-    /* The events of a closed graph never get a signal from it, so they go on saying that. */
-    if (staying == 0 && !graph->is_closed)
-        unmark_events(graph);
-    return FALX_OK;
-}
-
-falx_status falx_graph_end_recording(falx_graph *graph, falx_queue *queue)
-{
-    FX_ENTER();
-    FX_REQUIRE(graph);
-    fx_lock(&graph->lock);
-    falx_status status = end_recording(graph, queue);
-    fx_unlock(&graph->lock);
-    return status;
-}
-
 /* ---- Edges ---- */
 
 typedef struct edges {
@@ -136,7 +23,7 @@ static size_t find_signaller(const falx_graph *graph, const falx_event *event)
     for (size_t i = graph->all.nodes.count; i-- > 0;)
         if (fx_node_at(&graph->all, i)->event == event)
             return i;
-    return NO_NODE;
+    return FX_NO_NODE;
 }
 
 static falx_status follow_event(falx_graph *graph, falx_event *event, edges *found)
@@ -144,8 +31,8 @@ static falx_status follow_event(falx_graph *graph, falx_event *event, edges *fou
     const fx_recorder *recorder = event->recorder;
     if (recorder && recorder != &graph->recorder)
         return FX_INVALID("the command depends on an event that was recorded into another graph");
-    size_t node = recorder || !graph->is_closed ? find_signaller(graph, event) : NO_NODE;
-    if (node != NO_NODE) {
+    size_t node = recorder || !graph->is_closed ? find_signaller(graph, event) : FX_NO_NODE;
+    if (node != FX_NO_NODE) {
         add_edge(found, node);
         return FALX_OK;
     }
@@ -226,14 +113,14 @@ static falx_status conclude(falx_graph *graph, falx_queue *queue, fx_node_counts
                             falx_status status)
 {
     if (status == FALX_OK)
-        status = join(graph, queue);
+        status = fx_graph_join(graph, queue);
     if (status == FALX_OK)
         fx_graph_drop_plan(graph);
     else
         fx_nodes_truncate(&graph->all, before);
     for (size_t i = before.nodes; i < graph->all.nodes.count; i++)
         if (fx_node_at(&graph->all, i)->event)
-            mark(graph, fx_node_at(&graph->all, i)->event);
+            fx_graph_mark(graph, fx_node_at(&graph->all, i)->event);
     return status;
 }
 
@@ -288,9 +175,9 @@ static falx_status add_nodes(falx_graph *graph, const falx_queue *queue, const f
         room[i] = first - 1 + i;
     for (size_t i = first; i < graph->all.nodes.count; i++)
         for (size_t edge = 0; edge < fx_node_at(&graph->all, i)->info.after_count; edge++)
-            room[fx_node_at(&graph->all, i)->info.after[edge] + 1 - first] = NO_NODE;
+            room[fx_node_at(&graph->all, i)->info.after[edge] + 1 - first] = FX_NO_NODE;
     for (size_t i = 0; i < count; i++)
-        if (room[i] != NO_NODE)
+        if (room[i] != FX_NO_NODE)
             room[leaves++] = room[i];
     fx_node end = {{.after = room, leaves}, .queue = queue->streams[0].id};
     set_event(graph, queue, event, &end);
