@@ -115,7 +115,7 @@ typedef struct fx_loop {
     size_t count;
 } fx_loop;
 
-/* The core never has two of one graph in flight. */
+/* The core submits one of a graph at a time, and behind the one before. */
 typedef struct fx_replay {
     fx_native_graph *graph;
     const void *args; /* those of all its launches for this time */
@@ -150,8 +150,14 @@ typedef struct fx_native_node {
     const fx_work *work;
     const size_t *after; /* earlier nodes, each once */
     size_t after_count;
-    size_t args_at; /* where a replay has a launch's arguments */
+    size_t args_at, arg_bytes; /* of a launch, among a replay's; aligned for any type */
 } fx_native_node;
+
+/* How many bytes of arguments a replay of these has. */
+static inline size_t fx_native_arg_bytes(const fx_native_node *nodes, size_t count)
+{
+    return count > 0 ? nodes[count - 1].args_at + nodes[count - 1].arg_bytes : 0;
+}
 
 typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */

@@ -255,6 +255,30 @@ TEST(local_memory_may_change)
     falx_graph_release(graph);
 }
 
+TEST(launches_of_many_groups_follow_each_other)
+{
+    enum {
+        GROUPS = 48,
+        SIZE = 8
+    };
+    int *values = DEVICE_ARRAY(int, (size_t)GROUPS *SIZE), *sums = HOST_ARRAY(int, GROUPS);
+    falx_graph *graph = record_on(the.queue, 0);
+    for (size_t groups = 1; groups <= GROUPS; groups *= 4) {
+        OK(falx_enqueue_kernel(the.queue, kernel("add"), GROUPS(GROUPS, SIZE),
+                               ARGS(PTR(values), INT(1)), NULL));
+        OK(falx_enqueue_kernel(
+            the.queue, kernel("reduce"), GROUPS(3 * groups, SIZE),
+            ARGS(PTR(values), PTR(sums), falx_arg_local(groups * SIZE * sizeof(int))), NULL));
+    }
+    OK(falx_graph_end_recording(graph, NULL));
+    for (int i = 0; i < 20; i++)
+        OK(falx_enqueue_graph(the.queue, graph, NULL));
+    falx_graph_release(graph);
+    OK(falx_queue_wait(the.queue));
+    for (size_t i = 0; i < GROUPS; i++)
+        assert_int_equal(value_at(sums + i), 20 * 3 * SIZE);
+}
+
 static falx_graph *record_pair(int *cell, int value)
 {
     falx_graph *graph = record_on(the.queue, 0);
@@ -419,6 +443,7 @@ int main(void)
         CASE(a_replay_waits_for_an_outside_event_as_it_is_then),
         CASE(an_update_leaves_submitted_replays_alone),
         CASE(local_memory_may_change),
+        CASE(launches_of_many_groups_follow_each_other),
         CASE(a_copy_is_apart_and_can_be_updated_from_another),
         CASE(a_recorded_replay_is_a_sub_graph),
         CASE(a_graph_keeps_what_it_uses_until_its_last_replay_is_over),

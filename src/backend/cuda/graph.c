@@ -132,10 +132,7 @@ static falx_status build(fx_native_graph *graph, const fx_native_node *nodes, si
 falx_status fx_cuda_graph_create(fx_native_context *context, const fx_native_node *nodes,
                                  size_t count, fx_native_graph **created)
 {
-    size_t arg_bytes = 0;
-    for (size_t i = 0; i < count; i++)
-        if (nodes[i].work->kind == FX_WORK_LAUNCH)
-            arg_bytes = nodes[i].args_at + nodes[i].work->launch.function->signature->arg_bytes;
+    size_t arg_bytes = fx_native_arg_bytes(nodes, count);
     fx_native_graph *graph = calloc(1, sizeof *graph + count * sizeof(launch_node) + arg_bytes);
     if (!graph)
         return FX_NO_MEMORY("a graph");

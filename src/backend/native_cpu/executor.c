@@ -60,13 +60,16 @@ static bool run_task(fx_stream *stream)
 
 static void finish_task(fx_stream *stream)
 {
+    fx_cpu_task *running = stream->finished->next;
+    if (running->kind == FX_WORK_REPLAY && fx_cpu_replay_advance(running))
+        return;
     fx_cpu_tasks_advance(stream);
     const fx_cpu_task *task = stream->finished;
     fx_cpu_stamp_now(task->end);
     if (task->resident)
         fx_cpu_pool_end_resident(stream->pool);
     if (task->kind == FX_WORK_LAUNCH) {
-        free(task->launch.outgrown_scratch);
+        free(task->launch.scratch.outgrown);
         fx_cpu_module_release(task->launch.module);
     }
     uint64_t position = atomic_fetch_add(&stream->completed, 1) + 1;

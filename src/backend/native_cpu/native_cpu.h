@@ -46,14 +46,25 @@ typedef struct fx_cpu_stamp {
     uint64_t generation;
 } fx_cpu_stamp;
 
+/* For local memory and large private arrays. */
+typedef struct fx_cpu_scratch {
+    char *memory;
+    void *outgrown; /* of earlier tasks, freed with this one */
+} fx_cpu_scratch;
+
 typedef struct fx_cpu_launch {
     fx_cpu_entry *entry;
     fx_module *module;
     fx_cpu_grid grid;
-    char *scratch; /* one stretch of `scratch_stride` bytes for each seat */
+    fx_cpu_scratch scratch; /* one stretch of `scratch_stride` bytes for each seat */
     size_t scratch_stride;
-    void *outgrown_scratch; /* of earlier launches, freed with this one */
 } fx_cpu_launch;
+
+typedef struct fx_cpu_replay {
+    struct fx_cpu_steps *steps;
+    size_t step; /* whose groups are the task's units now */
+    fx_cpu_scratch scratch;
+} fx_cpu_replay;
 
 /* A command in a stream. It is `units` pieces of work, which any threads run in any order. */
 typedef struct fx_cpu_task {
@@ -67,6 +78,7 @@ typedef struct fx_cpu_task {
     union {
         fx_cpu_milestone awaited; /* FX_WORK_NONE; its stream may be NULL */
         fx_cpu_launch launch;
+        fx_cpu_replay replay;
         fx_copy copy;
         fx_fill fill;
         fx_loop loop;
@@ -143,10 +155,23 @@ falx_status fx_cpu_function_open(fx_module *module, const fx_signature *signatur
                                  fx_function **function, fx_function_limits *limits);
 
 /* task.c */
+/* Gives the bytes of scratch memory that the launch needs, and leaves that unset. */
+size_t fx_cpu_plan_launch(const fx_launch *from, size_t seats, fx_cpu_launch *launch);
 size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads);
 size_t fx_cpu_units_of(const fx_work *work, size_t threads);
 void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
 void fx_cpu_stamp_now(fx_cpu_stamp stamp);
+
+/* graph.c */
+bool fx_cpu_graph_takes(const fx_work *work);
+falx_status fx_cpu_graph_create(fx_native_context *context, const fx_native_node *nodes,
+                                size_t count, fx_native_graph **created);
+void fx_cpu_graph_destroy(fx_native_graph *graph);
+/* The submitter calls the first two in turn. The last is false once all steps have run. */
+falx_status fx_cpu_replay_prepare(const fx_replay *replay, size_t *scratch_bytes);
+void fx_cpu_replay_begin(fx_cpu_task *task, const fx_replay *replay);
+void fx_cpu_replay_run(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
+bool fx_cpu_replay_advance(fx_cpu_task *task);
 
 /* task_list.c: the memory of a stream's tasks. */
 falx_status fx_cpu_tasks_open(fx_stream *stream);

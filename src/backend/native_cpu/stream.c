@@ -82,49 +82,39 @@ static void publish(fx_stream *stream, fx_cpu_task *task, fx_marker *start, fx_m
 }
 
 /* Scratch memory is allocated here, where running out can still fail the call. */
+static falx_status append_with_scratch(fx_stream *stream, size_t arg_bytes, size_t needed,
+                                       fx_cpu_scratch *scratch, fx_cpu_task **task)
+{
+    *scratch = (fx_cpu_scratch){stream->scratch};
+    if (needed <= stream->scratch_bytes)
+        return fx_cpu_tasks_append(stream, arg_bytes, task);
+    char *larger = aligned_alloc(FX_MAX_ALIGNMENT, needed);
+    if (!larger)
+        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
+                       "out of host memory for %zu bytes of local and private arrays; use smaller "
+                       "work-groups",
+                       needed);
+    falx_status status = fx_cpu_tasks_append(stream, arg_bytes, task);
+    if (status != FALX_OK) {
+        free(larger);
+        return status;
+    }
+    *scratch = (fx_cpu_scratch){larger, stream->scratch};
+    stream->scratch = larger;
+    stream->scratch_bytes = needed;
+    return FALX_OK;
+}
+
 static falx_status append_launch(fx_stream *stream, const fx_launch *from, size_t groups,
                                  fx_cpu_task **task)
 {
     const fx_signature *signature = from->function->signature;
-    fx_cpu_launch launch = {
-        .entry = from->function->entry,
-        .module = from->function->module,
-        .grid = {.dims = from->dims,
-                 .private_offset =
-                     signature->local_bytes + fx_align_up(from->local_bytes, FX_MAX_ALIGNMENT)},
-        .scratch = stream->scratch,
-    };
-    for (size_t d = 0; d < 3; d++) {
-        launch.grid.groups[d] = from->groups[d];
-        launch.grid.local[d] = from->local[d];
-    }
-    size_t slots = fx_cpu_item_slots(from->local[0] * from->local[1] * from->local[2]);
-    launch.scratch_stride =
-        fx_align_up(launch.grid.private_offset + signature->shared_private_bytes +
-                        signature->item_bytes * slots,
-                    FX_MAX_ALIGNMENT);
-    size_t seats = fx_min(groups, stream->pool->size);
-    if (seats > 1 && launch.scratch_stride > 0)
-        launch.scratch_stride += FX_CPU_SCRATCH_GAP;
-
-    size_t needed = fx_max(launch.scratch_stride * seats, FX_MAX_ALIGNMENT);
-    bool grows = needed > stream->scratch_bytes;
-    if (grows && !(launch.scratch = aligned_alloc(FX_MAX_ALIGNMENT, needed)))
-        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY,
-                       "kernel '%s': out of host memory for %zu bytes of local and private arrays; "
-                       "use smaller work-groups",
-                       signature->name, needed);
-    falx_status status = fx_cpu_tasks_append(stream, signature->arg_bytes, task);
-    if (status != FALX_OK) {
-        if (grows)
-            free(launch.scratch);
-        return status;
-    }
-    if (grows) {
-        launch.outgrown_scratch = stream->scratch;
-        stream->scratch = launch.scratch;
-        stream->scratch_bytes = needed;
-    }
+    fx_cpu_launch launch;
+    size_t needed = fx_cpu_plan_launch(from, fx_min(groups, stream->pool->size), &launch);
+    falx_status status =
+        append_with_scratch(stream, signature->arg_bytes, needed, &launch.scratch, task);
+    if (status != FALX_OK)
+        return FX_FAIL(status, "kernel '%s': %s", signature->name, falx_last_error());
     fx_refs_add(&launch.module->refs);
     (*task)->launch = launch;
     (*task)->resident = from->resident;
@@ -132,9 +122,26 @@ static falx_status append_launch(fx_stream *stream, const fx_launch *from, size_
     return FALX_OK;
 }
 
+static falx_status submit_replay(fx_stream *stream, const fx_replay *replay, fx_marker *start,
+                                 fx_marker *end)
+{
+    size_t needed;
+    fx_cpu_scratch scratch;
+    fx_cpu_task *task;
+    FX_TRY(fx_cpu_replay_prepare(replay, &needed));
+    FX_TRY(append_with_scratch(stream, 0, needed, &scratch, &task));
+    task->kind = FX_WORK_REPLAY;
+    task->replay.scratch = scratch;
+    fx_cpu_replay_begin(task, replay);
+    publish(stream, task, start, end);
+    return FALX_OK;
+}
+
 falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end)
 {
+    if (work->kind == FX_WORK_REPLAY)
+        return submit_replay(stream, &work->replay, start, end);
     /* A marker alone needs a task only to be stamped later. */
     if (work->kind == FX_WORK_NONE) {
         fx_cpu_milestone milestone = fx_cpu_end_of(stream);

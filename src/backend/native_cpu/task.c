@@ -8,6 +8,29 @@
 
 #include <string.h>
 
+size_t fx_cpu_plan_launch(const fx_launch *from, size_t seats, fx_cpu_launch *launch)
+{
+    const fx_signature *signature = from->function->signature;
+    launch->entry = from->function->entry;
+    launch->module = from->function->module;
+    launch->grid =
+        (fx_cpu_grid){.dims = from->dims,
+                      .private_offset = signature->local_bytes +
+                                        fx_align_up(from->local_bytes, FX_MAX_ALIGNMENT)};
+    for (size_t d = 0; d < 3; d++) {
+        launch->grid.groups[d] = from->groups[d];
+        launch->grid.local[d] = from->local[d];
+    }
+    size_t slots = fx_cpu_item_slots(from->local[0] * from->local[1] * from->local[2]);
+    launch->scratch_stride =
+        fx_align_up(launch->grid.private_offset + signature->shared_private_bytes +
+                        signature->item_bytes * slots,
+                    FX_MAX_ALIGNMENT);
+    if (seats > 1 && launch->scratch_stride > 0)
+        launch->scratch_stride += FX_CPU_SCRATCH_GAP;
+    return fx_max(launch->scratch_stride * seats, FX_MAX_ALIGNMENT);
+}
+
 /* The pieces of a long loop start on cache lines of its arrays, whatever their element size. */
 size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads)
 {
@@ -46,8 +69,8 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
     switch (task->kind) {
     case FX_WORK_LAUNCH: {
         const fx_cpu_launch *launch = &task->launch;
-        launch->entry(task->args, &launch->grid, launch->scratch + seat * launch->scratch_stride,
-                      begin, end);
+        launch->entry(task->args, &launch->grid,
+                      launch->scratch.memory + seat * launch->scratch_stride, begin, end);
         break;
     }
     case FX_WORK_COPY:
@@ -71,7 +94,7 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
         fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
         break;
     }
-    case FX_WORK_REPLAY:
+    case FX_WORK_REPLAY: fx_cpu_replay_run(task, seat, begin, end); break;
     case FX_WORK_PREFETCH:
     case FX_WORK_NONE: break;
     }

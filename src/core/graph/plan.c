@@ -2,6 +2,7 @@
 
 #include "base/support/log.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +24,7 @@ static void destroy(fx_counted *counted)
 static size_t room_for_args(const fx_node *node)
 {
     return node->command.work.kind == FX_WORK_LAUNCH
-               ? fx_align_up(node->command.arg_bytes, sizeof(void *))
+               ? fx_align_up(node->command.arg_bytes, alignof(max_align_t))
                : 0;
 }
 
@@ -60,7 +61,8 @@ static void translate_node(translation *into, const fx_part *part, const fx_node
         return;
     }
     into->stands_for[index] = into->count;
-    into->nodes[into->count++] = (fx_native_node){&node->command.work, into->edges, count, args_at};
+    into->nodes[into->count++] =
+        (fx_native_node){&node->command.work, into->edges, count, args_at, room_for_args(node)};
     into->edges += count;
 }
 
