@@ -21,7 +21,9 @@ static long native_events(void)
 TEST(launches_without_an_event_make_none)
 {
     falx_kernel *nothing = kernel("nothing");
-    OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, NULL));
+    /* On CUDA the sixteenth makes the kernel's cached graph. */
+    for (int i = 0; i < (backend_of(the.device) == FALX_BACKEND_CUDA ? 16 : 1); i++)
+        OK(falx_enqueue_kernel(the.queue, nothing, ITEMS(1), NULL, 0, NULL));
     /* Waiting for a Level Zero list takes an event. */
     OK(falx_queue_wait(the.queue));
     long events = native_events(), allocations = allocation_count;
