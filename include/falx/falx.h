@@ -3,9 +3,9 @@
  * Conventions
  * - A function that can fail returns falx_status and sets falx_last_error(). A failed call changes
  *   nothing. An unknown flag, or a NULL where none is allowed, is FALX_ERROR_INVALID.
- * - Platforms and devices live as long as the process. Contexts, queues, events, programs, pools
- *   and graphs are counted: `create` gives one reference, `release` drops one and accepts NULL,
- *   getters lend.
+ * - Platforms and devices live as long as the process. Contexts, queues, events, programs, pools,
+ *   buffers and graphs are counted: `create` gives one reference, `release` drops one and accepts
+ *   NULL, getters lend.
  * - Release never waits or cancels, and is legal in host tasks and atexit handlers. Work in flight
  *   keeps the falx objects that it needs alive, but not memory or adopted handles.
  * - Every function may be called from any thread, also on the same object. None changes the
@@ -46,6 +46,8 @@ typedef struct falx_kernel falx_kernel;
 typedef struct falx_annotation falx_annotation;
 typedef struct falx_pool falx_pool;
 typedef struct falx_graph falx_graph;
+typedef struct falx_buffer falx_buffer;
+typedef struct falx_mapping falx_mapping;
 
 /* ---- Errors ---- */
 
@@ -254,6 +256,17 @@ falx_device *falx_context_device_at(const falx_context *context, size_t index); 
 void falx_context_retain(falx_context *context);
 void falx_context_release(falx_context *context);
 
+typedef enum falx_native_kind {
+    FALX_NATIVE_PLATFORM = 0, /* cl_platform_id, ze_driver_handle_t */
+    FALX_NATIVE_DEVICE = 1,   /* cl_device_id, ze_device_handle_t; elsewhere see native_index */
+    FALX_NATIVE_CONTEXT = 2   /* CUcontext, cl_context, ze_context_handle_t */
+} falx_native_kind;
+
+/* Lends a handle of the driver's, and opens the device. FALX_ERROR_FEATURE_NOT_SUPPORTED if the
+ * back end has none of that kind. */
+falx_status falx_device_get_native(falx_context *context, falx_device *device,
+                                   falx_native_kind kind, void **native);
+
 /* ---- Queues ---- */
 
 enum {
@@ -350,7 +363,7 @@ typedef struct falx_order {
     falx_event *const *after; /* the command waits for these events' current signals */
     size_t after_count;
     falx_event *signal;   /* of the queue's context; gets the command's own start and end */
-    const void *reserved; /* NULL */
+    const void *reserved; /* NULL, or a falx_accesses */
 } falx_order;
 
 /* ---- Memory ---- */
@@ -447,6 +460,62 @@ falx_status falx_enqueue_malloc(falx_queue *queue, falx_pool *pool, size_t bytes
 /* For a pool's memory, on any queue of its context. All of its uses must come before this command.
  * Allocations that follow it may get the memory at once, and others when it has completed. */
 falx_status falx_enqueue_free(falx_queue *queue, void *pointer, const falx_order *order);
+
+/* ---- Buffers: data that follows the commands that use it ---- */
+
+enum {
+    FALX_BUFFER_EMPTY = 1 << 0 /* the host's memory is only room, and holds nothing yet */
+};
+
+/* A buffer belongs to no context. `host` is NULL, or has its first contents and is used in place,
+ * by the host and by native_cpu, until the commands that use the buffer have completed. */
+falx_status falx_buffer_create(void *host, size_t bytes, uint32_t flags, falx_buffer **buffer);
+/* From now on `host` is only read, and changes go to other memory. False if it is too late. */
+bool falx_buffer_protect_host(falx_buffer *buffer);
+void falx_buffer_retain(falx_buffer *buffer);
+/* Nothing is copied back: map the buffer first. */
+void falx_buffer_release(falx_buffer *buffer);
+
+enum {
+    FALX_ACCESS_READ = 1 << 0,
+    FALX_ACCESS_WRITE = 1 << 1,     /* without READ, the bytes' earlier contents are lost */
+    FALX_ACCESS_ON_HOST = 1 << 2,   /* as a host task needs them */
+    FALX_ACCESS_ORDER_ONLY = 1 << 3 /* it is ordered as if it read or wrote them, and does not */
+};
+
+/* Follows earlier accesses of the same bytes, on any queue, unless both only read. What it reads is
+ * copied to the device first, unless it is there already. */
+typedef struct falx_access {
+    falx_buffer *buffer;
+    size_t offset, bytes;
+    uint32_t mode;
+} falx_access;
+
+#define FALX_ORDER_ACCESSES UINT64_C(0x7365737365636361)
+
+/* For the `reserved` of a launch, loop, copy, fill or host task, which no graph may record. */
+typedef struct falx_accesses {
+    uint64_t kind; /* FALX_ORDER_ACCESSES */
+    const falx_access *list;
+    size_t count;
+} falx_accesses;
+
+/* Where the queue's commands find the buffer's first byte, or with a NULL queue, mappings. Ask
+ * again for each, for those that write first. It may allocate, and so wait for the device. */
+falx_status falx_buffer_address(falx_buffer *buffer, falx_queue *queue, uint32_t mode,
+                                void **address);
+/* Accesses by the program itself. The call waits for the earlier ones, other than this thread's own
+ * mappings, and later ones wait until the mapping ends. */
+falx_status falx_buffer_map(const falx_access *accesses, size_t count, falx_mapping **mapping);
+/* From any thread. Accepts NULL. */
+void falx_buffer_unmap(falx_mapping *mapping);
+
+/* A reference to a buffer of at least `bytes`, for one command's temporary data. It holds zeros, or
+ * what earlier commands of the queue left there. SYCL's reductions count on their first
+ * FALX_SCRATCH_ZEROS bytes being left zero. */
+falx_status falx_queue_get_scratch(falx_queue *queue, size_t bytes, falx_buffer **buffer);
+
+#define FALX_SCRATCH_ZEROS 8192
 
 /* ---- Programs and kernels ---- */
 
@@ -567,7 +636,8 @@ enum {
     FALX_RANGE_RESIDENT = 1 << 0,
     /* The kernel itself skips work-items beyond `global`, so that may be rounded up to whole groups
      * of a good size. */
-    FALX_RANGE_GUARDED = 1 << 1
+    FALX_RANGE_GUARDED = 1 << 1,
+    FALX_RANGE_OF_GROUPS = 1 << 2 /* `global` counts work-groups */
 };
 
 /* Index 0 varies fastest, as in OpenCL and CUDA; entries past `dims` are ignored. `local` divides
@@ -580,6 +650,13 @@ typedef struct falx_range {
 
 /* Checks the range as a launch would, and replaces an all-zero `local` by the library's choice. */
 falx_status falx_kernel_resolve_range(const falx_kernel *kernel, falx_range *range);
+
+/* For a kernel whose work-items each take several items, as a reduction's do. Replaces a range of
+ * columns, or of columns and rows, by that of the launch. Group g then covers `steps[d] * local[d]`
+ * items from g times that on. An empty range gets one group. Each group has `result_bytes` to
+ * combine with those of the others. */
+falx_status falx_kernel_fold_range(const falx_kernel *kernel, falx_range *range,
+                                   size_t result_bytes, size_t steps[2]);
 
 typedef enum falx_arg_kind {
     FALX_ARG_POINTER = 0,

@@ -180,6 +180,9 @@ typedef struct fx_backend {
     /* Called when a device is first used. Native contexts are never closed. */
     falx_status (*context_open)(const fx_device_desc *device, fx_native_context **context);
 
+    /* Optional. NULL for a kind that the driver does not have. */
+    void *(*native_handle)(fx_native_context *context, falx_native_kind kind);
+
     falx_status (*allocate)(fx_native_context *context, falx_memory_kind kind, size_t bytes,
                             void **pointer);
     falx_status (*free)(fx_native_context *context, falx_memory_kind kind, void *pointer);

@@ -1,5 +1,10 @@
 #include "backend/cuda/cuda_backend.h"
 
+static void *native_handle(fx_native_context *context, falx_native_kind kind)
+{
+    return kind == FALX_NATIVE_CONTEXT ? context->handle : NULL;
+}
+
 const fx_backend fx_cuda_backend = {
     .waits_across_contexts = true,
     .elapsed_polls = true,
@@ -7,6 +12,7 @@ const fx_backend fx_cuda_backend = {
     .load = fx_cuda_load,
     .query = fx_cuda_query,
     .context_open = fx_cuda_context_open,
+    .native_handle = native_handle,
     .allocate = fx_cuda_allocate,
     .free = fx_cuda_free,
     .count_free_bytes = fx_cuda_count_free_bytes,

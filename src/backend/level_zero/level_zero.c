@@ -1,10 +1,19 @@
 #include "backend/level_zero/level_zero_backend.h"
 
+static void *native_handle(fx_native_context *context, falx_native_kind kind)
+{
+    if (kind == FALX_NATIVE_CONTEXT)
+        return context->handle;
+    return kind == FALX_NATIVE_DEVICE ? (void *)context->device->handle
+                                      : context->device->driver->handle;
+}
+
 const fx_backend fx_level_zero_backend = {
     .load = fx_ze_load,
     .query = fx_ze_query,
     .partition = fx_ze_partition,
     .context_open = fx_ze_context_open,
+    .native_handle = native_handle,
     .allocate = fx_ze_allocate,
     .free = fx_ze_free,
     .reaches = fx_ze_reaches,

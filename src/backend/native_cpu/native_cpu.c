@@ -1,10 +1,10 @@
 /* The native_cpu back end's table, memory and markers. */
 #include "backend/native_cpu/pool.h"
 #include "base/support/error.h"
+#include "base/system/memory.h"
 #include "base/threads/host_clock.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 static falx_status context_open(const fx_device_desc *device, fx_native_context **context)
 {
@@ -16,13 +16,7 @@ static falx_status allocate(fx_native_context *context, falx_memory_kind kind, s
                             void **pointer)
 {
     (void)context, (void)kind;
-    bool is_huge = bytes >= 2 * FX_CPU_HUGE_PAGE_BYTES;
-    size_t alignment = is_huge ? FX_CPU_HUGE_PAGE_BYTES : FX_MAX_ALIGNMENT;
-    if (posix_memalign(pointer, alignment, bytes) != 0)
-        return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
-    if (is_huge)
-        madvise(*pointer, bytes - bytes % alignment, MADV_HUGEPAGE);
-    return FALX_OK;
+    return fx_allocate_array(bytes, pointer);
 }
 
 static falx_status context_sync(fx_native_context *context)

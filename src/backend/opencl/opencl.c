@@ -1,11 +1,21 @@
 #include "backend/opencl/opencl_backend.h"
 
+static void *native_handle(fx_native_context *context, falx_native_kind kind)
+{
+    if (kind != FALX_NATIVE_CONTEXT)
+        return kind == FALX_NATIVE_DEVICE ? (void *)context->device->id
+                                          : context->device->platform->id;
+    context->family->is_shared = true;
+    return context->family->handle;
+}
+
 const fx_backend fx_opencl_backend = {
     .takes_buffer_handles = true,
     .load = fx_cl_load,
     .query = fx_cl_query,
     .partition = fx_cl_partition,
     .context_open = fx_cl_context_open,
+    .native_handle = native_handle,
     .allocate = fx_cl_allocate,
     .free = fx_cl_free,
     .reaches = fx_cl_reaches,

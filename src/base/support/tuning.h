@@ -182,9 +182,26 @@
 /* Intel's driver may give a copy of up to this size to the calling thread. */
 #define FX_ZE_SMALL_COPY_BYTES (50 * FX_KIB)
 
+/* ---- Reductions ---- */
+
+/* How often a GPU is filled, and how many groups each core of a CPU gets. Fewer groups have less to
+ * combine, and more even out kernels whose items differ. */
+#define FX_FOLDED_WAVES 2
+#define FX_FOLDED_GROUPS_PER_CORE 8
+/* A group with more results than this has that many times the items. */
+#define FX_FOLDED_LIGHT_RESULT_BYTES 64
+
+/* ---- Buffers ---- */
+
+/* A new reader looks for earlier ones that it can replace, unless there are more than these. */
+#define FX_BUFFER_SEARCHED_USES 16
+#define FX_LEAST_SCRATCH_BYTES (32 * FX_KIB)
+
 /* ---- native_cpu ---- */
 
 #define FX_CPU_MAX_GROUP_SIZE 1024
+/* One sub-group. */
+#define FX_CPU_NARROW_GROUP_SIZE 32
 #define FX_CPU_LOCAL_BYTES FX_MIB
 /* Programs that are given to dlopen at one time. Each keeps a file descriptor. */
 #define FX_CPU_LISTED_LIBRARIES 64

@@ -113,3 +113,23 @@ falx_status fx_context_open(falx_context **context, falx_device *device,
     *device_context = (*context)->foreign;
     return *device_context ? FALX_OK : fx_device_context_of_device(device, device_context);
 }
+
+falx_status falx_device_get_native(falx_context *context, falx_device *device,
+                                   falx_native_kind kind, void **native)
+{
+    FX_ENTER();
+    FX_REQUIRE(device);
+    FX_REQUIRE(native);
+    if ((unsigned)kind > FALX_NATIVE_CONTEXT)
+        return FX_INVALID("%d is not a falx_native_kind", (int)kind);
+    fx_device_context *opened;
+    FX_TRY(fx_context_open(&context, device, &opened));
+    void *handle = opened->backend->native_handle
+                       ? opened->backend->native_handle(opened->native, kind)
+                       : NULL;
+    if (!handle)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "%s has no native handle of that kind",
+                       fx_device_backend_name(device));
+    *native = handle;
+    return FALX_OK;
+}

@@ -26,6 +26,8 @@ struct fx_device_context {
     /* memory/pool.c's: one for each kind of memory, and what empties them. */
     _Atomic(falx_pool *) default_pools[FALX_MEMORY_SHARED + 1];
     void (*_Atomic trim_pools)(fx_device_context *device_context);
+    /* buffer/replicas.c's, for migrations; never of a foreign one. */
+    _Atomic(falx_queue *) mover;
     /* Its references count the users. Of the device's own, it has one for good and no other use. */
     falx_context foreign_context;
     /* The rest is under the device's lock. The job tries again to leave a foreign one. */

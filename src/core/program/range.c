@@ -122,15 +122,42 @@ static falx_status count_groups(const falx_kernel *kernel, size_t d, size_t glob
     return FALX_OK;
 }
 
+/* Gives the same range in work-items. A group of the library's choice is a row on a CPU, and else
+ * about as long as wide. */
+__attribute__((noinline)) static falx_status count_work_items(const falx_kernel *kernel,
+                                                              falx_range *range)
+{
+    if (range->local[0] == 0 && kernel->info.required_local[0] != 0) {
+        memcpy(range->local, kernel->info.required_local, sizeof range->local);
+    } else if (range->local[0] == 0) {
+        bool is_cpu = kernel->program->device->info.type == FALX_DEVICE_CPU;
+        size_t size = fx_min(is_cpu ? FX_CPU_NARROW_GROUP_SIZE : FX_PREFERRED_GROUP_SIZE / 2,
+                             floor_power_of_two(kernel->info.max_work_group_size));
+        range->local[0] = range->local[1] = range->local[2] = 1;
+        for (size_t d = 0; size > 1; size /= 2, d++)
+            range->local[is_cpu ? 0 : d % range->dims] *= 2;
+    }
+    for (size_t d = 0; d < range->dims; d++)
+        if (__builtin_mul_overflow(range->global[d], range->local[d], &range->global[d]))
+            return BAD_RANGE(kernel, "dimension %zu has more than 2^64 work-items", d);
+    return FALX_OK;
+}
+
 FX_HOT falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range,
                                     fx_launch *launch)
 {
-    if (range->flags & ~(uint32_t)(FALX_RANGE_RESIDENT | FALX_RANGE_GUARDED))
-        return FX_INVALID(
-            "range flags 0x%x are unknown; use 0, FALX_RANGE_RESIDENT or FALX_RANGE_GUARDED",
-            range->flags);
+    if (range->flags & ~(uint32_t)(FALX_RANGE_RESIDENT | FALX_RANGE_GUARDED | FALX_RANGE_OF_GROUPS))
+        return FX_INVALID("range flags 0x%x are unknown; use 0, FALX_RANGE_RESIDENT, "
+                          "FALX_RANGE_GUARDED or FALX_RANGE_OF_GROUPS",
+                          range->flags);
     if (range->dims < 1 || range->dims > 3)
         return BAD_RANGE(kernel, "a range has 1 to 3 dimensions, not %u", range->dims);
+    falx_range in_items;
+    if (range->flags & FALX_RANGE_OF_GROUPS) {
+        in_items = *range;
+        FX_TRY(count_work_items(kernel, &in_items));
+        range = &in_items;
+    }
     *launch = (fx_launch){.groups = {1, 1, 1},
                           .local = {1, 1, 1},
                           .local_bytes = range->local_bytes,
@@ -179,5 +206,6 @@ falx_status falx_kernel_resolve_range(const falx_kernel *kernel, falx_range *ran
         if (launch.groups[d] > 0)
             range->global[d] = launch.groups[d] * launch.local[d];
     }
+    range->flags &= ~(uint32_t)FALX_RANGE_OF_GROUPS;
     return FALX_OK;
 }

@@ -104,6 +104,8 @@ void falx_queue_release(falx_queue *queue)
     fx_failure_clear(&queue->poison);
     if (queue->observed)
         queue->observed->release(queue->observed);
+    if (queue->scratch)
+        queue->scratch->release(queue->scratch);
     falx_context_release(queue->context);
     free((void *)queue->gathered);
     free(queue);

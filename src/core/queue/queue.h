@@ -45,6 +45,7 @@ struct falx_queue {
     fx_signal **gathered; /* room for one command's dependencies */
     size_t gathered_capacity;
     fx_attachment *observed; /* the observer's, or NULL */
+    fx_attachment *scratch;  /* buffer/scratch.c's, or NULL */
 
     struct fx_held *oldest, *newest; /* the backlog */
     uint64_t held_so_far, first_awaited;

@@ -7,12 +7,14 @@
 #include <stdlib.h>
 
 _Atomic(const fx_observer *) fx_queue_observer;
+fx_buffer_hook *_Atomic fx_queue_buffer_hook;
 const falx_order fx_no_order;
 
 static falx_status check_order(const falx_queue *queue, const falx_order *order, bool *is_recorded)
 {
     if (order->reserved)
-        return FX_INVALID("falx_order's 'reserved' must be NULL");
+        return FX_INVALID("falx_order's 'reserved' must be NULL, or for a launch, copy, fill or "
+                          "host task a falx_accesses that has buffers");
     if (order->after_count > 0 && !order->after)
         return FX_INVALID("the list of %zu events to wait for is NULL", order->after_count);
     for (size_t i = 0; i < order->after_count; i++) {
@@ -199,10 +201,22 @@ static void leave(falx_queue *queue, falx_status status)
     fx_light_unlock(&queue->lock);
 }
 
+/* NULL unless the order's `reserved` is a falx_accesses. */
+__attribute__((noinline)) static fx_buffer_hook *find_buffer_hook(const falx_order *order)
+{
+    const falx_accesses *accesses = order->reserved;
+    return accesses->kind == FALX_ORDER_ACCESSES
+               ? atomic_load_explicit(&fx_queue_buffer_hook, memory_order_relaxed)
+               : NULL;
+}
+
 FX_HOT falx_status fx_queue_submit(falx_queue *queue, fx_command *command, const falx_order *order)
 {
     assert(command->after.count == 0 && !command->signal);
     order = order ? order : &fx_no_order;
+    fx_buffer_hook *with_buffers = order->reserved ? find_buffer_hook(order) : NULL;
+    if (with_buffers)
+        return with_buffers(queue, command, order);
     fx_recorder *recorder;
     FX_TRY(fx_queue_route(queue, order, &recorder));
     if (recorder)

@@ -49,6 +49,10 @@ static inline bool fx_queues_are_observed(void)
     return atomic_load_explicit(&fx_queue_observer, memory_order_relaxed);
 }
 
+/* The hook that takes a command whose order has accesses. NULL until there is a buffer. */
+typedef falx_status fx_buffer_hook(falx_queue *queue, fx_command *command, const falx_order *order);
+extern fx_buffer_hook *_Atomic fx_queue_buffer_hook;
+
 /* Commands with no other between them, which no recorder takes and whose orders are sound. The
  * caller opens it, locks the queue and submits; closing unlocks the queue. */
 typedef struct fx_sequence {

@@ -15,6 +15,11 @@ bool fx_own_task_is_on(const falx_queue *queue)
     return queue == running.queue;
 }
 
+bool fx_own_task_signals(const fx_signal *signal)
+{
+    return signal == running.signal;
+}
+
 falx_status fx_own_task_may_wait_for(fx_signal *signal)
 {
     if (running.queue && fx_signal_get_state(signal) < FX_SIGNAL_ISSUED &&

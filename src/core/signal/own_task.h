@@ -13,6 +13,7 @@ typedef struct fx_own_task {
 fx_own_task fx_own_task_swap(fx_own_task task);
 
 bool fx_own_task_is_on(const falx_queue *queue);
+bool fx_own_task_signals(const fx_signal *signal);
 /* Fails if the signal comes only after the task. */
 falx_status fx_own_task_may_wait_for(fx_signal *signal);
 
