@@ -79,6 +79,7 @@
 #include "sycl/kernel/groups/function_objects.hpp"
 #include "sycl/kernel/groups/group.hpp"
 #include "sycl/kernel/groups/group_functions.hpp"
+#include "sycl/kernel/groups/h_item.hpp"
 #include "sycl/kernel/groups/nd_item.hpp"
 #include "sycl/kernel/groups/reduce.hpp"
 #include "sycl/kernel/groups/scan.hpp"
@@ -97,13 +98,16 @@
 
 #include "sycl/runtime/event/event.hpp"
 #include "sycl/runtime/memory/local_accessor.hpp"
-#include "sycl/runtime/program/kernel.hpp"
-#include "sycl/runtime/program/kernel_bundle.hpp"
+#include "sycl/runtime/program/bundle_functions.hpp"
+
+#include "sycl/runtime/buffer/host_accessor.hpp"
 
 #include "sycl/runtime/handler.hpp"
 #include "sycl/runtime/info.hpp"
 #include "sycl/runtime/interop.hpp"
 #include "sycl/runtime/queue.hpp"
+#include "sycl/runtime/reduction.hpp"
+#include "sycl/runtime/stream.hpp"
 #include "sycl/runtime/usm.hpp"
 #include "sycl/runtime/usm_allocator.hpp"
 

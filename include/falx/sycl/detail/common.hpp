@@ -22,6 +22,14 @@ namespace detail
 template <bool Condition>
 using when = std::enable_if_t<Condition, int>;
 
+template <typename T>
+struct is_type {
+    using type = T;
+};
+/* For a parameter that takes no part in deduction. */
+template <typename T>
+using given = typename is_type<T>::type;
+
 /* For a static_assert that fails only where its template is used. */
 template <typename>
 inline constexpr bool never = false;

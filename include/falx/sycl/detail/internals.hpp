@@ -17,7 +17,7 @@ struct internals {
     }
 
     template <typename T>
-    static auto handle(const T &object) -> decltype(object.handle())
+    static constexpr auto handle(const T &object) -> decltype(object.handle())
     {
         return object.handle();
     }
@@ -26,6 +26,30 @@ struct internals {
     static auto &state(const T &object)
     {
         return *object.state_.get();
+    }
+
+    template <typename T>
+    static const auto &shared_state(const T &object)
+    {
+        return object.state_;
+    }
+
+    template <typename Reducer>
+    static auto &part(Reducer &reducer, size_t index)
+    {
+        return reducer.part(index);
+    }
+
+    /* These two give an address on the handler's device. */
+    template <typename Handler, typename Requirement>
+    static void *require(Handler &command_group, const Requirement &wanted)
+    {
+        return command_group.group_.require(wanted, command_group.queue_);
+    }
+    template <typename Handler>
+    static auto open_log(Handler &command_group, size_t bytes)
+    {
+        return open_stream_log(command_group.group_, command_group.queue_, bytes);
     }
 
     /* Gives the offset of an array in the local memory of the handler's launch. */

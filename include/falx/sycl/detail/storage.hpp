@@ -24,7 +24,11 @@ class owned
 public:
     explicit owned(T *object = nullptr) noexcept : object_(object) {}
     owned(owned &&other) noexcept : object_(other.release()) {}
-    ~owned() { Release(object_); }
+    ~owned()
+    {
+        if (object_)
+            Release(object_);
+    }
 
     owned &operator=(owned other) noexcept
     {

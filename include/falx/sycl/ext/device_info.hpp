@@ -111,8 +111,8 @@ struct max_num_work_groups {
         using sycl::detail::internals;
         size_t groups = 0;
         sycl::detail::check(falx_kernel_max_resident_groups(
-            internals::state(launched).kernel_for(internals::handle(launched), target.get_device()),
-            internals::handle(target), group_size, local_bytes, &groups));
+            kernel_on(launched, target.get_device()), internals::handle(target), group_size,
+            local_bytes, &groups));
         return groups;
     }
 

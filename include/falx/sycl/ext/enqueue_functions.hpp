@@ -95,7 +95,7 @@ void nd_launch(detail::command_target target,
 template <typename Function>
 void host_task(detail::command_target target, Function &&function)
 {
-    target.add(detail::host_task_command(std::in_place, std::forward<Function>(function)));
+    target.add_host_task(std::forward<Function>(function));
 }
 
 inline void memcpy(detail::command_target target, void *to, const void *from, size_t bytes)

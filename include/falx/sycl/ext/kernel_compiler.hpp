@@ -76,9 +76,9 @@ build(const kernel_bundle<bundle_state::ext_oneapi_source> &source, const Proper
 {
     /* A default context has all GPUs of its host, so the others wait for their first launch. */
     return detail::with_log_saved(
-        detail::internals::make<detail::executable_bundle>(
+        detail::internals::make<detail::executable_bundle>(detail::make_programs(
             source.get_context(), source.get_devices(),
-            detail::input_of(source, detail::property_or(given, build_options()))),
+            detail::input_of(source, detail::property_or(given, build_options())))),
         detail::property_or(given, save_log(nullptr)));
 }
 

@@ -47,15 +47,17 @@ public:
     template <typename Name, typename... RangeAndKernel>
     void add_lambda(const RangeAndKernel &...given) const
     {
-        add(to_command<Name>(handler_ ? &handler_->local_bytes_ : nullptr, given...));
+        add(to_command<Name>(group(), given...));
     }
 
     template <typename Name, typename Range, typename Kernel, typename... Args>
     void launch(const Range &extent, const Kernel &launched, const Args &...args) const
     {
         if constexpr (!std::is_same_v<Kernel, kernel>) {
-            static_assert(sizeof...(Args) == 0, "falx has no reductions");
-            add_lambda<Name>(extent, launched);
+            if constexpr (sizeof...(Args) == 0)
+                add_lambda<Name>(extent, launched);
+            else
+                add(to_command_with_last<Name>(group(), extent, launched, args...));
         } else if (handler_) {
             handler_->set_args(args...);
             handler_->launch<Name>(extent, launched);
@@ -69,12 +71,24 @@ public:
     template <typename CommandGroup>
     static void submit(const queue &target, CommandGroup &fill_in)
     {
-        handler command_group(internals::state(target));
-        fill_in(command_group);
-        internals::state(target).submit(command_group.command_, command_group.after_.list());
+        handler filled(internals::state(target));
+        fill_in(filled);
+        internals::state(target).submit(filled.group_, filled.after_.list());
+    }
+
+    template <typename Function>
+    void add_host_task(Function &&function) const
+    {
+        if (handler_)
+            return handler_->host_task(std::forward<Function>(function));
+        handler own(*queue_);
+        own.host_task(std::forward<Function>(function));
+        queue_->submit(own.group_, {});
     }
 
 private:
+    command_group *group() const { return handler_ ? &handler_->group_ : nullptr; }
+
     queue_state *queue_ = nullptr;
     handler *handler_ = nullptr;
 };

@@ -2,9 +2,10 @@
  * calls may come in any order, and one that throws leaves the queue as it was. */
 #pragma once
 
-#include "commands/any_command.hpp"
-#include "commands/lambda.hpp"
+#include "commands/boxes.hpp"
 #include "commands/rectangles.hpp"
+#include "commands/reduction.hpp"
+#include "interop_handle.hpp"
 #include "program/kernel_bundle.hpp"
 
 /* SYCL's ranges are overloads, not a template, so that a number or a braced list converts. */
@@ -51,13 +52,48 @@ public:
             after_.add(each);
     }
 
-    /* A lambda has the same code in every bundle. */
-    void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &) {}
+    template <typename T, int D, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+    void require(const accessor<T, D, Mode, Target, IsPlaceholder> &wanted)
+    {
+        const detail::requirement facts = detail::accessor_parts::describe(
+            wanted, Target == target::host_task ? FALX_ACCESS_ON_HOST : 0);
+        if (facts.buffer)
+            group_.require(facts, queue_);
+    }
+
+    template <bundle_state State, detail::when<State == bundle_state::executable> = 0>
+    void use_kernel_bundle(const kernel_bundle<State> &bundle)
+    {
+        if (bundle.get_context() != queue_.get_context())
+            detail::fail(errc::invalid, "the bundle is of another context than the queue");
+        if (group_.constants.table() && !group_.bundle)
+            refuse_constants();
+        group_.bundle = detail::internals::shared_state(bundle);
+        group_.constants.add(group_.bundle->constants);
+    }
+
+    template <auto &Id>
+    void set_specialization_constant(detail::constant_type<Id> value)
+    {
+        if (group_.bundle)
+            refuse_constants();
+        group_.constants.set(detail::key_of_constant<Id>(), __builtin_addressof(value),
+                             sizeof value);
+    }
+
+    template <auto &Id>
+    detail::constant_type<Id> get_specialization_constant() const
+    {
+        if (group_.bundle)
+            refuse_constants();
+        return detail::read_constant<Id>(group_.constants.table());
+    }
 
     template <typename T>
     void set_arg(int index, const T &value)
     {
-        arguments_.set(index, detail::to_argument(value));
+        arguments_.set(index, detail::to_argument(detail::captured(
+                                  &group_, detail::capture_scope::kernel_with_groups, value)));
     }
 
     template <typename... Ts>
@@ -73,7 +109,7 @@ public:
         if constexpr (std::is_same_v<Kernel, kernel>)
             launch<Name>(range<1>(1), launched);
         else
-            set_command(detail::to_command<Name>(&local_bytes_, launched));
+            set_command(detail::to_command<Name>(&group_, launched));
     }
 
 #define FALX_SYCL_PARALLEL_FOR(Range)                                                              \
@@ -81,6 +117,12 @@ public:
     void parallel_for(Range extent, const Kernel &launched)                                        \
     {                                                                                              \
         launch<Name>(extent, launched);                                                            \
+    }                                                                                              \
+    template <typename Name = void, typename First, typename... Rest,                              \
+              detail::if_reduction<First> = 0>                                                     \
+    void parallel_for(Range extent, const First &first, const Rest &...rest)                       \
+    {                                                                                              \
+        set_command(detail::to_command_with_last<Name>(&group_, extent, first, rest...));          \
     }
     FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
 #undef FALX_SYCL_PARALLEL_FOR
@@ -91,16 +133,97 @@ public:
         launch<Name>(extent, launched);
     }
 
+    template <typename Name = void, int Dimensions, typename First, typename... Rest,
+              detail::if_reduction<First> = 0>
+    void parallel_for(nd_range<Dimensions> extent, const First &first, const Rest &...rest)
+    {
+        set_command(detail::to_command_with_last<Name>(&group_, extent, first, rest...));
+    }
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    void parallel_for_work_group(range<Dimensions> groups, const Kernel &launched)
+    {
+        set_command(detail::to_hierarchical_command<Name>(&group_, groups, {}, launched));
+    }
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    void parallel_for_work_group(range<Dimensions> groups, detail::given<range<Dimensions>> size,
+                                 const Kernel &launched)
+    {
+        set_command(detail::to_hierarchical_command<Name>(&group_, groups, size, launched));
+    }
+
     template <typename Name = void, int Dimensions, typename Kernel>
     void parallel_for(range<Dimensions> extent, id<Dimensions> offset, const Kernel &launched)
     {
-        launch<Name>(extent, detail::with_offset<Kernel, Dimensions>{launched, offset});
+        if constexpr (std::is_same_v<Kernel, kernel>)
+            launch<Name>(nd_range<Dimensions>(extent, {}, offset), launched);
+        else
+            launch<Name>(extent, detail::with_offset<Kernel, Dimensions>{launched, offset});
     }
 
     template <typename Function>
     void host_task(Function &&function)
     {
-        set_command(detail::host_task_command(std::in_place, std::forward<Function>(function)));
+        using plain = std::decay_t<Function>;
+        using kind = detail::capture_scope;
+        if constexpr (std::is_invocable_v<plain &>)
+            set_command(detail::host_task_command(
+                std::in_place,
+                detail::captured(&group_, kind::host_task, std::forward<Function>(function))));
+        else
+            set_command(detail::host_task_command(
+                std::in_place,
+                detail::interop_task<plain>{
+                    detail::captured(&group_, kind::interop_task, std::forward<Function>(function)),
+                    queue_.get_context(), queue_.get_device()}));
+    }
+
+    /* `Pointer` is plain, or a std::shared_ptr. */
+    template <typename T, int D, access_mode Mode, typename Pointer,
+              detail::when<detail::is_host_pointer<Pointer>> = 0>
+    void copy(const detail::elements<T, D, Mode> &from, Pointer to)
+    {
+        const detail::byte_box source = detail::box_of(group_.required, from, false);
+        copy_with(to, {detail::row_at(detail::address_in(to), source.bytes()), source});
+    }
+
+    template <typename Pointer, typename T, int D, access_mode Mode,
+              detail::when<detail::is_host_pointer<Pointer>> = 0>
+    void copy(Pointer from, const detail::elements<T, D, Mode> &to)
+    {
+        static_assert(Mode != access_mode::read, "the target of a copy must be writable");
+        const detail::byte_box target = detail::box_of(group_.required, to, true);
+        copy_with(from, {target, detail::row_at(detail::address_in(from), target.bytes())});
+    }
+
+    template <typename T, int D, access_mode Mode, typename U, int E, access_mode ToMode>
+    void copy(const detail::elements<T, D, Mode> &from, const detail::elements<U, E, ToMode> &to)
+    {
+        static_assert(ToMode != access_mode::read, "the target of a copy must be writable");
+        if (to.byte_size() < from.byte_size())
+            detail::fail(errc::invalid, "the copy has %zu bytes, but its target only %zu",
+                         from.byte_size(), to.byte_size());
+        set_command(detail::box_copy_command{
+            detail::box_of(group_.required, to, to.byte_size() == from.byte_size()),
+            detail::box_of(group_.required, from, false)});
+    }
+
+    template <typename T, int D, access_mode Mode>
+    void fill(const detail::elements<T, D, Mode> &to, const detail::given<T> &pattern)
+    {
+        static_assert(Mode != access_mode::read, "the target of a fill must be writable");
+        set_command(
+            detail::box_fill_command<T>{detail::box_of(group_.required, to, true), pattern});
+    }
+
+    template <typename T, int D, access_mode Mode>
+    void update_host(const detail::elements<T, D, Mode> &part)
+    {
+        const detail::accessor_origin &origin = detail::accessor_parts::origin(part);
+        if (origin.buffer)
+            group_.required.use_range(origin.serial, false, detail::capture_scope::host_task);
+        set_command(detail::empty_command());
     }
 
     void memcpy(void *to, const void *from, size_t bytes)
@@ -216,16 +339,31 @@ private:
     size_t reserve_local(size_t count)
     {
         constexpr size_t alignment = alignof(T) > 16 ? alignof(T) : 16, most = PTRDIFF_MAX;
-        const size_t offset = (local_bytes_ + alignment - 1) / alignment * alignment;
+        const size_t offset = (group_.local_bytes + alignment - 1) / alignment * alignment;
         const bool fits = offset <= most && count <= (most - offset) / sizeof(T);
-        local_bytes_ = fits ? offset + count * sizeof(T) : most;
+        group_.local_bytes = fits ? offset + count * sizeof(T) : most;
         return offset;
     }
 
     template <typename Command>
     void set_command(Command command)
     {
-        command_.set(command);
+        group_.command.set(command);
+    }
+
+    template <typename Pointer>
+    void copy_with([[maybe_unused]] const Pointer &host, const detail::box_copy_command &command)
+    {
+        if constexpr (std::is_pointer_v<Pointer>)
+            set_command(command);
+        else
+            set_command(detail::keeping_copy_command<Pointer>{command, host});
+    }
+
+    [[noreturn]] static void refuse_constants()
+    {
+        detail::fail(errc::invalid, "a command group has specialization constants or a bundle, but "
+                                    "not both; set them in the bundle before it is built");
     }
 
     template <typename Name, typename Range, typename Kernel>
@@ -234,7 +372,7 @@ private:
         if constexpr (std::is_same_v<Kernel, kernel>)
             set_launch(detail::to_falx(extent), launched);
         else
-            set_command(detail::to_command<Name>(&local_bytes_, extent, launched));
+            set_command(detail::to_command<Name>(&group_, extent, launched));
     }
 
     void set_launch(const falx_range &extent, const kernel &launched)
@@ -245,10 +383,9 @@ private:
     }
 
     detail::queue_state &queue_;
-    size_t local_bytes_ = 0;
     detail::kept_dependencies after_;
     detail::argument_list arguments_;
-    detail::any_command command_;
+    detail::command_group group_;
 };
 
 } // namespace sycl

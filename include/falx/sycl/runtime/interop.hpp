@@ -1,55 +1,13 @@
 /* The way to the vendors' handles, and back. */
 #pragma once
 
+#include "platform/native.hpp"
 #include "queue.hpp"
-
-/* The vendors' own names, so that none of their headers is needed. */
-// NOLINTBEGIN(bugprone-reserved-identifier)
-struct CUstream_st;
-struct ihipStream_t;
-struct _cl_command_queue;
-struct _ze_command_list_handle_t;
-// NOLINTEND(bugprone-reserved-identifier)
 
 namespace sycl
 {
 namespace detail
 {
-
-template <typename T>
-struct is_type {
-    using type = T;
-};
-
-template <backend Backend, typename Object>
-struct native;
-template <>
-struct native<backend::ext_oneapi_cuda, queue> : is_type<CUstream_st *> {
-};
-template <>
-struct native<backend::ext_oneapi_hip, queue> : is_type<ihipStream_t *> {
-};
-template <>
-struct native<backend::opencl, queue> : is_type<_cl_command_queue *> {
-};
-template <>
-struct native<backend::ext_oneapi_level_zero, queue> : is_type<_ze_command_list_handle_t *> {
-};
-template <>
-struct native<backend::ext_oneapi_cuda, device> : is_type<int> {
-};
-template <>
-struct native<backend::ext_oneapi_hip, device> : is_type<int> {
-};
-
-inline void check_backend(backend own, backend wanted)
-{
-    if (own != wanted)
-        fail(errc::backend_mismatch,
-             "the object is of the back end %s, not %s; ask get_backend first",
-             falx_backend_name(static_cast<falx_backend>(own)),
-             falx_backend_name(static_cast<falx_backend>(wanted)));
-}
 
 /* `given` lends its handler, and is kept if the queue is in it. */
 inline queue wrap(owned_queue handle, const context &given, const async_handler &on_error,
@@ -62,18 +20,6 @@ inline queue wrap(owned_queue handle, const context &given, const async_handler 
 }
 
 } // namespace detail
-
-template <backend Backend, typename Object>
-using backend_return_t = typename detail::native<Backend, Object>::type;
-template <backend Backend, typename Object>
-using backend_input_t = backend_return_t<Backend, Object>;
-
-template <backend Backend>
-backend_return_t<Backend, device> get_native(const device &which)
-{
-    detail::check_backend(which.get_backend(), Backend);
-    return static_cast<int>(detail::facts_of(which).native_index);
-}
 
 template <backend Backend>
 backend_return_t<Backend, queue> get_native(const queue &which)

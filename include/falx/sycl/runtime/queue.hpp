@@ -83,6 +83,11 @@ public:
     {
         return Param::query(*this);
     }
+    template <typename Param>
+    typename Param::return_type get_backend_info() const
+    {
+        return Param::query(*this);
+    }
 
     void wait() const { state_->wait(); }
     void throw_asynchronous() const { state_->errors()->deliver(); }
@@ -96,7 +101,18 @@ public:
     {
         handler command_group(*state_.get());
         fill_in(command_group);
-        return state_->submit_with_event(command_group.command_, command_group.after_.list());
+        return finish(command_group);
+    }
+
+    /* The second queue gets the command group if this one refuses it. */
+    template <typename CommandGroup>
+    event submit(CommandGroup &&fill_in, const queue &secondary) const
+    {
+        try {
+            return submit(fill_in);
+        } catch (const exception &) {
+            return secondary.submit(fill_in);
+        }
     }
 
     template <typename Name = void, typename Kernel>
@@ -122,6 +138,20 @@ public:
     event parallel_for(Range extent, const Kernel &launched) const                                 \
     {                                                                                              \
         return parallel_for<Name>(extent, dependencies(), launched);                               \
+    }                                                                                              \
+    template <typename Name = void, typename First, typename... Rest,                              \
+              detail::if_reduction<First> = 0>                                                     \
+    event parallel_for(Range extent, const dependencies &after, const First &first,                \
+                       const Rest &...rest) const                                                  \
+    {                                                                                              \
+        return state_->submit_with_event(                                                          \
+            detail::to_command_with_last<Name>(nullptr, extent, first, rest...), after);           \
+    }                                                                                              \
+    template <typename Name = void, typename First, typename... Rest,                              \
+              detail::if_reduction<First> = 0>                                                     \
+    event parallel_for(Range extent, const First &first, const Rest &...rest) const                \
+    {                                                                                              \
+        return parallel_for<Name>(extent, dependencies(), first, rest...);                         \
     }
     FALX_SYCL_FOR_EACH_RANGE(FALX_SYCL_PARALLEL_FOR)
 #undef FALX_SYCL_PARALLEL_FOR
@@ -138,6 +168,69 @@ public:
     event parallel_for(nd_range<Dimensions> extent, const Kernel &launched) const
     {
         return parallel_for<Name>(extent, dependencies(), launched);
+    }
+
+    template <typename Name = void, int Dimensions, typename First, typename... Rest,
+              detail::if_reduction<First> = 0>
+    event parallel_for(nd_range<Dimensions> extent, const dependencies &after, const First &first,
+                       const Rest &...rest) const
+    {
+        return state_->submit_with_event(
+            detail::to_command_with_last<Name>(nullptr, extent, first, rest...), after);
+    }
+
+    template <typename Name = void, int Dimensions, typename First, typename... Rest,
+              detail::if_reduction<First> = 0>
+    event parallel_for(nd_range<Dimensions> extent, const First &first, const Rest &...rest) const
+    {
+        return parallel_for<Name>(extent, dependencies(), first, rest...);
+    }
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    event parallel_for(range<Dimensions> extent, id<Dimensions> offset, const dependencies &after,
+                       const Kernel &launched) const
+    {
+        return parallel_for<Name>(extent, after,
+                                  detail::with_offset<Kernel, Dimensions>{launched, offset});
+    }
+
+    template <typename Name = void, int Dimensions, typename Kernel>
+    event parallel_for(range<Dimensions> extent, id<Dimensions> offset,
+                       const Kernel &launched) const
+    {
+        return parallel_for<Name>(extent, offset, dependencies(), launched);
+    }
+
+    /* These three take placeholder accessors, and for a copy one side may be a pointer. */
+    template <typename From, typename To,
+              detail::when<detail::is_accessor<From> || detail::is_accessor<To>> = 0>
+    event copy(From from, To to) const
+    {
+        return submit([&](auto &command_group) {
+            if constexpr (detail::is_accessor<From>)
+                command_group.require(from);
+            if constexpr (detail::is_accessor<To>)
+                command_group.require(to);
+            command_group.copy(from, to);
+        });
+    }
+
+    template <typename Accessor, detail::when<detail::is_accessor<Accessor>> = 0>
+    event fill(const Accessor &to, const typename Accessor::value_type &pattern) const
+    {
+        return submit([&](auto &command_group) {
+            command_group.require(to);
+            command_group.fill(to, pattern);
+        });
+    }
+
+    template <typename Accessor, detail::when<detail::is_accessor<Accessor>> = 0>
+    event update_host(const Accessor &part) const
+    {
+        return submit([&](auto &command_group) {
+            command_group.require(part);
+            command_group.update_host(part);
+        });
     }
 
     event memcpy(void *to, const void *from, size_t bytes, const dependencies &after = {}) const
@@ -273,6 +366,14 @@ private:
           const property_list &properties)
         : state_(new detail::queue_state(std::move(handle), where, on_error, properties))
     {
+    }
+    [[gnu::noinline]] event finish(handler &filled) const
+    {
+        event done = state_->submit_with_event(filled.group_, filled.after_.list());
+        filled.after_.hand_to(detail::internals::state(done));
+        if (filled.group_.printed.get())
+            detail::internals::state(done).wait_also_for(std::move(filled.group_.printed));
+        return done;
     }
     falx_queue *handle() const { return state_->handle(); }
     const void *identity() const noexcept { return state_ ? handle() : nullptr; }

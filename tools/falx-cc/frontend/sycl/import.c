@@ -83,8 +83,10 @@ cc_program sycl_import(LLVMModuleRef module)
 
     ir_values kernels = sycl_list_kernels(module), subroutines = cc_list_subroutines(module);
     bool is_allowed = true;
-    for (size_t k = 0; k < kernels.count; k++)
+    for (size_t k = 0; k < kernels.count; k++) {
+        sycl_lower_hierarchy(kernels.at[k]);
         is_allowed &= sycl_check_captures(kernels.at[k]) && sycl_check_body(kernels.at[k]);
+    }
     for (size_t i = 0; i < subroutines.count; i++)
         is_allowed &= sycl_check_body(subroutines.at[i]);
     require(is_allowed);

@@ -49,6 +49,9 @@ void sycl_note(LLVMValueRef instruction, const char *message);
 const char *sycl_demangle(const char *symbol);
 bool sycl_is_of_falx(const char *path);
 
+/* hierarchy.c: runs a group's own code as if once, if the kernel has any. */
+void sycl_lower_hierarchy(LLVMValueRef kernel);
+
 /* indices.c: sums and products that end in an int are computed in 32 bits. */
 void sycl_narrow_indices(LLVMValueRef kernel);
 

@@ -29,6 +29,12 @@ public:
     size_t get_local_linear_range() const { return base::get_local_range().size(); }
     bool leader() const { return base::get_local_linear_id() == 0; }
 
+    /* h_item.hpp defines these. */
+    template <typename Function>
+    void parallel_for_work_item(const Function &function) const;
+    template <typename Function>
+    void parallel_for_work_item(range_type logical, const Function &function) const;
+
     /* SYCL 1.2.1's names. */
     id_type get_id() const { return get_group_id(); }
     size_t get_id(int dimension) const { return get_group_id(dimension); }

@@ -12,6 +12,25 @@ namespace sycl
 template <typename T, int Dimensions = 1>
 class local_accessor;
 
+namespace detail
+{
+template <typename T>
+inline constexpr access_mode usual_mode =
+    std::is_const_v<T> ? access_mode::read : access_mode::read_write;
+
+constexpr access::address_space space_of(target of)
+{
+    return of == target::local             ? access::address_space::local_space
+           : of == target::constant_buffer ? access::address_space::constant_space
+                                           : access::address_space::global_space;
+}
+} // namespace detail
+
+template <typename T, int Dimensions = 1, access_mode Mode = detail::usual_mode<T>,
+          target Target = target::device,
+          access::placeholder IsPlaceholder = access::placeholder::false_t>
+class accessor;
+
 template <typename T>
 struct remove_decoration {
     using type = T;
@@ -67,6 +86,15 @@ public:
     multi_ptr(const local_accessor<U, Dimensions> &elements) : address_(elements.begin())
     {
     }
+    template <
+        typename U, int Dimensions, access_mode Mode, target Target,
+        access::placeholder IsPlaceholder,
+        detail::when<widens<std::conditional_t<Mode == access_mode::read && !is_legacy, const U, U>,
+                            detail::space_of(Target)>> = 0>
+    multi_ptr(const accessor<U, Dimensions, Mode, Target, IsPlaceholder> &elements)
+        : address_(const_cast<U *>(static_cast<const U *>(elements.get_pointer())))
+    {
+    }
     template <typename U, space S, access::decorated D, detail::when<widens<U, S>> = 0>
     multi_ptr(const multi_ptr<U, S, D> &other) : address_(other.get())
     {
@@ -115,6 +143,12 @@ private:
 template <typename T, int Dimensions>
 multi_ptr(local_accessor<T, Dimensions>)
     -> multi_ptr<T, access::address_space::local_space, access::decorated::no>;
+
+template <typename T, int Dimensions, access_mode Mode, target Target,
+          access::placeholder IsPlaceholder>
+multi_ptr(accessor<T, Dimensions, Mode, Target, IsPlaceholder>)
+    -> multi_ptr<std::conditional_t<Mode == access_mode::read, const T, T>,
+                 detail::space_of(Target), access::decorated::no>;
 
 #define FALX_SYCL_POINTER_ALIASES(name)                                                            \
     template <typename T, access::decorated Decorated = access::decorated::legacy>                 \

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "../../kernel/device/builtins.hpp"
+#include "../../kernel/groups/h_item.hpp"
 #include "../../kernel/groups/nd_item.hpp"
-#include "../../kernel/index/item.hpp"
+#include "../program/specialization.hpp"
 
 namespace sycl::detail
 {
@@ -22,20 +23,52 @@ struct single_closure {
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 
 /* Some programs take the argument as `auto &`. */
-template <typename Kernel, typename Argument>
-void call_kernel(const Kernel &kernel, Argument argument)
+template <typename Kernel, typename Argument, typename... Reducers>
+void call_kernel(const Kernel &kernel, Argument argument, Reducers &...reducers)
 {
-    if constexpr (std::is_invocable_v<const Kernel &, Argument>)
-        kernel(std::move(argument));
+    if constexpr (std::is_invocable_v<const Kernel &, Argument, Reducers &...>)
+        kernel(std::move(argument), reducers...);
     else
-        kernel(argument);
+        kernel(argument, reducers...);
 }
+
+/* A kernel whose last parameter is a kernel_handler, as one without. */
+template <typename Kernel>
+struct with_constants {
+    Kernel kernel;
+    const uint64_t *table = nullptr;
+
+    template <typename... Arguments>
+    auto operator()(Arguments &&...arguments) const
+        -> decltype(kernel(std::forward<Arguments>(arguments)..., std::declval<kernel_handler>()))
+    {
+        return kernel(std::forward<Arguments>(arguments)...,
+                      internals::make<kernel_handler>(table));
+    }
+};
 
 #pragma GCC diagnostic pop
 
-template <typename Kernel, typename Argument>
-inline constexpr bool takes = std::disjunction_v<std::is_invocable<const Kernel &, Argument>,
-                                                 std::is_invocable<const Kernel &, Argument &>>;
+template <typename Kernel, typename Argument, typename... More>
+inline constexpr bool takes =
+    std::disjunction_v<std::is_invocable<const Kernel &, Argument, More...>,
+                       std::is_invocable<const Kernel &, Argument &, More...>>;
+
+template <typename Kernel>
+inline constexpr bool has_constants = false;
+template <typename Kernel>
+inline constexpr bool has_constants<with_constants<Kernel>> = true;
+
+/* The kernel as a closure holds it. */
+template <typename Kernel, typename... Arguments>
+using runnable = std::conditional_t<
+    std::conjunction_v<std::negation<std::is_invocable<const Kernel &, Arguments...>>,
+                       std::is_invocable<const Kernel &, Arguments..., kernel_handler>>,
+    with_constants<Kernel>, Kernel>;
+
+/* A kernel without a name is known by its own type, and not by that of what holds it. */
+template <typename Name, typename Runnable, typename Kernel>
+using name_of = std::conditional_t<std::is_void_v<Name> && has_constants<Runnable>, Kernel, Name>;
 
 /* The launch may have more work-items than the range. */
 template <typename Kernel, int D>
@@ -69,6 +102,18 @@ struct group_closure {
     Kernel kernel;
 
     void operator()() const { call_kernel(kernel, internals::make<nd_item<D>>()); }
+};
+
+template <typename Kernel, int D>
+struct hierarchical_closure {
+    static constexpr size_t dimensions = D;
+    Kernel kernel;
+
+    void operator()() const
+    {
+        builtin::begin_group_code();
+        call_kernel(kernel, internals::make<group<D>>());
+    }
 };
 
 /* A kernel over a range with an offset, as one without. */

@@ -47,6 +47,8 @@ struct barrier_command {
     void operator()(queue_state &queue, const falx_order &order) const
     {
         check(falx_enqueue_wait_events(queue.handle(), order.after, order.after_count));
+        if (order.reserved)
+            empty_command()(queue, {nullptr, 0, nullptr, order.reserved});
         queue.barrier(order.signal);
     }
 };
@@ -56,8 +58,8 @@ struct partial_barrier_command {
     void operator()(queue_state &queue, const falx_order &order) const
     {
         check(falx_enqueue_wait_events(queue.handle(), order.after, order.after_count));
-        if (order.signal)
-            empty_command()(queue, {nullptr, 0, order.signal, nullptr});
+        if (order.signal || order.reserved)
+            empty_command()(queue, {nullptr, 0, order.signal, order.reserved});
     }
 };
 
@@ -120,7 +122,7 @@ private:
     template <typename Function>
     struct task_of final : task {
         static_assert(std::is_invocable_v<Function &>,
-                      "a host task takes no arguments; falx has no interop_handle");
+                      "a host task takes no arguments, or an interop_handle");
         explicit task_of(const Function &given) : function(given) {}
         explicit task_of(Function &&given) : function(std::move(given)) {}
         void run() override { function(); }
@@ -149,47 +151,63 @@ private:
     owned<task> task_;
 };
 
-/* For a pattern that no driver fills with. It is one command, a host task, that doubles the filled
- * part by copies on a queue of its own. */
-FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order &order, char *to,
-                                            const char *pattern, size_t size, size_t bytes,
-                                            falx_stride rows)
+/* For what no driver does at once. It is one command, a host task, in which `enqueue` gives
+ * copies to a queue of its own. */
+template <typename Enqueue>
+void run_on_own_queue(queue_state &queue, const falx_order &order, Enqueue enqueue)
 {
-    auto task = [where = queue.get_context(), which = queue.get_device(), to,
-                 seed = std::string(pattern, size), bytes, rows] {
+    auto task = [where = queue.get_context(), which = queue.get_device(),
+                 enqueue = std::move(enqueue)] {
         const owned_queue own = create_queue(where, which, property::queue::in_order());
-        falx_status status = falx_enqueue_copy(own.get(), to, seed.data(), seed.size(), nullptr);
-        for (size_t done = seed.size(); status == FALX_OK && done < bytes; done *= 2)
-            status = falx_enqueue_copy(own.get(), to + done, to,
-                                       done < bytes - done ? done : bytes - done, nullptr);
-        const size_t pitch = rows.to_pitch;
-        for (size_t done = 1; status == FALX_OK && done < rows.count; done *= 2) {
-            const falx_stride more = {done < rows.count - done ? done : rows.count - done, pitch,
-                                      pitch};
-            status = falx_enqueue_copy_strided(own.get(), to + done * pitch, to, bytes, &more, 1,
-                                               nullptr);
-        }
+        const falx_status status = enqueue(own.get());
         check(falx_queue_wait(own.get()));
         check(status);
     };
     host_task_command(std::in_place, std::move(task))(queue, order);
 }
 
+/* Doubles the filled part again and again: within the row, and then along each stride. */
+FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order &order, char *to,
+                                            std::string seed, size_t bytes, falx_stride rows,
+                                            falx_stride planes)
+{
+    run_on_own_queue(queue, order, [=](falx_queue *own) {
+        falx_status status = falx_enqueue_copy(own, to, seed.data(), seed.size(), nullptr);
+        for (size_t done = seed.size(); status == FALX_OK && done < bytes; done *= 2)
+            status = falx_enqueue_copy(own, to + done, to,
+                                       done < bytes - done ? done : bytes - done, nullptr);
+        const falx_stride all[] = {rows, planes};
+        falx_stride more[2];
+        for (size_t d = 0; d < 2; d++) {
+            const size_t count = all[d].count, pitch = all[d].to_pitch;
+            for (size_t done = 1; status == FALX_OK && done < count; done *= 2) {
+                more[d] = {done < count - done ? done : count - done, pitch, pitch};
+                status = falx_enqueue_copy_strided(own, to + done * pitch, to, bytes, more, d + 1,
+                                                   nullptr);
+            }
+            more[d] = {count, pitch, pitch};
+        }
+        return status;
+    });
+}
+
 inline void fill_bytes(queue_state &queue, const falx_order &order, void *to, const char *pattern,
-                       size_t size, size_t bytes, const falx_stride &rows)
+                       size_t size, size_t bytes, const falx_stride &rows,
+                       const falx_stride &planes = {1, 0, 0})
 {
     constexpr size_t longest_period = 16;
     const auto address = reinterpret_cast<std::uintptr_t>(to);
-    const size_t strides = rows.count != 1;
+    const falx_stride strides[] = {rows, planes};
+    const size_t count = planes.count != 1 ? 2 : rows.count != 1;
     for (size_t period = 1; period <= longest_period && (size | address) % period == 0; period *= 2)
         if (std::memcmp(pattern, pattern + period, size - period) == 0)
             return check(falx_enqueue_fill_strided(queue.handle(), to, pattern, period,
-                                                   bytes / period, &rows, strides, &order));
+                                                   bytes / period, strides, count, &order));
     /* The library refuses a null target, and only orders an empty fill. */
     if (!to || bytes == 0 || rows.count == 0)
-        return check(falx_enqueue_fill_strided(queue.handle(), to, pattern, 1, bytes, &rows,
-                                               strides, &order));
-    fill_by_copies(queue, order, static_cast<char *>(to), pattern, size, bytes, rows);
+        return check(falx_enqueue_fill_strided(queue.handle(), to, pattern, 1, bytes, strides,
+                                               count, &order));
+    fill_by_copies(queue, order, static_cast<char *>(to), {pattern, size}, bytes, rows, planes);
 }
 
 template <typename T>

@@ -6,7 +6,7 @@
 #include "../program/embedded.hpp"
 #include "../program/kernel_id.hpp"
 #include "closure.hpp"
-#include "commands.hpp"
+#include "command_group.hpp"
 #include "launch.hpp"
 #include "variable.hpp"
 
@@ -54,15 +54,23 @@ FALX_SYCL_SELDOM inline void launch_with_more(queue_state &queue, const falx_ord
                               arguments.size(), &order));
 }
 
-[[gnu::noinline]] inline void launch_closure(queue_state &queue, const falx_order &order,
-                                             falx_embedded_kernel &embedded,
-                                             const launch_geometry &where, const void *closure,
-                                             size_t size, size_t local_bytes,
-                                             const known_variable *variables)
+[[gnu::noinline]] inline falx_kernel *find_kernel(const command_group *group, queue_state &queue,
+                                                  falx_embedded_kernel &embedded)
 {
+    if (group && group->bundle && !group->bundle->has(&embedded))
+        fail(errc::kernel_not_supported,
+             "the kernel is not in the bundle that was given to use_kernel_bundle");
     falx_kernel *kernel = nullptr;
     check(falx_embedded_get_kernel(internals::handle(queue.get_context()),
                                    internals::handle(queue.get_device()), &embedded, &kernel));
+    return kernel;
+}
+
+[[gnu::noinline]] inline void launch_closure(queue_state &queue, const falx_order &order,
+                                             falx_kernel *kernel, const launch_geometry &where,
+                                             const void *closure, size_t size, size_t local_bytes,
+                                             const known_variable *variables)
+{
     const falx_arg arguments[] = {falx_arg_bytes(closure, size),
                                   falx_arg_local(local_bytes > 0 ? local_bytes : 1)};
     const falx_kernel_info &facts = *falx_kernel_get_info(kernel);
@@ -93,70 +101,149 @@ struct member_check {
     }
 };
 
+/* In the device pass, mentioning this is what compiles the kernel. */
+template <typename Name, typename Closure>
+falx_kernel *kernel_of([[maybe_unused]] const command_group *group,
+                       [[maybe_unused]] queue_state &queue, [[maybe_unused]] const Closure &closure)
+{
+#ifdef __SYCL_DEVICE_ONLY__
+    if constexpr (!member_check::is_copied_as_bytes<decltype(closure.kernel)>())
+        __builtin_dump_struct(&closure.kernel, member_check());
+    entry_point<Name, Closure>({});
+    return nullptr;
+#else
+    constexpr auto &embedded = embedded_kernel<kernel_name<Name, Closure>>;
+    using own = decltype(Closure::kernel);
+    static_cast<void>(&has_name<std::conditional_t<std::is_void_v<Name>, own, Name>, embedded,
+                                has_constants<own>>);
+    return find_kernel(group, queue, embedded);
+#endif
+}
+
+/* `group` is the handler's, or null. */
+template <typename Closure>
+void launch_in(const command_group *group, queue_state &queue, const falx_order &order,
+               falx_kernel *kernel, const launch_geometry &where, Closure &closure)
+{
+    if constexpr (has_constants<decltype(closure.kernel)>) {
+        if (group && group->constants.table() && !closure.kernel.table) {
+            const size_t bytes = group->constants.bytes();
+            const buffer_state table(nullptr, bytes, 0, {}, {});
+            std::memcpy(table.address(nullptr, FALX_ACCESS_WRITE), group->constants.table(), bytes);
+            table.map(0, bytes, FALX_ACCESS_WRITE);
+            closure.kernel.table =
+                static_cast<const uint64_t *>(table.address(queue.handle(), FALX_ACCESS_READ));
+            return with_access(order, {table.handle, 0, bytes, FALX_ACCESS_READ},
+                               [&](const falx_order &whole) {
+                                   launch_in(group, queue, whole, kernel, where, closure);
+                               });
+        }
+    }
+    launch_closure(queue, order, kernel, where, &closure, sizeof closure,
+                   group ? group->local_bytes : 0, known_variable::all());
+}
+
 template <typename Name, typename Closure>
 struct lambda_command {
     Closure closure;
     launch_geometry where;
-    const size_t *local_bytes; /* the handler's, which may still grow; or null */
+    const command_group *group;
 
-    void operator()([[maybe_unused]] queue_state &queue,
-                    [[maybe_unused]] const falx_order &order) const
+    void operator()(queue_state &queue, const falx_order &order)
     {
-#ifdef __SYCL_DEVICE_ONLY__
-        if constexpr (!member_check::is_copied_as_bytes<decltype(closure.kernel)>())
-            __builtin_dump_struct(&closure.kernel, member_check());
-        entry_point<Name, Closure>({});
-#else
-        constexpr auto &embedded = embedded_kernel<kernel_name<Name, Closure>>;
-        using given = std::conditional_t<std::is_void_v<Name>, decltype(Closure::kernel), Name>;
-        static_cast<void>(&has_name<given, embedded>);
-        launch_closure(queue, order, embedded, where, &closure, sizeof closure,
-                       local_bytes ? *local_bytes : 0, known_variable::all());
-#endif
+        launch_in(group, queue, order, kernel_of<Name>(group, queue, closure), where, closure);
     }
 };
 
-template <typename Name, typename Kernel>
-lambda_command<Name, single_closure<Kernel>> to_command(const size_t *local_bytes,
-                                                        const Kernel &kernel)
+template <typename Runnable, typename Kernel>
+Runnable make_runnable(command_group *group, capture_scope::command_kind kind, const Kernel &kernel)
 {
-    static_assert(std::is_invocable_v<const Kernel &>,
-                  "the kernel of a single_task is not mutable, and takes no arguments");
-    return {{kernel}, {{1, 0, {1}, {1}, 0}, {}}, local_bytes};
+    if constexpr (has_constants<Runnable>)
+        return {captured(group, kind, kernel)};
+    else
+        return captured(group, kind, kernel);
 }
 
-template <typename Name, int D, typename Kernel>
-lambda_command<Name, range_closure<Kernel, D>>
-to_command(const size_t *local_bytes, const range<D> &extent, const Kernel &kernel)
+template <int D>
+launch_geometry geometry_of(const nd_range<D> &extent)
 {
-    static_assert(std::disjunction_v<std::is_invocable<const Kernel &, item<D, true>>,
-                                     std::is_invocable<const Kernel &, item<D, false>>,
-                                     std::is_invocable<const Kernel &, item<D, true> &>>,
+    launch_geometry where = {to_falx(extent.get_global_range(), extent.get_local_range()), {}};
+    for (int d = 0; d < D; d++)
+        where.offset[D - 1 - d] = extent.get_offset()[d];
+    return where;
+}
+
+template <typename Name, typename Kernel, typename Run = runnable<Kernel>>
+lambda_command<name_of<Name, Run, Kernel>, single_closure<Run>> to_command(command_group *group,
+                                                                           const Kernel &kernel)
+{
+    static_assert(std::is_invocable_v<const Run &>,
+                  "the kernel of a single_task is not mutable, and takes no arguments");
+    return {{make_runnable<Run>(group, capture_scope::kernel_without_groups, kernel)},
+            {{1, 0, {1}, {1}, 0}, {}},
+            group};
+}
+
+template <typename Name, int D, typename Kernel, typename Run = runnable<Kernel, item<D>>>
+lambda_command<name_of<Name, Run, Kernel>, range_closure<Run, D>>
+to_command(command_group *group, const range<D> &extent, const Kernel &kernel)
+{
+    static_assert(std::disjunction_v<std::is_invocable<const Run &, item<D, true>>,
+                                     std::is_invocable<const Run &, item<D, false>>,
+                                     std::is_invocable<const Run &, item<D, true> &>>,
                   "a kernel over a range is not mutable, and takes an item or id with the range's "
                   "dimensions, auto, or in one dimension an integer");
     falx_range guarded = to_falx(extent);
     guarded.flags = FALX_RANGE_GUARDED;
-    return {{kernel, extent}, {guarded, {}}, local_bytes};
+    return {{make_runnable<Run>(group, capture_scope::kernel_without_groups, kernel), extent},
+            {guarded, {}},
+            group};
 }
 
-template <typename Name, int D, typename Kernel>
-lambda_command<Name, group_closure<Kernel, D>>
-to_command(const size_t *local_bytes, const nd_range<D> &extent, const Kernel &kernel)
+template <typename Name, int D, typename Kernel, typename Run = runnable<Kernel, nd_item<D>>>
+lambda_command<name_of<Name, Run, Kernel>, group_closure<Run, D>>
+to_command(command_group *group, const nd_range<D> &extent, const Kernel &kernel)
 {
-    static_assert(takes<Kernel, nd_item<D>>, "a kernel over an nd_range is not mutable, and takes "
-                                             "an nd_item with the range's dimensions");
-    launch_geometry where = {to_falx(extent.get_global_range(), extent.get_local_range()), {}};
-    for (int d = 0; d < D; d++)
-        where.offset[D - 1 - d] = extent.get_offset()[d];
-    return {{kernel}, where, local_bytes};
+    static_assert(takes<Run, nd_item<D>>, "a kernel over an nd_range is not mutable, and takes "
+                                          "an nd_item with the range's dimensions");
+    return {{make_runnable<Run>(group, capture_scope::kernel_with_groups, kernel)},
+            geometry_of(extent),
+            group};
+}
+
+template <typename Name, int D, typename Kernel, typename Run = runnable<Kernel, group<D>>>
+lambda_command<name_of<Name, Run, Kernel>, hierarchical_closure<Run, D>>
+to_hierarchical_command(command_group *of, const range<D> &groups, const range<D> &size,
+                        const Kernel &kernel)
+{
+    static_assert(takes<Run, group<D>>, "a hierarchical kernel is not mutable, and takes a group "
+                                        "with the range's dimensions");
+    falx_range counted = to_falx(groups, size);
+    counted.flags = FALX_RANGE_OF_GROUPS;
+    return {{make_runnable<Run>(of, capture_scope::kernel_with_groups, kernel)}, {counted, {}}, of};
 }
 
 #else
 
-template <typename Name, typename... RangeAndKernel>
-loop_command to_command(const size_t *, const RangeAndKernel &...given)
+template <typename Name, typename Kernel>
+loop_command to_command(command_group *group, const Kernel &kernel)
 {
-    return loop_command(given...);
+    return loop_command(captured(group, capture_scope::kernel_without_groups, kernel));
+}
+
+template <typename Name, typename Range, typename Kernel>
+loop_command to_command(command_group *group, const Range &extent, const Kernel &kernel)
+{
+    return loop_command(extent, captured(group, capture_scope::kernel_without_groups, kernel));
+}
+
+template <typename Name, int D, typename Kernel>
+empty_command to_hierarchical_command(command_group *, const range<D> &, const range<D> &,
+                                      const Kernel &)
+{
+    static_assert(never<Kernel>,
+                  "a hierarchical kernel needs device code; compile this file with falx-c++");
+    return {};
 }
 
 #endif

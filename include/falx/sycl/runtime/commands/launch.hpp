@@ -44,6 +44,16 @@ falx_arg to_argument(const local_accessor<T, Dimensions> &local)
     return falx_arg_local(local.byte_size());
 }
 
+template <typename T, int Dimensions, access_mode Mode, target Target,
+          access::placeholder IsPlaceholder>
+falx_arg to_argument(const accessor<T, Dimensions, Mode, Target, IsPlaceholder> &elements)
+{
+    if constexpr (Target == target::local)
+        return falx_arg_local(elements.byte_size());
+    else
+        return falx_arg_pointer(elements.get_pointer());
+}
+
 /* An argument of the kind FALX_ARG_BYTES borrows `value`. */
 template <typename T>
 falx_arg to_argument(const T &value)
@@ -88,7 +98,7 @@ struct launch_command {
         if (programs.get_context() != queue.get_context())
             fail(errc::invalid, "the kernel is of another context than the queue; make its bundle "
                                 "in queue.get_context()");
-        falx_kernel *own = programs.kernel_for(internals::handle(launched), queue.get_device());
+        falx_kernel *own = kernel_on(launched, queue.get_device());
         const falx_kernel_info &facts = *falx_kernel_get_info(own);
         argument_array passed;
         for (size_t i = 0; i < count; i++)

@@ -22,7 +22,7 @@ namespace sycl::detail
 /* A copy on the stack cannot alias what the kernel writes, so its captures stay in registers. */
 template <typename Kernel>
 using kernel_on_stack =
-    std::conditional_t<std::is_trivially_copy_constructible_v<Kernel> && sizeof(Kernel) <= 1024,
+    std::conditional_t<std::is_trivially_destructible_v<Kernel> && sizeof(Kernel) <= 1024,
                        const Kernel, const Kernel &>;
 
 /* SYCL lets a kernel take its index as any integer. */

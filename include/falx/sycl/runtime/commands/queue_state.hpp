@@ -50,6 +50,8 @@ public:
 
     FALX_SYCL_SELDOM ~queue_state() override
     {
+        if (__atomic_load_n(&waits_at_end_, __ATOMIC_RELAXED))
+            falx_queue_wait(handle());
         loop_keeper::retire(std::move(loops_), handle(), barrier_.get());
         try {
             errors_->deliver();
@@ -64,6 +66,9 @@ public:
     const shared<async_errors> &errors() const { return errors_; }
 
     [[gnu::noinline]] void wait() { loops_->wait(handle()); }
+
+    /* For the output of streams, which exit would otherwise abandon. */
+    void wait_at_end() { __atomic_store_n(&waits_at_end_, true, __ATOMIC_RELAXED); }
 
     void run(owned<loop> kernel, const falx_order *order)
     {
@@ -85,7 +90,9 @@ public:
     {
         falx_queue_state unused{};
         falx_graph *graph = nullptr;
-        check(falx_queue_get_state(handle(), order, &unused, &graph));
+        const falx_order plain =
+            order ? falx_order{order->after, order->after_count, nullptr, nullptr} : falx_order{};
+        check(falx_queue_get_state(handle(), &plain, &unused, &graph));
         return owned_graph(graph);
     }
 
@@ -162,6 +169,7 @@ private:
     const device device_;
     const property_list properties_;
     const bool profiles_events_;
+    bool waits_at_end_ = false;
     const owned_event barrier_; /* reused by every barrier that returns no event */
     const shared<async_errors> errors_;
     recent_events events_;

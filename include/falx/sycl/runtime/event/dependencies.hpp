@@ -51,6 +51,13 @@ public:
         list_.add(&before, 1);
     }
 
+    /* Once the command is enqueued. */
+    void hand_to(event_state &done)
+    {
+        for (counted *each : kept_)
+            done.add_awaited(static_cast<event_state *>(counted::retain(each)));
+    }
+
     const dependencies &list() const { return list_; }
 
 private:

@@ -39,7 +39,12 @@ public:
         : handle_(create_event(where, profiling).release()), profiling_(profiling)
     {
     }
-    ~event_state() override { falx_event_release(handle_if_made()); }
+    ~event_state() override
+    {
+        falx_event_release(handle_if_made());
+        for (counted *each : awaited_)
+            release(each);
+    }
 
     /* A default event gets its handle only when it needs one, so declaring it loads no driver.
      * Until then it is complete, and nothing has to wait for it. */
@@ -82,6 +87,43 @@ public:
         return current;
     }
 
+    /* Before the program has the event. It is not used again afterwards. */
+    void wait_also_for(owned_event later)
+    {
+        aftermath_ = std::move(later);
+        was_lent_ = true;
+    }
+    falx_event *aftermath() const { return aftermath_.get(); }
+
+    /* For get_wait_list. Takes the reference, before the program has the event. The other forgets
+     * its own list, or a chain of commands would keep all of their events. */
+    void add_awaited(event_state *earlier)
+    {
+        earlier->forget_awaited();
+        awaited_.push(earlier);
+        __atomic_store_n(&has_awaited_, true, __ATOMIC_RELAXED);
+    }
+
+    void forget_awaited() noexcept
+    {
+        while (__atomic_load_n(&has_awaited_, __ATOMIC_RELAXED)) {
+            lock();
+            counted *const last = awaited_.size() > 0 ? awaited_.pop() : nullptr;
+            __atomic_store_n(&has_awaited_, awaited_.size() > 0, __ATOMIC_RELAXED);
+            unlock();
+            release(last);
+        }
+    }
+
+    /* Empty past the last. */
+    shared<event_state> awaited_at(size_t index) noexcept
+    {
+        lock();
+        counted *const found = index < awaited_.size() ? retain(awaited_[index]) : nullptr;
+        unlock();
+        return shared<event_state>(static_cast<event_state *>(found));
+    }
+
 private:
     FALX_SYCL_SELDOM falx_event *make_default_handle()
     {
@@ -104,8 +146,12 @@ private:
     falx_event *handle_ = nullptr;
     const bool profiling_ = false;
     bool was_lent_ = false;
-    /* Guards errors_, and writes to errors_seen_. Nothing is destroyed under it. */
+    /* Guards errors_ and awaited_, and writes to what tells of them. Nothing is destroyed under it.
+     */
     bool locked_ = false;
+    bool has_awaited_ = false;
+    small_array<counted *, 2> awaited_;
+    owned_event aftermath_; /* the printing of its command's streams */
     shared<async_errors> errors_;
     const async_errors *errors_seen_ = nullptr; /* errors_, to read without the lock */
 };
@@ -117,7 +163,7 @@ class event : public detail::reference<event>
 public:
     event() : state_(new detail::event_state) {}
 
-    backend get_backend() const
+    backend get_backend() const noexcept
     {
         falx_device *first = falx_context_device_at(falx_event_context(state_->handle()), 0);
         return detail::internals::make<device>(first).get_backend();
@@ -129,6 +175,17 @@ public:
     {
         if (falx_event *made = state_->handle_if_made())
             detail::check(falx_event_wait(made));
+        if (falx_event *later = state_->aftermath())
+            detail::check(falx_event_wait(later));
+    }
+
+    template <typename List = std::vector<event>>
+    List get_wait_list() const
+    {
+        List all;
+        while (auto next = state_->awaited_at(all.size()))
+            all.push_back(event(std::move(next)));
+        return all;
     }
 
     void wait_and_throw() const
@@ -158,6 +215,11 @@ public:
 
     template <typename Param>
     typename Param::return_type get_info() const
+    {
+        return Param::query(*this);
+    }
+    template <typename Param>
+    typename Param::return_type get_backend_info() const
     {
         return Param::query(*this);
     }

@@ -14,9 +14,10 @@ public:
     shared<event_state> take(falx_context *where)
     {
         shared<event_state> found(find_dropped());
-        if (found && !found->was_lent())
-            return found;
-        return make(where);
+        if (!found || found->was_lent())
+            return make(where);
+        found->forget_awaited();
+        return found;
     }
 
 private:
@@ -37,7 +38,8 @@ private:
     {
         shared<event_state> made(new event_state(where, false));
         if (try_lock()) {
-            const shared<event_state> oldest = std::move(kept_[1]);
+            const shared<event_state> oldest = std::move(kept_[2]);
+            kept_[2] = std::move(kept_[1]);
             kept_[1] = std::move(kept_[0]);
             kept_[0] = made;
             unlock();
@@ -50,7 +52,7 @@ private:
 
     /* Guards kept_. Nobody waits for it, and nothing is destroyed under it. */
     bool locked_ = false;
-    shared<event_state> kept_[2];
+    shared<event_state> kept_[3];
 };
 
 } // namespace sycl::detail

@@ -6,31 +6,13 @@
 #include "../../kernel/index/id.hpp"
 #include "../../kernel/memory/multi_ptr.hpp"
 #include "../platform/property_list.hpp"
+#include "captures.hpp"
+#include "subscripts.hpp"
 
 namespace sycl
 {
 
 class handler;
-
-namespace detail
-{
-
-/* What is left of an array after a subscript. */
-template <typename T, int Dimensions>
-struct subarray {
-    T *first;
-    size_t row_length; /* used by two dimensions */
-
-    decltype(auto) operator[](size_t index) const
-    {
-        if constexpr (Dimensions == 1)
-            return first[index];
-        else
-            return subarray<T, 1>{first + index * row_length, 0};
-    }
-};
-
-} // namespace detail
 
 /* It holds an offset into the block that a launch's local accessors share. As an argument of an
  * OpenCL C kernel it is only a size. */
@@ -70,6 +52,17 @@ public:
         : extent_(other.extent_), offset_(other.offset_)
     {
     }
+
+#ifndef __SYCL_DEVICE_ONLY__
+    local_accessor(const local_accessor &other) : extent_(other.extent_), offset_(other.offset_)
+    {
+        const detail::capture_scope *const scope = detail::capture_scope::current;
+        if (scope && scope->kind == detail::capture_scope::kernel_without_groups && !empty())
+            detail::fail(errc::kernel_argument, "a kernel without work-groups has no local memory; "
+                                                "launch it over an nd_range");
+    }
+    local_accessor &operator=(const local_accessor &) = default;
+#endif
 
     void swap(local_accessor &other) { std::swap(*this, other); }
 
@@ -113,25 +106,14 @@ public:
     }
     // NOLINTEND(misc-unconventional-assign-operator)
 
-    reference operator[](id<rank> at) const
-    {
-        size_t linear = at[0];
-        if constexpr (rank > 1)
-            linear = linear * extent_[1] + at[1];
-        if constexpr (rank > 2)
-            linear = linear * extent_[2] + at[2];
-        return begin()[linear];
-    }
+    reference operator[](id<rank> at) const { return begin()[detail::linear(at, extent_)]; }
     /* A template, so that an item<1> chooses the form above. */
     template <typename = void>
     decltype(auto) operator[](size_t index) const
     {
-        if constexpr (rank == 1)
-            return begin()[index];
-        else if constexpr (rank == 2)
-            return detail::subarray<T, 1>{begin() + index * extent_[1], 0};
-        else
-            return detail::subarray<T, 2>{begin() + index * extent_[1] * extent_[2], extent_[2]};
+        return detail::subscript<
+            detail::subscripted<T, access_mode::read_write, access::address_space::local_space>>(
+            begin(), extent_, index);
     }
 
     local_ptr<T> get_pointer() const { return begin(); }
@@ -174,6 +156,35 @@ private:
 
     range<rank> extent_;
     size_t offset_ = 0; /* in units of the alignment, which the compiler so can see */
+};
+
+/* SYCL 1.2.1's name for it. */
+template <typename T, int Dimensions, access_mode Mode, access::placeholder IsPlaceholder>
+class accessor<T, Dimensions, Mode, target::local, IsPlaceholder>
+    : public local_accessor<T, Dimensions>
+{
+    using base = local_accessor<T, Dimensions>;
+    using subscripted = detail::subscripted<T, Mode, access::address_space::local_space>;
+    static constexpr int rank = Dimensions == 0 ? 1 : Dimensions;
+
+public:
+    using base::base;
+    using base::operator=;
+
+    operator std::conditional_t<Dimensions == 0, typename subscripted::type, detail::no_number>()
+        const
+    {
+        return subscripted::at(this->begin());
+    }
+    typename subscripted::type operator[](id<rank> at) const
+    {
+        return subscripted::at(&base::operator[](at));
+    }
+    template <typename = void>
+    decltype(auto) operator[](size_t index) const
+    {
+        return detail::subscript<subscripted>(this->begin(), this->get_range(), index);
+    }
 };
 
 } // namespace sycl

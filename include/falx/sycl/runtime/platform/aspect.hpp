@@ -125,6 +125,8 @@ inline bool has_aspect(const falx_device *which, aspect wanted)
         return backend != FALX_BACKEND_OPENCL && backend != FALX_BACKEND_LEVEL_ZERO;
     case aspect::ext_oneapi_clock_device:
         return backend == FALX_BACKEND_NATIVE_CPU || backend == FALX_BACKEND_CUDA;
+    case aspect::online_compiler:
+    case aspect::online_linker:
     case aspect::ext_oneapi_limited_graph:
     case aspect::ext_oneapi_async_memory_alloc: return true;
     default: return false;

@@ -97,6 +97,11 @@ public:
     {
         return Param::query(*this);
     }
+    template <typename Param>
+    typename Param::return_type get_backend_info() const
+    {
+        return Param::query(*this);
+    }
 
 private:
     friend detail::internals;

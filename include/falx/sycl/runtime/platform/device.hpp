@@ -118,6 +118,11 @@ public:
     {
         return Param::query(*this);
     }
+    template <typename Param>
+    typename Param::return_type get_backend_info() const
+    {
+        return Param::query(*this);
+    }
 
     /* As many parts as there are whole shares of `units` compute units. */
     template <info::partition_property How,

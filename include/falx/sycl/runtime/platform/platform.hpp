@@ -66,6 +66,11 @@ public:
     {
         return Param::query(*this);
     }
+    template <typename Param>
+    typename Param::return_type get_backend_info() const
+    {
+        return Param::query(*this);
+    }
 
     /* context.hpp defines these. */
     context khr_get_default_context() const;

@@ -14,6 +14,26 @@ struct enable_profiling {
 };
 } // namespace property::queue
 
+namespace property
+{
+struct no_init {
+};
+namespace buffer
+{
+struct use_host_ptr {
+};
+class use_mutex;
+class context_bound;
+} // namespace buffer
+namespace reduction
+{
+struct initialize_to_identity {
+};
+} // namespace reduction
+} // namespace property
+
+inline constexpr property::no_init no_init{};
+
 /* A graph acts alike with any of these. */
 namespace property::graph
 {
@@ -73,7 +93,15 @@ inline constexpr unsigned property_bit = bit_among<
     ext::intel::property::queue::immediate_command_list,
     ext::intel::property::queue::no_immediate_command_list,
     property::graph::assume_buffer_outlives_graph, property::graph::no_cycle_check,
-    property::graph::enable_profiling, property::graph::updatable>();
+    property::graph::enable_profiling, property::graph::updatable, property::no_init,
+    property::buffer::use_host_ptr, property::buffer::use_mutex, property::buffer::context_bound,
+    property::reduction::initialize_to_identity>();
+
+/* Of the properties that have one. Those store and read it themselves. */
+struct property_values {
+    void *mutex = nullptr;
+    shared<context_state> context;
+};
 
 template <typename Property>
 inline constexpr bool is_property_of_queue =
@@ -99,8 +127,9 @@ class property_list
 {
 public:
     template <typename... Properties, detail::when<(is_property_v<Properties> && ...)> = 0>
-    property_list(Properties...) : bits_((0U | ... | detail::property_bit<Properties>))
+    property_list(const Properties &...all) : bits_((0U | ... | detail::property_bit<Properties>))
     {
+        (store(all), ...);
     }
 
     template <typename Property>
@@ -114,11 +143,22 @@ public:
     {
         if (!has_property<Property>())
             detail::fail(errc::invalid, "that property was not given; ask has_property first");
-        return {};
+        if constexpr (std::is_empty_v<Property>)
+            return {};
+        else
+            return Property(values_);
     }
 
 private:
+    template <typename Property>
+    void store([[maybe_unused]] const Property &one)
+    {
+        if constexpr (!std::is_empty_v<Property>)
+            one.store(values_);
+    }
+
     unsigned bits_;
+    detail::property_values values_;
 };
 
 } // namespace sycl

@@ -1,10 +1,27 @@
-/* Kernels that were built from source or loaded. */
+/* Kernels as objects. */
 #pragma once
 
 #include "program_set.hpp"
 
 namespace sycl
 {
+
+enum class bundle_state {
+    executable,
+    ext_oneapi_source,
+    input,
+    object
+};
+
+template <bundle_state State>
+class kernel_bundle;
+
+class kernel;
+
+namespace detail
+{
+inline falx_kernel *kernel_on(const kernel &launched, const device &which);
+}
 
 class kernel : public detail::reference<kernel>
 {
@@ -14,8 +31,19 @@ public:
     backend get_backend() const noexcept { return state_->get_context().get_backend(); }
     context get_context() const { return state_->get_context(); }
 
+    template <bundle_state State = bundle_state::executable>
+    kernel_bundle<State> get_kernel_bundle() const
+    {
+        return detail::internals::make<kernel_bundle<State>>(state_);
+    }
+
     template <typename Param>
     typename Param::return_type get_info() const
+    {
+        return Param::query(*this);
+    }
+    template <typename Param>
+    typename Param::return_type get_backend_info() const
     {
         return Param::query(*this);
     }
@@ -23,7 +51,7 @@ public:
     template <typename Param>
     typename Param::return_type get_info(const device &which) const
     {
-        return Param::query(*falx_kernel_get_info(state_->kernel_for(handle_, which)));
+        return Param::query(*falx_kernel_get_info(detail::kernel_on(*this, which)));
     }
 
     /* For what depends on a queue and a launch. */
@@ -35,8 +63,10 @@ public:
 
 private:
     friend detail::internals;
-    kernel(detail::shared<detail::program_set> programs, falx_kernel *handle)
-        : state_(std::move(programs)), handle_(handle)
+    friend falx_kernel *detail::kernel_on(const kernel &, const device &);
+    kernel(detail::shared<detail::program_set> programs, falx_kernel *handle,
+           falx_embedded_kernel *embedded = nullptr)
+        : state_(std::move(programs)), handle_(handle), embedded_(embedded)
     {
     }
     falx_kernel *handle() const { return handle_; }
@@ -44,7 +74,16 @@ private:
 
     detail::shared<detail::program_set> state_;
     falx_kernel *handle_;
+    falx_embedded_kernel *embedded_;
 };
+
+namespace detail
+{
+inline falx_kernel *kernel_on(const kernel &launched, const device &which)
+{
+    return launched.state_->kernel_for(launched.handle_, launched.embedded_, which);
+}
+} // namespace detail
 
 } // namespace sycl
 

@@ -4,6 +4,8 @@
 #include "../../detail/reference.hpp"
 #include "../platform/exception.hpp"
 
+#include <vector>
+
 namespace sycl
 {
 namespace detail
@@ -13,9 +15,27 @@ namespace detail
 template <typename Name>
 __attribute__((visibility("hidden"))) inline falx_embedded_kernel *kernel_named = nullptr;
 
+/* Each program and shared library has its own list, made before main or by dlopen. */
+struct known_kernel {
+    falx_embedded_kernel *kernel;
+    bool has_constants;
+    const known_kernel *next;
+
+    __attribute__((visibility("hidden"))) static inline const known_kernel *last = nullptr;
+
+    __attribute__((visibility("hidden"))) known_kernel(falx_embedded_kernel *&named,
+                                                       falx_embedded_kernel *own,
+                                                       bool takes_handler) noexcept
+        : kernel(named = own), has_constants(takes_handler), next(last)
+    {
+        last = this;
+    }
+};
+
 /* A launch mentions this to have it done. */
-template <typename Name, falx_embedded_kernel &Kernel>
-__attribute__((visibility("hidden"))) inline const bool has_name = (kernel_named<Name> = &Kernel);
+template <typename Name, falx_embedded_kernel &Kernel, bool HasConstants>
+__attribute__((visibility("hidden"))) inline const known_kernel has_name(kernel_named<Name>,
+                                                                         &Kernel, HasConstants);
 
 } // namespace detail
 
@@ -42,6 +62,15 @@ kernel_id get_kernel_id()
         detail::fail(errc::runtime, "no kernel has that name; name it in the parallel_for or "
                                     "single_task that launches it, and build with falx-c++");
     return detail::internals::make<kernel_id>(detail::kernel_named<Name>);
+}
+
+template <typename List = std::vector<kernel_id>>
+__attribute__((visibility("hidden"))) List get_kernel_ids()
+{
+    List all;
+    for (const detail::known_kernel *each = detail::known_kernel::last; each; each = each->next)
+        all.push_back(detail::internals::make<kernel_id>(each->kernel));
+    return all;
 }
 
 } // namespace sycl

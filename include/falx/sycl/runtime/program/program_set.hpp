@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../platform/context.hpp"
+#include "specialization.hpp"
 
 namespace sycl::detail
 {
@@ -22,9 +23,8 @@ public:
     {
     }
 
-    /* Lambda kernels need no programs: the library loads them. A bundle of them has no `own`. */
-    program_set(context where, falx_embedded_kernel *own)
-        : context_(std::move(where)), input_(), is_embedded_(true), embedded_(own)
+    /* Lambda kernels need no programs: the library loads them. */
+    explicit program_set(context where) : context_(std::move(where)), input_(), is_embedded_(true)
     {
     }
 
@@ -46,6 +46,22 @@ public:
             first_ = program_for(which);
     }
 
+    /* Only before the set is shared, too. */
+    void add_kernel(falx_embedded_kernel *added)
+    {
+        if (!has(added))
+            kernels_.push(added);
+    }
+
+    bool has(const falx_embedded_kernel *wanted) const
+    {
+        for (const falx_embedded_kernel *each : kernels_)
+            if (each == wanted)
+                return true;
+        return false;
+    }
+
+    const small_array<falx_embedded_kernel *> &kernels() const { return kernels_; }
     const context &get_context() const { return context_; }
     falx_program *first() const { return first_; }
     bool is_embedded() const { return is_embedded_; }
@@ -69,18 +85,22 @@ public:
         return made.release();
     }
 
-    /* The device's own instance of a kernel of the first program, or of the embedded one. */
-    falx_kernel *kernel_for(falx_kernel *of_first, const device &which)
+    /* The device's own instance of a kernel of the first program, or of an embedded one. */
+    falx_kernel *kernel_for(falx_kernel *of_first, falx_embedded_kernel *embedded,
+                            const device &which)
     {
         if (of_first && internals::handle(which) == devices_[0])
             return of_first;
         falx_kernel *found = nullptr;
         check(is_embedded_ ? falx_embedded_get_kernel(internals::handle(context_),
-                                                      internals::handle(which), embedded_, &found)
+                                                      internals::handle(which), embedded, &found)
                            : falx_program_get_kernel(program_for(which),
                                                      falx_kernel_get_info(of_first)->name, &found));
         return found;
     }
+
+    constant_values constants;
+    shared<counted> images; /* the bundle's, whose type depends on its state */
 
 private:
     struct entry {
@@ -115,7 +135,7 @@ private:
     const context context_;
     const program_input input_;
     const bool is_embedded_ = false;
-    falx_embedded_kernel *const embedded_ = nullptr;
+    small_array<falx_embedded_kernel *> kernels_;
     small_array<falx_device *> devices_;
     falx_program *first_ = nullptr;
     /* Guards programs_. It is held while a program is built, so that each is built once. */
