@@ -67,7 +67,8 @@ typedef enum falx_status {
     FALX_ERROR_DEVICE_LOST = 10,
     FALX_ERROR_DRIVER = 11, /* any other failure of a vendor's driver */
     FALX_ERROR_IO = 12,
-    FALX_ERROR_KERNEL_NOT_SUPPORTED = 13 /* the kernel needs what the device lacks */
+    FALX_ERROR_KERNEL_NOT_SUPPORTED = 13, /* the kernel needs what the device lacks */
+    FALX_ERROR_PEER_LOST = 14 /* another process has ended, or no longer has what it shared */
 } falx_status;
 
 const char *falx_version(void);
@@ -106,7 +107,8 @@ typedef enum falx_aspect {
     FALX_ASPECT_USM_ATOMIC_HOST = 9,
     FALX_ASPECT_USM_ATOMIC_SHARED = 10,
     FALX_ASPECT_USM_SYSTEM = 11, /* kernels reach plain host memory */
-    FALX_ASPECT_FREE_MEMORY = 12
+    FALX_ASPECT_FREE_MEMORY = 12,
+    FALX_ASPECT_IPC_MEMORY = 13 /* other processes can open its device memory */
 } falx_aspect;
 
 typedef struct falx_platform_info {
@@ -293,13 +295,17 @@ falx_context *falx_queue_context(const falx_queue *queue);
 /* Waits for all commands submitted so far. Returns the first failure since the last such call. A
  * queue that only depended on a lost device runs commands again after that. */
 falx_status falx_queue_wait(falx_queue *queue);
+/* Have all commands so far completed, or failed? It does not wait. */
+falx_status falx_queue_is_empty(falx_queue *queue, bool *is_empty);
 void falx_queue_retain(falx_queue *queue);
 void falx_queue_release(falx_queue *queue);
 
 /* ---- Reusable events ---- */
 
 enum {
-    FALX_EVENT_PROFILING = 1 << 1 /* gets timestamps on any queue */
+    FALX_EVENT_PROFILING = 1 << 1, /* gets timestamps on any queue */
+    FALX_EVENT_LOW_POWER = 1 << 2, /* a thread that waits for it sleeps, and so wakes later */
+    FALX_EVENT_IPC = 1 << 3        /* other processes can open it; not with FALX_EVENT_PROFILING */
 };
 
 typedef enum falx_event_state {
@@ -422,6 +428,30 @@ falx_status falx_enqueue_fill_strided(falx_queue *queue, void *to, const void *p
  * for any other memory, it only orders and signals. */
 falx_status falx_enqueue_prefetch(falx_queue *queue, const void *memory, size_t bytes,
                                   const falx_order *order);
+
+/* ---- Events and memory between processes ---- */
+
+/* The program carries it to another process of the same user, host and PID namespace. It can be
+ * opened any number of times, for as long as its maker has the event or the memory. */
+typedef struct falx_ipc_handle {
+    unsigned char bytes[128];
+} falx_ipc_handle;
+
+/* For an event that was created with FALX_EVENT_IPC. */
+falx_status falx_event_export(falx_event *event, falx_ipc_handle *handle);
+/* In a context of any back end. All share one current signal, whichever process signals; no graph
+ * may record that. A signal fails with FALX_ERROR_PEER_LOST if its process ends before it. */
+falx_status falx_event_open(falx_context *context, const falx_ipc_handle *handle,
+                            falx_event **event);
+
+/* For device memory from falx_malloc, with FALX_ASPECT_IPC_MEMORY. On native_cpu the first export
+ * waits as falx_free_blocking does, and moves the pages: nothing may write them meanwhile. */
+falx_status falx_memory_export(falx_context *context, void *pointer, falx_ipc_handle *handle);
+/* On a device of the same back end. The pointer is good until its owner frees the memory. */
+falx_status falx_memory_open(falx_context *context, falx_device *device,
+                             const falx_ipc_handle *handle, void **pointer);
+/* Once for each open, when no command uses it. NULL does nothing. */
+falx_status falx_memory_close(void *pointer);
 
 /* ---- Pools: allocating and freeing in a queue's order ---- */
 

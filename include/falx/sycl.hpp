@@ -1,5 +1,5 @@
-/* falx under SYCL's names: three extensions, and the part of SYCL 2020 that programs need around
- * them. docs/sycl.md lists what is here and what is not. */
+/* falx under SYCL's names: SYCL 2020 without images, and the extensions below. docs/sycl.md lists
+ * what is here and what is not. */
 #ifndef FALX_SYCL_HPP
 #define FALX_SYCL_HPP
 
@@ -14,6 +14,7 @@
 #define SYCL_EXT_ONEAPI_PLATFORM_DEVICE_INDEX 1
 
 #define SYCL_EXT_CODEPLAY_MAX_REGISTERS_PER_WORK_GROUP_QUERY 1
+#define SYCL_EXT_INTEL_EVENT_MODE 1
 #define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
 #define SYCL_EXT_ONEAPI_ASYNC_MEMORY_ALLOC 1
 #define SYCL_EXT_ONEAPI_BFLOAT16 1
@@ -25,14 +26,20 @@
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
 #define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
 #define SYCL_EXT_ONEAPI_GROUP_LOAD_STORE 1
+#define SYCL_EXT_ONEAPI_IN_ORDER_QUEUE_EVENTS 1
+#define SYCL_EXT_ONEAPI_INTER_PROCESS_COMMUNICATION 1
 #define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
 #define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
 #define SYCL_EXT_ONEAPI_MEMCPY2D 1
 #define SYCL_EXT_ONEAPI_NATIVE_MATH 1
 #define SYCL_EXT_ONEAPI_NON_UNIFORM_GROUPS 1
+#define SYCL_EXT_ONEAPI_PROFILING_TAG 1
+#define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
 #define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
 #define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
 #define SYCL_KHR_DEFAULT_CONTEXT 1
+#define SYCL_KHR_QUEUE_EMPTY_QUERY 1
+#define SYCL_KHR_QUEUE_FLUSH 1
 #define SYCL_KHR_WORK_ITEM_QUERIES 1
 
 /* These are here in part. */
@@ -121,6 +128,7 @@
 #include "sycl/ext/falx.hpp"
 #include "sycl/ext/graph.hpp"
 #include "sycl/ext/group_load_store.hpp"
+#include "sycl/ext/ipc.hpp"
 #include "sycl/ext/kernel_compiler.hpp"
 #include "sycl/ext/local_memory.hpp"
 #include "sycl/ext/native_math.hpp"

@@ -159,6 +159,11 @@ static inline size_t fx_native_arg_bytes(const fx_native_node *nodes, size_t cou
     return count > 0 ? nodes[count - 1].args_at + nodes[count - 1].arg_bytes : 0;
 }
 
+/* Names an allocation to another process. */
+typedef struct fx_native_share {
+    unsigned char bytes[64];
+} fx_native_share;
+
 typedef struct fx_backend {
     bool runs_on_host;          /* its memory is plain host memory */
     bool waits_across_contexts; /* stream_wait takes markers of its other native contexts */
@@ -186,6 +191,14 @@ typedef struct fx_backend {
     falx_status (*allocate)(fx_native_context *context, falx_memory_kind kind, size_t bytes,
                             void **pointer);
     falx_status (*free)(fx_native_context *context, falx_memory_kind kind, void *pointer);
+    /* For devices with FALX_ASPECT_IPC_MEMORY. An allocation is exported once, after context_sync,
+     * and opened once in each other process. The optional second comes before it is freed. */
+    falx_status (*memory_export)(fx_native_context *context, void *pointer, size_t bytes,
+                                 fx_native_share *share);
+    void (*memory_withdraw)(void *pointer, size_t bytes, const fx_native_share *share);
+    falx_status (*memory_open)(fx_native_context *context, const fx_native_share *share,
+                               size_t bytes, void **pointer);
+    falx_status (*memory_close)(fx_native_context *context, void *pointer, size_t bytes);
     /* Optional. Waits for the work that all of the context's streams have so far. */
     falx_status (*context_sync)(fx_native_context *context);
     /* For devices with FALX_ASPECT_FREE_MEMORY. */

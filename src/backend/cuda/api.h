@@ -30,6 +30,9 @@ typedef struct {
 typedef struct {
     int type, id;
 } CUmemLocation;
+typedef struct {
+    char reserved[64];
+} CUipcMemHandle;
 typedef struct fx_cuda_resource CUdevResource;
 #endif
 
@@ -158,6 +161,7 @@ struct fx_cuda_edge {
     X(CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC, 1)                                                    \
     X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                 \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2)                                                                \
+    X(CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, 1)                                                       \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
     X(CU_MEM_LOCATION_TYPE_DEVICE, 1)                                                              \
     X(CU_JIT_MAX_REGISTERS, 0)                                                                     \
@@ -212,6 +216,9 @@ enum {
     X(1, cuMemHostAlloc, (void **, size_t, unsigned))                                              \
     X(1, cuMemFree_v2, (CUdeviceptr))                                                              \
     X(1, cuMemFreeHost, (void *))                                                                  \
+    X(0, cuIpcGetMemHandle, (CUipcMemHandle *, CUdeviceptr)) \
+    X(0, cuIpcOpenMemHandle_v2, (CUdeviceptr *, CUipcMemHandle, unsigned)) \
+    X(0, cuIpcCloseMemHandle, (CUdeviceptr)) \
     X(1, cuMemGetInfo_v2, (size_t *, size_t *))                                                    \
     X(0, cuMemPrefetchAsync_v2, (CUdeviceptr, size_t, CUmemLocation, unsigned, CUstream))          \
     X(1, cuPointerGetAttributes, (unsigned, CUpointer_attribute *, void **, CUdeviceptr))          \

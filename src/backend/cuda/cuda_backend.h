@@ -164,6 +164,11 @@ falx_status fx_cuda_context_of(const fx_device_desc *device, void *handle,
 falx_status fx_cuda_allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
                              void **pointer);
 falx_status fx_cuda_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
+falx_status fx_cuda_memory_export(fx_native_context *context, void *pointer, size_t bytes,
+                                  fx_native_share *share);
+falx_status fx_cuda_memory_open(fx_native_context *context, const fx_native_share *share,
+                                size_t bytes, void **pointer);
+falx_status fx_cuda_memory_close(fx_native_context *context, void *pointer, size_t bytes);
 bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index);
 /* Inside a scope. */
 falx_status fx_cuda_allocate_pinned(size_t bytes, void **pointer);

@@ -74,6 +74,8 @@ static falx_status describe_device(int ordinal, const char *version, fx_device_d
     desc->aspects = FX_ASPECT(PER_EVENT_PROFILING) | FX_ASPECT(QUEUE_PROFILING) | FX_ASPECT(FP16) |
                     FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
                     FX_ASPECT(USM_HOST) | FX_ASPECT(FREE_MEMORY);
+    if (fx_cuda.cuIpcGetMemHandle && fx_cuda.cuIpcOpenMemHandle_v2 && fx_cuda.cuIpcCloseMemHandle)
+        desc->aspects |= FX_ASPECT(IPC_MEMORY);
     if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY))
         desc->aspects |= FX_ASPECT(USM_SHARED);
     if (attribute(&of, FX_CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED))

@@ -39,6 +39,43 @@ falx_status fx_cuda_free(fx_native_context *context, falx_memory_kind kind, void
                                      : FX_CUDA(cuMemFree_v2, fx_cuda_address(pointer)));
 }
 
+_Static_assert(sizeof(CUipcMemHandle) == sizeof(fx_native_share), "one is the other");
+
+falx_status fx_cuda_memory_export(fx_native_context *context, void *pointer, size_t bytes,
+                                  fx_native_share *share)
+{
+    (void)bytes;
+    CUipcMemHandle handle = {0};
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter_relaxed(context->handle, &scope));
+    FX_TRY(fx_cuda_leave(&scope, FX_CUDA(cuIpcGetMemHandle, &handle, fx_cuda_address(pointer))));
+    memcpy(share, &handle, sizeof handle);
+    return FALX_OK;
+}
+
+falx_status fx_cuda_memory_open(fx_native_context *context, const fx_native_share *share,
+                                size_t bytes, void **pointer)
+{
+    (void)bytes;
+    CUipcMemHandle handle;
+    memcpy(&handle, share, sizeof handle);
+    CUdeviceptr address;
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter_relaxed(context->handle, &scope));
+    FX_TRY(fx_cuda_leave(&scope, FX_CUDA(cuIpcOpenMemHandle_v2, &address, handle,
+                                         FX_CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)));
+    memcpy((void *)pointer, &address, sizeof *pointer);
+    return FALX_OK;
+}
+
+falx_status fx_cuda_memory_close(fx_native_context *context, void *pointer, size_t bytes)
+{
+    (void)bytes;
+    fx_cuda_scope scope;
+    FX_TRY(fx_cuda_enter_relaxed(context->handle, &scope));
+    return fx_cuda_leave(&scope, FX_CUDA(cuIpcCloseMemHandle, fx_cuda_address(pointer)));
+}
+
 bool fx_cuda_describe_pointer(const void *pointer, falx_memory_kind *kind, size_t *native_index)
 {
     unsigned type = 0, is_managed = 0;

@@ -105,7 +105,7 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
                    FX_ASPECT(FP64) | FX_ASPECT(ATOMIC64) | FX_ASPECT(USM_DEVICE) |
                    FX_ASPECT(USM_HOST) | FX_ASPECT(USM_SHARED) | FX_ASPECT(PARTITION) |
                    FX_ASPECT(USM_ATOMIC_HOST) | FX_ASPECT(USM_ATOMIC_SHARED) |
-                   FX_ASPECT(USM_SYSTEM) | FX_ASPECT(FREE_MEMORY),
+                   FX_ASPECT(USM_SYSTEM) | FX_ASPECT(FREE_MEMORY) | FX_ASPECT(IPC_MEMORY),
         .max_groups = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
         .min_group_size = 1,
         .compile_target = "cpu",

@@ -1,7 +1,6 @@
-/* The native_cpu back end's table, memory and markers. */
+/* The native_cpu back end's table, and its markers. */
 #include "backend/native_cpu/pool.h"
 #include "base/support/error.h"
-#include "base/system/memory.h"
 #include "base/threads/host_clock.h"
 
 #include <stdlib.h>
@@ -12,24 +11,10 @@ static falx_status context_open(const fx_device_desc *device, fx_native_context 
     return FALX_OK;
 }
 
-static falx_status allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
-                            void **pointer)
-{
-    (void)context, (void)kind;
-    return fx_allocate_array(bytes, pointer);
-}
-
 static falx_status context_sync(fx_native_context *context)
 {
     for (fx_stream *each = atomic_load(&context->streams); each; each = each->next_of_pool)
         FX_TRY(fx_cpu_await(fx_cpu_end_of(each), FX_FOREVER));
-    return FALX_OK;
-}
-
-static falx_status free_memory(fx_native_context *context, falx_memory_kind kind, void *pointer)
-{
-    (void)context, (void)kind;
-    free(pointer);
     return FALX_OK;
 }
 
@@ -78,8 +63,12 @@ const fx_backend fx_native_cpu_backend = {
     .query = fx_cpu_query,
     .partition = fx_cpu_partition,
     .context_open = context_open,
-    .allocate = allocate,
-    .free = free_memory,
+    .allocate = fx_cpu_allocate,
+    .free = fx_cpu_free,
+    .memory_export = fx_cpu_memory_export,
+    .memory_withdraw = fx_cpu_memory_withdraw,
+    .memory_open = fx_cpu_memory_open,
+    .memory_close = fx_cpu_memory_close,
     .context_sync = context_sync,
     .count_free_bytes = fx_cpu_count_free_bytes,
     .image_rank = fx_cpu_image_rank,

@@ -139,6 +139,18 @@ struct fx_stream {
 falx_status fx_cpu_query(const fx_device_desc *device, falx_fact fact, uint64_t *value);
 falx_status fx_cpu_count_free_bytes(fx_native_context *context, uint64_t *bytes);
 
+/* ---- memory.c ---- */
+
+falx_status fx_cpu_allocate(fx_native_context *context, falx_memory_kind kind, size_t bytes,
+                            void **pointer);
+falx_status fx_cpu_free(fx_native_context *context, falx_memory_kind kind, void *pointer);
+falx_status fx_cpu_memory_export(fx_native_context *context, void *pointer, size_t bytes,
+                                 fx_native_share *share);
+falx_status fx_cpu_memory_open(fx_native_context *context, const fx_native_share *share,
+                               size_t bytes, void **pointer);
+falx_status fx_cpu_memory_close(fx_native_context *context, void *pointer, size_t bytes);
+void fx_cpu_memory_withdraw(void *pointer, size_t bytes, const fx_native_share *share);
+
 /* device.c */
 falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count);
 

@@ -31,6 +31,11 @@
 #define FX_POLL_SPIN_NS (200 * FX_MICROSECOND)
 #define FX_POLL_SLEEP_FRACTION 32
 #define FX_POLL_MAX_SLEEP_NS FX_MILLISECOND
+/* A low-power wait only sleeps, for the same fraction, between these. */
+#define FX_DOZE_LEAST_NS (100 * FX_MICROSECOND)
+#define FX_DOZE_MOST_NS (20 * FX_MILLISECOND)
+/* How often a wait for another process's signal asks whether that process still lives. */
+#define FX_PEER_CHECK_NS (50 * FX_MILLISECOND)
 #define FX_LOCK_SPINS 50
 /* How long exit lets library threads finish a driver call. */
 #define FX_EXIT_GRACE_NS (500 * FX_MILLISECOND)

@@ -64,14 +64,18 @@ falx_status fx_file_write_descriptor(int descriptor, const char *name, const voi
     return FALX_OK;
 }
 
+int fx_file_avoid_standard_streams(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
 falx_status fx_file_in_memory(const char *name, const void *bytes, size_t size, int *descriptor)
 {
-    int file = memfd_create(name, MFD_CLOEXEC);
-    if (file >= 0 && file <= STDERR_FILENO) {
-        int low = file;
-        file = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(low);
-    }
+    int file = fx_file_avoid_standard_streams(memfd_create(name, MFD_CLOEXEC));
     if (file < 0)
         return FX_FAIL(FALX_ERROR_IO, "cannot create the in-memory file '%s': %s", name,
                        strerror(errno));

@@ -11,8 +11,10 @@ falx_status fx_file_read_descriptor(int descriptor, const char *name, size_t lim
 falx_status fx_file_write_descriptor(int descriptor, const char *name, const void *bytes,
                                      size_t size);
 
-/* A file without a path that holds `bytes`, positioned at its start and closed by exec. Its
- * descriptor is never a standard stream's, even if the process has closed those. */
+/* Moves a new descriptor that has the number of a closed standard stream. -1 stays -1. */
+int fx_file_avoid_standard_streams(int descriptor);
+
+/* A file without a path that holds `bytes`, positioned at its start and closed by exec. */
 falx_status fx_file_in_memory(const char *name, const void *bytes, size_t size, int *descriptor);
 
 /* Ignores case. `extension` includes the dot. */

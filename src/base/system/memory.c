@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-falx_status fx_allocate_array(size_t bytes, void **pointer)
+falx_status fx_allocate_array(size_t bytes, size_t least_alignment, void **pointer)
 {
     bool is_huge = bytes >= 2 * FX_CPU_HUGE_PAGE_BYTES;
-    size_t alignment = is_huge ? FX_CPU_HUGE_PAGE_BYTES : FX_MAX_ALIGNMENT;
+    size_t alignment = is_huge ? FX_CPU_HUGE_PAGE_BYTES : least_alignment;
     if (posix_memalign(pointer, alignment, bytes) != 0)
         return FX_FAIL(FALX_ERROR_OUT_OF_MEMORY, "out of host memory for %zu bytes", bytes);
     if (is_huge)

@@ -4,7 +4,7 @@
 
 #include "base/support/common.h"
 
-/* Aligned for any type, and in huge pages if it is large. free() takes it back. */
-falx_status fx_allocate_array(size_t bytes, void **pointer);
+/* In huge pages if it is large. free() takes it back. */
+falx_status fx_allocate_array(size_t bytes, size_t least_alignment, void **pointer);
 
 #endif

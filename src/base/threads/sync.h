@@ -41,5 +41,8 @@ static inline bool fx_refs_try_add(fx_refs *refs)
 bool fx_futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);
 /* Wakes all sleepers. Only the address is used, so the word may be gone by now. */
 void fx_futex_wake(atomic_uint *word);
+/* The same for a word that processes share. */
+bool fx_shared_futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);
+void fx_shared_futex_wake(atomic_uint *word);
 
 #endif

@@ -14,7 +14,7 @@ static falx_status provide_host(falx_buffer *buffer)
     if (host->start)
         return FALX_OK;
     void *start;
-    FX_TRY(fx_allocate_array(buffer->bytes, &start));
+    FX_TRY(fx_allocate_array(buffer->bytes, FX_MAX_ALIGNMENT, &start));
     host->start = start;
     buffer->owns_host = true;
     return FALX_OK;

@@ -13,10 +13,15 @@ falx_status falx_event_create(falx_context *context, uint32_t flags, falx_event 
     FX_ENTER();
     FX_REQUIRE(context);
     FX_REQUIRE(event);
-    if (flags & ~(uint32_t)FALX_EVENT_PROFILING)
-        return FX_INVALID("%s: flags 0x%x are unknown; use 0 or FALX_EVENT_PROFILING", __func__,
-                          flags);
-    for (size_t i = 0; flags && i < context->device_count; i++)
+    if (flags & ~(uint32_t)(FALX_EVENT_PROFILING | FALX_EVENT_LOW_POWER | FALX_EVENT_IPC))
+        return FX_INVALID("%s: flags 0x%x are unknown; use FALX_EVENT_PROFILING, "
+                          "FALX_EVENT_LOW_POWER, FALX_EVENT_IPC or none",
+                          __func__, flags);
+    bool profiling = flags & FALX_EVENT_PROFILING;
+    if (profiling && (flags & FALX_EVENT_IPC))
+        return FX_INVALID("an event that processes share has no timestamps of its own; make a "
+                          "second event for profiling");
+    for (size_t i = 0; profiling && i < context->device_count; i++)
         if (!falx_device_has(context->devices[i], FALX_ASPECT_PER_EVENT_PROFILING))
             return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
                            "%s cannot profile single events; use a context without it",
@@ -25,7 +30,16 @@ falx_status falx_event_create(falx_context *context, uint32_t flags, falx_event 
     falx_event *created = malloc(sizeof *created);
     if (!created)
         return FX_NO_MEMORY("an event");
-    *created = (falx_event){.refs = 1, .context = context, .profiling = flags != 0};
+    *created = (falx_event){.refs = 1,
+                            .context = context,
+                            .profiling = profiling,
+                            .is_low_power = flags & FALX_EVENT_LOW_POWER};
+    falx_status status =
+        flags & FALX_EVENT_IPC ? fx_channel_open(NULL, &created->channel) : FALX_OK;
+    if (status != FALX_OK) {
+        free(created);
+        return status;
+    }
     falx_context_retain(context);
     *event = created;
     return FALX_OK;
@@ -47,6 +61,8 @@ void falx_event_release(falx_event *event)
     if (!event || fx_forked || !fx_refs_drop(&event->refs))
         return;
     fx_signal_release(event->signal);
+    if (event->channel)
+        fx_channel_release(event->channel);
     falx_context_release(event->context);
     free(event);
 }
@@ -107,22 +123,27 @@ falx_status falx_event_get_state(falx_event *event, falx_event_state *state)
     }
     falx_status status = read_state(signal, state);
     fx_signal_release(signal);
+    if (event->channel)
+        fx_channels_tell();
     return status;
 }
 
-static falx_status wait_for_signal(fx_signal *signal, uint64_t deadline)
+static falx_status wait_for_signal(fx_signal *signal, bool is_low_power, uint64_t deadline)
 {
     if (!signal)
         return FALX_OK;
     FX_TRY(fx_own_task_may_wait_for(signal));
-    return fx_signal_wait(signal, deadline);
+    falx_status status =
+        is_low_power ? fx_signal_doze(signal, deadline) : fx_signal_wait(signal, deadline);
+    fx_channels_tell();
+    return status;
 }
 
 static falx_status wait_for_event(falx_event *event, uint64_t deadline)
 {
     fx_signal *signal;
     FX_TRY(take_signal(event, &signal));
-    falx_status status = wait_for_signal(signal, deadline);
+    falx_status status = wait_for_signal(signal, event->is_low_power, deadline);
     fx_signal_release(signal);
     return status;
 }
@@ -157,11 +178,12 @@ static falx_status check_timed(const fx_signal *signal)
     return FALX_OK;
 }
 
-static falx_status read_times(fx_signal *signal, falx_times *times)
+static falx_status read_times(fx_signal *signal, bool is_low_power, falx_times *times)
 {
     FX_TRY(check_timed(signal));
-    fx_signal_spin_for_stamps(signal);
-    FX_TRY(wait_for_signal(signal, FX_FOREVER));
+    if (!is_low_power)
+        fx_signal_spin_for_stamps(signal);
+    FX_TRY(wait_for_signal(signal, is_low_power, FX_FOREVER));
     FX_TRY(fx_signal_read_times(signal, times));
     if (!signal->began)
         return FALX_OK;
@@ -179,7 +201,7 @@ falx_status falx_event_get_times(falx_event *event, falx_times *times)
     FX_REQUIRE(times);
     fx_signal *signal;
     FX_TRY(take_signal(event, &signal));
-    falx_status status = read_times(signal, times);
+    falx_status status = read_times(signal, event->is_low_power, times);
     fx_signal_release(signal);
     return status;
 }
@@ -192,7 +214,7 @@ falx_status falx_event_get_timing(falx_event *event, falx_timing *timing)
     fx_signal *signal;
     FX_TRY(take_signal(event, &signal));
     falx_times times;
-    falx_status status = read_times(signal, &times);
+    falx_status status = read_times(signal, event->is_low_power, &times);
     if (status == FALX_OK)
         *timing = fx_signal_timing(signal);
     fx_signal_release(signal);
@@ -208,15 +230,16 @@ const char *falx_timing_method_name(falx_timing_method method)
     return (size_t)method < FX_COUNT(names) ? names[method] : NULL;
 }
 
-static falx_status read_elapsed(fx_signal *from, fx_signal *to, int64_t *ns)
+static falx_status read_elapsed(fx_signal *from, fx_signal *to, bool is_low_power, int64_t *ns)
 {
     falx_times from_times, to_times;
     FX_TRY(check_timed(from));
     /* While the device still works towards the other. */
-    fx_signal_spin_for_stamps(from);
-    FX_TRY(read_times(to, &to_times));
+    if (!is_low_power)
+        fx_signal_spin_for_stamps(from);
+    FX_TRY(read_times(to, is_low_power, &to_times));
     fx_signal_infer_done(from, to);
-    FX_TRY(read_times(from, &from_times));
+    FX_TRY(read_times(from, is_low_power, &from_times));
     *ns = (int64_t)to_times.end_ns - (int64_t)from_times.end_ns;
     return FALX_OK;
 }
@@ -231,7 +254,7 @@ falx_status falx_event_elapsed_ns(falx_event *from, falx_event *to, int64_t *end
     FX_TRY(take_signal(from, &from_signal));
     falx_status status = take_signal(to, &to_signal);
     if (status == FALX_OK)
-        status = read_elapsed(from_signal, to_signal, end_to_end_ns);
+        status = read_elapsed(from_signal, to_signal, to->is_low_power, end_to_end_ns);
     fx_signal_release(from_signal);
     fx_signal_release(to_signal);
     return status;

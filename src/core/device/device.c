@@ -16,6 +16,7 @@ const char *falx_aspect_name(falx_aspect aspect)
         [FALX_ASPECT_USM_ATOMIC_SHARED] = "usm_atomic_shared",
         [FALX_ASPECT_USM_SYSTEM] = "usm_system",
         [FALX_ASPECT_FREE_MEMORY] = "free_memory",
+        [FALX_ASPECT_IPC_MEMORY] = "ipc_memory",
     };
     return (size_t)aspect < FX_COUNT(names) ? names[aspect] : NULL;
 }

@@ -69,6 +69,8 @@ static falx_status check_owner(const fx_allocation *entry, const falx_context *c
     if (entry->start != pointer)
         return FX_INVALID("cannot free %p: it is inside the allocation that starts at %p", pointer,
                           entry->start);
+    if (entry->is_opened)
+        return FX_INVALID("cannot free %p, which is another process's; close it", pointer);
     if (needs_pool && !entry->block)
         return FX_INVALID("cannot free %p in a queue's order, as it is from no pool; free it "
                           "plainly once its commands are over",
@@ -101,6 +103,15 @@ void fx_allocations_lend(const void *start, falx_context *context, size_t bytes)
         entry->context = context;
         entry->spare_bytes = entry->bytes - bytes;
     }
+    fx_unlock(&lock);
+}
+
+void fx_allocations_mark_exported(const void *start)
+{
+    fx_lock(&lock);
+    fx_allocation *entry = lookup(start, 1);
+    if (entry)
+        entry->is_exported = true;
     fx_unlock(&lock);
 }
 

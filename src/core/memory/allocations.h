@@ -10,9 +10,10 @@ typedef struct fx_allocation {
     falx_memory_kind kind;
     falx_context *context; /* NULL while it lies in a pool */
     fx_device_context *device_context;
-    void *native;           /* what the back end allocated, which may begin before `start` */
-    struct fx_block *block; /* if it is a pool's */
-    size_t spare_bytes;     /* at the end of such a one, which were not asked for */
+    void *native;                /* what the back end allocated, which may begin before `start` */
+    struct fx_block *block;      /* if it is a pool's */
+    size_t spare_bytes;          /* at the end of such a one, which were not asked for */
+    bool is_exported, is_opened; /* to and from another process */
 } fx_allocation;
 
 falx_status fx_allocations_add(const fx_allocation *allocation);
@@ -23,8 +24,9 @@ bool fx_allocations_find(const void *address, fx_allocation *found);
 falx_status fx_allocations_take(const falx_context *context, const void *start, bool needs_pool,
                                 fx_allocation *taken);
 
-/* For a pool's: the first gives it to a user, and the second ends it. */
+/* Gives a pool's to a user. */
 void fx_allocations_lend(const void *start, falx_context *context, size_t bytes);
+void fx_allocations_mark_exported(const void *start);
 void fx_allocations_forget(const void *start);
 
 #endif

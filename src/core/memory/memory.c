@@ -1,6 +1,7 @@
 /* Allocating and freeing at once, and what is known of memory. */
 #include "core/memory/native.h"
 #include "core/memory/pool.h"
+#include "core/memory/sharing.h"
 
 static falx_status add_allocation(falx_context *context, falx_device *device, falx_memory_kind kind,
                                   size_t alignment, size_t bytes, void **pointer)
@@ -58,6 +59,8 @@ falx_status falx_free(falx_context *context, void *pointer)
         fx_block_release(allocation.block);
         return FALX_OK;
     }
+    if (allocation.is_exported)
+        fx_sharing_end(&allocation);
     fx_device_context *device_context = allocation.device_context;
     falx_status status =
         device_context->backend->free(device_context->native, allocation.kind, allocation.native);

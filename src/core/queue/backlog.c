@@ -15,6 +15,7 @@ typedef struct fx_held {
     uint64_t serial;
     fx_command command;
     size_t satisfied; /* of its dependencies; it waits for them one at a time */
+    atomic_bool has_run;
     fx_waiter waiter;
     fx_job job;
 } fx_held;
@@ -205,6 +206,7 @@ static void run(fx_job *job)
     command->signal = NULL;
     fx_command_release(command);
     fx_workers_wrap_up();
+    atomic_store(&held->has_run, true);
     /* The signal first: once the queue has been waited for, its events must be complete. */
     if (signal)
         publish(held, signal, &failure);
@@ -248,6 +250,15 @@ void fx_backlog_start_newest(falx_queue *queue)
     fx_held *held = queue->newest;
     if (!held->older || !fx_command_follows_all(queue, &held->command))
         advance(held);
+}
+
+bool fx_backlog_has_pending(const falx_queue *queue)
+{
+    assert(fx_holds(&queue->lock));
+    for (const fx_held *each = queue->oldest; each; each = each->newer)
+        if (!atomic_load(&each->has_run))
+            return true;
+    return false;
 }
 
 void fx_backlog_drain(falx_queue *queue)

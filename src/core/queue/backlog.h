@@ -11,5 +11,7 @@ falx_status fx_backlog_hold(falx_queue *queue, const fx_command *command);
 void fx_backlog_start_newest(falx_queue *queue);
 /* Waits until the commands held so far have left the backlog. */
 void fx_backlog_drain(falx_queue *queue);
+/* False also while commands whose signals may have been seen are still leaving. */
+bool fx_backlog_has_pending(const falx_queue *queue);
 
 #endif

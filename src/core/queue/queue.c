@@ -76,6 +76,7 @@ falx_status falx_queue_wait(falx_queue *queue)
     bool has_failure = queue->unreported.status != FALX_OK;
     fx_light_unlock(&queue->lock);
     falx_status synced = fx_streams_sync(queue);
+    fx_channels_tell();
     if (!has_failure)
         return synced;
 
@@ -83,6 +84,22 @@ falx_status falx_queue_wait(falx_queue *queue)
     falx_status reported = report(queue);
     fx_light_unlock(&queue->lock);
     return reported != FALX_OK ? reported : synced;
+}
+
+falx_status falx_queue_is_empty(falx_queue *queue, bool *is_empty)
+{
+    FX_ENTER();
+    FX_REQUIRE(queue);
+    FX_REQUIRE(is_empty);
+    bool is_captured;
+    FX_TRY(fx_queue_is_captured(queue, &is_captured));
+    if (is_captured)
+        return fx_capture_refuse("ask whether it is empty");
+    fx_light_lock(&queue->lock);
+    bool is_busy = fx_backlog_has_pending(queue);
+    fx_light_unlock(&queue->lock);
+    *is_empty = !is_busy && fx_streams_are_idle(queue);
+    return FALX_OK;
 }
 
 void falx_queue_retain(falx_queue *queue)

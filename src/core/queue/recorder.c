@@ -45,9 +45,12 @@ __attribute__((noinline)) falx_status fx_recorder_submit(fx_recorder *recorder, 
                                                          const fx_command *command,
                                                          const falx_order *order)
 {
-    /* An annotation is of the time at which its calls are made. */
-    falx_status status =
-        command->bounds_range ? FALX_OK : recorder->take(recorder, queue, command, order);
+    falx_status status = FALX_OK;
+    if (order->signal && order->signal->channel)
+        status = FX_INVALID(
+            "a graph cannot signal an event that processes share; signal it after the replay");
+    else if (!command->bounds_range) /* which is of the time at which its call is made */
+        status = recorder->take(recorder, queue, command, order);
     fx_counted_release(&recorder->counted);
     return status;
 }

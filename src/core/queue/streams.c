@@ -3,13 +3,13 @@
 #include "base/threads/host_clock.h"
 #include "core/queue/strides.h"
 
-static bool is_idle(const falx_queue *queue, const fx_queue_stream *stream)
+static falx_status poll(const falx_queue *queue, const fx_queue_stream *stream)
 {
     fx_message saved;
     fx_error_save(&saved);
-    bool idle = queue->backend->stream_sync(stream->handle, FX_NO_WAIT) == FALX_OK;
+    falx_status status = queue->backend->stream_sync(stream->handle, FX_NO_WAIT);
     fx_error_restore(&saved, FALX_OK);
-    return idle;
+    return status;
 }
 
 /* Best is a stream that adds no waiting: one that ends in a dependency, or an idle one. */
@@ -29,7 +29,7 @@ __attribute__((noinline)) static size_t choose_stream(const falx_queue *queue,
     }
     for (size_t step = 1; step <= FX_OUT_OF_ORDER_STREAMS; step++) {
         size_t stream = (queue->newest_stream + step) % FX_OUT_OF_ORDER_STREAMS;
-        if (is_idle(queue, &queue->streams[stream]))
+        if (poll(queue, &queue->streams[stream]) == FALX_OK)
             return stream;
     }
     return (queue->newest_stream + 1) % FX_OUT_OF_ORDER_STREAMS;
@@ -133,6 +133,14 @@ FX_HOT falx_status fx_streams_issue(falx_queue *queue, const fx_command *command
             fx_stamp_order_add_marker(&queue->stamp_order, signal);
     }
     return FALX_OK;
+}
+
+bool fx_streams_are_idle(const falx_queue *queue)
+{
+    for (size_t i = 0; i < queue->stream_count; i++)
+        if (poll(queue, &queue->streams[i]) == FALX_ERROR_TIMEOUT)
+            return false;
+    return true;
 }
 
 falx_status fx_streams_sync(falx_queue *queue)

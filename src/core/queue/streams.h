@@ -9,5 +9,7 @@
 falx_status fx_streams_issue(falx_queue *queue, const fx_command *command);
 /* Needs no lock. */
 falx_status fx_streams_sync(falx_queue *queue);
+/* Those of a lost device are. */
+bool fx_streams_are_idle(const falx_queue *queue);
 
 #endif

@@ -146,6 +146,23 @@ falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline)
     return FALX_OK;
 }
 
+falx_status fx_signal_doze(fx_signal *signal, uint64_t deadline)
+{
+    if (!wait_until_issued(signal, deadline))
+        return FALX_ERROR_TIMEOUT;
+    if (signal->pool->backend->runs_on_host)
+        return fx_signal_wait(signal, fx_min(deadline, FX_FOREVER - 1));
+    /* Whether a driver's own wait sleeps is a setting of its context, which is not falx's. */
+    for (uint64_t began = fx_now();;) {
+        falx_status status = fx_signal_wait(signal, FX_NO_WAIT);
+        uint64_t now = fx_now();
+        if (status != FALX_ERROR_TIMEOUT || now >= deadline)
+            return status;
+        uint64_t nap = fx_max((now - began) / FX_POLL_SLEEP_FRACTION, FX_DOZE_LEAST_NS);
+        fx_sleep_until(fx_min(now + fx_min(nap, FX_DOZE_MOST_NS), deadline));
+    }
+}
+
 __attribute__((noinline)) falx_status fx_signal_poll(fx_signal *signal)
 {
     fx_message saved;

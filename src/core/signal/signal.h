@@ -187,6 +187,8 @@ static inline bool fx_failure_spreads(falx_status status)
 void fx_signal_infer_done(fx_signal *signal, const fx_signal *done);
 /* Returns the signal's failure, or FALX_ERROR_TIMEOUT without a message. */
 falx_status fx_signal_wait(fx_signal *signal, uint64_t deadline);
+/* The same, but the thread neither spins in a driver nor runs kernels. */
+falx_status fx_signal_doze(fx_signal *signal, uint64_t deadline);
 /* Gives the outcome so far in the same way, and leaves the last error alone. */
 falx_status fx_signal_poll(fx_signal *signal);
 

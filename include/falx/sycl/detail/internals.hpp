@@ -59,6 +59,18 @@ struct internals {
         return command_group.template reserve_local<T>(count);
     }
 
+    template <typename Queue, typename CommandGroup>
+    static auto submit(const Queue &target, CommandGroup &fill_in, uint32_t event_flags)
+    {
+        return target.submit_group(fill_in, event_flags);
+    }
+
+    template <typename Handle>
+    static void let_go(Handle &returned)
+    {
+        returned.let_go();
+    }
+
     template <typename T>
     static const void *identity(const T &object) noexcept
     {

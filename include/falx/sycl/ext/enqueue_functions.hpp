@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../runtime/command_target.hpp"
-#include "properties.hpp"
+#include "event_mode.hpp"
 
 namespace sycl::ext::oneapi::experimental
 {
@@ -24,16 +24,19 @@ private:
     Range extent_;
 };
 
-template <typename CommandGroup>
-void submit(const queue &target, empty_properties_t, CommandGroup &&fill_in)
+template <typename Properties = empty_properties_t, typename CommandGroup,
+          detail::when<detail::has_at_most<Properties, event_mode>> = 0>
+void submit(const queue &target, Properties, CommandGroup &&fill_in)
 {
     detail::command_target::submit(target, fill_in);
 }
 
-template <typename CommandGroup>
-event submit_with_event(const queue &target, empty_properties_t, CommandGroup &&fill_in)
+template <typename Properties = empty_properties_t, typename CommandGroup,
+          detail::when<detail::has_at_most<Properties, event_mode>> = 0>
+event submit_with_event(const queue &target, Properties given, CommandGroup &&fill_in)
 {
-    return target.submit(std::forward<CommandGroup>(fill_in));
+    return detail::internals::submit(
+        target, fill_in, detail::asks_for_low_power(given) ? uint32_t{FALX_EVENT_LOW_POWER} : 0);
 }
 
 template <typename CommandGroup>

@@ -3,6 +3,8 @@
 
 #include "handler.hpp"
 
+#include <optional>
+
 namespace sycl
 {
 
@@ -99,9 +101,7 @@ public:
     template <typename CommandGroup>
     event submit(CommandGroup &&fill_in) const
     {
-        handler command_group(*state_.get());
-        fill_in(command_group);
-        return finish(command_group);
+        return submit_group(fill_in, 0);
     }
 
     /* The second queue gets the command group if this one refuses it. */
@@ -350,6 +350,31 @@ public:
 
     ext::oneapi::experimental::command_graph<> ext_oneapi_get_graph() const;
 
+    bool khr_empty() const
+    {
+        bool is_empty = false;
+        detail::check(falx_queue_is_empty(state_->handle(), &is_empty));
+        return is_empty;
+    }
+    bool ext_oneapi_empty() const { return khr_empty(); }
+    /* Commands start without it. */
+    void khr_flush() const {}
+
+    template <typename Event = event>
+    std::optional<Event> ext_oneapi_get_last_event() const
+    {
+        check_in_order("ext_oneapi_get_last_event");
+        if (auto last = state_->last_event())
+            return detail::internals::make<Event>(std::move(last));
+        return {};
+    }
+
+    void ext_oneapi_set_external_event(const event &before) const
+    {
+        check_in_order("ext_oneapi_set_external_event");
+        state_->set_external(detail::internals::state(before));
+    }
+
     event ext_oneapi_submit_barrier() const
     {
         return state_->submit_with_event(detail::barrier_command(), {});
@@ -367,16 +392,29 @@ private:
         : state_(new detail::queue_state(std::move(handle), where, on_error, properties))
     {
     }
-    [[gnu::noinline]] event finish(handler &filled) const
+    template <typename CommandGroup>
+    event submit_group(CommandGroup &fill_in, uint32_t event_flags) const
     {
-        event done = state_->submit_with_event(filled.group_, filled.after_.list());
+        handler command_group(*state_.get());
+        fill_in(command_group);
+        return finish(command_group, event_flags);
+    }
+    void check_in_order(const char *function) const
+    {
+        if (!is_in_order())
+            detail::fail(errc::invalid, "%s needs a queue with property::queue::in_order",
+                         function);
+    }
+    [[gnu::noinline]] event finish(handler &filled, uint32_t event_flags) const
+    {
+        event done = state_->submit_with_event(filled.group_, filled.after_.list(), event_flags);
         filled.after_.hand_to(detail::internals::state(done));
         if (filled.group_.printed.get())
             detail::internals::state(done).wait_also_for(std::move(filled.group_.printed));
         return done;
     }
-    falx_queue *handle() const { return state_->handle(); }
-    const void *identity() const noexcept { return state_ ? handle() : nullptr; }
+    falx_queue *handle() const { return state_->lend_handle(); }
+    const void *identity() const noexcept { return state_ ? state_->handle() : nullptr; }
 
     detail::shared<detail::queue_state> state_;
 };

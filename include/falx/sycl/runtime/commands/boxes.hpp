@@ -122,7 +122,7 @@ struct keeping_copy_command {
 
     void operator()(queue_state &queue, const falx_order &order) const
     {
-        const owned_event own = create_event(internals::handle(queue.get_context()), false);
+        const owned_event own = create_event(internals::handle(queue.get_context()));
         falx_event *const done = order.signal ? order.signal : own.get();
         copy(queue, {order.after, order.after_count, done, order.reserved});
         host_task_command(std::in_place, [alive = kept] {})(queue, {&done, 1, nullptr, nullptr});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../event/dependencies.hpp"
+#include "../event/last_command.hpp"
 #include "../event/recent_events.hpp"
 #include "loop_keeper.hpp"
 
@@ -42,7 +43,7 @@ public:
         : handle_(std::move(queue)), context_(std::move(where)),
           device_(internals::make<device>(falx_queue_device(handle()))), properties_(properties),
           profiles_events_(device_.has(aspect::ext_oneapi_per_event_profiling)),
-          barrier_(create_event(internals::handle(context_), false)),
+          barrier_(create_event(internals::handle(context_))),
           errors_(new async_errors(on_error ? on_error : internals::state(context_).on_error)),
           loops_(new loop_keeper(errors_))
     {
@@ -65,7 +66,18 @@ public:
     const property_list &properties() const { return properties_; }
     const shared<async_errors> &errors() const { return errors_; }
 
-    [[gnu::noinline]] void wait() { loops_->wait(handle()); }
+    /* For the program, which may enqueue through it. */
+    falx_queue *lend_handle()
+    {
+        last_.note_lent();
+        return handle();
+    }
+
+    [[gnu::noinline]] void wait()
+    {
+        follow_external();
+        loops_->wait(handle());
+    }
 
     /* For the output of streams, which exit would otherwise abandon. */
     void wait_at_end() { __atomic_store_n(&waits_at_end_, true, __ATOMIC_RELAXED); }
@@ -99,16 +111,46 @@ public:
     void signal(event_state &signalled)
     {
         falx_event *const event = signalled.handle();
-        if (signalled.is_profiling() && !profiles_events_ && is_own(event))
+        if (signalled.was_made_with(FALX_EVENT_PROFILING) && !profiles_events_ && is_own(event))
             refuse(errc::feature_not_supported,
                    "lacks aspect::ext_oneapi_per_event_profiling; signal an event without "
                    "enable_profiling");
+        follow_external();
         const falx_status status = falx_enqueue_signal_event(handle(), event);
+        last_.note_unnamed();
         if (status != FALX_OK && !is_own(event))
             refuse(errc::invalid, "has this queue in another context than the event to signal; "
                                   "use make_event(queue.get_context())");
         check(status);
         signalled.report_to(errors_);
+    }
+
+    void wait_for(const event_state &before)
+    {
+        follow_external();
+        if (falx_event *made = before.handle_if_made())
+            check(falx_enqueue_wait_event(handle(), made));
+        last_.note_unnamed();
+    }
+
+    void set_external(event_state &next) { last_.exchange_external(&next); }
+
+    /* Of an in-order queue. Empty before the first command. */
+    FALX_SYCL_SELDOM shared<event_state> last_event()
+    {
+        if (shared<event_state> external = last_.external())
+            return external;
+        if (!last_.was_lent()) {
+            if (!last_.identity())
+                return {};
+            shared<event_state> found = events_.find(last_.identity());
+            if (found && found->reports_to(errors_))
+                return found;
+        }
+        const auto tag = [](queue_state &queue, const falx_order &order) {
+            queue.barrier(order.signal);
+        };
+        return internals::shared_state(submit_with_event(tag, {}));
     }
 
     /* Later commands wait for all earlier ones. `signalled` may be null. */
@@ -121,20 +163,37 @@ public:
     template <typename Command>
     void submit(Command &&command, const dependencies &after)
     {
+        follow_external();
         const falx_order order = after.order(nullptr);
         command(*this, order);
+        last_.note_unnamed();
     }
 
     template <typename Command>
-    [[gnu::noinline]] event submit_with_event(Command &&command, const dependencies &after)
+    [[gnu::noinline]] event submit_with_event(Command &&command, const dependencies &after,
+                                              uint32_t event_flags = 0)
     {
-        event done = new_event();
+        event done = new_event(event_flags);
         const falx_order order = after.order(internals::state(done).handle_if_made());
+        last_command::named last(last_, internals::state(done));
         command(*this, order);
+        last.accept();
         return done;
     }
 
 private:
+    void follow_external()
+    {
+        if (last_.has_external())
+            enqueue_external();
+    }
+
+    FALX_SYCL_SELDOM void enqueue_external()
+    {
+        if (const shared<event_state> before = last_.exchange_external(nullptr))
+            wait_for(*before.get());
+    }
+
     FALX_SYCL_SELDOM void record(const owned_graph &graph, owned<loop> kernel,
                                  const falx_order *order)
     {
@@ -147,9 +206,13 @@ private:
         check(kept.kernel->enqueue(handle(), *errors_.get(), order));
     }
 
-    [[gnu::noinline]] event new_event()
+    [[gnu::noinline]] event new_event(uint32_t flags)
     {
-        shared<event_state> state = events_.take(internals::handle(context_));
+        follow_external();
+        falx_context *const where = internals::handle(context_);
+        shared<event_state> state =
+            flags ? shared<event_state>(new event_state(create_event(where, flags), flags))
+                  : events_.take(where);
         state->report_to(errors_);
         return internals::make<event>(std::move(state));
     }
@@ -173,6 +236,7 @@ private:
     const owned_event barrier_; /* reused by every barrier that returns no event */
     const shared<async_errors> errors_;
     recent_events events_;
+    last_command last_;
     owned<loop_keeper> loops_;
 };
 

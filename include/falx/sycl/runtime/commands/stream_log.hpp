@@ -199,7 +199,7 @@ FALX_SYCL_SELDOM inline void print_log(const buffer_state &memory)
 /* A task for each log, in the order in which the streams were made. */
 FALX_SYCL_SELDOM inline void print_logs(command_group &group, queue_state &queue)
 {
-    group.printed = create_event(internals::handle(queue.get_context()), false);
+    group.printed = create_event(internals::handle(queue.get_context()));
     falx_event *const printed = group.printed.get();
     queue.wait_at_end();
     for (buffer_state *each : group.logs) {

@@ -1,10 +1,9 @@
 /* Events. */
 #pragma once
 
+#include "../../detail/spin_lock.hpp"
 #include "../platform/context.hpp"
 #include "async_errors.hpp"
-
-#include <sched.h>
 
 namespace sycl
 {
@@ -23,10 +22,10 @@ namespace detail
 
 using owned_event = owned<falx_event, falx_event_release>;
 
-inline owned_event create_event(falx_context *where, bool profiling)
+inline owned_event create_event(falx_context *where, uint32_t flags = 0)
 {
     falx_event *created = nullptr;
-    check(falx_event_create(where, profiling ? uint32_t{FALX_EVENT_PROFILING} : 0, &created));
+    check(falx_event_create(where, flags, &created));
     return owned_event(created);
 }
 
@@ -35,10 +34,7 @@ class event_state final : public counted
 {
 public:
     event_state() = default;
-    event_state(falx_context *where, bool profiling)
-        : handle_(create_event(where, profiling).release()), profiling_(profiling)
-    {
-    }
+    event_state(owned_event made, uint32_t flags) : handle_(made.release()), flags_(flags) {}
     ~event_state() override
     {
         falx_event_release(handle_if_made());
@@ -64,26 +60,31 @@ public:
     }
 
     bool was_lent() const { return __atomic_load_n(&was_lent_, __ATOMIC_RELAXED); }
-    bool is_profiling() const { return profiling_; }
+    bool was_made_with(uint32_t flag) const { return flags_ & flag; }
 
     /* Notes whose errors wait_and_throw delivers: those of the queue that signalled it last. */
     void report_to(const shared<async_errors> &errors) noexcept
     {
-        if (__atomic_load_n(&errors_seen_, __ATOMIC_RELAXED) == errors.get())
+        if (reports_to(errors))
             return;
         shared<async_errors> newer = errors;
-        lock();
+        lock_.lock();
         const shared<async_errors> older = std::move(errors_);
         errors_ = std::move(newer);
         __atomic_store_n(&errors_seen_, errors.get(), __ATOMIC_RELAXED);
-        unlock();
+        lock_.unlock();
+    }
+
+    bool reports_to(const shared<async_errors> &errors) const noexcept
+    {
+        return __atomic_load_n(&errors_seen_, __ATOMIC_RELAXED) == errors.get();
     }
 
     shared<async_errors> errors() noexcept
     {
-        lock();
+        lock_.lock();
         shared<async_errors> current = errors_;
-        unlock();
+        lock_.unlock();
         return current;
     }
 
@@ -107,10 +108,10 @@ public:
     void forget_awaited() noexcept
     {
         while (__atomic_load_n(&has_awaited_, __ATOMIC_RELAXED)) {
-            lock();
+            lock_.lock();
             counted *const last = awaited_.size() > 0 ? awaited_.pop() : nullptr;
             __atomic_store_n(&has_awaited_, awaited_.size() > 0, __ATOMIC_RELAXED);
-            unlock();
+            lock_.unlock();
             release(last);
         }
     }
@@ -118,37 +119,29 @@ public:
     /* Empty past the last. */
     shared<event_state> awaited_at(size_t index) noexcept
     {
-        lock();
+        lock_.lock();
         counted *const found = index < awaited_.size() ? retain(awaited_[index]) : nullptr;
-        unlock();
+        lock_.unlock();
         return shared<event_state>(static_cast<event_state *>(found));
     }
 
 private:
     FALX_SYCL_SELDOM falx_event *make_default_handle()
     {
-        owned_event mine = create_event(default_context_of(platform()), false);
+        owned_event mine = create_event(default_context_of(platform()));
         falx_event *theirs = nullptr;
         const bool is_first = __atomic_compare_exchange_n(&handle_, &theirs, mine.get(), false,
                                                           __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
         return is_first ? mine.release() : theirs;
     }
 
-    /* A mutex would double what the layer adds to a signal. */
-    void lock() noexcept
-    {
-        while (__atomic_test_and_set(&locked_, __ATOMIC_ACQUIRE))
-            sched_yield();
-    }
-    void unlock() noexcept { __atomic_clear(&locked_, __ATOMIC_RELEASE); }
-
     /* The compiler's atomic functions take less time to compile than std::atomic. */
     falx_event *handle_ = nullptr;
-    const bool profiling_ = false;
+    const uint32_t flags_ = 0;
     bool was_lent_ = false;
     /* Guards errors_ and awaited_, and writes to what tells of them. Nothing is destroyed under it.
      */
-    bool locked_ = false;
+    spin_lock lock_;
     bool has_awaited_ = false;
     small_array<counted *, 2> awaited_;
     owned_event aftermath_; /* the printing of its command's streams */
@@ -170,6 +163,7 @@ public:
     }
 
     bool is_host() const { return false; }
+    bool ext_oneapi_ipc_enabled() const noexcept { return state_->was_made_with(FALX_EVENT_IPC); }
 
     [[gnu::noinline]] void wait() const
     {
@@ -232,7 +226,8 @@ public:
 
 private:
     friend detail::internals;
-    event(falx_context *where, bool profiling) : state_(new detail::event_state(where, profiling))
+    event(detail::owned_event made, uint32_t flags)
+        : state_(new detail::event_state(std::move(made), flags))
     {
     }
     explicit event(detail::shared<detail::event_state> state) noexcept : state_(std::move(state)) {}

@@ -20,38 +20,49 @@ public:
         return found;
     }
 
+    /* Empty if none has that address, or if another thread is at work here. */
+    shared<event_state> find(const void *identity) noexcept
+    {
+        event_state *found = nullptr;
+        if (lock_.try_lock()) {
+            for (const shared<event_state> &each : kept_)
+                if (each.get() == identity)
+                    found = each.get();
+            counted::retain(found);
+            lock_.unlock();
+        }
+        return shared<event_state>(found);
+    }
+
 private:
     /* With a reference for the caller, or null. */
     event_state *find_dropped() noexcept
     {
-        if (!try_lock())
+        if (!lock_.try_lock())
             return nullptr;
         event_state *found = nullptr;
         for (const shared<event_state> &each : kept_)
             if (!found && each && each->retain_if_sole())
                 found = each.get();
-        unlock();
+        lock_.unlock();
         return found;
     }
 
     [[gnu::noinline]] shared<event_state> make(falx_context *where)
     {
-        shared<event_state> made(new event_state(where, false));
-        if (try_lock()) {
+        shared<event_state> made(new event_state(create_event(where), 0));
+        if (lock_.try_lock()) {
             const shared<event_state> oldest = std::move(kept_[2]);
             kept_[2] = std::move(kept_[1]);
             kept_[1] = std::move(kept_[0]);
             kept_[0] = made;
-            unlock();
+            lock_.unlock();
         }
         return made;
     }
 
-    bool try_lock() noexcept { return !__atomic_test_and_set(&locked_, __ATOMIC_ACQUIRE); }
-    void unlock() noexcept { __atomic_clear(&locked_, __ATOMIC_RELEASE); }
-
     /* Guards kept_. Nobody waits for it, and nothing is destroyed under it. */
-    bool locked_ = false;
+    spin_lock lock_;
     shared<event_state> kept_[3];
 };
 

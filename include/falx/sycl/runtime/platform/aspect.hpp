@@ -48,6 +48,9 @@ enum class aspect {
     ext_oneapi_graph, /* all of that extension, which no device has */
     ext_oneapi_limited_graph,
     ext_oneapi_async_memory_alloc,
+    ext_oneapi_queue_profiling_tag,
+    ext_oneapi_ipc_event,
+    ext_oneapi_ipc_memory,
     /* Earlier names. */
     ext_oneapi_fixed_size_group = ext_oneapi_chunk,
     ext_oneapi_ballot_group = ext_oneapi_fragment,
@@ -72,7 +75,7 @@ inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
 namespace detail
 {
 
-inline constexpr aspect last_aspect = aspect::ext_oneapi_async_memory_alloc;
+inline constexpr aspect last_aspect = aspect::ext_oneapi_ipc_memory;
 
 /* False if the driver does not tell. */
 inline bool tells(const falx_device *which, falx_fact fact)
@@ -102,6 +105,8 @@ inline bool has_aspect(const falx_device *which, aspect wanted)
     case aspect::usm_atomic_shared_allocations:
         return falx_device_has(which, FALX_ASPECT_USM_ATOMIC_SHARED);
     case aspect::usm_system_allocations: return falx_device_has(which, FALX_ASPECT_USM_SYSTEM);
+    case aspect::ext_oneapi_ipc_memory: return falx_device_has(which, FALX_ASPECT_IPC_MEMORY);
+    case aspect::ext_oneapi_queue_profiling_tag:
     case aspect::ext_oneapi_per_event_profiling:
         return falx_device_has(which, FALX_ASPECT_PER_EVENT_PROFILING);
     case aspect::ext_intel_free_memory: return falx_device_has(which, FALX_ASPECT_FREE_MEMORY);
@@ -127,6 +132,7 @@ inline bool has_aspect(const falx_device *which, aspect wanted)
         return backend == FALX_BACKEND_NATIVE_CPU || backend == FALX_BACKEND_CUDA;
     case aspect::online_compiler:
     case aspect::online_linker:
+    case aspect::ext_oneapi_ipc_event:
     case aspect::ext_oneapi_limited_graph:
     case aspect::ext_oneapi_async_memory_alloc: return true;
     default: return false;
