@@ -2,7 +2,8 @@
  *
  * Each command of a program has a cell, which it sets to 1 after checking the cells of all that the
  * model puts before it. Sets of commands are 64-bit masks. Some commands come from graphs, and
- * whoever gets a pool's block again must follow all that came before its free.
+ * whoever gets a pool's block again must follow all that came before its free. Other commands have
+ * no cell, and use parts of a buffer: they must see the values that the order of the calls gives.
  *
  * Usage: model_random_programs [PROGRAMS [FIRST_SEED]] */
 #include "fixture.h"
@@ -19,8 +20,10 @@ enum {
     QUEUES = 5,
     EVENTS = 6,
     MAX_THREADS = 3,
-    STEPS = 90,
-    GRAPH_COMMANDS = 8
+    STEPS = 120,
+    GRAPH_COMMANDS = 8,
+    BUFFERS = 2,
+    ELEMENTS = 12
 };
 
 /* A device in a context. */
@@ -28,7 +31,7 @@ typedef struct site {
     falx_device *device;
     falx_context *context;
     falx_program *program;
-    falx_kernel *follow;
+    falx_kernel *follow, *add;
     falx_pool *pool;
     bool is_host;
     int *own_cells; /* NULL if its kernels can use the common ones */
@@ -62,6 +65,19 @@ typedef struct model_block {
     uint64_t freed_after;
 } model_block;
 
+typedef struct model_buffer {
+    falx_buffer *buffer;
+    int values[ELEMENTS];
+    uint64_t written_after[ELEMENTS], used_after[ELEMENTS]; /* what a read and a write follow */
+} model_buffer;
+
+/* What one command does with a part of a buffer. */
+typedef struct buffer_work {
+    int *part;
+    size_t count;
+    int seen[ELEMENTS], expected[ELEMENTS];
+} buffer_work;
+
 static site sites[2 * MAX_DEVICES];
 static size_t site_count;
 static int *cells;
@@ -81,6 +97,11 @@ static struct {
     size_t farewell_count;
     model_block blocks[STEPS];
     size_t block_count;
+    model_buffer buffers[BUFFERS];
+    int buffer_homes[BUFFERS + STEPS][ELEMENTS];
+    size_t buffers_made;
+    buffer_work buffer_work[STEPS];
+    size_t buffer_work_count;
 } now;
 
 static _Noreturn void violation(const char *what)
@@ -295,6 +316,124 @@ static void use_pool(model_queue *queue)
     note_command(queue, signal, queue->barrier | awaited);
 }
 
+/* Checks what the host sees of a part, and may change it. */
+static void map_part(model_buffer *own, size_t first, size_t count, uint32_t mode)
+{
+    const bool writes = mode & FALX_ACCESS_WRITE;
+    uint64_t covered = 0;
+    for (size_t i = first; i < first + count; i++)
+        covered |= writes ? own->used_after[i] : own->written_after[i];
+    if (covered & now.gates && !now.gates_are_open)
+        return;
+    int *all;
+    falx_mapping *mapping;
+    MUST(falx_buffer_address(own->buffer, NULL, mode, (void **)&all));
+    MUST(falx_buffer_map(
+        &(falx_access){own->buffer, first * sizeof(int), count * sizeof(int), mode}, 1, &mapping));
+    if (!are_done(covered))
+        violation("a mapping came before the commands that it follows");
+    for (size_t i = first; i < first + count; i++) {
+        if ((mode & FALX_ACCESS_READ) && all[i] != own->values[i])
+            violation("a mapping has the wrong values");
+        if (writes)
+            all[i] = own->values[i] = (int)pick(1000);
+    }
+    falx_buffer_unmap(mapping);
+}
+
+static void open_buffer(model_buffer *own)
+{
+    int *home = now.buffer_homes[now.buffers_made++];
+    *own = (model_buffer){0};
+    for (size_t i = 0; i < ELEMENTS; i++)
+        home[i] = own->values[i] = (int)pick(1000);
+    const uint32_t kind = pick(3);
+    MUST(falx_buffer_create(kind == 0 ? NULL : home, sizeof own->values, 0, &own->buffer));
+    if (kind == 0)
+        map_part(own, 0, ELEMENTS, FALX_ACCESS_WRITE);
+    if (kind == 1 && !falx_buffer_protect_host(own->buffer))
+        violation("a new buffer's memory cannot be protected");
+}
+
+static int look_and_count_up(void *data, falx_status before)
+{
+    buffer_work *work = data;
+    for (size_t i = 0; i < work->count; i++)
+        work->seen[i] = work->part[i]++;
+    return before;
+}
+
+static void enqueue_buffer_work(const model_queue *queue, model_buffer *own,
+                                const falx_access *access, const falx_order *order)
+{
+    buffer_work *work = &now.buffer_work[now.buffer_work_count++];
+    const size_t first = access->offset / sizeof(int), count = access->bytes / sizeof(int);
+    int *all, *values = own->values + first, value = 1;
+    MUST(falx_buffer_address(own->buffer, queue->queue, access->mode, (void **)&all));
+    if (access->mode == FALX_ACCESS_READ || access->mode & FALX_ACCESS_ON_HOST) {
+        *work = (buffer_work){all + first, count};
+        memcpy(work->expected, values, access->bytes);
+    } else {
+        value = (int)pick(1000);
+    }
+    if (access->mode == FALX_ACCESS_READ)
+        MUST(falx_enqueue_copy(queue->queue, work->seen, all + first, access->bytes, order));
+    else if (access->mode == FALX_ACCESS_WRITE)
+        MUST(falx_enqueue_fill(queue->queue, all + first, &value, sizeof value, count, order));
+    else if (access->mode & FALX_ACCESS_ON_HOST)
+        MUST(falx_enqueue_host_task(queue->queue, look_and_count_up, work, order));
+    else
+        MUST(falx_enqueue_kernel(queue->queue, queue->site->add, ITEMS(count),
+                                 ARGS(falx_arg_pointer(all + first), INT(value)), order));
+    for (size_t i = 0; i < count && access->mode & FALX_ACCESS_WRITE; i++)
+        values[i] = value + (access->mode & FALX_ACCESS_READ ? values[i] : 0);
+}
+
+static void use_buffer(model_queue *queue)
+{
+    static const uint32_t modes[] = {FALX_ACCESS_READ, FALX_ACCESS_WRITE,
+                                     FALX_ACCESS_READ | FALX_ACCESS_WRITE,
+                                     FALX_ACCESS_READ | FALX_ACCESS_WRITE | FALX_ACCESS_ON_HOST};
+    model_buffer *own = &now.buffers[pick(BUFFERS)];
+    const size_t first = pick(ELEMENTS), count = 1 + pick(ELEMENTS - first);
+    const uint32_t mode = modes[pick(COUNT(modes))], kind = pick(16);
+    if (kind == 0) {
+        falx_buffer_release(own->buffer);
+        open_buffer(own);
+        return;
+    }
+    if (kind < 3) {
+        map_part(own, first, count, mode);
+        return;
+    }
+    falx_event *after[1];
+    model_event *signal = pick(2) ? pick_signal(queue) : NULL;
+    const falx_access access = {own->buffer, first * sizeof(int), count * sizeof(int), mode};
+    const falx_order order = {after, pick(2), signal ? signal->event : NULL,
+                              &(falx_accesses){FALX_ORDER_ACCESSES, &access, 1}};
+    uint64_t covered = queue->barrier | pick_dependencies(after, order.after_count);
+    enqueue_buffer_work(queue, own, &access, &order);
+    for (size_t i = first; i < first + count; i++)
+        covered |= mode & FALX_ACCESS_WRITE ? own->used_after[i] : own->written_after[i];
+    for (size_t i = first; i < first + count; i++) {
+        own->used_after[i] |= covered;
+        own->written_after[i] |= mode & FALX_ACCESS_WRITE ? covered : 0;
+    }
+    note_command(queue, signal, covered);
+}
+
+static void close_buffers(void)
+{
+    for (model_buffer *own = now.buffers; own < now.buffers + BUFFERS; own++) {
+        map_part(own, 0, ELEMENTS, FALX_ACCESS_READ);
+        falx_buffer_release(own->buffer);
+    }
+    for (size_t i = 0; i < now.buffer_work_count; i++)
+        if (memcmp(now.buffer_work[i].seen, now.buffer_work[i].expected, sizeof(int[ELEMENTS])) !=
+            0)
+            violation("a command saw the wrong values in a buffer");
+}
+
 /* Records on queues and with events of its own, which take the others' places meanwhile. So all
  * other steps serve for recording too. Gives what the graph's commands cover. */
 static uint64_t record(falx_graph *graph, const site *at, uint64_t before)
@@ -407,8 +546,10 @@ static void step(void)
 {
     model_queue *queue = &now.queues[pick(QUEUES)];
     model_event *event = &now.events[pick(EVENTS)];
-    uint32_t kind = pick(100);
-    if (kind < 3 && now.commands + GRAPH_COMMANDS <= CELLS) {
+    uint32_t kind = pick(130);
+    if (kind >= 100) {
+        use_buffer(queue);
+    } else if (kind < 3 && now.commands + GRAPH_COMMANDS <= CELLS) {
         replay(queue);
     } else if (kind < 5 && !queue->site->own_cells) {
         replay_with_updates(queue->site);
@@ -456,6 +597,8 @@ static void run_program(uint64_t seed)
         open_queue(&now.queues[i]);
     for (size_t i = 0; i < EVENTS; i++)
         open_event(&now.events[i]);
+    for (size_t i = 0; i < BUFFERS; i++)
+        open_buffer(&now.buffers[i]);
 
     /* With several threads, a wait could catch a newer signal that stands behind a gate. */
     pthread_t others[MAX_THREADS - 1];
@@ -477,6 +620,7 @@ static void run_program(uint64_t seed)
         MUST(falx_event_wait(now.farewells[i]));
         falx_event_release(now.farewells[i]);
     }
+    close_buffers();
     for (const model_block *block = now.blocks; block < now.blocks + now.block_count; block++)
         if (!block->is_free)
             MUST(falx_free(block->site->context, block->memory));
@@ -495,6 +639,7 @@ static void open_site(falx_device *device, const falx_device *owner, bool is_def
     MUST(falx_program_open(own->context, device, beside_program("kernels.falx"), NULL,
                            &own->program));
     MUST(falx_program_get_kernel(own->program, "follow", &own->follow));
+    MUST(falx_program_get_kernel(own->program, "add", &own->add));
     MUST(falx_pool_create(own->context, device, FALX_MEMORY_DEVICE, 0, 0, &own->pool));
     bool shares = device == owner || (backend_of(device) != FALX_BACKEND_OPENCL &&
                                       info->platform == falx_device_get_info(owner)->platform);

@@ -21,7 +21,8 @@ set_target_properties(sycl_library PROPERTIES CXX_VISIBILITY_PRESET hidden CXX_S
                                               LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 
 add_executable(sycl_layer layer/extensions.cpp layer/graphs.cpp layer/interop.cpp
-                          layer/lifetimes.cpp layer/memory.cpp layer/queries.cpp layer/timing.cpp)
+                          layer/lifetimes.cpp layer/memory.cpp layer/processes.cpp layer/queries.cpp
+                          layer/queue_events.cpp layer/timing.cpp)
 target_link_libraries(sycl_layer PRIVATE sycl_main sycl_library falx::sycl "${FALX_OPENCL_LIBRARY}")
 falx_add_kernels(sycl_layer layer/add.cl TARGETS x86-64 ptx gfx942 spirv opencl)
 run_in(sycl_layer own pocl-three pocl-buffers intel cuda-gpus hip level-zero)
@@ -43,7 +44,8 @@ run_in(sycl_interposed own cuda-gpus)
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cpp)
 if(sources AND NOT FALX_SANITIZE)
     option(FALX_TEST_SYCL_KERNELS "Build and run the tests that falx-c++ compiles" ON)
-    add_executable(sycl_kernels ${sources})
+    # With g++ the buffers' kernels run on the host alone.
+    add_executable(sycl_kernels ${sources} portable/buffers.cpp)
     target_link_libraries(sycl_kernels PRIVATE sycl_main)
     add_sycl_to_target(TARGET sycl_kernels)
     # So that the headers are held to the warnings too.

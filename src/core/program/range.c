@@ -4,7 +4,37 @@
 #include <string.h>
 
 #define BAD_RANGE(kernel, format, ...)                                                             \
-    FX_FAIL(FALX_ERROR_ND_RANGE, "kernel '%s': " format, (kernel)->info.name, __VA_ARGS__)
+    FX_FAIL(find_cause(kernel), "kernel '%s': " format, (kernel)->info.name, __VA_ARGS__)
+
+static falx_status check_sub_group(const falx_kernel *kernel)
+{
+    const falx_device *device = kernel->program->device;
+    size_t size = kernel->info.required_sub_group_size;
+    if (size != 0 && !fx_device_has_sub_group_size(device->desc, size))
+        return FX_FAIL(FALX_ERROR_KERNEL_NOT_SUPPORTED,
+                       "kernel '%s' requires sub-groups of %zu, which %s does not have; see its "
+                       "sub_group_sizes",
+                       kernel->info.name, size, device->info.selector);
+    return FALX_OK;
+}
+
+/* After a bad range. SYCL blames a kernel that no range could run on the device. */
+__attribute__((cold, noinline)) static falx_status find_cause(const falx_kernel *kernel)
+{
+    if (!kernel->program->embedded_bytes)
+        return FALX_ERROR_ND_RANGE;
+    FX_TRY(check_sub_group(kernel));
+    const falx_device_info *device = &kernel->program->device->info;
+    const size_t *required = kernel->info.required_local;
+    bool fits = true;
+    for (size_t d = 0; d < 3; d++)
+        fits &= required[d] <= device->max_work_item_sizes[d];
+    if (fits && required[0] * required[1] * required[2] <= device->max_work_group_size)
+        return FALX_ERROR_ND_RANGE;
+    return FX_FAIL(FALX_ERROR_KERNEL_NOT_SUPPORTED,
+                   "kernel '%s' requires work-groups of %zu,%zu,%zu, which are too large for %s",
+                   kernel->info.name, required[0], required[1], required[2], device->selector);
+}
 
 /* The largest divisor up to `limit`, preferring one that is a multiple of `step`. */
 static size_t best_divisor(size_t number, size_t limit, size_t step)
@@ -77,12 +107,7 @@ falx_status fx_range_check_group(const falx_kernel *kernel, size_t group_size, s
     if (group_size == 0 || group_size > kernel->info.max_work_group_size)
         return BAD_RANGE(kernel, "a work-group of %zu work-items does not run on %s; use 1 to %zu",
                          group_size, device, kernel->info.max_work_group_size);
-    size_t sub_group = kernel->info.required_sub_group_size;
-    if (sub_group != 0 && !fx_device_has_sub_group_size(kernel->program->device->desc, sub_group))
-        return FX_FAIL(FALX_ERROR_KERNEL_NOT_SUPPORTED,
-                       "kernel '%s' requires sub-groups of %zu, which %s does not have; see its "
-                       "sub_group_sizes",
-                       kernel->info.name, sub_group, device);
+    FX_TRY(check_sub_group(kernel));
     if (local_bytes > fx_kernel_local_room(kernel))
         return BAD_RANGE(kernel, "%zu bytes of local memory do not fit; %s has %zu left for it",
                          local_bytes, device, fx_kernel_local_room(kernel));

@@ -42,9 +42,10 @@ static const char *const of_language[] = {
     "-fno-show-column", NULL};
 
 /* Only NVPTX's ABI passes everything as it is. falx-cc optimises, and needs lines for messages.
+ * XCOFF has no COMDATs, with which clang lists constructors in a form that LLVM cannot read.
  * All work-items pass a variable to a broadcast, though often only one has given it a value. */
 static const char *const for_device[] = {
-    "-cc1", "-triple", "nvptx64-nvidia-cuda", "-fsycl-is-device", "-O2", "-disable-llvm-passes",
+    "-cc1", "-triple", "nvptx64-nvidia-cuda-xcoff", "-fsycl-is-device", "-O2", "-disable-llvm-passes",
     "-mlong-double-128", "-complex-range=improved", "-fno-builtin-printf", "-emit-llvm-bc",
     "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.", "-discard-value-names",
     "-disable-free", "-ferror-limit", "19", "-no-enable-noundef-analysis", NULL};

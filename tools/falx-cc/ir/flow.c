@@ -97,6 +97,8 @@ LLVMBasicBlockRef flow_split_before(LLVMValueRef instruction)
                 LLVMSetSuccessor(branches.at[i], s, head);
 
     LLVMPositionBuilderAtEnd(ir_builder, head);
+    /* Or the builder gives its last line to all that it moves. */
+    LLVMSetCurrentDebugLocation2(ir_builder, NULL);
     for (LLVMValueRef first; (first = LLVMGetFirstInstruction(tail)) != instruction;) {
         LLVMInstructionRemoveFromParent(first);
         LLVMInsertIntoBuilder(ir_builder, first);

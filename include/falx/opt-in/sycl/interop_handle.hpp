@@ -1,2 +1,2 @@
 /* DPC++ has a part of SYCL by this path. */
-#include "sycl.hpp"
+#include "detail/core.hpp"

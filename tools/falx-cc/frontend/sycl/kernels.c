@@ -75,6 +75,8 @@ static const char *take_name(const cc_program *program, LLVMValueRef kernel)
 
 static void settle(const fx_signature *signature, size_t *known, size_t required)
 {
+    /* A bundle has 32 bits for it, and no device comes near. */
+    required = fx_min(required, INT32_MAX);
     if (required == 0 || (*known != 0 && *known != required))
         cc_reject("kernel '%s': its attributes ask for a size of 0, or for two different sizes",
                   signature->name);

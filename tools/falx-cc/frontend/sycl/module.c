@@ -41,27 +41,9 @@ bool sycl_has_offsets(LLVMModuleRef module)
     return LLVMGetNamedMetadataNumOperands(module, HAS_OFFSETS) > 0;
 }
 
-/* clang lists the constructor of such a variable in a form that LLVM cannot read. */
-static void explain_unreadable(LLVMDiagnosticInfoRef diagnostic, void *usual)
-{
-    if (strstr(LLVMGetDiagInfoDescription(diagnostic), "Incorrect type in struct initializer"))
-        cc_reject("a kernel uses an inline or template variable that the host initialises at run "
-                  "time; capture a copy of it");
-    (*(LLVMDiagnosticHandler *)usual)(diagnostic, NULL);
-}
-
-static LLVMModuleRef read_device_pass(const void *bitcode, size_t size)
-{
-    LLVMDiagnosticHandler usual = LLVMContextGetDiagnosticHandler(ir_context);
-    LLVMContextSetDiagnosticHandler(ir_context, explain_unreadable, (void *)&usual);
-    LLVMModuleRef module = ir_read_bitcode(bitcode, size, cc_source_name);
-    LLVMContextSetDiagnosticHandler(ir_context, usual, NULL);
-    return module;
-}
-
 LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
 {
-    LLVMModuleRef module = read_device_pass(bitcode, size);
+    LLVMModuleRef module = ir_read_bitcode(bitcode, size, cc_source_name);
     /* The host runs the constructors, and kernels may not use what those make. */
     static const char *const of_host[] = {"llvm.global_ctors", "llvm.global_dtors", "llvm.used",
                                           "llvm.compiler.used"};

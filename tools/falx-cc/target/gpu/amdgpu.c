@@ -57,8 +57,7 @@ static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, un
 /* Without this a group has 256 work-items at most. */
 static void bound_group(LLVMValueRef kernel, const fx_signature *signature)
 {
-    const size_t *required = signature->required_local;
-    size_t size = required[0] * required[1] * required[2];
+    size_t size = gpu_required_group(signature);
     size_t largest = signature->largest_group ? fx_min(signature->largest_group, GPU_LARGEST_GROUP)
                                               : GPU_LARGEST_GROUP;
     ir_add_text_attribute(kernel, "amdgpu-flat-work-group-size",

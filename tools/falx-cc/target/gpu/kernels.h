@@ -8,6 +8,15 @@
 
 #define GPU_LARGEST_GROUP 1024
 
+/* 0 if it requires none, or more than any GPU runs: that must spoil only its own launch. */
+static inline size_t gpu_required_group(const fx_signature *signature)
+{
+    size_t size = 1;
+    for (size_t d = 0; d < 3; d++)
+        size *= fx_min(signature->required_local[d], GPU_LARGEST_GROUP + 1);
+    return size <= GPU_LARGEST_GROUP ? size : 0;
+}
+
 typedef struct gpu_target {
     LLVMCallConv convention;
     unsigned struct_space; /* of a kernel's pointer to a struct that it takes by value */

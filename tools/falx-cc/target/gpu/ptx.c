@@ -32,7 +32,7 @@ static LLVMValueRef build_query(LLVMValueRef kernel, enum cc_query_kind kind, un
 static void bound_group(LLVMValueRef kernel, const fx_signature *signature)
 {
     const size_t *required = signature->required_local;
-    if (required[0] != 0)
+    if (gpu_required_group(signature) != 0)
         ir_add_text_attribute(kernel, "nvvm.reqntid",
                               CC_FORMAT("%zu,%zu,%zu", required[0], required[1], required[2]));
     else if (signature->largest_group != 0 && signature->largest_group <= GPU_LARGEST_GROUP)

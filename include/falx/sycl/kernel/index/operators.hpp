@@ -45,7 +45,8 @@ struct combined<A, range<D>, when<is_number<A>>> {
 template <typename A, typename B>
 using combined_t = typename combined<A, B>::type;
 template <typename A, typename B>
-using assigned_t = std::enable_if_t<std::is_same_v<combined_t<A, B>, A>, A &>;
+using assigned_t = std::enable_if_t<
+    std::is_same_v<combined_t<A, std::conditional_t<std::is_same_v<B, bool>, int, B>>, A>, A &>;
 
 template <typename T>
 constexpr size_t coordinate(const T &operand, [[maybe_unused]] int dimension)
@@ -83,7 +84,7 @@ constexpr Result generate(const Coordinate &at)
     template <typename A, typename B>                                                              \
     constexpr detail::assigned_t<A, B> operator op## = (A & a, const B &b)                         \
     {                                                                                              \
-        return a = a op b;                                                                         \
+        return a = A(a op b);                                                                      \
     }
 #define FALX_SYCL_UNARY(op)                                                                        \
     template <typename A>                                                                          \

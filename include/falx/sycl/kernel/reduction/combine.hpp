@@ -92,7 +92,9 @@ template <typename Group, typename... Reductions>
 void combine_reductions(Group g, unsigned *tickets, const Reductions &...all)
 {
     size_t own = g.get_group_linear_id(), count = g.get_group_linear_range(), first_slot = 0;
-#pragma GCC unroll 1
+#ifdef __SYCL_DEVICE_ONLY__
+#pragma nounroll
+#endif
     for (;;) {
         (all.combine_within(g), ...);
         if (count == 1)

@@ -41,7 +41,9 @@ template <typename Container, typename T, typename = void>
 inline constexpr bool is_container_of = false;
 template <typename Container, typename T>
 inline constexpr bool
-    is_container_of<Container, T, std::void_t<decltype(std::size(std::declval<Container &>()))>> =
+    is_container_of<Container, T,
+                    std::void_t<decltype(std::size(std::declval<Container &>())),
+                                decltype(std::data(std::declval<Container &>()))>> =
         std::is_convertible_v<decltype(std::data(std::declval<Container &>())), T *>;
 
 template <typename Pointer, typename T, typename = void>

@@ -13,8 +13,6 @@
 namespace sycl::detail
 {
 
-#ifdef FALX_SYCL_HAS_DEVICE_PASS
-
 /* With the fastest dimension first. */
 struct launch_geometry {
     falx_range extent;
@@ -22,6 +20,17 @@ struct launch_geometry {
 
     bool has_offset() const { return (offset[0] | offset[1] | offset[2]) != 0; }
 };
+
+template <int D>
+launch_geometry geometry_of(const nd_range<D> &extent)
+{
+    launch_geometry where = {to_falx(extent.get_global_range(), extent.get_local_range()), {}};
+    for (int d = 0; d < D; d++)
+        where.offset[D - 1 - d] = extent.get_offset()[d];
+    return where;
+}
+
+#ifdef FALX_SYCL_HAS_DEVICE_PASS
 
 /* After the closure a kernel takes only what it uses; falx-cc's frontend/sycl/parameters.c has the
  * list. */
@@ -162,15 +171,6 @@ Runnable make_runnable(command_group *group, capture_scope::command_kind kind, c
         return {captured(group, kind, kernel)};
     else
         return captured(group, kind, kernel);
-}
-
-template <int D>
-launch_geometry geometry_of(const nd_range<D> &extent)
-{
-    launch_geometry where = {to_falx(extent.get_global_range(), extent.get_local_range()), {}};
-    for (int d = 0; d < D; d++)
-        where.offset[D - 1 - d] = extent.get_offset()[d];
-    return where;
 }
 
 template <typename Name, typename Kernel, typename Run = runnable<Kernel>>

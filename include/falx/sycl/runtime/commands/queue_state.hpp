@@ -122,6 +122,7 @@ public:
             refuse(errc::invalid, "has this queue in another context than the event to signal; "
                                   "use make_event(queue.get_context())");
         check(status);
+        signalled.leave_command();
         signalled.report_to(errors_);
     }
 

@@ -92,9 +92,19 @@ public:
     void wait_also_for(owned_event later)
     {
         aftermath_ = std::move(later);
-        was_lent_ = true;
+        was_lent_ = has_aftermath_ = true;
     }
-    falx_event *aftermath() const { return aftermath_.get(); }
+    falx_event *aftermath() const
+    {
+        return __atomic_load_n(&has_aftermath_, __ATOMIC_RELAXED) ? aftermath_.get() : nullptr;
+    }
+
+    /* It has been signalled anew. */
+    void leave_command() noexcept
+    {
+        __atomic_store_n(&has_aftermath_, false, __ATOMIC_RELAXED);
+        forget_awaited();
+    }
 
     /* For get_wait_list. Takes the reference, before the program has the event. The other forgets
      * its own list, or a chain of commands would keep all of their events. */
@@ -138,7 +148,7 @@ private:
     /* The compiler's atomic functions take less time to compile than std::atomic. */
     falx_event *handle_ = nullptr;
     const uint32_t flags_ = 0;
-    bool was_lent_ = false;
+    bool was_lent_ = false, has_aftermath_ = false;
     /* Guards errors_ and awaited_, and writes to what tells of them. Nothing is destroyed under it.
      */
     spin_lock lock_;

@@ -21,7 +21,16 @@ class kernel;
 namespace detail
 {
 inline falx_kernel *kernel_on(const kernel &launched, const device &which);
-}
+
+struct kernel_facts : falx_kernel_info {
+    explicit kernel_facts(const falx_kernel *of)
+        : falx_kernel_info(*falx_kernel_get_info(of)), handle(of)
+    {
+    }
+
+    const falx_kernel *handle;
+};
+} // namespace detail
 
 class kernel : public detail::reference<kernel>
 {
@@ -51,7 +60,7 @@ public:
     template <typename Param>
     typename Param::return_type get_info(const device &which) const
     {
-        return Param::query(*falx_kernel_get_info(detail::kernel_on(*this, which)));
+        return Param::query(detail::kernel_facts(detail::kernel_on(*this, which)));
     }
 
     /* For what depends on a queue and a launch. */

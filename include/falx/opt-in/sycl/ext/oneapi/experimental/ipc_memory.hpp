@@ -1,2 +1,2 @@
 /* Programs include the extension by this path. */
-#include "../../../sycl.hpp"
+#include "../../../detail/core.hpp"
