@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <pthread.h>
+#include <time.h>
 
 static void enqueue_add(falx_queue *queue, int *cell, int value, const falx_order *order)
 {
@@ -219,6 +220,52 @@ TEST(a_long_backlog_does_not_block_its_submitter)
     }
 }
 
+static uint64_t own_cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static void *open_later(void *closed)
+{
+    sleep_ns(300 * MILLISECOND);
+    open_gate(closed);
+    return NULL;
+}
+
+TEST(a_low_power_wait_sleeps)
+{
+    falx_event *event = new_event(FALX_EVENT_LOW_POWER);
+    gate *closed = enqueue_device_gate(the.queue, SIGNAL(event));
+    FAILS(falx_event_wait_for(event, MILLISECOND), FALX_ERROR_TIMEOUT, "did not complete");
+    pthread_t opener;
+    const uint64_t began = now_ns(), spent = own_cpu_ns();
+    assert_int_equal(pthread_create(&opener, NULL, open_later, closed), 0);
+    OK(falx_event_wait(event));
+    ASSERT_ORDERED(300 * MILLISECOND, now_ns() - began);
+    ASSERT_ORDERED(own_cpu_ns() - spent, (now_ns() - began) / 5);
+    pthread_join(opener, NULL);
+}
+
+TEST(a_queue_is_empty_when_all_of_its_commands_are_over)
+{
+    for (uint32_t flags = 0; flags <= FALX_QUEUE_OUT_OF_ORDER; flags++) {
+        falx_queue *queue = new_queue(flags);
+        falx_event *done = new_event(0);
+        bool is_empty = false;
+        OK(falx_queue_is_empty(queue, &is_empty));
+        assert_true(is_empty);
+        gate *closed = enqueue_device_gate(queue, SIGNAL(done));
+        OK(falx_queue_is_empty(queue, &is_empty));
+        assert_false(is_empty);
+        open_gate(closed);
+        OK(falx_event_wait(done));
+        OK(falx_queue_is_empty(queue, &is_empty));
+        assert_true(is_empty);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -234,6 +281,8 @@ int main(void)
         CASE(an_event_is_assigned_only_in_its_context),
         CASE(a_waiting_thread_keeps_its_signal),
         CASE(signal_and_wait_stand_behind_a_host_task),
+        CASE(a_low_power_wait_sleeps),
+        CASE(a_queue_is_empty_when_all_of_its_commands_are_over),
         CASE(a_long_backlog_does_not_block_its_submitter),
     };
     return RUN_ON_EVERY_DEVICE(tests);

@@ -213,8 +213,8 @@ TEST(bad_ranges_are_refused)
         BAD_RANGE("work-items in dimension 0", .dims = 1, .global = {UINT64_C(1) << 32});
     if (backend_of(the.device) == FALX_BACKEND_CUDA)
         BAD_RANGE("work-groups in dimension 1", .dims = 2, .global = {1, 1 << 20}, .local = {1, 1});
-    FAILS(launch("nothing", &(falx_range){.dims = 1, .flags = 4}, NULL, 0), FALX_ERROR_INVALID,
-          "0x4");
+    FAILS(launch("nothing", &(falx_range){.dims = 1, .flags = 8}, NULL, 0), FALX_ERROR_INVALID,
+          "0x8");
 }
 
 TEST(the_chosen_group_always_fits)

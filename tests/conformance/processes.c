@@ -117,7 +117,9 @@ static void start_peer(void)
 
 static void tell(request_kind kind, const falx_ipc_handle *handle)
 {
-    message request = {kind, handle ? *handle : (falx_ipc_handle){0}};
+    message request = {kind};
+    if (handle)
+        request.handle = *handle;
     assert_int_equal(write(line, &request, sizeof request), sizeof request);
 }
 

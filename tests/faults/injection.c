@@ -27,7 +27,7 @@ enum {
 static falx_backend backend;
 static const stand_in_control *stand_in;
 static fault injected;
-static bool is_traced, has_graphs, result_is_unsure;
+static bool is_traced, result_is_unsure;
 
 static _Noreturn void give_up(int line, const char *what)
 {
@@ -188,6 +188,45 @@ static void run_graphs_and_pools(job *own)
     falx_pool_release(pool);
 }
 
+static falx_order order_with(const falx_access *access, falx_accesses *room, falx_event *signal)
+{
+    *room = (falx_accesses){FALX_ORDER_ACCESSES, access, 1};
+    return (falx_order){.signal = signal, .reserved = room};
+}
+
+/* The data goes from the host to the device, to the CPU and back, in parts. */
+static void run_buffers(job *own)
+{
+    const uint32_t both = FALX_ACCESS_READ | FALX_ACCESS_WRITE;
+    static const int first[3] = {1, 2, 3};
+    falx_buffer *buffer = NULL;
+    falx_event *shared = NULL;
+    falx_mapping *mapping = NULL;
+    falx_accesses room;
+    int *on_device = NULL, *on_host = NULL;
+    RETRY(falx_event_create(own->context, FALX_EVENT_IPC, &shared));
+    RETRY(falx_buffer_create((void *)first, sizeof first, 0, &buffer));
+    falx_buffer_protect_host(buffer);
+    RETRY(falx_buffer_address(buffer, own->second, both, (void **)&on_device));
+    RETRY(falx_buffer_address(buffer, NULL, both, (void **)&on_host));
+    const falx_access two = {buffer, 0, 8, both}, one = {buffer, 0, 4, both};
+    falx_order order = order_with(&two, &room, shared);
+    RETRY(falx_enqueue_kernel(own->second, own->store, ITEMS(1),
+                              ARGS(falx_arg_pointer(on_device), INT(7)), &order));
+    order = order_with(&one, &room, NULL);
+    RETRY(falx_enqueue_parallel_for(own->on_cpu, 1, add_five, on_host, &order));
+    AWAIT(falx_buffer_map(&(falx_access){buffer, 0, sizeof first, FALX_ACCESS_READ}, 1, &mapping));
+    AWAIT(falx_event_wait(shared));
+    await_queues(own);
+    if (!result_is_unsure && (on_host[0] != 12 || on_host[1] != 2 || on_host[2] != 3))
+        give_up(__LINE__, "wrong result in a buffer");
+    falx_buffer_unmap(mapping);
+    falx_event_release(shared);
+    falx_buffer_release(buffer);
+}
+
+static void (*work)(job *own) = run;
+
 static void clean_up(job *own)
 {
     falx_program_release(own->program);
@@ -199,6 +238,9 @@ static void clean_up(job *own)
     falx_queue_release(own->second);
     falx_queue_release(own->on_cpu);
     falx_context_release(own->context);
+    /* Buffers leave the device a pool, and a queue for their migrations. */
+    if (work == run_buffers)
+        return;
     /* A worker may be about to drop the last reference. The clock keeps a stream of its own, and
      * in OpenCL a buffer; Level Zero keeps memory for its stamps. What was still busy when it was
      * released goes with the next queue and the next free. HIP keeps its streams for later queues,
@@ -247,7 +289,7 @@ static int run_job(const char *selector, long number)
         RETRY(falx_trace_start(trace));
         unlink(trace);
     }
-    (has_graphs ? run_graphs_and_pools : run)(&own);
+    work(&own);
     if (is_traced)
         AWAIT(falx_trace_stop());
     clean_up(&own);
@@ -298,12 +340,22 @@ TEST(every_driver_call_may_fail)
 
 TEST(graphs_and_pools_survive_the_same)
 {
-    has_graphs = true;
+    work = run_graphs_and_pools;
     fail_each(ALLOCATION, 100);
     fail_each(THREAD_START, 2);
     if (backend != FALX_BACKEND_NATIVE_CPU)
         fail_each(DRIVER_CALL, 50);
-    has_graphs = false;
+    work = run;
+}
+
+TEST(buffers_and_shared_events_survive_the_same)
+{
+    work = run_buffers;
+    fail_each(ALLOCATION, 50);
+    fail_each(THREAD_START, 2);
+    if (backend != FALX_BACKEND_NATIVE_CPU)
+        fail_each(DRIVER_CALL, 50);
+    work = run;
 }
 
 TEST(a_trace_survives_the_same)
@@ -357,6 +409,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_thread_start_may_fail),
         cmocka_unit_test(every_driver_call_may_fail),
         cmocka_unit_test(graphs_and_pools_survive_the_same),
+        cmocka_unit_test(buffers_and_shared_events_survive_the_same),
         cmocka_unit_test(a_trace_survives_the_same),
         cmocka_unit_test(a_signal_follows_what_a_failed_call_left_running),
     };

@@ -183,7 +183,7 @@ falx_status fx_buffers_submit(falx_queue *queue, fx_command *command, const falx
     }
     for_each_lock(&all, pthread_mutex_unlock);
     fx_awaited_free(&awaited);
-    return fx_sequence_close(&sequence, status);
+    return fx_outwait_if_refused(queue, fx_sequence_close(&sequence, status));
 }
 
 /* On success the caller has references to what it must wait for. */

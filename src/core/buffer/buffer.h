@@ -72,6 +72,9 @@ falx_status fx_replica_for(falx_buffer *buffer, const falx_queue *queue, uint32_
 falx_status fx_replica_fill(falx_buffer *buffer, size_t segment, size_t replica,
                             const void *thread);
 void fx_replicas_free(falx_buffer *buffer);
+/* A driver may refuse a command's marker after it has taken the command, of which no use then
+ * tells. So that is waited for. Returns `status`. */
+falx_status fx_outwait_if_refused(falx_queue *queue, falx_status status);
 
 /* ---- segments.c; all with the buffer's lock ---- */
 

@@ -4,6 +4,7 @@
 #include "base/system/memory.h"
 #include "base/threads/host_clock.h"
 #include "core/memory/pool.h"
+#include "core/queue/streams.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,17 @@ static falx_status find_mover(fx_replica *replica, falx_queue **mover)
     return FALX_OK;
 }
 
+falx_status fx_outwait_if_refused(falx_queue *queue, falx_status status)
+{
+    if (status == FALX_ERROR_DRIVER || status == FALX_ERROR_OUT_OF_MEMORY) {
+        fx_message saved;
+        fx_error_save(&saved);
+        fx_streams_sync(queue);
+        fx_error_restore(&saved, FALX_OK);
+    }
+    return status;
+}
+
 static falx_status migrate(falx_buffer *buffer, size_t index, size_t from, size_t to,
                            const void *thread)
 {
@@ -106,7 +118,7 @@ static falx_status migrate(falx_buffer *buffer, size_t index, size_t from, size_
         status = falx_enqueue_copy(mover, target->start + start, source->start + start,
                                    segment->end - start, &order);
     fx_awaited_free(&awaited);
-    FX_TRY(status);
+    FX_TRY(fx_outwait_if_refused(mover, status));
     fx_segment_add_use(segment, (fx_use){done.signal, fx_replica_bit(to)});
     fx_signal_release(done.signal);
     segment->valid |= fx_replica_bit(to);

@@ -38,6 +38,20 @@ TEST(a_constant_has_its_default_or_the_value_of_its_command_group)
     CHECK(read_constants(queue, [](sycl::handler &) {}) == 3000 + 'a');
 }
 
+TEST(a_kernel_with_an_offset_takes_a_kernel_handler_too)
+{
+    sycl::queue queue(the_device(), in_order);
+    device_array<int> out(queue, 3);
+    queue.submit([&](sycl::handler &group) {
+        group.set_specialization_constant<factor>(4);
+        group.parallel_for(sycl::range<1>(2), sycl::id<1>(1),
+                           [at = out.data()](sycl::item<1> item, sycl::kernel_handler constants) {
+                               at[item[0]] = constants.get_specialization_constant<factor>();
+                           });
+    });
+    CHECK(out.read() == std::vector<int>{0, 4, 4});
+}
+
 TEST(a_constant_of_an_input_bundle_reaches_the_kernel)
 {
     sycl::queue queue(the_device());

@@ -161,7 +161,7 @@ TEST(local_accessors_are_apart_and_aligned)
     for (int i = 0; i < 60; i++)
         CHECK(results[i] == 1000000 + 102 * (59 - i));
     CHECK(sycl::local_accessor<int>().empty());
-    static_assert(std::is_trivially_copyable_v<sycl::local_accessor<int, 0>>);
+    static_assert(sycl::is_device_copyable_v<sycl::local_accessor<int, 0>>);
 }
 
 TEST(local_variables_are_apart_and_initialised)

@@ -38,10 +38,12 @@ static scopes find_scopes(LLVMValueRef kernel)
     bool *ends = CC_NEW(found.graph.count, bool);
     for (size_t i = 0; i < leaves.count; i++)
         ends[flow_number(&found.graph, LLVMGetInstructionParent(leaves.at[i]))] = true;
-    for (size_t i = 0; i < enters.count; i++)
-        flow_reach(&found.graph, LLVMGetInstructionParent(enters.at[i]), ends, found.is_of_items);
-    for (size_t i = 0; i < found.graph.count; i++)
-        found.is_of_items[i] &= !ends[i];
+    bool *reached = CC_NEW(found.graph.count, bool);
+    for (size_t i = 0; i < enters.count; i++) {
+        flow_reach(&found.graph, LLVMGetInstructionParent(enters.at[i]), ends, reached);
+        for (size_t b = 0; b < found.graph.count; b++)
+            found.is_of_items[b] |= reached[b] && !ends[b];
+    }
     return found;
 }
 
@@ -90,6 +92,8 @@ static usage find_usage(const scopes *all, LLVMValueRef variable)
                 ir_values_add(&pointers, user);
                 continue;
             }
+            if (ir_marks_lifetime(user))
+                continue;
             found.is_seen_by_group |= !is_of_items(all, user);
             found.is_kept_private |= strcmp(ir_callee_name(user), KEEP_PRIVATE) == 0;
             if (LLVMIsAStoreInst(user))
@@ -99,8 +103,8 @@ static usage find_usage(const scopes *all, LLVMValueRef variable)
                 found.may_differ |=
                     is_of_items(all, user) && LLVMGetOperand(user, 0) == pointers.at[p];
             else
-                found.may_differ |= !LLVMIsALoadInst(user) && !ir_marks_lifetime(user) &&
-                                    strcmp(ir_callee_name(user), PIN) != 0;
+                found.may_differ |=
+                    !LLVMIsALoadInst(user) && strcmp(ir_callee_name(user), PIN) != 0;
         }
     }
     return found;

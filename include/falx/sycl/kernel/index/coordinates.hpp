@@ -3,6 +3,8 @@
 
 #include "../../detail/common.hpp"
 
+#include <utility>
+
 namespace sycl::detail
 {
 
@@ -14,7 +16,10 @@ class coordinates
 public:
     static constexpr int dimensions = Dimensions;
 
-    constexpr coordinates() = default;
+    constexpr coordinates()
+        : coordinates(std::make_index_sequence<static_cast<size_t>(Dimensions)>())
+    {
+    }
     template <int D = Dimensions, when<D == 1> = 0>
     constexpr coordinates(size_t first) : values_{first}
     {
@@ -33,7 +38,13 @@ public:
     constexpr size_t operator[](int dimension) const { return values_[dimension]; }
 
 private:
-    size_t values_[static_cast<size_t>(Dimensions)] = {};
+    /* Of `= {}` clang makes a loop, which keeps every item in memory until late. */
+    template <size_t... Each>
+    constexpr explicit coordinates(std::index_sequence<Each...>) : values_{(0 * Each)...}
+    {
+    }
+
+    size_t values_[static_cast<size_t>(Dimensions)];
 };
 
 /* Only one dimension converts to a number. A conversion template would not serve as a subscript. */

@@ -19,6 +19,9 @@ enum class target {
     constant_buffer,
     local,
     host_buffer,
+    image, /* no accessor has one of these three */
+    host_image,
+    image_array,
     global_buffer = device
 };
 

@@ -1,6 +1,7 @@
 /* Accessors for commands. */
 #pragma once
 
+#include "../../kernel/numbers/device_copyable.hpp"
 #include "elements.hpp"
 
 namespace sycl
@@ -132,6 +133,15 @@ FALX_SYCL_GUIDES(buffer<T, D, Allocator> &, handler &, detail::given<range<D>>)
 FALX_SYCL_GUIDES(buffer<T, D, Allocator> &, handler &, detail::given<range<D>>,
                  detail::given<id<D>>)
 #undef FALX_SYCL_GUIDES
+
+/* As on a device, where they are trivially copyable. */
+template <typename T, int D, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+struct is_device_copyable<accessor<T, D, Mode, Target, IsPlaceholder>>
+    : std::bool_constant<Target != target::host_buffer> {
+};
+template <typename T, int D>
+struct is_device_copyable<local_accessor<T, D>> : std::true_type {
+};
 
 template <typename T, int D, access_mode Mode, target Target, access::placeholder IsPlaceholder>
 struct is_property_of<property::no_init, accessor<T, D, Mode, Target, IsPlaceholder>>

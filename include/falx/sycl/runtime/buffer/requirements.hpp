@@ -43,7 +43,6 @@ public:
     void *add(const requirement &wanted, falx_queue *queue, const shared<async_errors> &errors)
     {
         if (!find(wanted.serial)) {
-            check_context(*wanted.buffer, queue);
             wanted.buffer->report_to(errors);
             list_.push(wanted);
             counted::retain(wanted.buffer);
@@ -116,15 +115,6 @@ private:
         return kind == capture_scope::interop_task ? one.mode
                : kind == capture_scope::host_task  ? one.mode | FALX_ACCESS_ON_HOST
                                                    : one.mode & ~uint32_t{FALX_ACCESS_ON_HOST};
-    }
-
-    static void check_context(const buffer_state &buffer, falx_queue *queue)
-    {
-        using bound = property::buffer::context_bound;
-        if (buffer.properties.has_property<bound>() &&
-            internals::handle(buffer.properties.get_property<bound>().get_context()) !=
-                falx_queue_context(queue))
-            fail(errc::invalid, "the buffer is bound to another context than the queue's");
     }
 
     small_array<requirement> list_;

@@ -122,12 +122,13 @@ struct with_offset {
     Kernel kernel;
     id<D> offset;
 
-    void operator()(item<D> plain) const
+    template <typename... Handler, when<takes<Kernel, item<D>, Handler &...>> = 0>
+    void operator()(item<D> plain, Handler... constants) const
     {
         id<D> at = plain.get_id();
         for (int d = 0; d < D; d++)
             at[d] += offset[d];
-        call_kernel(kernel, internals::make<item<D>>(at, plain.get_range(), offset));
+        call_kernel(kernel, internals::make<item<D>>(at, plain.get_range(), offset), constants...);
     }
 };
 

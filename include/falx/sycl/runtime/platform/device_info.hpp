@@ -137,6 +137,10 @@ namespace info::platform
 FALX_SYCL_PLATFORM_FIELD(name);
 FALX_SYCL_PLATFORM_FIELD(vendor);
 FALX_SYCL_PLATFORM_FIELD(version);
+FALX_SYCL_INFO(profile, std::string,
+               of.get_backend() == backend::opencl
+                   ? detail::facts_of(of.ext_oneapi_device_at_index(0)).profile
+                   : "FULL_PROFILE");
 FALX_SYCL_INFO(extensions, std::vector<std::string>,
                detail::extensions_of(of, of.ext_oneapi_device_at_index(0)));
 } // namespace info::platform
