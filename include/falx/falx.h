@@ -688,6 +688,9 @@ falx_status falx_kernel_resolve_range(const falx_kernel *kernel, falx_range *ran
 falx_status falx_kernel_fold_range(const falx_kernel *kernel, falx_range *range,
                                    size_t result_bytes, size_t steps[2]);
 
+/* Where `steps[0]` is more than this, it is a multiple of it. */
+#define FALX_FOLD_BATCH 8
+
 typedef enum falx_arg_kind {
     FALX_ARG_POINTER = 0,
     FALX_ARG_INT = 1,   /* any integer parameter that can hold the value */

@@ -98,6 +98,7 @@ static int serve(const char *selector)
 /* ---- The tests ---- */
 
 static const char *own_path;
+static char *environment[1024];
 static pid_t child;
 static int line;
 
@@ -109,7 +110,7 @@ static void start_peer(void)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     char *const arguments[] = {(char *)own_path, (char *)the.info->selector, NULL};
-    assert_int_equal(posix_spawn(&child, own_path, &actions, NULL, arguments, environ), 0);
+    assert_int_equal(posix_spawn(&child, own_path, &actions, NULL, arguments, environment), 0);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     line = ends[0];
@@ -289,6 +290,9 @@ int main(int argc, char **argv)
     if (argc > 1)
         return serve(argv[1]);
     own_path = argv[0];
+    /* Some OpenCL loaders cut OCL_ICD_FILENAMES short as they read it. */
+    for (size_t i = 0; environ[i] && i + 1 < COUNT(environment); i++)
+        environment[i] = strdup(environ[i]);
     const struct CMUnitTest tests[] = {
         CASE(an_opened_event_follows_every_later_signal),
         CASE(a_wait_keeps_the_signal_that_was_current),

@@ -192,6 +192,7 @@
 /* How often a GPU is filled, and how many groups each core of a CPU gets. Fewer groups have less to
  * combine, and more even out kernels whose items differ. */
 #define FX_FOLDED_WAVES 2
+#define FX_FOLDED_GROUP_SIZE 512
 #define FX_FOLDED_GROUPS_PER_CORE 8
 /* A group with more results than this has that many times the items. */
 #define FX_FOLDED_LIGHT_RESULT_BYTES 64

@@ -5,7 +5,7 @@
 static size_t choose_size(const falx_kernel *kernel, bool is_cpu)
 {
     size_t size = is_cpu ? fx_max(kernel->info.sub_group_size, FX_CPU_NARROW_GROUP_SIZE)
-                         : FX_PREFERRED_GROUP_SIZE;
+                         : FX_FOLDED_GROUP_SIZE;
     while (size > kernel->info.max_work_group_size)
         size /= 2;
     return size;
@@ -52,6 +52,8 @@ falx_status falx_kernel_fold_range(const falx_kernel *kernel, falx_range *range,
     /* Whole rows first, as those lie together. */
     for (size_t d = 2; d-- > 0;) {
         steps[d] = fx_max(fx_divide_up(tiles[d], fx_max(wanted, 1)), 1);
+        if (d == 0 && steps[d] > FALX_FOLD_BATCH)
+            steps[d] = fx_align_up(steps[d], FALX_FOLD_BATCH);
         size_t groups = fx_max(fx_divide_up(tiles[d], steps[d]), 1);
         range->local[d] = local[d];
         range->global[d] = groups * local[d];

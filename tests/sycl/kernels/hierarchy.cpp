@@ -68,3 +68,17 @@ TEST(a_logical_range_may_differ_from_the_groups_size)
         [&](sycl::handler &group) { group.parallel_for_work_group(range<2>(2, 2), kernel); });
     CHECK(visits.is_all(2));
 }
+
+TEST(without_a_size_the_global_ids_follow_the_logical_range)
+{
+    sycl::queue queue(the_device(), in_order);
+    device_array<size_t> out(queue, 7);
+    queue.submit([at = out.data()](sycl::handler &commands) {
+        commands.parallel_for_work_group(range<1>(2), [=](sycl::group<1> group) {
+            group.parallel_for_work_item(range<1>(3), [&](h_item<1> item) {
+                at[item.get_global_id(0)] = item.get_global_range(0) + group[0];
+            });
+        });
+    });
+    CHECK(out.read() == std::vector<size_t>{6, 6, 6, 7, 7, 7, 0});
+}

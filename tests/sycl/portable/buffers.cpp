@@ -7,6 +7,16 @@
 using sycl::accessor, sycl::host_accessor, sycl::handler, sycl::range, sycl::id;
 using ints = std::vector<int>;
 
+/* A plain C++ compiler's kernels run only on the host. */
+static sycl::device kernel_device()
+{
+#ifdef SYCL_LANGUAGE_VERSION
+    return the_device();
+#else
+    return lambda_device();
+#endif
+}
+
 static ints counting(size_t count)
 {
     ints values(count);
@@ -30,7 +40,7 @@ static ints contents(sycl::buffer<int> &values)
 
 TEST(accessors_order_commands_and_the_buffer_writes_back)
 {
-    sycl::queue first(lambda_device()), second(sycl::context(lambda_device()), lambda_device());
+    sycl::queue first(kernel_device()), second(sycl::context(kernel_device()), kernel_device());
     ints in = counting(4), out(4);
     {
         sycl::buffer from(in), to(out);
@@ -55,7 +65,7 @@ TEST(a_buffer_is_made_of_ranges_and_of_a_size_that_is_an_lvalue)
 
 TEST(final_data_goes_where_it_is_told)
 {
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     const ints constant = {1, 2};
     ints appended;
     const std::shared_ptr<int> shared(new int[2]{5, 6}, std::default_delete<int[]>());
@@ -70,7 +80,7 @@ TEST(final_data_goes_where_it_is_told)
 
 TEST(a_ranged_accessor_counts_from_its_offset)
 {
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     ints values(12), box(4);
     {
         sycl::buffer<int, 2> grid(values.data(), range<2>(3, 4));
@@ -97,7 +107,7 @@ TEST(a_ranged_accessor_counts_from_its_offset)
 
 TEST(sub_buffers_and_reinterpreted_buffers_share_their_data)
 {
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     ints values(512);
     sycl::buffer whole(values);
     sycl::buffer<int> low(whole, 0, 256), high(whole, 256, 256);
@@ -114,7 +124,7 @@ TEST(sub_buffers_and_reinterpreted_buffers_share_their_data)
 
 TEST(a_placeholder_serves_each_group_that_requires_it)
 {
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     ints values = {1};
     sycl::buffer one(values);
     const accessor<int> later(one);
@@ -128,7 +138,7 @@ TEST(a_placeholder_serves_each_group_that_requires_it)
 
 TEST(a_host_accessor_holds_later_commands_back)
 {
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     sycl::buffer<int> one(1);
     sycl::event done;
     {
@@ -145,7 +155,7 @@ TEST(a_host_accessor_holds_later_commands_back)
 
 TEST(a_host_task_gets_the_data_on_the_host)
 {
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     ints values = {1, 2};
     sycl::buffer two(values);
     add(queue, two, 10);
@@ -160,7 +170,7 @@ TEST(a_host_task_gets_the_data_on_the_host)
 TEST(the_spellings_of_sycl_1_2_1_still_work)
 {
     using mode = sycl::access::mode;
-    sycl::queue queue(lambda_device());
+    sycl::queue queue(kernel_device());
     sycl::buffer<int> three(3);
     queue.submit([&](handler &group) {
         const auto all = three.get_access<mode::discard_write>(group);

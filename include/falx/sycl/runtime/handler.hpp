@@ -143,14 +143,14 @@ public:
     template <typename Name = void, int Dimensions, typename Kernel>
     void parallel_for_work_group(range<Dimensions> groups, const Kernel &launched)
     {
-        set_command(detail::to_hierarchical_command<Name>(&group_, groups, {}, launched));
+        set_command(detail::to_hierarchical_command<Name, false>(&group_, groups, {}, launched));
     }
 
     template <typename Name = void, int Dimensions, typename Kernel>
     void parallel_for_work_group(range<Dimensions> groups, detail::given<range<Dimensions>> size,
                                  const Kernel &launched)
     {
-        set_command(detail::to_hierarchical_command<Name>(&group_, groups, size, launched));
+        set_command(detail::to_hierarchical_command<Name, true>(&group_, groups, size, launched));
     }
 
     template <typename Name = void, int Dimensions, typename Kernel>

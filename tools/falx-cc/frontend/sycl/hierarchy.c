@@ -280,6 +280,9 @@ void sycl_lower_hierarchy(LLVMValueRef kernel)
     ir_values begins = ir_calls_to(kernel, BEGIN), marks = ir_calls_to(kernel, ENTER);
     if (begins.count + marks.count == 0)
         return;
+    for (size_t i = 0; i < marks.count; i++)
+        LLVMReplaceAllUsesWith(marks.at[i], begins.count > 0 ? LLVMGetOperand(begins.at[0], 0)
+                                                             : ir_int(ir_i1, 1));
     if (begins.count > 0 && marks.count > 0)
         lower_group_code(kernel, begins.at[0]);
     else if (begins.count > 0)

@@ -85,10 +85,11 @@ FALX_SYCL_BUILTIN("falx.local_memory", char *local_memory())
 /* Local memory of a constant size and alignment. Each call has its own, once all are inlined. */
 FALX_SYCL_BUILTIN("falx.local_variable", void *local_variable(size_t, size_t))
 
-/* A hierarchical kernel starts with the first. Its work-items' code, which the argument holds, lies
- * between the next two, and the last marks a variable that each of them has for itself. */
-FALX_SYCL_BUILTIN("falx.begin_group_code", void begin_group_code())
-FALX_SYCL_BUILTIN("falx.enter_work_items", void enter_work_items(const void *))
+/* A hierarchical kernel starts with the first, whose argument the second returns. Its work-items'
+ * code, which that one's argument holds, lies between it and the third. The last marks a variable
+ * that each of them has for itself. */
+FALX_SYCL_BUILTIN("falx.begin_group_code", void begin_group_code(bool))
+FALX_SYCL_BUILTIN("falx.enter_work_items", bool enter_work_items(const void *))
 FALX_SYCL_BUILTIN("falx.leave_work_items", void leave_work_items())
 FALX_SYCL_BUILTIN("falx.keep_private", void keep_private(const void *))
 

@@ -18,12 +18,17 @@ public:
 
     h_item() = delete;
 
+    /* Where the program has left the groups' size to falx, it can count only on the logical one. */
     plain_item get_global() const
     {
-        id<Dimensions> at = own().get_local_id();
-        for (int d = 0; d < Dimensions; d++)
-            at[d] += own().get_group_id(d) * own().get_local_range(d);
-        return detail::internals::make<plain_item>(at, own().get_global_range());
+        const plain_item local = has_size_ ? get_physical_local() : logical_;
+        id<Dimensions> at = local.get_id();
+        range<Dimensions> extent = local.get_range();
+        for (int d = 0; d < Dimensions; d++) {
+            at[d] += own().get_group_id(d) * extent[d];
+            extent[d] *= own().get_group_range(d);
+        }
+        return detail::internals::make<plain_item>(at, extent);
     }
     plain_item get_logical_local() const { return logical_; }
     plain_item get_physical_local() const
@@ -55,9 +60,9 @@ public:
 
 private:
     friend detail::internals;
-    h_item(const id<Dimensions> &at, const range<Dimensions> &extent)
+    h_item(const id<Dimensions> &at, const range<Dimensions> &extent, bool has_size)
         : logical_(detail::internals::make<plain_item>(at, extent)),
-          group_(own().get_group_linear_id())
+          group_(own().get_group_linear_id()), has_size_(has_size)
     {
     }
 
@@ -65,6 +70,7 @@ private:
 
     plain_item logical_;
     size_t group_;
+    bool has_size_;
 };
 
 /* A variable of a group's code that each physical work-item has for itself. */
@@ -84,15 +90,15 @@ namespace detail
 {
 
 template <int Dimension, int D, typename Function>
-void for_own_items(const range<D> &extent, id<D> &at, const Function &function)
+void for_own_items(const range<D> &extent, id<D> &at, bool has_size, const Function &function)
 {
     const auto own = internals::make<group<D>>();
     for (at[Dimension] = own.get_local_id(Dimension); at[Dimension] < extent[Dimension];
          at[Dimension] += own.get_local_range(Dimension)) {
         if constexpr (Dimension + 1 < D)
-            for_own_items<Dimension + 1>(extent, at, function);
+            for_own_items<Dimension + 1>(extent, at, has_size, function);
         else
-            function(internals::make<h_item<D>>(at, extent));
+            function(internals::make<h_item<D>>(at, extent, has_size));
     }
 }
 
@@ -103,8 +109,8 @@ template <typename Function>
 void group<Dimensions>::parallel_for_work_item(const Function &function) const
 {
     detail::builtin::enter_work_items(__builtin_addressof(function));
-    function(
-        detail::internals::make<h_item<Dimensions>>(this->get_local_id(), this->get_local_range()));
+    function(detail::internals::make<h_item<Dimensions>>(this->get_local_id(),
+                                                         this->get_local_range(), true));
     detail::builtin::leave_work_items();
 }
 
@@ -112,9 +118,9 @@ template <int Dimensions>
 template <typename Function>
 void group<Dimensions>::parallel_for_work_item(range_type logical, const Function &function) const
 {
-    detail::builtin::enter_work_items(__builtin_addressof(function));
+    const bool has_size = detail::builtin::enter_work_items(__builtin_addressof(function));
     id<Dimensions> at;
-    detail::for_own_items<0>(logical, at, function);
+    detail::for_own_items<0>(logical, at, has_size, function);
     detail::builtin::leave_work_items();
 }
 

@@ -104,14 +104,14 @@ struct group_closure {
     void operator()() const { call_kernel(kernel, internals::make<nd_item<D>>()); }
 };
 
-template <typename Kernel, int D>
+template <typename Kernel, int D, bool HasSize>
 struct hierarchical_closure {
     static constexpr size_t dimensions = D;
     Kernel kernel;
 
     void operator()() const
     {
-        builtin::begin_group_code();
+        builtin::begin_group_code(HasSize);
         call_kernel(kernel, internals::make<group<D>>());
     }
 };

@@ -211,8 +211,9 @@ to_command(command_group *group, const nd_range<D> &extent, const Kernel &kernel
             group};
 }
 
-template <typename Name, int D, typename Kernel, typename Run = runnable<Kernel, group<D>>>
-lambda_command<name_of<Name, Run, Kernel>, hierarchical_closure<Run, D>>
+template <typename Name, bool HasSize, int D, typename Kernel,
+          typename Run = runnable<Kernel, group<D>>>
+lambda_command<name_of<Name, Run, Kernel>, hierarchical_closure<Run, D, HasSize>>
 to_hierarchical_command(command_group *of, const range<D> &groups, const range<D> &size,
                         const Kernel &kernel)
 {
@@ -237,7 +238,7 @@ loop_command to_command(command_group *group, const Range &extent, const Kernel 
     return loop_command(extent, captured(group, capture_scope::kernel_without_groups, kernel));
 }
 
-template <typename Name, int D, typename Kernel>
+template <typename Name, bool, int D, typename Kernel>
 empty_command to_hierarchical_command(command_group *, const range<D> &, const range<D> &,
                                       const Kernel &)
 {

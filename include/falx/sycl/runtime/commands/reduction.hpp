@@ -84,7 +84,8 @@ struct folding_closure {
         }
     }
 
-    /* The loop is the same for the whole group, so its loads can be vectors, or start early. */
+    /* The loops are the same for the whole group, so its loads can be vectors. A short kernel's
+     * inner loop is unrolled, and a GPU then has all of those loads under way at once. */
     template <typename... Reducers>
     void run_row(id<D> at, Reducers &...reducers) const
     {
@@ -96,10 +97,12 @@ struct folding_closure {
             constexpr bool has_offset = takes<Kernel, item<D, true>, Reducers &...>;
             call_kernel(kernel, internals::make<item<D, has_offset>>(at, extent), reducers...);
         };
-        for (; base + step <= end; base += step)
-            run();
-        if (base + builtin::local_id(0) < end)
-            run();
+        while (base + FALX_FOLD_BATCH * step <= end)
+            for (int i = 0; i < FALX_FOLD_BATCH; i++, base += step)
+                run();
+        for (; base < end; base += step)
+            if (base + builtin::local_id(0) < end)
+                run();
     }
 
     launch_geometry fit(falx_kernel *launched)
