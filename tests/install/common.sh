@@ -12,7 +12,7 @@ cd "$scratch/home"
 cp -r "$source/tests/install/client" "$source/examples/common.h" "$source/examples/cross_queue.c" .
 # The manual's programs, as manual_1.cpp and so on, so that they stay true.
 awk '/^```$/ { file = "" } file { print >file } /^```cpp$/ { file = "manual_" ++count ".cpp" }' \
-    "$source/docs/sycl.md"
+    "$source/docs/sycl.md" "$source/docs/buffers.md"
 unset FALX_CC FALX_CACHE_DIR XDG_CACHE_HOME POCL_CACHE_DIR
 export HOME=$PWD
 
@@ -82,6 +82,6 @@ run_sycl_manual() {
     read -ra flags < <(PKG_CONFIG_PATH="$1/pkgconfig" pkg-config --cflags --libs falx-sycl)
     for program in manual_*.cpp; do
         as_user c++ -std=c++17 -Wall -Wextra -pedantic -Werror "$program" "${flags[@]}" -o manual
-        LD_LIBRARY_PATH=$1 as_user ./manual
+        LD_LIBRARY_PATH=$1 ONEAPI_DEVICE_SELECTOR=native_cpu as_user ./manual
     done
 }

@@ -14,7 +14,11 @@ struct pair {
 static constexpr sycl::specialization_id<int> factor(3);
 static constexpr sycl::specialization_id<pair> both(pair{'a', 0.5});
 
+static_assert(!std::is_move_constructible_v<sycl::specialization_id<int>>);
+
 class with_constants;
+class impossible;
+class odd;
 
 static int read_constants(sycl::queue &queue, const std::function<void(sycl::handler &)> &prepare)
 {
@@ -86,6 +90,21 @@ TEST(a_size_that_no_device_runs_spoils_only_its_own_kernel)
     THROWS(kernel_not_supported, "too large",
            queue.parallel_for(sycl::nd_range<1>(huge, huge),
                               [](sycl::nd_item<1>) [[sycl::reqd_work_group_size(huge)]] {}));
+}
+
+TEST(a_kernel_is_compatible_only_with_devices_that_meet_its_attributes)
+{
+    using sycl::aspect;
+    sycl::queue queue(the_device());
+    queue.single_task<class modest>([]() [[sycl::device_has(aspect::online_compiler)]] {});
+    THROWS(kernel_not_supported, "device_has",
+           queue.single_task<impossible>([]() [[sycl::device_has(aspect::cpu, aspect::gpu)]] {}));
+    THROWS(kernel_not_supported, "sub-groups of 3",
+           queue.parallel_for<odd>(sycl::nd_range<1>(3, 3),
+                                   [](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(3)]] {}));
+    CHECK(sycl::is_compatible<modest>(the_device()) && !sycl::is_compatible<odd>(the_device()) &&
+          !sycl::is_compatible({sycl::get_kernel_id<impossible>()}, the_device()));
+    CHECK(sycl::join<state::input>({}).empty());
 }
 
 template <typename T>

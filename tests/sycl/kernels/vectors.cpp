@@ -61,6 +61,7 @@ TEST(vecs_compute_element_by_element)
 
         int4 n{one, -6, 7, 8};
         EXPECT(holds(n % 4, 1, -2, 3, 0) && holds(n >> 1, 0, -3, 3, 4) && holds(~n, -2, 5, -8, -9));
+        EXPECT((~sycl::marray<bool, 2>(true, false))[0]);
         EXPECT(holds((n & 3) | (16 << (n & 1)), 33, 18, 35, 16) && holds(n ^= 1, 0, -5, 6, 9));
         EXPECT(holds(sycl::uchar2(200, one) * 2, 144, 2));
 

@@ -16,11 +16,12 @@ static const struct {
 } requirements[] = {{"reqd_work_group_size", "required_work_group"},
                     {"reqd_sub_group_size", "required_sub_group"},
                     {"intel_reqd_sub_group_size", "required_sub_group"},
-                    {"max_work_group_size", "largest_work_group"}};
+                    {"max_work_group_size", "largest_work_group"},
+                    {"device_has", "required_aspects"}};
 
 // clang-format off
 static const char *const hints[] = {
-    "work_group_size_hint", "vec_type_hint", "device_has", "kernel_args_restrict",
+    "work_group_size_hint", "vec_type_hint", "kernel_args_restrict",
     "named_sub_group_size", "min_work_groups_per_cu", "max_work_groups_per_mp", "ivdep",
     "no_global_work_offset", "max_global_work_dim", "num_simd_work_items", "loop_count",
     "loop_count_min", "loop_count_max", "loop_count_avg", "loop_coalesce", "nofusion", NULL};
@@ -44,7 +45,9 @@ static cxx_token *end_of_declarator(cxx_token *at)
 static void require(cxx_edits *edits, cxx_token *list, cxx_token *list_end, const char *kind,
                     const char *arguments)
 {
-    const char *sizes = CC_FORMAT("::sycl::detail::fastest_first%s", arguments);
+    const char *sizes =
+        CC_FORMAT("::sycl::detail::%s%s",
+                  cxx_equal(kind, "required_aspects") ? "as_bits" : "fastest_first", arguments);
     kind = CC_FORMAT("::sycl::detail::builtin::%s", kind);
     cxx_token *end = end_of_declarator(list_end);
     if (cxx_is(end, "{"))

@@ -18,7 +18,8 @@ enum {
     REQUIRED_WORK_GROUP,
     REQUIRED_SUB_GROUP,
     LARGEST_WORK_GROUP,
-    REQUIRED_DIMENSIONS
+    REQUIRED_DIMENSIONS,
+    REQUIRED_ASPECTS
 };
 
 static size_t constant_operand(LLVMValueRef call, unsigned index)
@@ -83,8 +84,10 @@ static void settle(const fx_signature *signature, size_t *known, size_t required
     *known = required;
 }
 
-static void take_requirements(LLVMValueRef kernel, fx_signature *signature)
+/* Returns the aspects, which only the SYCL headers can name. */
+static size_t take_requirements(LLVMValueRef kernel, fx_signature *signature)
 {
+    size_t aspects = 0;
     ir_values calls = ir_calls_to(kernel, REQUIRE);
     for (size_t i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.at[i];
@@ -100,8 +103,11 @@ static void take_requirements(LLVMValueRef kernel, fx_signature *signature)
             signature->largest_group = items;
         if (kind == REQUIRED_DIMENSIONS)
             signature->dims = items;
+        if (kind == REQUIRED_ASPECTS)
+            aspects |= constant_operand(call, 1);
         LLVMInstructionEraseFromParent(call);
     }
+    return aspects;
 }
 
 /* Answers the queries of dimensions that the kernel lacks, and of a work-group's required size. */
@@ -198,12 +204,12 @@ static void let_others_write(LLVMValueRef kernel)
 void sycl_add_kernel(cc_program *program, LLVMValueRef kernel)
 {
     fx_signature signature = {.name = take_name(program, kernel)};
-    take_requirements(kernel, &signature);
+    size_t aspects = take_requirements(kernel, &signature);
     fold_queries(kernel, &signature);
     mark_captures_global(kernel);
     make_local_variables(kernel);
     keep_repeated_barriers(kernel);
     let_others_write(kernel);
-    sycl_give_parameters(kernel, program->kernel_count, &signature);
+    sycl_give_parameters(kernel, program->kernel_count, aspects, &signature);
     program->kernels[program->kernel_count++] = signature;
 }

@@ -138,10 +138,11 @@ static void use_parameters(const parameters *list, unsigned sizes_at, bool has_o
     }
 }
 
-void sycl_give_parameters(LLVMValueRef kernel, size_t index, fx_signature *signature)
+void sycl_give_parameters(LLVMValueRef kernel, size_t index, size_t aspects,
+                          fx_signature *signature)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(kernel);
-    size_t most = 3 + ir_variables(module).count;
+    size_t most = 4 + ir_variables(module).count;
     signature->params = CC_NEW(most, fx_param);
     parameters list = {signature, CC_NEW(most, LLVMTypeRef), NULL};
     LLVMTypeRef closure = LLVMGetTypeAttributeValue(ir_find_attribute(kernel, 1, "byval"));
@@ -154,6 +155,8 @@ void sycl_give_parameters(LLVMValueRef kernel, size_t index, fx_signature *signa
     if (has_offset || ir_calls_to(kernel, GIVEN_RANGE).count > 0)
         sizes_at =
             add(&list, "offset_and_range", "size_t[6]", FALX_PARAM_VALUE, 6 * sizeof(size_t));
+    if (aspects != 0)
+        add(&list, "#aspects", CC_FORMAT("%zu", aspects), FALX_PARAM_POINTER, sizeof(void *));
     size_t before_variables = signature->param_count;
     ir_map_variables(kernel, add_variable, &list);
     if (fx_signature_lay_out(signature) != FALX_OK)

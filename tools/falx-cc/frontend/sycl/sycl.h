@@ -59,7 +59,8 @@ void sycl_narrow_indices(LLVMValueRef kernel);
 void sycl_add_kernel(cc_program *program, LLVMValueRef kernel);
 
 /* parameters.c: fills in the signature's, and moves the code to the program's function `index`. */
-void sycl_give_parameters(LLVMValueRef kernel, size_t index, fx_signature *signature);
+void sycl_give_parameters(LLVMValueRef kernel, size_t index, size_t aspects,
+                          fx_signature *signature);
 
 /* ---- captures.c ---- */
 

@@ -52,7 +52,8 @@ enum requirement : int {
     required_work_group,
     required_sub_group,
     largest_work_group,
-    required_dimensions
+    required_dimensions,
+    required_aspects
 };
 
 /* Dimension 0 varies fastest here, and need not be constant. */

@@ -38,5 +38,12 @@ constexpr attribute_sizes fastest_first(size_t z, size_t y, size_t x)
     return {x, y, z};
 }
 
+/* Of those of device_has. */
+template <typename... Aspects>
+constexpr attribute_sizes as_bits(Aspects... each)
+{
+    return {(size_t{0} | ... | (size_t{1} << static_cast<int>(each))), 1, 1};
+}
+
 } // namespace sycl::detail
 #endif

@@ -48,10 +48,7 @@ constexpr T negation(T x)
 template <typename T>
 constexpr T complement(T x)
 {
-    if constexpr (std::is_same_v<T, bool>)
-        return !x;
-    else
-        return static_cast<T>(~x);
+    return static_cast<T>(~+x); /* of a bool it is true, as in C++ */
 }
 
 } // namespace scalar

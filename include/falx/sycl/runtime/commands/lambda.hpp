@@ -3,8 +3,8 @@
 #pragma once
 
 #include "../../kernel/numbers/device_copyable.hpp"
+#include "../program/device_image.hpp"
 #include "../program/embedded.hpp"
-#include "../program/kernel_id.hpp"
 #include "closure.hpp"
 #include "command_group.hpp"
 #include "launch.hpp"
@@ -49,7 +49,12 @@ FALX_SYCL_SELDOM inline void launch_with_more(queue_state &queue, const falx_ord
     for (size_t i = 1; i < facts.param_count; i++) {
         const falx_param_info &wanted = *facts.params[i];
         lacks_offset &= std::strcmp(wanted.name, "offset_and_range") != 0;
+        if (lists_aspects(wanted) && !has_listed_aspects(falx_queue_device(queue.handle()), wanted))
+            fail(errc::kernel_not_supported,
+                 "%s lacks an aspect that kernel '%s' names in device_has",
+                 facts_of(queue.get_device()).selector, facts.name);
         arguments.push(wanted.kind == FALX_PARAM_LOCAL ? usual[1]
+                       : lists_aspects(wanted)         ? falx_arg_pointer(nullptr)
                        : wanted.kind == FALX_PARAM_VALUE
                            ? falx_arg_bytes(given, sizeof given)
                            : falx_arg_pointer(find_variable(variables, wanted.name).on(queue)));

@@ -190,7 +190,10 @@ bool has_kernel_bundle(const context &where)
 template <bundle_state State>
 kernel_bundle<State> join(const std::vector<kernel_bundle<State>> &bundles)
 {
-    const auto devices = bundles.empty() ? std::vector<device>() : bundles[0].get_devices();
+    if (bundles.empty())
+        return get_kernel_bundle<State>(platform().khr_get_default_context(),
+                                        std::vector<kernel_id>());
+    const auto devices = bundles[0].get_devices();
     for (const kernel_bundle<State> &each : bundles)
         if (each.get_devices().size() != devices.size())
             detail::fail(errc::invalid, "the bundles are for different devices");

@@ -20,7 +20,9 @@ public:
     {
     }
     specialization_id(const specialization_id &) = delete;
+    specialization_id(specialization_id &&) = delete;
     specialization_id &operator=(const specialization_id &) = delete;
+    specialization_id &operator=(specialization_id &&) = delete;
 
 private:
     friend detail::internals;
