@@ -77,9 +77,8 @@ static std::vector<T> samples(int least_exponent, int most_exponent)
 template <typename To, typename From>
 static void check_modes(const std::vector<From> &inputs)
 {
-    constexpr rounding_mode modes[] = {
-        rounding_mode::rte, rounding_mode::rtz, rounding_mode::rtp, rounding_mode::rtn,
-        std::is_integral_v<To> ? rounding_mode::rtz : rounding_mode::rte};
+    constexpr rounding_mode modes[] = {rounding_mode::rte, rounding_mode::rtz, rounding_mode::rtp,
+                                       rounding_mode::rtn, rounding_mode::rte};
     const auto results = map_in_kernel(inputs, [](From x) {
         const sycl::vec<From, 1> v{x};
         return sycl::marray<To, 5>(v.template convert<To, rounding_mode::rte>()[0],

@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstring>
 
 using sycl::backend;
 using sycl::ext::falx::from_handle, sycl::ext::falx::get_handle;
@@ -45,6 +46,62 @@ TEST(a_native_queue_is_lent_and_adopted)
     if (device.get_backend() == backend::ext_oneapi_cuda)
         CHECK(static_cast<size_t>(sycl::get_native<backend::ext_oneapi_cuda>(device)) ==
               falx_device_get_info(get_handle(device))->native_index);
+}
+
+template <backend Backend>
+static void check_interop_task(sycl::queue &queue)
+{
+    if (queue.get_backend() != Backend)
+        return;
+    std::vector<int> values(64, 1);
+    {
+        sycl::buffer shared(values);
+        queue.submit([&](sycl::handler &group) {
+            const sycl::accessor all(shared, group);
+            group.host_task([=](const sycl::interop_handle &native) {
+                const auto address = native.get_native_mem<Backend>(all);
+                int *start = nullptr;
+                std::memcpy(static_cast<void *>(&start), static_cast<const void *>(&address),
+                            sizeof start);
+                CHECK(native.get_native_device<Backend>() ==
+                      sycl::get_native<Backend>(queue.get_device()));
+                /* It stands for a library, and does not wait. */
+                sycl::make_queue<Backend>(native.get_native_queue<Backend>(), queue.get_context())
+                    .fill(start, 7, 32);
+            });
+        });
+    }
+    CHECK(values[31] == 7 && values[32] == 1);
+}
+
+TEST(a_host_task_gives_a_buffers_memory_to_native_work)
+{
+    sycl::queue queue(the_device());
+    if (queue.get_backend() == backend::ext_oneapi_native_cpu)
+        skip("native_cpu has no native queues");
+    check_interop_task<backend::ext_oneapi_cuda>(queue);
+    check_interop_task<backend::ext_oneapi_hip>(queue);
+    check_interop_task<backend::ext_oneapi_level_zero>(queue);
+    check_interop_task<backend::opencl>(queue);
+}
+
+TEST(opencl_knows_the_native_handles)
+{
+    const sycl::device device = the_device();
+    if (device.get_backend() != backend::opencl) {
+        THROWS(backend_mismatch, "get_backend", sycl::get_native<backend::opencl>(device));
+        return;
+    }
+    cl_platform_id platform = nullptr;
+    cl_device_id first = nullptr;
+    cl_context native = sycl::get_native<backend::opencl>(sycl::context(device));
+    CHECK(clGetContextInfo(native, CL_CONTEXT_DEVICES, sizeof(void *), static_cast<void *>(&first),
+                           nullptr) == CL_SUCCESS);
+    CHECK(clGetDeviceInfo(first, CL_DEVICE_PLATFORM, sizeof(void *), static_cast<void *>(&platform),
+                          nullptr) == CL_SUCCESS);
+    CHECK(first == sycl::get_native<backend::opencl>(device) &&
+          platform == sycl::get_native<backend::opencl>(device.get_platform()));
+    CHECK(clReleaseContext(native) == CL_SUCCESS);
 }
 
 TEST(c_and_cpp_share_their_objects)

@@ -48,7 +48,10 @@ constexpr T negation(T x)
 template <typename T>
 constexpr T complement(T x)
 {
-    return static_cast<T>(~+x); /* of a bool it is true, as in C++ */
+    if constexpr (std::is_same_v<T, bool>)
+        return true; /* as C++ has it, by way of int */
+    else
+        return static_cast<T>(~x);
 }
 
 } // namespace scalar

@@ -65,7 +65,7 @@ constexpr Real round_to_integer(Real x)
         return __builtin_##name##f(x);                                                             \
     else                                                                                           \
         return __builtin_##name(x)
-    if constexpr (Mode == rounding_mode::rte) {
+    if constexpr (Mode == rounding_mode::rte || Mode == rounding_mode::automatic) {
         FALX_SYCL_ROUND(rint);
     } else if constexpr (Mode == rounding_mode::rtp) {
         FALX_SYCL_ROUND(ceil);
