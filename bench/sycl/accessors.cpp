@@ -10,7 +10,8 @@ try {
     const size_t count = 64;
     const std::vector<int> ones(count, 1);
     sycl::queue queue;
-    sycl::buffer<int> a(ones.begin(), ones.end()), b(ones.begin(), ones.end()), c(ones.begin(), ones.end());
+    sycl::buffer<int> a(ones.begin(), ones.end()), b(ones.begin(), ones.end()),
+        c(ones.begin(), ones.end());
     int launches = 0;
     const auto launch = [&] {
         launches++;

@@ -15,7 +15,8 @@ double median_us(int calls, const Call &call, const Wait &wait)
         for (int i = 0; i < calls; i++)
             call();
         wait();
-        const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+        const std::chrono::duration<double, std::micro> taken =
+            std::chrono::steady_clock::now() - start;
         each = taken.count() / calls;
     }
     std::sort(times, times + batches);

@@ -536,7 +536,7 @@ falx_status falx_buffer_address(falx_buffer *buffer, falx_queue *queue, uint32_t
                                 void **address);
 /* Accesses by the program itself. The call waits for the earlier ones, other than this thread's own
  * mappings, and later ones wait until the mapping ends. */
-falx_status falx_buffer_map(const falx_access *accesses, size_t count, falx_mapping **mapping);
+falx_status falx_buffer_map(const falx_access *list, size_t count, falx_mapping **mapping);
 /* From any thread. Accepts NULL. */
 void falx_buffer_unmap(falx_mapping *mapping);
 

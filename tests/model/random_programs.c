@@ -406,10 +406,10 @@ static void use_buffer(model_queue *queue)
         map_part(own, first, count, mode);
         return;
     }
-    falx_event *after[1];
+    falx_event *after[3];
     model_event *signal = pick(2) ? pick_signal(queue) : NULL;
     const falx_access access = {own->buffer, first * sizeof(int), count * sizeof(int), mode};
-    const falx_order order = {after, pick(2), signal ? signal->event : NULL,
+    const falx_order order = {after, pick(2) ? 1 : 0, signal ? signal->event : NULL,
                               &(falx_accesses){FALX_ORDER_ACCESSES, &access, 1}};
     uint64_t covered = queue->barrier | pick_dependencies(after, order.after_count);
     enqueue_buffer_work(queue, own, &access, &order);

@@ -55,6 +55,7 @@ void fx_cpu_memory_withdraw(void *pointer, size_t bytes, const fx_native_share *
     fx_shared_name file;
     memcpy(&file, share, sizeof file);
     /* It replaces one mapping by one of the same size, for which there is always room. */
+    // NOLINTNEXTLINE(bugprone-unused-return-value)
     (void)mmap(pointer, whole_pages(bytes), PROT_READ | PROT_WRITE,
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
     close(file.descriptor);

@@ -19,7 +19,7 @@ falx_status fx_awaited_add(fx_awaited *awaited, fx_signal *signal)
         if (awaited->events[i].signal == signal)
             return FALX_OK;
     if (awaited->count == awaited->capacity) {
-        falx_event *larger = calloc(2 * awaited->count, sizeof *larger);
+        falx_event *larger = reallocarray(NULL, 2 * awaited->capacity, sizeof *larger);
         if (!larger)
             return FX_NO_MEMORY("a command's dependencies");
         memcpy(larger, awaited->events, awaited->count * sizeof *larger);

@@ -109,11 +109,15 @@ static bool drop_uses(falx_buffer *buffer)
     return true;
 }
 
-static void go_on_ending(fx_job *job)
+static void end(falx_buffer *buffer)
 {
-    falx_buffer *buffer = FX_CONTAINER(job, falx_buffer, ending);
     if (drop_uses(buffer))
         destroy(buffer);
+}
+
+static void go_on_ending(fx_job *job)
+{
+    end(FX_CONTAINER(job, falx_buffer, ending));
 }
 
 static void resume(fx_waiter *waiter)
@@ -127,5 +131,5 @@ void falx_buffer_release(falx_buffer *buffer)
         return;
     buffer->waiter.resume = resume;
     buffer->ending = (fx_job){go_on_ending, FX_JOB_ISSUE};
-    go_on_ending(&buffer->ending);
+    end(buffer);
 }

@@ -68,9 +68,8 @@ static inline uint64_t fx_replica_bit(size_t replica)
 /* The replica that an access uses, which is allocated now. A NULL queue is the host. */
 falx_status fx_replica_for(falx_buffer *buffer, const falx_queue *queue, uint32_t mode,
                            size_t *replica);
-/* Makes the segment valid in that replica, for whatever follows its uses. */
-falx_status fx_replica_fill(falx_buffer *buffer, size_t segment, size_t replica,
-                            const void *thread);
+/* Makes the segment of that index valid in that replica, for whatever follows its uses. */
+falx_status fx_replica_fill(falx_buffer *buffer, size_t index, size_t replica, const void *thread);
 void fx_replicas_free(falx_buffer *buffer);
 /* A driver may refuse a command's marker after it has taken the command, of which no use then
  * tells. So that is waited for. Returns `status`. */
@@ -100,6 +99,6 @@ void fx_segments_merge(falx_buffer *buffer, size_t first, size_t end);
 /* ---- access.c ---- */
 
 /* The queue's hook. */
-falx_status fx_buffers_submit(falx_queue *queue, fx_command *command, const falx_order *order);
+falx_status fx_buffers_submit(falx_queue *queue, fx_command *command, const falx_order *given);
 
 #endif

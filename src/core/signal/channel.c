@@ -84,10 +84,9 @@ static void tell_at_exit(void)
     fx_unlock(&lock);
 }
 
-static void watch_own(fx_waiter *waiter)
+static void watch_own(pair *own)
 {
-    pair *own = FX_CONTAINER(waiter, pair, waiter);
-    if (fx_watch_signal(own->signal, FX_SIGNAL_DONE, waiter))
+    if (fx_watch_signal(own->signal, FX_SIGNAL_DONE, &own->waiter))
         return;
     stamp_if_over(own->channel, own->ticket, own->signal);
     fx_lock(&lock);
@@ -96,6 +95,11 @@ static void watch_own(fx_waiter *waiter)
     fx_signal_release(own->signal);
     fx_channel_release(own->channel);
     free(own);
+}
+
+static void resume(fx_waiter *waiter)
+{
+    watch_own(FX_CONTAINER(waiter, pair, waiter));
 }
 
 fx_signal *fx_channel_exchange(fx_channel *channel, fx_signal *signal)
@@ -109,7 +113,7 @@ fx_signal *fx_channel_exchange(fx_channel *channel, fx_signal *signal)
         *own = (pair){.channel = channel,
                       .ticket = channel->ticket,
                       .signal = fx_signal_retain(signal),
-                      .waiter.resume = watch_own};
+                      .waiter.resume = resume};
         atomic_store_explicit(&signal->has_dependents, true, memory_order_relaxed);
         insert(&channel->own, own);
         channel->refs++;
@@ -119,7 +123,7 @@ fx_signal *fx_channel_exchange(fx_channel *channel, fx_signal *signal)
     }
     fx_unlock(&lock);
     if (own)
-        watch_own(&own->waiter);
+        watch_own(own);
     return earlier;
 }
 

@@ -109,7 +109,7 @@ TEST(a_kernel_is_compatible_only_with_devices_that_meet_its_attributes)
 
 template <typename T>
 struct made_by_host {
-    static inline std::unique_ptr<T> one = std::make_unique<T>(2);
+    static inline std::unique_ptr<T> one;
 };
 
 /* clang then compiles the whole function for the device. */
@@ -117,7 +117,7 @@ TEST(a_kernel_takes_the_address_of_a_static_constant_of_its_function)
 {
     static const int table[] = {5, 6, 7};
     sycl::queue queue(the_device(), in_order);
-    device_array<int> out(queue, 1, *made_by_host<int>::one);
+    device_array<int> out(queue, 1, made_by_host<int>::one ? 0 : 2);
     queue.single_task([at = out.data()] { *at = table[*at]; });
     CHECK(out.is_all(7));
 }

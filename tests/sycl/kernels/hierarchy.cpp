@@ -13,7 +13,7 @@ static void launch(sycl::queue &queue, range<D> groups, range<D> size, const Ker
 TEST(a_groups_variables_are_shared_and_private_memory_is_not)
 {
     sycl::queue queue(the_device(), in_order);
-    device_array<int> out(queue, 3 * 40);
+    device_array<int> out(queue, 120);
     launch<1>(queue, 3, 40, [at = out.data()](sycl::group<1> group) {
         int shared[40], scale = 100;
         sycl::private_memory<int> own(group);
@@ -57,7 +57,7 @@ TEST(a_groups_own_code_has_its_effects_once)
 TEST(a_logical_range_may_differ_from_the_groups_size)
 {
     sycl::queue queue(the_device(), in_order);
-    device_array<int> visits(queue, 4 * 35);
+    device_array<int> visits(queue, 140);
     const auto kernel = [at = visits.data()](sycl::group<2> group) {
         group.parallel_for_work_item(range<2>(5, 7), [&](h_item<2> item) {
             at[35 * group.get_group_linear_id() + item.get_logical_local().get_linear_id()]++;

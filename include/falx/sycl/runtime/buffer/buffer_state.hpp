@@ -84,9 +84,7 @@ public:
     /* The program's memory may suit its own elements, but not wider ones. */
     void align_host(size_t alignment) const
     {
-        if (parent_)
-            return parent_->align_host(alignment);
-        if (reinterpret_cast<std::uintptr_t>(host_) % alignment == 0)
+        if (reinterpret_cast<std::uintptr_t>(parent_ ? parent_->host_ : host_) % alignment == 0)
             return;
         if (!falx_buffer_protect_host(handle))
             fail(errc::invalid,
@@ -100,7 +98,17 @@ public:
     void report_to(const shared<async_errors> &errors)
     {
         if (parent_)
-            parent_->report_to(errors);
+            parent_->keep(errors);
+        keep(errors);
+    }
+
+    falx_buffer *handle = nullptr;
+    const size_t origin = 0, bytes;
+    const property_list properties;
+
+private:
+    void keep(const shared<async_errors> &errors)
+    {
         if (__atomic_load_n(&errors_seen_, __ATOMIC_RELAXED) == errors.get())
             return;
         shared<async_errors> other = errors;
@@ -109,11 +117,6 @@ public:
         __atomic_store_n(&errors_seen_, errors.get(), __ATOMIC_RELAXED);
     }
 
-    falx_buffer *handle = nullptr;
-    const size_t origin = 0, bytes;
-    const property_list properties;
-
-private:
     void spare_host()
     {
         if (!parent_ && !properties.has_property<property::buffer::use_host_ptr>())

@@ -168,7 +168,7 @@ void run_on_own_queue(queue_state &queue, const falx_order &order, Enqueue enque
 
 /* Doubles the filled part again and again: within the row, and then along each stride. */
 FALX_SYCL_SELDOM inline void fill_by_copies(queue_state &queue, const falx_order &order, char *to,
-                                            std::string seed, size_t bytes, falx_stride rows,
+                                            const std::string &seed, size_t bytes, falx_stride rows,
                                             falx_stride planes)
 {
     run_on_own_queue(queue, order, [=](falx_queue *own) {

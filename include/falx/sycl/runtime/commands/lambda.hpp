@@ -139,22 +139,22 @@ template <typename Closure>
 void launch_in(const command_group *group, queue_state &queue, const falx_order &order,
                falx_kernel *kernel, const launch_geometry &where, Closure &closure)
 {
+    const auto launch = [&](const falx_order &whole) {
+        launch_closure(queue, whole, kernel, where, &closure, sizeof closure,
+                       group ? group->local_bytes : 0, known_variable::all());
+    };
     if constexpr (has_constants<decltype(closure.kernel)>) {
-        if (group && group->constants.table() && !closure.kernel.table) {
+        if (group && group->constants.table()) {
             const size_t bytes = group->constants.bytes();
             const buffer_state table(nullptr, bytes, 0, {}, {});
             std::memcpy(table.address(nullptr, FALX_ACCESS_WRITE), group->constants.table(), bytes);
             table.map(0, bytes, FALX_ACCESS_WRITE);
             closure.kernel.table =
                 static_cast<const uint64_t *>(table.address(queue.handle(), FALX_ACCESS_READ));
-            return with_access(order, {table.handle, 0, bytes, FALX_ACCESS_READ},
-                               [&](const falx_order &whole) {
-                                   launch_in(group, queue, whole, kernel, where, closure);
-                               });
+            return with_access(order, {table.handle, 0, bytes, FALX_ACCESS_READ}, launch);
         }
     }
-    launch_closure(queue, order, kernel, where, &closure, sizeof closure,
-                   group ? group->local_bytes : 0, known_variable::all());
+    launch(order);
 }
 
 template <typename Name, typename Closure>

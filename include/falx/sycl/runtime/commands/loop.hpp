@@ -35,7 +35,7 @@ template <typename Index, typename Kernel, int D>
 FALX_SYCL_LOOP void run_items(const Kernel &stored, const range<D> extent, size_t begin, size_t end)
 {
     using argument = item<D, std::is_invocable_v<const Kernel &, item<D, true>>>;
-    kernel_on_stack<Kernel> kernel = stored;
+    kernel_on_stack<Kernel> kernel = stored; // NOLINT(performance-unnecessary-copy-initialization)
     const size_t width = extent[D - 1];
     size_t row = D == 1 ? 0 : begin / width, first = begin - row * width;
     id<D> at;

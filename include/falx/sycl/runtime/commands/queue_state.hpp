@@ -129,9 +129,7 @@ public:
     void wait_for(const event_state &before)
     {
         follow_external();
-        if (falx_event *made = before.handle_if_made())
-            check(falx_enqueue_wait_event(handle(), made));
-        last_.note_unnamed();
+        enqueue_wait(before);
     }
 
     void set_external(event_state &next) { last_.exchange_external(&next); }
@@ -192,7 +190,14 @@ private:
     FALX_SYCL_SELDOM void enqueue_external()
     {
         if (const shared<event_state> before = last_.exchange_external(nullptr))
-            wait_for(*before.get());
+            enqueue_wait(*before.get());
+    }
+
+    void enqueue_wait(const event_state &before)
+    {
+        if (falx_event *made = before.handle_if_made())
+            check(falx_enqueue_wait_event(handle(), made));
+        last_.note_unnamed();
     }
 
     FALX_SYCL_SELDOM void record(const owned_graph &graph, owned<loop> kernel,

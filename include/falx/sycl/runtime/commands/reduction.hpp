@@ -17,7 +17,7 @@ struct variable_list {
     {
         run(begun...);
     }
-    void place(char *, size_t) {}
+    void place(void *, size_t) {}
 };
 
 template <typename First, typename... Rest>
@@ -39,10 +39,10 @@ struct variable_list<First, Rest...> {
     }
 
     /* `slots` is a multiple of every alignment. */
-    void place(char *memory, size_t slots)
+    void place(void *memory, size_t slots)
     {
-        first.parts = static_cast<typename First::part_type *>(static_cast<void *>(memory));
-        rest.place(memory + slots * own_bytes, slots);
+        first.parts = static_cast<typename First::part_type *>(memory);
+        rest.place(static_cast<char *>(memory) + slots * own_bytes, slots);
     }
 };
 

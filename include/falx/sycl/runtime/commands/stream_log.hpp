@@ -49,10 +49,10 @@ struct stream_entry {
 };
 
 /* Its entries follow it. Those beyond the capacity are lost. */
-struct stream_log {
+struct alignas(stream_entry) stream_log {
     uint32_t count, capacity;
 
-    stream_entry *entries() { return static_cast<stream_entry *>(static_cast<void *>(this + 1)); }
+    stream_entry *entries() { return reinterpret_cast<stream_entry *>(this + 1); }
 
     template <typename = void>
     void add(stream_entry::kind_type kind, uint64_t value, size_t bytes)
@@ -143,7 +143,8 @@ private:
         do {
             for (uint64_t rest = at->value; rest != 0; rest >>= 8)
                 whole += static_cast<char>(rest & 0xff);
-        } while (++at < end && at->kind == stream_entry::more_text);
+            at++;
+        } while (at < end && at->kind == stream_entry::more_text);
         std::printf("%*s", width_, whole.c_str());
     }
 

@@ -167,9 +167,11 @@ public:
     event() : state_(new detail::event_state) {}
 
     backend get_backend() const noexcept
-    {
+    try {
         falx_device *first = falx_context_device_at(falx_event_context(state_->handle()), 0);
         return detail::internals::make<device>(first).get_backend();
+    } catch (const exception &) {
+        return backend::ext_oneapi_native_cpu; /* a default event, and no device is visible */
     }
 
     bool is_host() const { return false; }
