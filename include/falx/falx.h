@@ -403,7 +403,8 @@ falx_status falx_device_free_memory(falx_device *device, uint64_t *bytes);
  * valid until the command completes. With plain host memory the call may wait for the device. */
 falx_status falx_enqueue_copy(falx_queue *queue, void *to, const void *from, size_t bytes,
                               const falx_order *order);
-/* `pattern_size` is 1, 2, 4, 8 or 16 and aligns `to`. The pattern is copied. */
+/* `pattern_size` is 1, 2, 4, 8 or 16 and aligns `to`. The pattern is copied. On cuda and
+ * native_cpu, `to` may be plain host memory. */
 falx_status falx_enqueue_fill(falx_queue *queue, void *to, const void *pattern, size_t pattern_size,
                               size_t count, const falx_order *order);
 

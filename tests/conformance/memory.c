@@ -306,6 +306,20 @@ TEST(a_prefetch_moves_only_shared_memory_and_keeps_its_turn)
         assert_int_equal(the.stand_in->count().prefetched_bytes - before, 4000);
 }
 
+TEST(plain_host_memory_is_filled_in_its_turn)
+{
+    if (!on_host() && backend_of(the.device) != FALX_BACKEND_CUDA)
+        SKIP("this back end does not promise it");
+    int plain[6] = {0}, value = 7;
+    gate *closed = enqueue_gate(the.queue, NULL);
+    OK(falx_enqueue_fill_strided(the.queue, plain, &value, sizeof value, 2,
+                                 &(falx_stride){2, 3 * sizeof value}, 1, NULL));
+    assert_int_equal(plain[0], 0);
+    open_gate(closed);
+    OK(falx_queue_wait(the.queue));
+    assert_memory_equal(plain, ((int[]){7, 7, 0, 7, 7, 0}), sizeof plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -325,6 +339,7 @@ int main(void)
         CASE(the_cpu_frees_memory_after_its_commands),
         CASE(a_prefetch_moves_only_shared_memory_and_keeps_its_turn),
         CASE(freeing_does_not_disturb_launches_that_use_other_memory),
+        CASE(plain_host_memory_is_filled_in_its_turn),
     };
     return RUN_ON_EVERY_DEVICE(tests);
 }

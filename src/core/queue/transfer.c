@@ -26,6 +26,16 @@ static bool may_have_others_memory(const fx_device_context *device_context)
                                        backend->knows_all_device_memory(device_context->native));
 }
 
+/* For memory that falx did not allocate. False if the driver cannot tell. */
+static bool is_plain_host_memory(const fx_device_context *device_context, const void *memory)
+{
+    const fx_backend *backend = device_context->backend;
+    falx_memory_kind kind;
+    size_t index;
+    return backend->describe_pointer && !backend->describe_pointer(memory, &kind, &index) &&
+           fx_host_can_read(memory);
+}
+
 /* Catches what would otherwise crash or corrupt. */
 static falx_status check_span(const fx_device_context *device_context, const char *side,
                               const void *start, size_t bytes, location *where)
@@ -79,7 +89,9 @@ static const fx_device_context *owner_of(const fx_work *transfer, const void *me
     const fx_device_context *of_queue = FX_CONTAINER(transfer, const fx_command, work)->task_data;
     fx_allocation around;
     if (!fx_allocations_find(memory, &around))
-        return may_have_others_memory(of_queue) ? of_queue : NULL;
+        return may_have_others_memory(of_queue) && !is_plain_host_memory(of_queue, memory)
+                   ? of_queue
+                   : NULL;
     bool is_hosts = fx_device_context_host_can_use(around.device_context, around.kind);
     return is_hosts ? NULL : around.device_context;
 }
@@ -236,6 +248,10 @@ static falx_status submit_fill(falx_queue *queue, void *to, const void *pattern,
     location target = UNKNOWN;
     if (command.work.kind != FX_WORK_NONE)
         FX_TRY(check_span(queue->device_context, "fill's target", to, spans.to, &target));
+    /* Drivers copy to it, but do not fill it. */
+    if (target == UNKNOWN && command.work.kind != FX_WORK_NONE &&
+        is_plain_host_memory(queue->device_context, to))
+        target = ON_HOST;
     if (target == ON_NEIGHBOUR || (target == ON_HOST && !queue->backend->runs_on_host))
         command.task = transfer_at_target;
     command.task_data = queue->device_context;
