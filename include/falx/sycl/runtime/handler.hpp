@@ -167,7 +167,8 @@ public:
     {
         using plain = std::decay_t<Function>;
         using kind = detail::capture_scope;
-        if constexpr (std::is_invocable_v<plain &>)
+        if constexpr (std::disjunction_v<std::is_invocable<plain &>,
+                                         std::negation<std::is_invocable<plain &, interop_handle>>>)
             set_command(detail::host_task_command(
                 std::in_place,
                 detail::captured(&group_, kind::host_task, std::forward<Function>(function))));
