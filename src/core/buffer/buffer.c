@@ -97,11 +97,14 @@ static bool drop_uses(falx_buffer *buffer)
         fx_segment *last = &buffer->segments[buffer->segment_count - 1];
         for (; last->use_count > 0; last->use_count--) {
             fx_signal *signal = last->uses[last->use_count - 1].signal;
-            if (has_memory && fx_signal_poll(signal) == FALX_ERROR_TIMEOUT) {
+            falx_status outcome = has_memory ? fx_signal_poll(signal) : FALX_OK;
+            if (outcome == FALX_ERROR_TIMEOUT) {
                 atomic_store_explicit(&signal->has_dependents, true, memory_order_relaxed);
                 if (fx_watch_signal(signal, FX_SIGNAL_DONE, &buffer->waiter))
                     return false;
+                outcome = fx_signal_poll(signal);
             }
+            buffer->may_be_in_use |= outcome == FALX_ERROR_DRIVER;
             fx_signal_release(signal);
         }
         free(last->uses);
@@ -109,15 +112,19 @@ static bool drop_uses(falx_buffer *buffer)
     return true;
 }
 
-static void end(falx_buffer *buffer)
+static void end(falx_buffer *buffer, bool may_wait)
 {
-    if (drop_uses(buffer))
+    if (!drop_uses(buffer))
+        return;
+    if (buffer->may_be_in_use && !may_wait)
+        fx_workers_post(&buffer->ending);
+    else
         destroy(buffer);
 }
 
 static void go_on_ending(fx_job *job)
 {
-    end(FX_CONTAINER(job, falx_buffer, ending));
+    end(FX_CONTAINER(job, falx_buffer, ending), true);
 }
 
 static void resume(fx_waiter *waiter)
@@ -131,5 +138,5 @@ void falx_buffer_release(falx_buffer *buffer)
         return;
     buffer->waiter.resume = resume;
     buffer->ending = (fx_job){go_on_ending, FX_JOB_ISSUE};
-    end(buffer);
+    end(buffer, false);
 }

@@ -56,6 +56,7 @@ struct falx_buffer {
     /* After the last reference, these wait for the uses to end. */
     fx_waiter waiter;
     fx_job ending;
+    bool may_be_in_use; /* the driver failed to tell whether a use is over */
 };
 
 static inline uint64_t fx_replica_bit(size_t replica)

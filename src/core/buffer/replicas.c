@@ -69,10 +69,16 @@ falx_status fx_replica_for(falx_buffer *buffer, const falx_queue *queue, uint32_
 }
 
 /* Migrations have a queue of their own: behind a user's command they would hold up other queues. */
+static falx_queue *mover_of(const fx_replica *replica)
+{
+    return replica->owner->signals.is_foreign ? replica->mover
+                                              : atomic_load(&replica->owner->mover);
+}
+
 static falx_status find_mover(fx_replica *replica, falx_queue **mover)
 {
     fx_device_context *owner = replica->owner;
-    *mover = owner->signals.is_foreign ? replica->mover : atomic_load(&owner->mover);
+    *mover = mover_of(replica);
     if (*mover)
         return FALX_OK;
     FX_TRY(falx_queue_create(replica->context, owner->device, FALX_QUEUE_OUT_OF_ORDER, mover));
@@ -157,6 +163,9 @@ falx_status fx_replica_fill(falx_buffer *buffer, size_t index, size_t replica, c
 
 void fx_replicas_free(falx_buffer *buffer)
 {
+    for (size_t i = FX_FIRST_DEVICE_REPLICA; i < buffer->replica_count; i++)
+        if (buffer->may_be_in_use && mover_of(&buffer->replicas[i]))
+            fx_streams_sync(mover_of(&buffer->replicas[i]));
     if (buffer->owns_host)
         free(buffer->replicas[FX_ON_HOST].start);
     for (size_t i = FX_FIRST_DEVICE_REPLICA; i < buffer->replica_count; i++) {
