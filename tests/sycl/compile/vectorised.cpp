@@ -2,6 +2,9 @@
 #define Real float /* The headers use that name too. */
 #include <falx/sycl.hpp>
 
+/* As programs that also use the C interface have it. The headers' own must not meet it. */
+void check(falx_status status);
+
 void launch(sycl::queue &queue, Real *x, const Real *y, double *z, size_t n)
 {
     /* needs mulps */

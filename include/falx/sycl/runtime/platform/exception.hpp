@@ -196,11 +196,14 @@ inline errc errc_of(falx_status status)
     fail_as(errc_of(status));
 }
 
-inline void check(falx_status status)
-{
-    if (status != FALX_OK)
-        fail(status);
-}
+/* An object, or a template's call would also find a program's own check(falx_status). */
+inline constexpr struct status_check {
+    void operator()(falx_status status) const
+    {
+        if (status != FALX_OK)
+            fail(status);
+    }
+} check;
 
 } // namespace detail
 } // namespace sycl
