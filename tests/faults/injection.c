@@ -338,24 +338,24 @@ TEST(every_driver_call_may_fail)
     fail_each(DRIVER_CALL, 50);
 }
 
-TEST(graphs_and_pools_survive_the_same)
+static void fail_all_in(void (*other)(job *own), long least_allocations)
 {
-    work = run_graphs_and_pools;
-    fail_each(ALLOCATION, 100);
+    work = other;
+    fail_each(ALLOCATION, least_allocations);
     fail_each(THREAD_START, 2);
     if (backend != FALX_BACKEND_NATIVE_CPU)
         fail_each(DRIVER_CALL, 50);
     work = run;
 }
 
+TEST(graphs_and_pools_survive_the_same)
+{
+    fail_all_in(run_graphs_and_pools, 100);
+}
+
 TEST(buffers_and_shared_events_survive_the_same)
 {
-    work = run_buffers;
-    fail_each(ALLOCATION, 50);
-    fail_each(THREAD_START, 2);
-    if (backend != FALX_BACKEND_NATIVE_CPU)
-        fail_each(DRIVER_CALL, 50);
-    work = run;
+    fail_all_in(run_buffers, 50);
 }
 
 TEST(a_trace_survives_the_same)

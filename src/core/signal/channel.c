@@ -25,8 +25,7 @@ struct fx_channel {
     fx_ticket ticket;
     fx_signal *signal;
     pair *own, *foreign;
-    fx_job follower; /* ends the foreign ones */
-    bool is_followed;
+    fx_job follower; /* ends the foreign ones, and runs while there are any */
 };
 
 /* Guards all channels, and their list. */
@@ -52,14 +51,15 @@ static void take_out(pair *taken)
 
 /* ---- This process's signals ---- */
 
-static void stamp_if_over(fx_channel *channel, fx_ticket ticket, fx_signal *signal)
+static void stamp_if_over(const pair *own)
 {
+    fx_signal *signal = own->signal;
     /* A foreign context may be gone. */
     if (!signal->pool->is_foreign)
         fx_signal_poll(signal);
     fx_signal_state state = fx_signal_get_state(signal);
     if (state >= FX_SIGNAL_DONE)
-        fx_tickets_stamp(&channel->tickets, ticket,
+        fx_tickets_stamp(&own->channel->tickets, own->ticket,
                          state == FX_SIGNAL_DONE ? FALX_OK : signal->failure.status);
 }
 
@@ -68,7 +68,7 @@ void fx_channels_tell_now(void)
     fx_lock(&lock);
     for (fx_channel *each = fx_channels; each; each = each->next)
         if (each->own)
-            stamp_if_over(each, each->own->ticket, each->own->signal);
+            stamp_if_over(each->own);
     fx_unlock(&lock);
 }
 
@@ -80,7 +80,7 @@ static void tell_at_exit(void)
     fx_lock(&lock);
     for (fx_channel *each = fx_channels; each; each = each->next)
         for (pair *own = each->own; own; own = own->next)
-            stamp_if_over(each, own->ticket, own->signal);
+            stamp_if_over(own);
     fx_unlock(&lock);
 }
 
@@ -88,7 +88,7 @@ static void watch_own(pair *own)
 {
     if (fx_watch_signal(own->signal, FX_SIGNAL_DONE, &own->waiter))
         return;
-    stamp_if_over(own->channel, own->ticket, own->signal);
+    stamp_if_over(own);
     fx_lock(&lock);
     take_out(own);
     fx_unlock(&lock);
@@ -155,7 +155,7 @@ static bool find_over(fx_channel *channel, bool checks_makers, pair **over)
             insert(over, each);
         }
     }
-    bool goes_on = channel->is_followed = channel->foreign != NULL;
+    bool goes_on = channel->foreign != NULL;
     fx_unlock(&lock);
     return goes_on;
 }
@@ -200,8 +200,7 @@ static fx_signal *let_in(fx_channel *channel, fx_ticket ticket, falx_status outc
     }
     *foreign = (pair){.channel = channel, .ticket = ticket, .signal = signal};
     insert(&channel->foreign, foreign);
-    if (!channel->is_followed) {
-        channel->is_followed = true;
+    if (!foreign->next) {
         channel->refs++;
         channel->follower = (fx_job){follow, FX_JOB_WAIT};
         fx_workers_post(&channel->follower);

@@ -64,11 +64,6 @@ struct handle_bytes {
     falx_ipc_handle value;
 };
 
-inline context context_by_default()
-{
-    return device().get_platform().khr_get_default_context();
-}
-
 } // namespace detail
 
 namespace ext::oneapi::experimental
@@ -95,7 +90,7 @@ inline void put(handle &returned, const context &)
 }
 
 inline sycl::event open(const detail::handle_bytes &data,
-                        const context &where = detail::context_by_default())
+                        const context &where = platform().khr_get_default_context())
 {
     falx_event *opened = nullptr;
     detail::check(falx_event_open(detail::internals::handle(where), &data.value, &opened));
@@ -107,7 +102,7 @@ inline sycl::event open(const detail::handle_bytes &data,
 namespace ipc::memory
 {
 
-inline handle get(void *memory, const context &where = detail::context_by_default())
+inline handle get(void *memory, const context &where = platform().khr_get_default_context())
 {
     falx_ipc_handle bytes;
     detail::check(falx_memory_export(detail::internals::handle(where), memory, &bytes));

@@ -42,7 +42,7 @@ constexpr detail::stream_setting setw(int width)
     return {detail::stream_entry::width, width};
 }
 
-class stream
+class stream : public detail::bases::without_properties
 {
     using entry = detail::stream_entry;
 
@@ -59,18 +59,6 @@ public:
     size_t get_work_item_buffer_size() const { return work_item_size_; }
     size_t get_size() const { return size_; }
     size_t get_max_statement_size() const { return work_item_size_; }
-
-    /* No property applies to it. */
-    template <typename Property>
-    bool has_property() const noexcept
-    {
-        return false;
-    }
-    template <typename Property>
-    Property get_property() const
-    {
-        return property_list().get_property<Property>();
-    }
 
     friend bool operator==(const stream &a, const stream &b) { return a.log_ == b.log_; }
     friend bool operator!=(const stream &a, const stream &b) { return !(a == b); }

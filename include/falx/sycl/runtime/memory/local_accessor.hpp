@@ -17,7 +17,7 @@ class handler;
 /* It holds an offset into the block that a launch's local accessors share. As an argument of an
  * OpenCL C kernel it is only a size. */
 template <typename T, int Dimensions>
-class local_accessor
+class local_accessor : public detail::bases::without_properties
 {
     static constexpr int rank = Dimensions == 0 ? 1 : Dimensions;
     template <int D>
@@ -73,18 +73,6 @@ public:
     bool empty() const noexcept { return size() == 0; }
     size_t get_count() const { return size(); }
     size_t get_size() const { return byte_size(); }
-
-    /* No property applies to it. */
-    template <typename Property>
-    bool has_property() const noexcept
-    {
-        return false;
-    }
-    template <typename Property>
-    Property get_property() const
-    {
-        return property_list().get_property<Property>();
-    }
 
     operator std::conditional_t<Dimensions == 0, reference, detail::no_number>() const
     {

@@ -27,7 +27,7 @@ struct context_state final : counted {
 
 } // namespace detail
 
-class context : public detail::reference<context>
+class context : public detail::reference<context>, public detail::bases::without_properties
 {
 public:
     explicit context(const property_list & = {}) : context(device()) {}
@@ -78,19 +78,6 @@ public:
     ext_oneapi_get_default_memory_pool(const device &which, usm::alloc kind) const;
     ext::oneapi::experimental::memory_pool
     ext_oneapi_get_default_memory_pool(usm::alloc kind) const;
-
-    /* SYCL has no properties of contexts. */
-    template <typename Property>
-    bool has_property() const noexcept
-    {
-        return false;
-    }
-
-    template <typename Property>
-    Property get_property() const
-    {
-        return property_list().get_property<Property>();
-    }
 
     template <typename Param>
     typename Param::return_type get_info() const

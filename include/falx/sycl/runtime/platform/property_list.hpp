@@ -161,4 +161,25 @@ private:
     detail::property_values values_;
 };
 
+/* A namespace of its own, so that a program's calls do not find the rest of `detail` through it. */
+namespace detail::bases
+{
+
+/* For a class to which SYCL gives these members, but no property. */
+struct without_properties {
+    template <typename Property>
+    bool has_property() const noexcept
+    {
+        return false;
+    }
+
+    template <typename Property>
+    Property get_property() const
+    {
+        return property_list().get_property<Property>();
+    }
+};
+
+} // namespace detail::bases
+
 } // namespace sycl
