@@ -68,7 +68,10 @@ typedef enum falx_status {
     FALX_ERROR_DRIVER = 11, /* any other failure of a vendor's driver */
     FALX_ERROR_IO = 12,
     FALX_ERROR_KERNEL_NOT_SUPPORTED = 13, /* the kernel needs what the device lacks */
-    FALX_ERROR_PEER_LOST = 14 /* another process has ended, or no longer has what it shared */
+    FALX_ERROR_PEER_LOST = 14, /* another process has ended, or no longer has what it shared */
+    /* With FALX_CHECK set, a kernel did what it must not. Its queue's later commands are stopped,
+     * until falx_queue_wait has reported it. */
+    FALX_ERROR_CHECK = 15
 } falx_status;
 
 const char *falx_version(void);
@@ -694,11 +697,12 @@ falx_status falx_kernel_fold_range(const falx_kernel *kernel, falx_range *range,
 
 typedef enum falx_arg_kind {
     FALX_ARG_POINTER = 0,
-    FALX_ARG_INT = 1,   /* any integer parameter that can hold the value */
-    FALX_ARG_FLOAT = 2, /* a half, float or double parameter */
-    FALX_ARG_BYTES = 3, /* any by-value parameter of exactly this size: a struct, a vector */
-    FALX_ARG_LOCAL = 4, /* `size` bytes for an OpenCL C `local` pointer */
-    FALX_ARG_CL_MEM = 5 /* for a pointer, on opencl: a buffer of an adopted queue's owner */
+    FALX_ARG_INT = 1,    /* any integer parameter that can hold the value */
+    FALX_ARG_FLOAT = 2,  /* a half, float or double parameter */
+    FALX_ARG_BYTES = 3,  /* any by-value parameter of exactly this size: a struct, a vector */
+    FALX_ARG_LOCAL = 4,  /* `size` bytes for an OpenCL C `local` pointer */
+    FALX_ARG_CL_MEM = 5, /* for a pointer, on opencl: a buffer of an adopted queue's owner */
+    FALX_ARG_ARRAY = 6   /* a pointer, which the checked mode holds to `size` bytes */
 } falx_arg_kind;
 
 typedef struct falx_arg {
@@ -715,6 +719,13 @@ static inline falx_arg falx_arg_pointer(const void *pointer)
 {
     falx_arg arg = {FALX_ARG_POINTER, sizeof pointer, {NULL}};
     arg.as.pointer = pointer;
+    return arg;
+}
+
+static inline falx_arg falx_arg_array(const void *start, size_t bytes)
+{
+    falx_arg arg = {FALX_ARG_ARRAY, bytes, {NULL}};
+    arg.as.pointer = start;
     return arg;
 }
 

@@ -6,7 +6,7 @@
 #ifndef FX_BACKEND_H
 #define FX_BACKEND_H
 
-#include "image/image.h"
+#include "image/cpu_checks.h"
 
 /* Each back end defines these for itself. */
 typedef struct fx_native_context fx_native_context;
@@ -57,6 +57,8 @@ typedef struct fx_source {
 typedef struct fx_function_limits {
     size_t max_group_size, local_bytes;
     size_t sub_group_size; /* where the driver chose it and tells; else 0 */
+    const fx_check_table
+        *checks; /* if its image has them; then arg_bytes include an fx_check_args */
 } fx_function_limits;
 
 typedef struct fx_launch {
@@ -258,7 +260,8 @@ typedef struct fx_backend {
     falx_status (*stream_submit)(fx_stream *stream, const fx_work *work, fx_marker *start,
                                  fx_marker *end);
     falx_status (*stream_wait)(fx_stream *stream, fx_marker *marker);
-    /* Both syncs return FALX_ERROR_TIMEOUT at the deadline, and then set no message. */
+    /* Both syncs return FALX_ERROR_TIMEOUT at the deadline, and then set no message. Without a
+     * deadline, this one gives FALX_ERROR_CHECK once for a finding, and the stream then goes on. */
     falx_status (*stream_sync)(fx_stream *stream, uint64_t deadline);
 
     /* Optional, as a group: streams that others use too. context_of gives the same pointer for

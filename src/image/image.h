@@ -57,6 +57,8 @@ typedef struct fx_image {
     const char *log;       /* of the compiler that has just made it, in the arena; or NULL */
     fx_signature *kernels; /* NULL until a native image has been described */
     size_t kernel_count;
+    bool has_checks;       /* see cpu_checks.h */
+    const char *path;      /* of a file with the same code, which only this image uses; or NULL */
     bool spares_registers; /* PTX is to be assembled so that the device's largest groups run */
 } fx_image;
 

@@ -30,8 +30,9 @@ function(embed_bitcode name source)
                 -Xclang -cl-ext=+cl_khr_fp16 ${ARGN} -emit-llvm -I. -c builtins/${source}
                 -o "${output}"
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-        DEPENDS ${opencl_sources} ir/placeholders.h builtins/requests.h VERBATIM)
-    set_property(SOURCE lower/builtins.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
+        DEPENDS ${opencl_sources} ir/placeholders.h builtins/requests.h builtins/check_placeholders.h
+        VERBATIM)
+    set_property(SOURCE lower/builtins.c check/check.c APPEND PROPERTY OBJECT_DEPENDS "${output}")
 endfunction()
 set(version_3 -cl-std=CL3.0 -Xclang -cl-ext=+all)
 embed_bitcode(shim shim.cl -cl-no-stdinc ${version_3})
@@ -43,6 +44,9 @@ foreach(path extensions/groups extensions/atomics extensions/halves extensions/d
                   -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers
                   -Xclang -no-enable-noundef-analysis)
 endforeach()
+embed_bitcode(checks checks.cl ${version_3} -fno-strict-aliasing -fno-convergent-functions
+              -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers
+              -Xclang -no-enable-noundef-analysis)
 embed_bitcode(libclc_fixes fixes/libclc.cl -ffp-contract=off -fno-slp-vectorize)
 embed_bitcode(cpu_maths maths/cpu.cl -ffp-contract=on -fno-slp-vectorize)
 # LLVM unrolls no loop of unknown length around a call that is marked convergent.

@@ -4,20 +4,11 @@
 #include "request.h"
 #include "support/errors.h"
 #include "support/output.h"
-#include "target/targets.h"
 
 #include "image/bundle/bundle.h"
 
 #include <signal.h>
 #include <unistd.h>
-
-static fx_bundle compile_source(cc_request *job)
-{
-    cc_read_source(&job->source);
-    cc_program program = cc_find_kernels(cc_parse_source(&job->source));
-    return (fx_bundle){cc_compile_targets(&job->source, &program, job->targets, job->cpu),
-                       job->targets.count};
-}
 
 int main(int argc, char **argv)
 {
@@ -28,7 +19,7 @@ int main(int argc, char **argv)
     ir_start();
     if (job.lists_inputs || job.depfile)
         cc_watch_inputs(&job.source);
-    fx_bundle bundle = job.is_module ? cc_compile_module(&job) : compile_source(&job);
+    fx_bundle bundle = job.is_module ? cc_compile_module(&job) : cc_compile_source(&job);
     fx_buffer bytes = {0};
     cc_require(fx_bundle_write(&bundle, &bytes), CC_EXIT_FAILED);
     if (job.lists_inputs)

@@ -8,8 +8,10 @@
 #include "base/data/guess.h"
 #include "base/data/words.h"
 #include "base/system/file.h"
+#include "image/cpu_features.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,6 +35,9 @@ static const char help[] =
     "  -D NAME[=VALUE], -U NAME, -I FOLDER, -cl-..., -w, -W...\n"
     "                      OpenCL's build options; -cl-std=CL3.0 turns on all extensions, which\n"
     "                      otherwise are on only for a source that needs them\n"
+    "  -g                  keeps lines for debuggers and profilers, and lets the bundle be "
+    "checked\n"
+    "  -O0                 with -g: also keeps variables, on the CPU\n"
     "  --options \"...\"     build options as one text\n"
     "  --vectorise WHEN    across work-items, on the CPU: auto (where it pays), always or never\n"
     "  --explain           says what was vectorised, and why the rest was not\n"
@@ -70,9 +75,10 @@ static void parse_option_text(const char *text, cc_words *for_clang)
     cc_require(fx_split_words(&cc_arena, text, 0, &words, &count), CC_EXIT_BAD_INPUT);
     for (size_t at = 0; at < count; at++)
         if (!cc_take_build_option(words, count, &at, for_clang))
-            cc_die(CC_EXIT_BAD_INPUT,
-                   "'%s' is not an OpenCL build option; use -D, -U, -I, -cl-..., -w or -W...",
-                   words[at]);
+            cc_die(
+                CC_EXIT_BAD_INPUT,
+                "'%s' is not an OpenCL build option; use -D, -U, -I, -cl-..., -g, -O0, -w or -W...",
+                words[at]);
 }
 
 static cc_vectorise parse_vectorise(const char *text)
@@ -108,6 +114,10 @@ static void parse_option(const char *const *words, size_t count, size_t *at, cc_
         _exit(fflush(stdout) == 0 ? 0 : CC_EXIT_FAILED);
     } else if (strcmp(word, "--list-inputs") == 0) {
         into->lists_inputs = true;
+    } else if ((value = take_value(words, at, "--checks"))) {
+        into->source.debugging.checks = strcmp(value, "on") == 0;
+    } else if ((value = take_value(words, at, "--cpu-features"))) {
+        into->cpu.features = strtoull(value, NULL, 16);
     } else if (strcmp(word, "--module") == 0) {
         into->is_module = true;
     } else if (strcmp(word, "--explain") == 0) {
@@ -149,7 +159,7 @@ static bool is_same_file(const char *a, const char *b)
 
 cc_request cc_parse_command_line(const char *const *words, size_t count)
 {
-    cc_request parsed = {0};
+    cc_request parsed = {.cpu.features = fx_cpu_features_of_host()};
     bool options_ended = false;
     for (size_t at = 1; at < count; at++) {
         const char *word = words[at];
@@ -175,6 +185,9 @@ cc_request cc_parse_command_line(const char *const *words, size_t count)
                   parsed.source.path);
     if (parsed.is_module && parsed.depfile)
         BAD_USAGE("'%s' is a SYCL module, and --depfile is for OpenCL C", parsed.source.path);
+    bool checks = parsed.source.debugging.checks;
+    parsed.source.debugging = cc_take_debugging(&parsed.source.options);
+    parsed.source.debugging.checks = checks;
     if (parsed.targets.count == 0)
         parse_targets("cpu,ptx", &parsed.targets);
     return parsed;

@@ -10,7 +10,7 @@ if(NOT (FALX_JANSSON_INCLUDE AND FALX_JANSSON_LIBRARY))
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_executable(falx_cli ${sources} ../../src/base/data/guess.c)
+add_executable(falx_cli ${sources} ../../src/base/data/guess.c ../../src/base/support/switches.c)
 target_include_directories(falx_cli PRIVATE . ../../src)
 set_target_properties(falx_cli PROPERTIES OUTPUT_NAME falx)
 target_include_directories(falx_cli SYSTEM PRIVATE "${FALX_JANSSON_INCLUDE}")

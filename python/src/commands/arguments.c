@@ -27,7 +27,7 @@ static bool read_pointer(submission *draft, const falx_param_info *param, PyObje
         return REFUSE("the array is read-only, but the parameter is %s; declare it const, or pass "
                       "a copy",
                       param->type);
-    *arg = falx_arg_pointer(array.bytes ? array.data : NULL);
+    *arg = falx_arg_array(array.bytes ? array.data : NULL, array.bytes);
     return true;
 }
 

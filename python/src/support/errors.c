@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* That of FALX_OK is their base. */
-static PyObject *classes[FALX_ERROR_KERNEL_NOT_SUPPORTED + 1];
+static PyObject *classes[FALX_ERROR_CHECK + 1];
 
 bool add_errors(PyObject *module)
 {
@@ -35,6 +35,7 @@ bool add_errors(PyObject *module)
         [FALX_ERROR_IO] = {"falx.FileError", PyExc_OSError, "A file cannot be read or written."},
         [FALX_ERROR_KERNEL_NOT_SUPPORTED] = {"falx.KernelNotSupportedError", NULL,
                                              "The kernel needs what the device lacks."},
+        [FALX_ERROR_CHECK] = {"falx.CheckError", NULL, "With FALX_CHECK set, a kernel has a bug."},
     };
     for (size_t i = 0; i < COUNT(kinds); i++) {
         if (!kinds[i].name)

@@ -164,6 +164,7 @@ struct fx_cuda_edge {
     X(CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, 1)                                                       \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
     X(CU_MEM_LOCATION_TYPE_DEVICE, 1)                                                              \
+    X(CU_JIT_GENERATE_LINE_INFO, 13)                                                               \
     X(CU_JIT_MAX_REGISTERS, 0)                                                                     \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                  \
     X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                       \

@@ -31,11 +31,20 @@ falx_status fx_cuda_load_code(const fx_native_context *context, const char *code
                               uint64_t most_registers, CUmodule *loaded)
 {
     char log[8 * FX_KIB] = "";
-    CUjit_option options[] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                              FX_CU_JIT_MAX_REGISTERS};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers as pointers.
-    void *values[] = {log, (void *)(sizeof log - 1), (void *)(uintptr_t)most_registers};
-    unsigned count = FX_COUNT(options) - (most_registers == 0);
+    CUjit_option options[4] = {FX_CU_JIT_ERROR_LOG_BUFFER, FX_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    // NOLINTBEGIN(performance-no-int-to-ptr): the driver takes numbers as pointers.
+    void *values[FX_COUNT(options)] = {log, (void *)(sizeof log - 1)};
+    unsigned count = 2;
+    if (most_registers != 0) {
+        options[count] = FX_CU_JIT_MAX_REGISTERS;
+        values[count++] = (void *)(uintptr_t)most_registers;
+    }
+    /* The text of a cubin ends within its first bytes. */
+    if (strstr(code, "\t.loc\t")) {
+        options[count] = FX_CU_JIT_GENERATE_LINE_INFO;
+        values[count++] = (void *)1;
+    }
+    // NOLINTEND(performance-no-int-to-ptr)
     CUmodule module;
     falx_status status = FX_CUDA(cuModuleLoadDataEx, &module, code, count, options, values);
     const falx_device_info *device = &context->device->info;

@@ -28,7 +28,7 @@ static bool work_on_shared_task(fx_stream *stream, size_t seat)
         size_t end = begin + chunk_size(task, stream->pool->size, begin);
         if (atomic_compare_exchange_weak_explicit(&stream->next_unit, &begin, end,
                                                   memory_order_relaxed, memory_order_relaxed)) {
-            fx_cpu_run_units(task, seat, begin, end);
+            fx_cpu_run_units(stream, seat, begin, end);
             begin = end;
         }
     }
@@ -44,13 +44,16 @@ static bool run_task(fx_stream *stream)
         if (fx_cpu_pool_add_waiter(task->awaited, &stream->as_waiter))
             return false;
     }
+    if (task->kind == FX_WORK_NONE && task->awaited.stream &&
+        fx_cpu_ever_failed(task->awaited.stream))
+        fx_cpu_follow_failure(stream, task->awaited);
     if (task->resident && !fx_cpu_pool_begin_resident(stream))
         return false;
 
     fx_cpu_stamp_now(task->start);
     size_t threads = fx_min(task->units, stream->pool->size);
     if (threads <= 1) {
-        fx_cpu_run_units(task, 0, 0, task->units);
+        fx_cpu_run_units(stream, 0, 0, task->units);
         return true;
     }
     atomic_store_explicit(&stream->next_unit, 0, memory_order_relaxed);

@@ -110,11 +110,12 @@ void fx_cpu_replay_begin(fx_cpu_task *task, const fx_replay *replay)
     task->units = steps->all[0].groups;
 }
 
-void fx_cpu_replay_run(const fx_cpu_task *task, size_t seat, size_t begin, size_t end)
+void fx_cpu_replay_run(fx_stream *stream, const fx_cpu_task *task, size_t seat, size_t begin,
+                       size_t end)
 {
     const fx_cpu_steps *steps = task->replay.steps;
     const step *own = &steps->all[task->replay.step];
-    own->launch.entry((const char *)steps->args + own->args_at, &own->launch.grid,
+    fx_cpu_run_groups(stream, &own->launch, (const char *)steps->args + own->args_at,
                       task->replay.scratch.memory + seat * own->launch.scratch_stride, begin, end);
 }
 

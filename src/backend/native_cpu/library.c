@@ -51,9 +51,14 @@ static falx_status open_descriptor(int descriptor, void **handle)
     return status;
 }
 
-/* The file stays open for a debugger that comes later. */
-static falx_status open_listed(const void *image, size_t size, fx_cpu_library *library)
+/* The file stays open for a debugger that comes later. A named one may lie where nothing can be
+ * executed. */
+static falx_status open_listed(const void *image, size_t size, const char *path,
+                               fx_cpu_library *library)
 {
+    library->descriptor = -1;
+    if (path && (library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+        return FALX_OK;
     FX_TRY(fx_file_in_memory("falx-kernels", image, size, &library->descriptor));
     falx_status status = open_descriptor(library->descriptor, &library->handle);
     if (status != FALX_OK)
@@ -61,11 +66,12 @@ static falx_status open_listed(const void *image, size_t size, fx_cpu_library *l
     return status;
 }
 
-falx_status fx_cpu_library_open(const void *image, size_t size, fx_cpu_library *library)
+falx_status fx_cpu_library_open(const void *image, size_t size, const char *path,
+                                fx_cpu_library *library)
 {
     *library = (fx_cpu_library){0};
     falx_status status = atomic_fetch_add(&listed, 1) < FX_CPU_LISTED_LIBRARIES
-                             ? open_listed(image, size, library)
+                             ? open_listed(image, size, path, library)
                              : fx_cpu_map(image, &library->mapping);
     if (!library->handle)
         atomic_fetch_sub(&listed, 1);
@@ -85,6 +91,7 @@ void fx_cpu_library_close(const fx_cpu_library *library)
         return;
     }
     dlclose(library->handle);
-    close(library->descriptor);
+    if (library->descriptor >= 0)
+        close(library->descriptor);
     atomic_fetch_sub(&listed, 1);
 }

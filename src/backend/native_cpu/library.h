@@ -13,8 +13,9 @@ typedef struct fx_cpu_library {
     fx_cpu_mapping mapping;
 } fx_cpu_library;
 
-/* For an image that fx_elf_check has passed. */
-falx_status fx_cpu_library_open(const void *image, size_t size, fx_cpu_library *library);
+/* For an image that fx_elf_check has passed. `path`, if not NULL, is a file with the same bytes. */
+falx_status fx_cpu_library_open(const void *image, size_t size, const char *path,
+                                fx_cpu_library *library);
 /* NULL if there is no such symbol. */
 void *fx_cpu_library_find(const fx_cpu_library *library, const char *name);
 void fx_cpu_library_close(const fx_cpu_library *library);

@@ -35,13 +35,14 @@ falx_status fx_cpu_module_open(fx_native_context *context, fx_arena *arena, fx_i
     (void)arena;
     FX_TRY(fx_elf_check(image->code, image->code_size));
     fx_cpu_library library;
-    FX_TRY(fx_cpu_library_open(image->code, image->code_size, &library));
+    FX_TRY(fx_cpu_library_open(image->code, image->code_size, image->path, &library));
     *module = malloc(sizeof **module);
     if (!*module) {
         fx_cpu_library_close(&library);
         return FX_NO_MEMORY("a program");
     }
-    **module = (fx_module){.refs = 1, .pool = context, .library = library};
+    **module = (fx_module){
+        .refs = 1, .pool = context, .library = library, .has_checks = image->has_checks};
     return FALX_OK;
 }
 
@@ -58,14 +59,25 @@ falx_status fx_cpu_function_open(fx_module *module, const fx_signature *signatur
                                  fx_function **function, fx_function_limits *limits)
 {
     void *entry = fx_cpu_library_find(&module->library, signature->symbol);
-    if (!entry)
+    const char *table =
+        module->has_checks
+            ? fx_arena_format(&module->functions, FX_CHECK_TABLE_PREFIX "%s", signature->name)
+            : NULL;
+    if (module->has_checks && !table)
+        return FX_NO_MEMORY("a kernel");
+    const fx_check_table *checks = table ? fx_cpu_library_find(&module->library, table) : NULL;
+    if (!entry || (table && !checks))
         return FX_INVALID("the bundle lists kernel '%s' but lacks its code; build it again",
                           signature->name);
     *function = fx_arena_array(&module->functions, 1, sizeof **function);
     if (!*function)
         return FX_NO_MEMORY("a kernel");
-    **function = (fx_function){.module = module, .signature = signature};
+    **function =
+        (fx_function){.module = module,
+                      .signature = signature,
+                      .checks = checks,
+                      .check_args_at = checks ? signature->arg_bytes - sizeof(fx_check_args) : 0};
     memcpy((void *)&(*function)->entry, (const void *)&entry, sizeof entry);
-    *limits = (fx_function_limits){FX_CPU_MAX_GROUP_SIZE, signature->local_bytes};
+    *limits = (fx_function_limits){FX_CPU_MAX_GROUP_SIZE, signature->local_bytes, .checks = checks};
     return FALX_OK;
 }

@@ -28,7 +28,10 @@ static falx_status resident_groups(const fx_function *function, size_t group_siz
 
 static falx_status stream_sync(fx_stream *stream, uint64_t deadline)
 {
-    return fx_cpu_await(fx_cpu_end_of(stream), deadline);
+    fx_cpu_milestone end = fx_cpu_end_of(stream);
+    FX_TRY(fx_cpu_await(end, deadline));
+    return deadline == FX_FOREVER && fx_cpu_ever_failed(stream) ? fx_cpu_report_failure(end)
+                                                                : FALX_OK;
 }
 
 static falx_status marker_create(fx_native_context *context, bool timed, fx_marker **marker)
@@ -43,7 +46,9 @@ static falx_status marker_create(fx_native_context *context, bool timed, fx_mark
 
 static falx_status marker_sync(fx_marker *marker, uint64_t deadline)
 {
-    return fx_cpu_await(marker->milestone, deadline);
+    fx_cpu_milestone milestone = marker->milestone;
+    FX_TRY(fx_cpu_await(milestone, deadline));
+    return fx_cpu_ever_failed(milestone.stream) ? fx_cpu_outcome(milestone) : FALX_OK;
 }
 
 static uint64_t marker_time(fx_marker *marker)

@@ -18,12 +18,15 @@ struct fx_module {
     fx_cpu_pool *pool;
     fx_cpu_library library;
     fx_arena functions;
+    bool has_checks;
 };
 
 struct fx_function {
     fx_module *module;
     fx_cpu_entry *entry;
     const fx_signature *signature;
+    const fx_check_table *checks; /* or NULL */
+    size_t check_args_at;
 };
 
 /* A position in a stream. Streams are never freed and their positions only grow, so a copy of the
@@ -55,6 +58,7 @@ typedef struct fx_cpu_scratch {
 typedef struct fx_cpu_launch {
     fx_cpu_entry *entry;
     fx_module *module;
+    const fx_function *checked; /* if it has checks */
     fx_cpu_grid grid;
     fx_cpu_scratch scratch; /* one stretch of `scratch_stride` bytes for each seat */
     size_t scratch_stride;
@@ -100,6 +104,7 @@ struct fx_stream {
     /* These two never change. */
     fx_cpu_pool *pool;
     fx_stream *next_of_pool;
+    _Atomic(struct fx_cpu_failure *) failures; /* the latest first; only checked kernels add any */
 
     /* The submitter's. */
     alignas(FX_CACHE_LINE) fx_cpu_task *newest;
@@ -171,8 +176,30 @@ falx_status fx_cpu_function_open(fx_module *module, const fx_signature *signatur
 size_t fx_cpu_plan_launch(const fx_launch *from, size_t seats, fx_cpu_launch *launch);
 size_t fx_cpu_loop_grain(const fx_loop *loop, size_t threads);
 size_t fx_cpu_units_of(const fx_work *work, size_t threads);
-void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
+/* Of the stream's running task. */
+void fx_cpu_run_units(fx_stream *stream, size_t seat, size_t begin, size_t end);
+void fx_cpu_run_groups(fx_stream *stream, const fx_cpu_launch *launch, const void *args,
+                       char *scratch, size_t begin, size_t end);
 void fx_cpu_stamp_now(fx_cpu_stamp stamp);
+
+/* ---- failures.c ---- */
+
+/* Fails the running command, and keeps the message. False if that has failed already. */
+bool fx_cpu_fail(fx_stream *stream, const char *message);
+/* The same with the failure of what the command has waited for, if that is not yet reported. */
+void fx_cpu_follow_failure(fx_stream *stream, fx_cpu_milestone awaited);
+bool fx_cpu_is_stopped(fx_stream *stream);
+/* These take a milestone that has been reached. The last ends the failure, and gives it once. */
+bool fx_cpu_has_failed(fx_cpu_milestone milestone);
+falx_status fx_cpu_outcome(fx_cpu_milestone milestone);
+falx_status fx_cpu_report_failure(fx_cpu_milestone end);
+/* For a stream that gets another user. */
+void fx_cpu_drop_failure(fx_stream *stream);
+
+static inline bool fx_cpu_ever_failed(fx_stream *stream)
+{
+    return atomic_load_explicit(&stream->failures, memory_order_relaxed) != NULL;
+}
 
 /* graph.c */
 bool fx_cpu_graph_takes(const fx_work *work);
@@ -182,7 +209,8 @@ void fx_cpu_graph_destroy(fx_native_graph *graph);
 /* The submitter calls the first two in turn. The last is false once all steps have run. */
 falx_status fx_cpu_replay_prepare(const fx_replay *replay, size_t *scratch_bytes);
 void fx_cpu_replay_begin(fx_cpu_task *task, const fx_replay *replay);
-void fx_cpu_replay_run(const fx_cpu_task *task, size_t seat, size_t begin, size_t end);
+void fx_cpu_replay_run(fx_stream *stream, const fx_cpu_task *task, size_t seat, size_t begin,
+                       size_t end);
 bool fx_cpu_replay_advance(fx_cpu_task *task);
 
 /* task_list.c: the memory of a stream's tasks. */
@@ -210,6 +238,12 @@ falx_status fx_cpu_await(fx_cpu_milestone milestone, uint64_t deadline);
 static inline bool fx_cpu_reached(fx_cpu_milestone milestone)
 {
     return atomic_load(&milestone.stream->completed) >= milestone.position;
+}
+
+static inline bool fx_cpu_succeeded(fx_cpu_milestone milestone)
+{
+    return fx_cpu_reached(milestone) &&
+           !(fx_cpu_ever_failed(milestone.stream) && fx_cpu_has_failed(milestone));
 }
 
 static inline fx_cpu_milestone fx_cpu_end_of(fx_stream *stream)

@@ -23,6 +23,7 @@ static fx_stream *take_closed_stream(fx_cpu_pool *pool)
 void fx_cpu_stream_recycle(fx_stream *stream)
 {
     fx_cpu_tasks_close(stream);
+    fx_cpu_drop_failure(stream);
     free(stream->scratch);
     stream->scratch = NULL;
     stream->scratch_bytes = 0;
@@ -142,8 +143,8 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_mark
 {
     if (work->kind == FX_WORK_REPLAY)
         return submit_replay(stream, &work->replay, start, end);
-    /* A marker alone needs a task only to be stamped later. */
-    if (work->kind == FX_WORK_NONE) {
+    /* A marker alone needs a task only to be stamped later, or to lie past a failure. */
+    if (work->kind == FX_WORK_NONE && !fx_cpu_ever_failed(stream)) {
         fx_cpu_milestone milestone = fx_cpu_end_of(stream);
         if (!end || !end->timed || fx_cpu_reached(milestone)) {
             fx_cpu_stamp_now(record(start, milestone));
@@ -177,7 +178,7 @@ falx_status fx_cpu_stream_submit(fx_stream *stream, const fx_work *work, fx_mark
 
 falx_status fx_cpu_stream_wait(fx_stream *stream, fx_marker *marker)
 {
-    if (fx_cpu_reached(marker->milestone))
+    if (fx_cpu_succeeded(marker->milestone))
         return FALX_OK;
     fx_cpu_task *task;
     FX_TRY(fx_cpu_tasks_append(stream, 0, &task));

@@ -3,6 +3,8 @@
 
 #include "backend/common/fill.h"
 #include "backend/common/strided.h"
+#include "backend/native_cpu/check/checks.h"
+#include "base/support/log.h"
 #include "base/threads/float_mode.h"
 #include "base/threads/host_clock.h"
 
@@ -13,6 +15,7 @@ size_t fx_cpu_plan_launch(const fx_launch *from, size_t seats, fx_cpu_launch *la
     const fx_signature *signature = from->function->signature;
     launch->entry = from->function->entry;
     launch->module = from->function->module;
+    launch->checked = from->function->checks ? from->function : NULL;
     launch->grid =
         (fx_cpu_grid){.dims = from->dims,
                       .private_offset = signature->local_bytes +
@@ -28,6 +31,8 @@ size_t fx_cpu_plan_launch(const fx_launch *from, size_t seats, fx_cpu_launch *la
                     FX_MAX_ALIGNMENT);
     if (seats > 1 && launch->scratch_stride > 0)
         launch->scratch_stride += FX_CPU_SCRATCH_GAP;
+    if (launch->checked)
+        launch->scratch_stride += fx_check_scratch_bytes(from->function->checks, &launch->grid);
     return fx_max(launch->scratch_stride * seats, FX_MAX_ALIGNMENT);
 }
 
@@ -61,16 +66,44 @@ size_t fx_cpu_units_of(const fx_work *work, size_t threads)
     return 0;
 }
 
-void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t end)
+static void run_checked(fx_stream *stream, const fx_check_call *call)
 {
+    fx_buffer text = {0};
+    if (fx_check_run(call, &text))
+        return;
+    const char *message = text.failed ? "a kernel failed a check; no memory is left to say which"
+                                      : fx_buffer_text(&text);
+    if (fx_cpu_fail(stream, message))
+        fx_log("%s", message);
+    else
+        fx_buffer_free(&text);
+}
+
+void fx_cpu_run_groups(fx_stream *stream, const fx_cpu_launch *launch, const void *args,
+                       char *scratch, size_t begin, size_t end)
+{
+    const fx_function *checked = launch->checked;
+    if (checked)
+        run_checked(stream, &(fx_check_call){launch->entry, checked->checks, &launch->grid, args,
+                                             checked->check_args_at, scratch,
+                                             launch->scratch_stride, begin, end});
+    else
+        launch->entry(args, &launch->grid, scratch, begin, end);
+}
+
+void fx_cpu_run_units(fx_stream *stream, size_t seat, size_t begin, size_t end)
+{
+    if (fx_cpu_ever_failed(stream) && fx_cpu_is_stopped(stream))
+        return;
+    const fx_cpu_task *task = stream->finished->next;
     bool to_the_end = end == task->units;
     size_t offset = begin * FX_CPU_COPY_PIECE_BYTES;
     size_t bytes = (end - begin) * FX_CPU_COPY_PIECE_BYTES;
     switch (task->kind) {
     case FX_WORK_LAUNCH: {
         const fx_cpu_launch *launch = &task->launch;
-        launch->entry(task->args, &launch->grid,
-                      launch->scratch.memory + seat * launch->scratch_stride, begin, end);
+        fx_cpu_run_groups(stream, launch, task->args,
+                          launch->scratch.memory + seat * launch->scratch_stride, begin, end);
         break;
     }
     case FX_WORK_COPY:
@@ -94,7 +127,7 @@ void fx_cpu_run_units(const fx_cpu_task *task, size_t seat, size_t begin, size_t
         fx_swap_float_mode(FX_DEFAULT_FLOAT_MODE);
         break;
     }
-    case FX_WORK_REPLAY: fx_cpu_replay_run(task, seat, begin, end); break;
+    case FX_WORK_REPLAY: fx_cpu_replay_run(stream, task, seat, begin, end); break;
     case FX_WORK_PREFETCH:
     case FX_WORK_NONE: break;
     }

@@ -10,6 +10,12 @@
 
 #define NEED_QUOTES " \t\r\n\"'\\"
 
+static bool is_for_debugger(const char *word)
+{
+    return strcmp(word, "-g") == 0 ||
+           (strlen(word) == 3 && strncmp(word, "-O", 2) == 0 && strchr("0123", word[2]));
+}
+
 static bool starts_with(const char *word, const char *prefix)
 {
     return strncmp(word, prefix, strlen(prefix)) == 0;
@@ -85,7 +91,7 @@ static falx_status take_options(fx_arena *arena, const char *text, fx_buffer *op
                               strcmp(word, "-Werror") == 0))
             fx_buffer_format(options, " %s", word);
         /* falx-cc takes these too, but OpenCL does not have them. */
-        else if (!is_plain || !(starts_with(word, "-W") || strcmp(word, "-g") == 0))
+        else if (!is_plain || !(starts_with(word, "-W") || is_for_debugger(word)))
             return FX_FAIL(
                 FALX_ERROR_BUILD,
                 "'%s' is not an OpenCL build option; use -D, -U, -I, -cl-..., -w or -W...", word);

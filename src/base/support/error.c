@@ -90,6 +90,7 @@ const char *falx_status_name(falx_status status)
         NAME(FALX_ERROR_IO),
         NAME(FALX_ERROR_KERNEL_NOT_SUPPORTED),
         NAME(FALX_ERROR_PEER_LOST),
+        NAME(FALX_ERROR_CHECK),
     };
 #undef NAME
     return (size_t)status < FX_COUNT(names) ? names[status] : "an unknown falx_status";

@@ -22,6 +22,10 @@
 #define FX_MAX_SOURCE_BYTES (64 * FX_MIB)
 #define FX_MAX_IMAGE_BYTES (1024 * FX_MIB)
 #define FX_CACHE_BYTES (512 * FX_MIB)
+/* How many freed allocations the checked mode remembers, and how much address space they may take.
+ */
+#define FX_QUARANTINE_COUNT 4096
+#define FX_QUARANTINE_BYTES (16384 * FX_MIB)
 
 /* ---- Waiting ---- */
 

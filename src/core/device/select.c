@@ -1,6 +1,7 @@
 /* Picks the best device that a selector matches. */
 #include "base/data/buffer.h"
 #include "base/support/log.h"
+#include "base/support/switches.h"
 #include "base/system/rank.h"
 #include "core/device/inventory.h"
 #include "core/device/selector.h"
@@ -123,8 +124,11 @@ static falx_status fail_to_match(const fx_selector *selector, const char *text)
     return FALX_ERROR_NOT_FOUND;
 }
 
+/* Kernels are checked only on the host, which then comes first. */
 static falx_status run_search(search *in)
 {
+    if (fx_checks_are_on() && fx_selector_may_match(in->selector, FALX_BACKEND_NATIVE_CPU))
+        FX_TRY(try_backend(in, FALX_BACKEND_NATIVE_CPU, HOST));
     for (standing wanted = DISCRETE_NATIVE_GPU; wanted <= ANYTHING_ELSE; wanted++) {
         for (size_t i = 0; i < FX_BACKEND_COUNT && !in->found; i++) {
             falx_backend backend = fx_backends_best_first[i];

@@ -8,7 +8,7 @@ typedef struct fx_allocation {
     void *start;
     size_t bytes;
     falx_memory_kind kind;
-    falx_context *context; /* NULL while it lies in a pool */
+    falx_context *context; /* NULL while it lies in a pool, or in quarantine */
     fx_device_context *device_context;
     void *native;                /* what the back end allocated, which may begin before `start` */
     struct fx_block *block;      /* if it is a pool's */

@@ -1,6 +1,7 @@
 /* Allocating and freeing at once, and what is known of memory. */
 #include "core/memory/native.h"
 #include "core/memory/pool.h"
+#include "core/memory/quarantine.h"
 #include "core/memory/sharing.h"
 
 static falx_status add_allocation(falx_context *context, falx_device *device, falx_memory_kind kind,
@@ -14,7 +15,8 @@ static falx_status add_allocation(falx_context *context, falx_device *device, fa
         fx_message saved;
         fx_error_save(&saved);
         falx_status status = fx_native_allocate(&allocation, alignment);
-        if (status == FALX_ERROR_OUT_OF_MEMORY && fx_pools_make_room(device_context))
+        if (status == FALX_ERROR_OUT_OF_MEMORY &&
+            (fx_quarantine_empty() || fx_pools_make_room(device_context)))
             status = fx_native_allocate(&allocation, alignment);
         FX_TRY(fx_error_restore(&saved, status));
         falx_context_retain(context);
@@ -62,8 +64,10 @@ falx_status falx_free(falx_context *context, void *pointer)
     if (allocation.is_exported)
         fx_sharing_end(&allocation);
     fx_device_context *device_context = allocation.device_context;
-    falx_status status =
-        device_context->backend->free(device_context->native, allocation.kind, allocation.native);
+    falx_status status = fx_quarantine_keep(&allocation)
+                             ? FALX_OK
+                             : device_context->backend->free(device_context->native,
+                                                             allocation.kind, allocation.native);
     /* A lost device has taken its memory with it. */
     if (status == FALX_OK || status == FALX_ERROR_DEVICE_LOST ||
         fx_allocations_add(&allocation) != FALX_OK)

@@ -201,6 +201,7 @@ static falx_status pack(const falx_kernel *kernel, size_t index, const falx_arg 
     const fx_param *param = &kernel->signature->params[index];
     char *slot = block + param->offset;
     switch (arg->kind) {
+    case FALX_ARG_ARRAY:
     case FALX_ARG_POINTER: return pack_pointer(device_context, param, arg->as.pointer, slot);
     case FALX_ARG_CL_MEM: return pack_buffer(kernel, index, arg->as.pointer, block, launch);
     case FALX_ARG_INT: return pack_integer(param, arg->as.integer, slot);
@@ -235,5 +236,7 @@ FX_HOT falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args,
     for (size_t i = 0; i < count; i++)
         if (pack(kernel, i, &args[i], block, launch) != FALX_OK)
             return blame(signature, i);
+    if (kernel->checks)
+        fx_args_add_bounds(kernel, args, block);
     return FALX_OK;
 }

@@ -22,6 +22,7 @@
 #include <unistd.h>
 
 #define SUFFIX ".falx-cache"
+#define CODE_NAME "falx-kernels-XXXXXX"
 
 typedef struct header {
     char key[FX_DIGEST_DIGITS];
@@ -119,7 +120,15 @@ typedef struct listing {
     uint64_t bytes;
 } listing;
 
-/* Entries and their temporary files, and nothing else that the folder may hold. */
+/* Entries, their temporary files and kept code, and nothing else that the folder may hold. */
+static bool is_own(const char *name)
+{
+    if (strlen(name) == strlen(CODE_NAME))
+        return strncmp(name, CODE_NAME, strcspn(CODE_NAME, "X")) == 0;
+    return strspn(name, "0123456789abcdef") == FX_DIGEST_DIGITS &&
+           strncmp(name + FX_DIGEST_DIGITS, SUFFIX, strlen(SUFFIX)) == 0;
+}
+
 static falx_status list_entries(listing *all)
 {
     const char *folder = falx_cache_folder();
@@ -131,9 +140,7 @@ static falx_status list_entries(listing *all)
         struct stat about;
         listed entry = {0};
         size_t length = strlen(at->d_name);
-        if (strspn(at->d_name, "0123456789abcdef") != FX_DIGEST_DIGITS ||
-            length >= sizeof entry.name ||
-            strncmp(at->d_name + FX_DIGEST_DIGITS, SUFFIX, strlen(SUFFIX)) != 0 ||
+        if (!is_own(at->d_name) || length >= sizeof entry.name ||
             fstatat(all->descriptor, at->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
         memcpy(entry.name, at->d_name, length);
@@ -187,16 +194,35 @@ static void make_folders(char *file_path)
     }
 }
 
+/* Writing past the process's limit would end it with a signal. */
+static bool has_room_for(size_t bytes)
+{
+    struct rlimit largest_file;
+    return *falx_cache_folder() && bytes <= size_limit() &&
+           (getrlimit(RLIMIT_FSIZE, &largest_file) != 0 || bytes <= largest_file.rlim_cur);
+}
+
+const char *fx_cache_keep_code(fx_arena *arena, const void *code, size_t size)
+{
+    char *path = fx_arena_format(arena, "%s/" CODE_NAME, falx_cache_folder());
+    if (!path || !has_room_for(size))
+        return NULL;
+    fx_message saved;
+    fx_error_save(&saved);
+    shrink_to(size_limit());
+    make_folders(path);
+    int file = mkostemp(path, O_CLOEXEC);
+    bool is_whole = file >= 0 && fx_file_write_descriptor(file, path, code, size) == FALX_OK;
+    fx_error_restore(&saved, FALX_OK);
+    return file >= 0 && close(file) == 0 && is_whole ? path : NULL;
+}
+
 /* Renaming makes it whole or absent for others. After a crash the checksum does. */
 void fx_cache_store(const fx_digest *key, const fx_buffer *built, const fx_buffer *log)
 {
     char path[PATH_MAX], temporary[PATH_MAX + sizeof ".XXXXXX"];
     header head = {.checksum = checksum_of(built, log), .log_size = (uint32_t)log->size};
-    struct rlimit largest_file;
-    size_t bytes = sizeof head + built->size + log->size;
-    /* Writing past the process's limit would end it with a signal. */
-    if (!entry_path(key, path) || bytes > size_limit() ||
-        (getrlimit(RLIMIT_FSIZE, &largest_file) == 0 && bytes > largest_file.rlim_cur))
+    if (!entry_path(key, path) || !has_room_for(sizeof head + built->size + log->size))
         return;
     make_folders(path);
     snprintf(temporary, sizeof temporary, "%s.XXXXXX", path);

@@ -3,6 +3,7 @@
 #ifndef FX_CACHE_H
 #define FX_CACHE_H
 
+#include "base/data/arena.h"
 #include "base/data/buffer.h"
 #include "base/data/sha256.h"
 
@@ -10,5 +11,7 @@
  * False if there is no sound entry whose inputs are unchanged. */
 bool fx_cache_load(const fx_digest *key, fx_buffer *built, fx_buffer *log);
 void fx_cache_store(const fx_digest *key, const fx_buffer *built, const fx_buffer *log);
+/* Writes code into a new file that outlasts the process, as entries do. Gives its path, or NULL. */
+const char *fx_cache_keep_code(fx_arena *arena, const void *code, size_t size);
 
 #endif

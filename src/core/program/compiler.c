@@ -8,8 +8,10 @@
 #include "image/bundle/bundle.h"
 #include "image/cpu_features.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -86,7 +88,7 @@ static falx_status judge(const char *compiler, const fx_process_result *result)
 typedef struct request {
     fx_source source;
     size_t size; /* of its text */
-    bool is_module;
+    bool is_module, has_checks;
 } request;
 
 const char *fx_target_of(const falx_device *device, bool is_module)
@@ -100,7 +102,11 @@ static falx_status run(const char *compiler, const request *job, const char *tar
 {
     const fx_source *source = &job->source;
     const char *input = source->path ? source->path : "-";
+    char features[sizeof "--cpu-features=" + 2 * sizeof(uint64_t)];
+    snprintf(features, sizeof features, "--cpu-features=%" PRIx64, fx_cpu_features_of_host());
     const char *const argv[] = {compiler,
+                                features,
+                                job->has_checks ? "--checks=on" : "--checks=off",
                                 "--target",
                                 target,
                                 "-o",
@@ -148,13 +154,14 @@ static bool make_key(fx_arena *arena, const char *compiler, const request *job,
     char folder[PATH_MAX] = "";
     const char *includes = getenv("CPATH"), *target = fx_target_of(device, job->is_module);
     bool is_for_host = device->backend->runs_on_host;
-    const char *const parts[] = {
-        target,
-        is_for_host ? device->info.name : "",
-        source->options,
-        source->path ? source->path : "",
-        strstr(source->text, "include") && getcwd(folder, sizeof folder) ? folder : "",
-        includes ? includes : ""};
+    bool depends_on_folder = strstr(source->text, "include") || strstr(source->options, "-g");
+    const char *const parts[] = {target,
+                                 is_for_host ? device->info.name : "",
+                                 job->has_checks ? "checks" : "",
+                                 source->options,
+                                 source->path ? source->path : "",
+                                 depends_on_folder && getcwd(folder, sizeof folder) ? folder : "",
+                                 includes ? includes : ""};
     fx_buffer key = {0};
     uint64_t features = is_for_host ? fx_cpu_features_of_host() : 0;
     fx_buffer_append(&key, &features, sizeof features);
@@ -208,17 +215,20 @@ static falx_status compile(const request *job, const falx_device *device, fx_buf
     return status;
 }
 
-falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle,
-                              fx_buffer *log)
+falx_status fx_compile_opencl(const fx_source *source, const falx_program *program,
+                              fx_buffer *bundle, fx_buffer *log)
 {
-    return compile(&(request){*source, strlen(source->text), false}, device, bundle, log);
+    return compile(&(request){*source, strlen(source->text), false, program->has_checks},
+                   program->device, bundle, log);
 }
 
-falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle)
+falx_status fx_compile_module(const fx_image *module, const falx_program *program,
+                              fx_buffer *bundle)
 {
     fx_buffer log = {0};
-    falx_status status = compile(&(request){{module->code, "", NULL}, module->code_size, true},
-                                 device, bundle, &log);
+    falx_status status =
+        compile(&(request){{module->code, "", NULL}, module->code_size, true, program->has_checks},
+                program->device, bundle, &log);
     fx_buffer_free(&log);
     return status;
 }

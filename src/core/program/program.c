@@ -1,6 +1,8 @@
 #include "core/program/program.h"
 
+#include "base/support/switches.h"
 #include "base/system/file.h"
+#include "core/program/cache.h"
 #include "image/bundle/bundle.h"
 #include "image/native/identify.h"
 
@@ -31,6 +33,7 @@ falx_status fx_kernel_open(falx_kernel *kernel)
     if (signature->largest_group != 0)
         limits.max_group_size = fx_min(limits.max_group_size, signature->largest_group);
     FX_TRY(fx_kernel_plan_timing(kernel));
+    kernel->checks = limits.checks;
     kernel->is_open = true;
     kernel->info = (falx_kernel_info){
         .name = signature->name,
@@ -47,12 +50,24 @@ falx_status fx_kernel_open(falx_kernel *kernel)
     return FALX_OK;
 }
 
+/* These read a program's symbols from its file, perf even after it has ended. Both set a variable
+ * for the programs that they start. */
+static bool has_profiler(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    return getenv("PERF_BUILDID_DIR") || (preloaded && strstr(preloaded, "vgpreload")) ||
+           fx_switch_is_on("FALX_KEEP_CODE");
+}
+
 static falx_status open_image(falx_program *program, fx_image *image)
 {
     fx_device_context *device_context = program->device_context;
     fx_module *module;
     program->is_ptx = image->kind == FX_IMAGE_PTX;
     image->spares_registers = program->spares_registers;
+    image->has_checks = program->has_checks;
+    if (image->kind == FX_IMAGE_X86_64 && has_profiler())
+        image->path = fx_cache_keep_code(&program->arena, image->code, image->code_size);
     FX_TRY(device_context->backend->module_open(device_context->native, &program->arena, image,
                                                 &module));
     program->module = module;
@@ -66,6 +81,9 @@ static falx_status open_image(falx_program *program, fx_image *image)
         falx_kernel *kernel = &program->kernels[program->kernel_count];
         *kernel = (falx_kernel){{.name = signature->name}, program, signature};
         FX_TRY(fx_signature_lay_out(signature));
+        if (program->has_checks)
+            signature->arg_bytes =
+                fx_align_up(signature->arg_bytes, sizeof(uint64_t)) + sizeof(fx_check_args);
         if (program->context)
             FX_TRY(fx_kernel_open(kernel));
     }
@@ -80,7 +98,8 @@ static const fx_image *find_module(const fx_bundle *bundle)
     return NULL;
 }
 
-static falx_status choose_image(const falx_device *device, const fx_bundle *bundle, fx_image **best)
+static falx_status choose_image(const falx_device *device, const fx_bundle *bundle, bool is_sycl,
+                                fx_image **best)
 {
     fx_buffer reasons = {0};
     int best_rank = 0;
@@ -97,32 +116,32 @@ static falx_status choose_image(const falx_device *device, const fx_bundle *bund
         }
     }
     if (!*best)
-        fx_set_error(find_module(bundle)
-                         ? "the SYCL program has no code for %s%s; build it with `falx-c++ "
-                           "-fsycl-targets=%s`"
-                         : "the bundle has no target that runs on %s%s; build it with `falx-cc "
-                           "--target %s` on this machine",
+        fx_set_error(is_sycl ? "the SYCL program has no code for %s%s; build it with `falx-c++ "
+                               "-fsycl-targets=%s`"
+                             : "the bundle has no target that runs on %s%s; build it with `falx-cc "
+                               "--target %s` on this machine",
                      device->info.selector, fx_buffer_text(&reasons),
-                     fx_target_of(device, find_module(bundle)));
+                     fx_target_of(device, is_sycl));
     fx_buffer_free(&reasons);
     return *best ? FALX_OK : FALX_ERROR_FEATURE_NOT_SUPPORTED;
 }
 
-/* For a device that was not foreseen. The last error says why the bundle's images do not serve. */
+/* For checks, or a device that was not foreseen. The last error says why the bundle's images do not
+ * serve. */
 static falx_status compile_module(falx_program *program, const fx_image *module,
                                   fx_buffer *compiled, fx_image **image)
 {
     const char *why = fx_arena_format(&program->arena, "%s", falx_last_error());
-    falx_status status = fx_compile_module(module, program->device, compiled);
+    falx_status status = fx_compile_module(module, program, compiled);
     if (status == FALX_ERROR_NOT_FOUND && why)
         return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED, "%s, or install falx-cc", why);
     FX_TRY(status);
     fx_bundle bundle;
     FX_TRY(fx_bundle_read(&program->arena, compiled->data, compiled->size, &bundle));
-    return choose_image(program->device, &bundle, image);
+    return choose_image(program->device, &bundle, !program->context, image);
 }
 
-static falx_status load_bundle(falx_program *program, const void *bytes, size_t size)
+static falx_status load_bundle(falx_program *program, const void *bytes, size_t size, bool is_fresh)
 {
     fx_bundle bundle;
     fx_image *image;
@@ -130,7 +149,13 @@ static falx_status load_bundle(falx_program *program, const void *bytes, size_t 
     fx_message saved;
     FX_TRY(fx_bundle_read(&program->arena, bytes, size, &bundle));
     fx_error_save(&saved);
-    falx_status status = choose_image(program->device, &bundle, &image);
+    falx_status status =
+        program->has_checks && !is_fresh
+            ? FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                      "FALX_CHECK compiles kernels again, from their source or from a bundle of "
+                      "`falx-cc -g`; unset it")
+            : choose_image(program->device, &bundle, !program->context && find_module(&bundle),
+                           &image);
     if (status != FALX_OK && find_module(&bundle))
         status = compile_module(program, find_module(&bundle), &compiled, &image);
     fx_error_restore(&saved, status);
@@ -174,17 +199,17 @@ static falx_status load(falx_program *program, const void *bytes, size_t size)
     if (size > FX_MAX_IMAGE_BYTES)
         return FX_INVALID("the image is larger than the limit of %zu MiB",
                           FX_MAX_IMAGE_BYTES / FX_MIB);
-    return fx_bundle_recognise(bytes, size) ? load_bundle(program, bytes, size)
+    return fx_bundle_recognise(bytes, size) ? load_bundle(program, bytes, size, false)
                                             : load_native(program, bytes, size);
 }
 
 static falx_status build_with_falx_cc(falx_program *program, const fx_source *source)
 {
     fx_buffer bundle = {0}, log = {0};
-    falx_status status = fx_compile_opencl(source, program->device, &bundle, &log);
+    falx_status status = fx_compile_opencl(source, program, &bundle, &log);
     if (status == FALX_OK) {
         program->log = fx_arena_copy(&program->arena, fx_buffer_text(&log), log.size);
-        status = program->log && !log.failed ? load_bundle(program, bundle.data, bundle.size)
+        status = program->log && !log.failed ? load_bundle(program, bundle.data, bundle.size, true)
                                              : FX_NO_MEMORY("a program");
     }
     fx_buffer_free(&bundle);
@@ -247,13 +272,19 @@ static falx_status open_file(falx_program *program, const char *path, const char
 static falx_status create(falx_context *context, fx_device_context *device_context,
                           falx_program **program)
 {
+    bool has_checks = fx_checks_are_on();
+    if (has_checks && !device_context->backend->runs_on_host)
+        return FX_FAIL(FALX_ERROR_FEATURE_NOT_SUPPORTED,
+                       "FALX_CHECK is set, but kernels on %s cannot be checked; choose native_cpu",
+                       device_context->device->info.selector);
     *program = malloc(sizeof **program);
     if (!*program)
         return FX_NO_MEMORY("a program");
     **program = (falx_program){.refs = 1,
                                .context = context,
                                .device = device_context->device,
-                               .device_context = device_context};
+                               .device_context = device_context,
+                               .has_checks = has_checks};
     falx_context_retain(context);
     return FALX_OK;
 }

@@ -11,6 +11,7 @@ struct falx_kernel {
     falx_program *program;
     const fx_signature *signature;
     fx_function *function;
+    const fx_check_table *checks; /* or NULL */
     bool is_open;
     atomic_bool lacks_timing;       /* it is embedded, and has had no timed launch yet */
     _Atomic(falx_kernel *) sparing; /* itself in its program's `sparing`, once that was needed */
@@ -28,7 +29,7 @@ struct falx_program {
     fx_arena arena; /* of the kernels and their signatures */
     const void *embedded_bytes;
     size_t embedded_size;
-    bool is_ptx, spares_registers;
+    bool is_ptx, spares_registers, has_checks;
     falx_program *sparing; /* loaded again with fewer registers; under the embedded bundles' lock */
 };
 
@@ -59,9 +60,10 @@ static inline falx_status fx_kernel_fit_range(falx_kernel **kernel, const falx_r
 /* compiler.c: an OpenCL driver gets OpenCL C as source, but a SYCL module as SPIR-V. */
 const char *fx_target_of(const falx_device *device, bool is_module);
 /* Both run falx-cc, and give its bundle; the second also its messages. */
-falx_status fx_compile_module(const fx_image *module, const falx_device *device, fx_buffer *bundle);
-falx_status fx_compile_opencl(const fx_source *source, const falx_device *device, fx_buffer *bundle,
-                              fx_buffer *log);
+falx_status fx_compile_module(const fx_image *module, const falx_program *program,
+                              fx_buffer *bundle);
+falx_status fx_compile_opencl(const fx_source *source, const falx_program *program,
+                              fx_buffer *bundle, fx_buffer *log);
 
 /* range.c: sets the launch's shape; its groups are all zero for an empty range. */
 falx_status fx_range_resolve(const falx_kernel *kernel, const falx_range *range, fx_launch *launch);
@@ -70,10 +72,13 @@ falx_status fx_range_check_group(const falx_kernel *kernel, size_t group_size, s
 /* args.c: checks the arguments, writes them to `block`, and makes that the launch's. Adds `local`
  * ones to its local memory. */
 enum {
-    FX_ARG_BLOCK_ROOM = FX_MAX_ARG_BYTES + FX_MAX_PARAMS / 8
+    FX_ARG_BLOCK_ROOM = FX_MAX_ARG_BYTES + FX_MAX_PARAMS / 8 + sizeof(fx_check_args)
 };
 falx_status fx_args_pack(const falx_kernel *kernel, const falx_arg *args, size_t count,
                          char block[FX_ARG_BLOCK_ROOM], fx_launch *launch);
+
+/* bounds.c: for a kernel with checks, once its arguments are in the block. */
+void fx_args_add_bounds(const falx_kernel *kernel, const falx_arg *args, char *block);
 
 /* How much of the block that has filled. */
 static inline size_t fx_args_size(const fx_signature *signature, const fx_launch *launch)

@@ -146,7 +146,11 @@ bool fx_streams_are_idle(const falx_queue *queue)
 falx_status fx_streams_sync(falx_queue *queue)
 {
     falx_status status = FALX_OK;
-    for (size_t i = 0; i < queue->stream_count && status == FALX_OK; i++)
-        status = queue->backend->stream_sync(queue->streams[i].handle, FX_FOREVER);
+    /* A finding leaves the other streams running, and those that it stopped to be told. */
+    for (size_t i = 0; i < queue->stream_count && (status == FALX_OK || status == FALX_ERROR_CHECK);
+         i++) {
+        falx_status own = queue->backend->stream_sync(queue->streams[i].handle, FX_FOREVER);
+        status = own != FALX_OK ? own : status;
+    }
     return status;
 }

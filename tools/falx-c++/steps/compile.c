@@ -188,6 +188,20 @@ static bool describe_host(const unit *self, const char *bitcode)
     return run_quietly(self, pass, text);
 }
 
+static bool has_debug_info(cc_words job)
+{
+    return cxx_has(job, CXX_LIST("-debug-info-kind=*"));
+}
+
+/* For falx-cc. Kernels are optimised unless -O0 was given. */
+static cc_words debugging_options(cc_words job)
+{
+    cc_words options = {0};
+    CXX_ADD(&options, has_debug_info(job) ? "-g" : NULL,
+            cxx_has(job, CXX_LIST("-O0")) ? "-O0" : NULL);
+    return options;
+}
+
 /* Also adds to the job what the host pass needs in any case. */
 static cc_words plan_device_pass(unit *self, bool may_differ, const char **text)
 {
@@ -195,8 +209,11 @@ static cc_words plan_device_pass(unit *self, bool may_differ, const char **text)
     *text = rewrite(self, &host_flags);
     cc_words more = device_warnings(self->job, host_flags);
     CXX_ADD(&more, "-o", cxx_scratch("device.bc"));
-    if (may_differ)
+    if (may_differ || has_debug_info(self->job))
         CXX_ADD(&more, WITH_TYPES);
+    for (size_t i = 0; i < self->job.count && has_debug_info(self->job); i++)
+        if (cxx_after(self->job.words[i], "-fdebug-compilation-dir="))
+            cc_words_add(&more, self->job.words[i]);
     /* A precompiled header may have the SYCL headers, but not this file's bundle. */
     if (cxx_has(self->job, CXX_LIST("-include-pch")))
         CXX_ADD(&host_flags, "-include", CC_FORMAT(THIS_FILE, cxx_include_folder()));
@@ -237,7 +254,7 @@ static outcome make_code(unit *self, bool may_differ)
     const char *targets =
         cxx_target_list(&self->options->targets, cxx_host_code_has_avx512(&self->text));
     if (!cxx_compile_kernels(self->options, cxx_scratch("device.bc"), host_bitcode, targets,
-                             &kernels)) {
+                             debugging_options(self->job), &kernels)) {
         if (early)
             cxx_stop(host);
         return FAILED;

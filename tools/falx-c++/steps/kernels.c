@@ -68,10 +68,11 @@ cc_words cxx_falx_cc_command(const cxx_options *options, const char *bitcode, co
 }
 
 bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const char *host_bitcode,
-                         const char *targets, cxx_kernels *made)
+                         const char *targets, cc_words debugging, cxx_kernels *made)
 {
     const char *bundle_path = cxx_scratch("kernels.falx");
     cc_words command = cxx_falx_cc_command(options, bitcode, targets, bundle_path);
+    cxx_add_all(&command, debugging.words);
     CXX_ADD(&command, "--for-link", cxx_scratch("module"), host_bitcode ? "--host" : NULL,
             host_bitcode);
     if (cxx_run(command, (cxx_streams){0}) != 0)

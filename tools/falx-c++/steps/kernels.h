@@ -18,7 +18,7 @@ typedef struct cxx_kernels {
 /* Runs falx-cc. `host_bitcode` is NULL if the passes cannot differ. False after an error has been
  * shown. */
 bool cxx_compile_kernels(const cxx_options *options, const char *bitcode, const char *host_bitcode,
-                         const char *targets, cxx_kernels *made);
+                         const char *targets, cc_words debugging, cxx_kernels *made);
 /* Gives a host pass the bundle and the other macros. */
 void cxx_define_kernels(cc_words *job, const cxx_kernels *made);
 

@@ -13,6 +13,8 @@
 
 /* Takes one OpenCL build option, with its value, from words[*at]. False if it is none. */
 bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc_words *for_clang);
+/* Takes out of those the ones that are not for clang: -g, and the level of optimisation. */
+cc_debugging cc_take_debugging(cc_words *options);
 
 /* ---- dialects.c ---- */
 
@@ -33,7 +35,8 @@ void cc_add_dialect(cc_dialect dialect, cc_words *for_clang);
 typedef struct cc_source {
     const char *path; /* may be "-" */
     fx_buffer text;
-    cc_words options;         /* for clang */
+    cc_words options; /* for clang */
+    cc_debugging debugging;
     cc_dialect dialect;       /* once it is parsed */
     const char *prelude_path; /* of what clang reads ahead of the text */
     /* If its inputs are watched: where clang lists them, and when it began to read. */
@@ -59,6 +62,6 @@ void cc_write_rule(const cc_source *source, const char *output, const char *path
 /* ---- signatures.c ---- */
 
 /* Describes the module's kernels, and renames each to its cc_kernel_body_name. */
-cc_program cc_find_kernels(LLVMModuleRef module);
+cc_program cc_find_kernels(LLVMModuleRef module, cc_debugging debugging);
 
 #endif

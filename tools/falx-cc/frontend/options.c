@@ -11,6 +11,25 @@ static bool starts_with(const char *word, const char *prefix)
     return strncmp(word, prefix, strlen(prefix)) == 0;
 }
 
+static const char *const levels[] = {"-cl-opt-disable", "-O0", "-O1", "-O2", "-O3", NULL};
+
+cc_debugging cc_take_debugging(cc_words *options)
+{
+    bool has_lines = false, is_unoptimised = false;
+    cc_words rest = {0};
+    for (size_t i = 0; i < options->count; i++) {
+        const char *word = options->words[i];
+        if (strcmp(word, "-g") == 0)
+            has_lines = true;
+        else if (cc_is_listed(word, levels))
+            is_unoptimised = strcmp(word, "-O0") == 0;
+        else
+            cc_words_add(&rest, word);
+    }
+    *options = rest;
+    return (cc_debugging){has_lines, has_lines && is_unoptimised};
+}
+
 bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc_words *for_clang)
 {
     static const char *const passed_on[] = {"-cl-std=CL1.0",
@@ -28,14 +47,9 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
                                             "-w",
                                             NULL};
     /* Hints that OpenCL lets a compiler ignore. */
-    static const char *const ignored[] = {"-cl-opt-disable",
-                                          "-cl-denorms-are-zero",
-                                          "-cl-kernel-arg-info",
-                                          "-cl-strict-aliasing",
-                                          "-cl-uniform-work-group-size",
-                                          "-cl-no-subgroup-ifp",
-                                          "-g",
-                                          NULL};
+    static const char *const ignored[] = {"-cl-denorms-are-zero", "-cl-kernel-arg-info",
+                                          "-cl-strict-aliasing",  "-cl-uniform-work-group-size",
+                                          "-cl-no-subgroup-ifp",  NULL};
     const char *word = words[*at];
     if (starts_with(word, "-D") || starts_with(word, "-U") || starts_with(word, "-I")) {
         /* Joined, so that clang cannot take the value for an option or a response file. */
@@ -48,6 +62,10 @@ bool cc_take_build_option(const char *const *words, size_t count, size_t *at, cc
     /* With a comma, -W hands any option to another tool. */
     if (cc_is_listed(word, passed_on) || (starts_with(word, "-W") && !strchr(word, ','))) {
         cc_words_add(for_clang, word);
+        return true;
+    }
+    if (cc_is_listed(word, levels) || strcmp(word, "-g") == 0) {
+        cc_words_add(for_clang, word[1] == 'c' ? "-O0" : word);
         return true;
     }
     if (starts_with(word, "-cl-std="))

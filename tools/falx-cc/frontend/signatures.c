@@ -1,7 +1,7 @@
 /* Reads kernels' parameters from the metadata that clang attaches. */
 #include "frontend/frontend.h"
 
-#include "ir/ir.h"
+#include "debug/debug.h"
 #include "ir/names.h"
 #include "support/errors.h"
 #include "support/memory.h"
@@ -120,12 +120,12 @@ static fx_signature describe_kernel(LLVMValueRef function)
     return kernel;
 }
 
-cc_program cc_find_kernels(LLVMModuleRef module)
+cc_program cc_find_kernels(LLVMModuleRef module, cc_debugging debugging)
 {
     size_t functions = 0;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         functions++;
-    cc_program program = {module, CC_NEW(functions, fx_signature), 0};
+    cc_program program = {module, CC_NEW(functions, fx_signature), .debugging = debugging};
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         if (LLVMIsDeclaration(at) || LLVMGetFunctionCallConv(at) != LLVMPTXKernelCallConv)
             continue;
@@ -133,5 +133,6 @@ cc_program cc_find_kernels(LLVMModuleRef module)
         LLVMSetFunctionCallConv(at, LLVMCCallConv);
         ir_rename(at, cc_kernel_body_name(program.kernel_count++));
     }
+    debug_begin(module, debugging);
     return program;
 }

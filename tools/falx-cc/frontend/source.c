@@ -56,6 +56,12 @@ void cc_read_source(cc_source *source)
     source->prelude_path = cc_file_for_tool(prelude_start, CC_EMBEDDED_SIZE(prelude));
 }
 
+static void add_all(cc_words *list, const char *const *words)
+{
+    for (; *words; words++)
+        cc_words_add(list, *words);
+}
+
 static cc_words command_line(const cc_source *source, const char *const *more)
 {
     // clang-format off
@@ -75,8 +81,7 @@ static cc_words command_line(const cc_source *source, const char *const *more)
     cc_words_add(&argv, "-Wno-unused-function");
     cc_words_add(&argv, "-include");
     cc_words_add(&argv, source->prelude_path);
-    for (; *more; more++)
-        cc_words_add(&argv, *more);
+    add_all(&argv, more);
 
     /* Given by name, clang finds includes beside the file and names it in messages. */
     const char *path = source->path;
@@ -117,9 +122,7 @@ static size_t try_clang(const cc_source *source, const char *const *more, fx_pro
 
 static bool has_kernel(const fx_buffer *bitcode)
 {
-    /* The start of the name of a kernel's body, in the table of names. */
-    static const char mark[] = "__clang_ocl_kern_imp_";
-    return memmem(bitcode->data, bitcode->size, mark, strlen(mark)) != NULL;
+    return memmem(bitcode->data, bitcode->size, CC_KERNEL_CODE, strlen(CC_KERNEL_CODE)) != NULL;
 }
 
 /* If no dialect gives a kernel, the one with the fewest errors is the one that was meant. */
@@ -164,13 +167,21 @@ static LLVMModuleRef read_module(fx_buffer bitcode)
 
 LLVMModuleRef cc_parse_source(cc_source *source)
 {
-    // clang-format off
-    const char *const to_bitcode[] = {
-        "-target", "nvptx64--", "-nogpulib", "-Xclang", "-disable-llvm-passes",
-        "-cl-kernel-arg-info", "-emit-llvm", "-c",
-        source->rule_path ? "-MMD" : NULL, "-MT", "x", "-MF", source->rule_path, NULL};
-    // clang-format on
-    LLVMModuleRef module = read_module(run_in_best_dialect(source, to_bitcode));
+    cc_words more = {0};
+    const cc_debugging wanted = source->debugging;
+    add_all(&more, (const char *const[]){"-target", "nvptx64--", "-nogpulib", "-Xclang",
+                                         "-disable-llvm-passes", "-cl-kernel-arg-info",
+                                         "-emit-llvm", "-c", NULL});
+    if (source->rule_path)
+        add_all(&more, (const char *const[]){"-MMD", "-MT", "x", "-MF", source->rule_path, NULL});
+    /* The checks name arrays. valgrind does not read all of clang's DWARF 5. */
+    if (wanted.keeps_lines || wanted.checks)
+        add_all(&more, (const char *const[]){
+                           "-fno-discard-value-names", "-Xclang", "-dwarf-version=4", "-Xclang",
+                           wanted.keeps_variables ? "-debug-info-kind=standalone"
+                                                  : "-debug-info-kind=line-tables-only",
+                           NULL});
+    LLVMModuleRef module = read_module(run_in_best_dialect(source, more.words));
     /* Without sub-groups their size cannot matter, and must not keep a kernel from a device. */
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         if (!source->dialect.is_extended)

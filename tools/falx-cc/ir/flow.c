@@ -51,12 +51,15 @@ void flow_reach(const flow_graph *graph, LLVMBasicBlockRef from, const bool *end
     }
 }
 
-void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, bool *live)
+void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, ir_values more,
+                   const bool *ends, bool *live)
 {
     /* Walks back from each use. The defining block starts out marked, which stops the walk. */
     size_t depth = 0, home = flow_number(graph, LLVMGetInstructionParent(instruction));
     memset(live, 0, graph->count);
     live[home] = true;
+    for (size_t i = 0; i < more.count; i++)
+        visit(graph, LLVMGetInstructionParent(more.at[i]), live, &depth);
     for (LLVMUseRef use = LLVMGetFirstUse(instruction); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
         if (!LLVMIsAPHINode(user))
@@ -67,8 +70,11 @@ void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, bool *live
     }
     while (depth > 0) {
         LLVMValueRef block = LLVMBasicBlockAsValue(graph->blocks[graph->stack[--depth]]);
-        for (LLVMUseRef use = LLVMGetFirstUse(block); use; use = LLVMGetNextUse(use))
-            visit(graph, LLVMGetInstructionParent(LLVMGetUser(use)), live, &depth);
+        for (LLVMUseRef use = LLVMGetFirstUse(block); use; use = LLVMGetNextUse(use)) {
+            LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(use));
+            if (!ends || !ends[flow_number(graph, from)])
+                visit(graph, from, live, &depth);
+        }
     }
     live[home] = false;
 }
@@ -105,4 +111,17 @@ LLVMBasicBlockRef flow_split_before(LLVMValueRef instruction)
     }
     LLVMBuildBr(ir_builder, tail);
     return head;
+}
+
+ir_values flow_find_divisions(LLVMValueRef function, size_t longest)
+{
+    ir_values all = ir_instructions(function), starts = {0};
+    for (size_t i = 1, length = 0; i < all.count; i++) {
+        bool is_at_start = LLVMIsATerminatorInst(all.at[i - 1]) || LLVMIsAPHINode(all.at[i]) ||
+                           LLVMIsAAllocaInst(all.at[i]);
+        length = is_at_start ? 0 : length + 1;
+        if (length > 0 && length % longest == 0)
+            ir_values_add(&starts, all.at[i]);
+    }
+    return starts;
 }

@@ -16,8 +16,10 @@ size_t flow_number(const flow_graph *graph, LLVMBasicBlockRef block);
 /* Sets `reached` for the blocks that `from` leads to, itself included. Blocks with `ends` set are
  * entered but not left. */
 void flow_reach(const flow_graph *graph, LLVMBasicBlockRef from, const bool *ends, bool *reached);
-/* Sets `live` for the blocks at whose start the instruction's value is still needed. */
-void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, bool *live);
+/* Sets `live` for the blocks at whose start the instruction's value is still needed, by its users
+ * or by `more`. That need does not reach back into blocks with `ends` set, which may be NULL. */
+void flow_liveness(const flow_graph *graph, LLVMValueRef instruction, ir_values more,
+                   const bool *ends, bool *live);
 
 /* The program ends in it, as after a failed assertion. */
 bool flow_is_dead_end(LLVMBasicBlockRef block);
@@ -49,5 +51,7 @@ static inline size_t flow_position(const flow_order *order, LLVMBasicBlockRef bl
 /* Moves what precedes the instruction into a new block, which it returns. That block takes over
  * the predecessors, and branches to the old one. */
 LLVMBasicBlockRef flow_split_before(LLVMValueRef instruction);
+/* The instructions that divide longer blocks into stretches of `longest`. */
+ir_values flow_find_divisions(LLVMValueRef function, size_t longest);
 
 #endif

@@ -61,6 +61,16 @@ ir_values ir_instructions(LLVMValueRef function)
     return ir_calls_to(function, NULL);
 }
 
+size_t ir_length_of(LLVMValueRef function)
+{
+    size_t length = 0;
+    for (LLVMBasicBlockRef block = function ? LLVMGetFirstBasicBlock(function) : NULL; block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+            length++;
+    return length;
+}
+
 ir_values ir_users(LLVMValueRef value)
 {
     ir_values list = {0};
@@ -110,6 +120,14 @@ bool ir_is_division(LLVMValueRef instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
     return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
+}
+
+bool ir_is_minimum_or_maximum(LLVMValueRef instruction)
+{
+    return ir_calls_intrinsic(instruction, "llvm.smin") ||
+           ir_calls_intrinsic(instruction, "llvm.smax") ||
+           ir_calls_intrinsic(instruction, "llvm.umin") ||
+           ir_calls_intrinsic(instruction, "llvm.umax");
 }
 
 bool ir_is_access(LLVMValueRef instruction)
@@ -242,6 +260,8 @@ void ir_keep_apart(LLVMValueRef function)
 
 LLVMBasicBlockRef ir_start_block(LLVMValueRef function)
 {
+    if (!LLVMGetFirstBasicBlock(function))
+        LLVMSetCurrentDebugLocation2(ir_builder, NULL);
     LLVMBasicBlockRef block = LLVMAppendBasicBlockInContext(ir_context, function, "");
     LLVMPositionBuilderAtEnd(ir_builder, block);
     return block;
@@ -289,6 +309,20 @@ LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *a
 LLVMValueRef ir_offset(LLVMValueRef pointer, LLVMValueRef bytes)
 {
     return LLVMBuildInBoundsGEP2(ir_builder, ir_i8, pointer, &bytes, 1, "");
+}
+
+void ir_mark_invariant(LLVMValueRef load)
+{
+    LLVMSetMetadata(load, ir_metadata_kind("invariant.load"),
+                    LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
+}
+
+LLVMValueRef ir_load_invariant(LLVMTypeRef type, LLVMValueRef base, size_t offset)
+{
+    LLVMValueRef value =
+        LLVMBuildLoad2(ir_builder, type, ir_offset(base, ir_int(ir_i64, offset)), "");
+    ir_mark_invariant(value);
+    return value;
 }
 
 LLVMValueRef ir_add(LLVMValueRef base, LLVMValueRef distance)

@@ -42,6 +42,15 @@ LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
 fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                 cc_words libraries);
 
+/* A mark is named metadata, and so outlasts linking. */
+void ir_mark_module(LLVMModuleRef module, const char *mark);
+bool ir_module_has_mark(LLVMModuleRef module, const char *mark);
+/* Those that have a body. */
+ir_values ir_functions(LLVMModuleRef module);
+/* Moves a function's code into a new one of the same type, and leaves it without a body. */
+LLVMValueRef ir_move_code(LLVMValueRef function, const char *name);
+void ir_move_blocks(LLVMValueRef from, LLVMValueRef to);
+
 /* For one function of a module that is known to be valid otherwise. */
 void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine,
                             const char *passes);
@@ -60,6 +69,8 @@ bool ir_values_have(const ir_values *list, LLVMValueRef value);
 /* Lists are copies, so the function may be changed while they are walked. */
 ir_values ir_instructions(LLVMValueRef function);
 ir_values ir_calls_to(LLVMValueRef function, const char *callee);
+/* In instructions; 0 for NULL. */
+size_t ir_length_of(LLVMValueRef function);
 /* One entry for each use. */
 ir_values ir_users(LLVMValueRef value);
 /* "" for anything but a direct call. */
@@ -75,6 +86,7 @@ void ir_answer_calls(LLVMModuleRef module, const char *callee, uint64_t answer);
 unsigned ir_operand_count(LLVMValueRef instruction);
 /* Of integers, for the quotient or the remainder. */
 bool ir_is_division(LLVMValueRef instruction);
+bool ir_is_minimum_or_maximum(LLVMValueRef instruction);
 /* A load or a store. */
 bool ir_is_access(LLVMValueRef instruction);
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
@@ -140,6 +152,7 @@ void ir_keep_apart(LLVMValueRef function);
 
 /* ---- Building, at the builder's position ---- */
 
+/* A function's first block starts without a line. */
 LLVMBasicBlockRef ir_start_block(LLVMValueRef function);
 void ir_position_at_start(LLVMValueRef function);
 LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *args, size_t count);
@@ -149,6 +162,9 @@ LLVMValueRef ir_call_named(const char *name, LLVMTypeRef result, LLVMValueRef *a
 LLVMValueRef ir_call_intrinsic(const char *name, LLVMTypeRef *types, size_t type_count,
                                LLVMValueRef *args, size_t count);
 LLVMValueRef ir_offset(LLVMValueRef pointer, LLVMValueRef bytes);
+/* Of memory that no kernel changes, so that the load may be moved or repeated anywhere. */
+LLVMValueRef ir_load_invariant(LLVMTypeRef type, LLVMValueRef base, size_t offset);
+void ir_mark_invariant(LLVMValueRef load);
 /* Of integers, or of pointers and bytes. Unlike ir_offset, it may leave the array. */
 LLVMValueRef ir_add(LLVMValueRef base, LLVMValueRef distance);
 

@@ -111,6 +111,44 @@ void ir_run_function_passes(LLVMValueRef function, LLVMTargetMachineRef machine,
     LLVMDisposePassBuilderOptions(options);
 }
 
+void ir_mark_module(LLVMModuleRef module, const char *mark)
+{
+    LLVMAddNamedMetadataOperand(
+        module, mark, LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
+}
+
+bool ir_module_has_mark(LLVMModuleRef module, const char *mark)
+{
+    return LLVMGetNamedMetadataNumOperands(module, mark) > 0;
+}
+
+ir_values ir_functions(LLVMModuleRef module)
+{
+    ir_values list = {0};
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at))
+            ir_values_add(&list, at);
+    return list;
+}
+
+LLVMValueRef ir_move_code(LLVMValueRef function, const char *name)
+{
+    LLVMValueRef moved =
+        LLVMAddFunction(LLVMGetGlobalParent(function), name, LLVMGlobalGetValueType(function));
+    ir_move_blocks(function, moved);
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        LLVMReplaceAllUsesWith(LLVMGetParam(function, i), LLVMGetParam(moved, i));
+    return moved;
+}
+
+void ir_move_blocks(LLVMValueRef from, LLVMValueRef to)
+{
+    for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(from));) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(to, block);
+    }
+}
+
 void ir_run_own_pass(LLVMModuleRef module, void (*pass)(LLVMValueRef function))
 {
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))

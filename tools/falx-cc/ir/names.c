@@ -30,7 +30,7 @@ void cc_set_names_apart(LLVMModuleRef module)
 
 const char *cc_name_in_source(LLVMValueRef symbol)
 {
-    const char *name = without("__clang_ocl_kern_imp_", without(SOURCE_PREFIX, ir_name(symbol)));
+    const char *name = without(CC_KERNEL_CODE, without(SOURCE_PREFIX, ir_name(symbol)));
     char *stem;
     long length = LLVMIsAFunction(symbol) && strncmp(name, "_Z", 2) == 0
                       ? strtol(name + 2 + (name[2] == 'L'), &stem, 10)

@@ -4,6 +4,9 @@
 
 #include "ir/program.h"
 
+/* Ahead of its name, for the function that holds the code of a kernel in OpenCL C. */
+#define CC_KERNEL_CODE "__clang_ocl_kern_imp_"
+
 /* Gives all that the source defines a name that nothing else has. Before anything is linked. */
 void cc_set_names_apart(LLVMModuleRef module);
 void cc_set_name_apart(LLVMValueRef symbol);

@@ -13,6 +13,12 @@
  * call it for every lane ahead of the branch that makes it rare. */
 #define CC_LIBM "falx.libm."
 
+/* void *bounded(void *pointer, ulong offset, ulong bytes), from SYCL's accessors: the pointer,
+ * which lies at that offset in an array of that size. It reaches only check/. */
+#define CC_BOUNDED "falx.bounded"
+/* void has_parts(void), for check/ too: the kernel uses groups that are parts of a sub-group. */
+#define CC_HAS_PARTS "falx.has_parts"
+
 /* Sub-groups are runs of linear local ids, of which only a work-group's last can be short. All of
  * a sub-group's work-items make these calls together, but for those that have ended. */
 

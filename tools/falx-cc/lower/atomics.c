@@ -45,6 +45,19 @@ static void lower_fence(LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
+/* libclc writes atomic_inc and atomic_dec so, which most processors can do only in a loop. */
+static void lower_wrapping(LLVMValueRef update)
+{
+    LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(update);
+    LLVMTypeRef type = LLVMTypeOf(update);
+    if ((kind != LLVMAtomicRMWBinOpUIncWrap && kind != LLVMAtomicRMWBinOpUDecWrap) ||
+        LLVMGetOperand(update, 1) != LLVMConstAllOnes(type))
+        return;
+    LLVMSetAtomicRMWBinOp(update, kind == LLVMAtomicRMWBinOpUIncWrap ? LLVMAtomicRMWBinOpAdd
+                                                                     : LLVMAtomicRMWBinOpSub);
+    LLVMSetOperand(update, 1, ir_int(type, 1));
+}
+
 void cc_lower_atomics(LLVMValueRef function)
 {
     ir_values all = ir_instructions(function);
@@ -54,6 +67,8 @@ void cc_lower_atomics(LLVMValueRef function)
             lower_scoped(all.at[i]);
         else if (strcmp(callee, CC_ORDERED_FENCE) == 0)
             lower_fence(all.at[i]);
+        else if (LLVMIsAAtomicRMWInst(all.at[i]))
+            lower_wrapping(all.at[i]);
     }
 }
 

@@ -8,11 +8,30 @@
 
 #include <string.h>
 
+#define KEEP_WHOLE "falx.keep_whole"
+
+/* In taking an array apart, LLVM would drop what lies outside it before a check has seen that. */
+static void keep_arrays_whole(LLVMValueRef function)
+{
+    ir_values all = ir_instructions(function);
+    for (size_t i = 0; i < all.count; i++)
+        if (LLVMIsAAllocaInst(all.at[i]) &&
+            LLVMGetTypeKind(LLVMGetAllocatedType(all.at[i])) == LLVMArrayTypeKind) {
+            LLVMPositionBuilderBefore(ir_builder, LLVMGetNextInstruction(all.at[i]));
+            ir_call_named(KEEP_WHOLE, ir_void, &all.at[i], 1);
+        }
+}
+
+static void release_arrays(LLVMValueRef function)
+{
+    ir_values calls = ir_calls_to(function, KEEP_WHOLE);
+    for (size_t i = 0; i < calls.count; i++)
+        LLVMInstructionEraseFromParent(calls.at[i]);
+}
+
 static void neutralise(LLVMValueRef function, bool keeps_subroutines)
 {
-    static const char *const of_front_end[] = {"target-cpu", "target-features", "frame-pointer"};
-    for (size_t i = 0; i < FX_COUNT(of_front_end); i++)
-        ir_remove_attribute(function, LLVMAttributeFunctionIndex, of_front_end[i]);
+    cc_leave_front_end(function);
     if (LLVMIsDeclaration(function))
         return;
     if (!keeps_subroutines || !cc_is_subroutine(function))
@@ -71,6 +90,8 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     LLVMModuleRef module = program->module;
     if (!program->is_sycl)
         ir_run_own_pass(module, cc_lower_divisions);
+    if (program->debugging.checks)
+        ir_run_own_pass(module, keep_arrays_whole);
     cc_link_builtins(module, own_maths);
 
     /* Before branches are folded, so that only PTX is left with the assembly that this guards. */
@@ -89,6 +110,8 @@ void cc_flatten(const cc_program *program, cc_maths own_maths)
     ir_run_passes(module, NULL,
                   "function(sroa,instsimplify),always-inline,globaldce,"
                   "function(sroa,instsimplify,simplifycfg<no-speculate-blocks>),globaldce");
+    if (program->debugging.checks)
+        ir_run_own_pass(module, release_arrays);
     for (size_t k = 0; k < program->kernel_count; k++) {
         cc_lower_spaces(cc_kernel_body(module, k), &program->kernels[k]);
         cc_lower_group_scratch(cc_kernel_body(module, k), &program->kernels[k]);

@@ -8,6 +8,7 @@
 #include "support/memory.h"
 
 #include <llvm-c/Support.h>
+#include <string.h>
 
 typedef struct tracing {
     LLVMValueRef body;
@@ -101,6 +102,8 @@ static LLVMValueRef trace(tracing *in, LLVMValueRef pointer)
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != 0)
         return ir_int(ir_i32,
                       ir_is_local_pointer(LLVMTypeOf(pointer)) ? CC_SPACE_LOCAL : CC_SPACE_GLOBAL);
+    if (strcmp(ir_callee_name(pointer), CC_BOUNDED) == 0)
+        return trace(in, LLVMGetOperand(pointer, 0));
     if (!LLVMIsAInstruction(pointer) && !LLVMIsAConstantExpr(pointer))
         return ir_int(ir_i32, CC_SPACE_PRIVATE);
     switch (LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer)

@@ -11,6 +11,7 @@
 #include "image/bundle/bundle.h"
 #include "image/cpu_features.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
@@ -33,7 +34,7 @@ static void compile_cpu(cc_program *program, cc_cpu_options options, fx_image *i
     if (level == 0)
         cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
 #endif
-    image->cpu_features = level ? fx_cpu_features_of_level(level) : fx_cpu_features_of_host();
+    image->cpu_features = level ? fx_cpu_features_of_level(level) : options.features;
     options.tune = level ? "generic" : LLVMGetHostCPUName();
     cc_compile_cpu(program, options, image);
 }
@@ -41,9 +42,11 @@ static void compile_cpu(cc_program *program, cc_cpu_options options, fx_image *i
 static fx_image compile_target(const cc_source *source, const cc_program *flattened,
                                const char *target, cc_cpu_options cpu)
 {
-    cc_program program = {LLVMCloneModule(flattened->module),
-                          CC_NEW(flattened->kernel_count, fx_signature), flattened->kernel_count,
-                          flattened->is_sycl};
+    cc_program program = *flattened;
+    program.module = LLVMCloneModule(flattened->module);
+    program.kernels = CC_NEW(flattened->kernel_count, fx_signature);
+    if (strcmp(target, "ptx") != 0 && !cc_is_listed(target, cpu_levels))
+        LLVMStripModuleDebugInfo(program.module);
     for (size_t k = 0; k < program.kernel_count; k++) {
         program.kernels[k] = flattened->kernels[k];
         program.kernels[k].symbol = program.kernels[k].name;
@@ -103,7 +106,9 @@ fx_image *cc_compile_targets(const cc_source *source, const cc_program *program,
     if (targets.count > 1 && cc_is_listed("ptx", targets.words))
         ptx = start_ptx(source, program, cpu);
     for (cc_maths maths = CC_MATHS_COMMON; maths <= CC_MATHS_PTX; maths++) {
-        cc_program flattened = *program;
+        const cc_program *own =
+            maths == CC_MATHS_CPU && program->with_variables ? program->with_variables : program;
+        cc_program flattened = *own;
         for (size_t i = 0; i < targets.count; i++) {
             if (maths_of(targets.words[i]) != maths)
                 continue;
@@ -116,8 +121,8 @@ fx_image *cc_compile_targets(const cc_source *source, const cc_program *program,
                 images[i] = compile_target(source, program, targets.words[i], cpu);
                 continue;
             }
-            if (flattened.module == program->module) {
-                flattened.module = LLVMCloneModule(program->module);
+            if (flattened.module == own->module) {
+                flattened.module = LLVMCloneModule(own->module);
                 cc_flatten(&flattened, maths);
             }
             images[i] = compile_target(source, &flattened, targets.words[i], cpu);

@@ -4,6 +4,8 @@
 #include "common/errors.h"
 #include "common/memory.h"
 
+#include "base/support/switches.h"
+
 #include <signal.h>
 #include <unistd.h>
 
@@ -14,7 +16,8 @@ enum {
 };
 
 typedef struct device_array {
-    char *memory;       /* its first guard, or NULL for what is not an array */
+    char *memory; /* its first guard, or NULL for what is not an array */
+    size_t guard_bytes;
     char *input_backup; /* NULL if the host's input serves */
 } device_array;
 
@@ -33,7 +36,7 @@ struct runner {
 static void report_fault(int signal_number)
 {
     static const char message[] = "falx: the kernel crashed, most likely outside an array; check "
-                                  "--global against the arrays' sizes\n";
+                                  "--global against the arrays' sizes, or add --check\n";
     (void)signal_number;
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
     _exit(CLI_EXIT_FAILED);
@@ -52,19 +55,22 @@ static void upload(runner *with, size_t index)
     const binding *one = &with->all->at[index];
     const unsigned char guard = GUARD_VALUE;
     size_t bytes = array_bytes(&one->input);
-    char *data = with->arrays[index].memory + GUARD_BYTES;
-    cli_require(falx_enqueue_fill(with->queue, data - GUARD_BYTES, &guard, 1, GUARD_BYTES, NULL));
-    cli_require(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, GUARD_BYTES, NULL));
+    size_t guard_bytes = with->arrays[index].guard_bytes;
+    char *data = with->arrays[index].memory + guard_bytes;
+    cli_require(falx_enqueue_fill(with->queue, data - guard_bytes, &guard, 1, guard_bytes, NULL));
+    cli_require(falx_enqueue_fill(with->queue, data + bytes, &guard, 1, guard_bytes, NULL));
     cli_require(falx_enqueue_copy(with->queue, data, one->input.data, bytes, NULL));
 }
 
 static void allocate(runner *with, size_t index)
 {
-    char **memory = &with->arrays[index].memory;
-    size_t guarded = array_bytes(&with->all->at[index].input) + 2 * (size_t)GUARD_BYTES;
-    cli_require(falx_malloc(NULL, falx_queue_device(with->queue), FALX_MEMORY_DEVICE, guarded,
-                            (void **)memory));
-    with->args[index] = falx_arg_pointer(*memory + GUARD_BYTES);
+    device_array *made = &with->arrays[index];
+    size_t bytes = array_bytes(&with->all->at[index].input);
+    /* Checks hold a pointer that was kept in memory to its whole allocation. */
+    made->guard_bytes = fx_checks_are_on() && bytes > 0 ? 0 : GUARD_BYTES;
+    cli_require(falx_malloc(NULL, falx_queue_device(with->queue), FALX_MEMORY_DEVICE,
+                            bytes + 2 * made->guard_bytes, (void **)&made->memory));
+    with->args[index] = falx_arg_array(made->memory + made->guard_bytes, bytes);
 }
 
 /* Restoring from the host would leave a GPU idle for long before each run. */
@@ -78,14 +84,14 @@ static void back_up(runner *with, size_t index)
         falx_malloc(NULL, device, FALX_MEMORY_DEVICE, bytes, (void **)&on_device->input_backup) ==
             FALX_OK)
         cli_require(falx_enqueue_copy(with->queue, on_device->input_backup,
-                                      on_device->memory + GUARD_BYTES, bytes, NULL));
+                                      on_device->memory + on_device->guard_bytes, bytes, NULL));
 }
 
 static void restore(runner *with, size_t index)
 {
     const array *input = &with->all->at[index].input;
     const device_array *on_device = &with->arrays[index];
-    cli_require(falx_enqueue_copy(with->queue, on_device->memory + GUARD_BYTES,
+    cli_require(falx_enqueue_copy(with->queue, on_device->memory + on_device->guard_bytes,
                                   on_device->input_backup ? on_device->input_backup : input->data,
                                   array_bytes(input), NULL));
 }
@@ -106,11 +112,13 @@ static void download(runner *with, size_t index)
 {
     const binding *one = &with->all->at[index];
     const char *memory = with->arrays[index].memory;
-    size_t bytes = array_bytes(&one->input);
+    size_t bytes = array_bytes(&one->input), guard_bytes = with->arrays[index].guard_bytes;
     if (one->result.data)
         cli_require(
-            falx_enqueue_copy(with->queue, one->result.data, memory + GUARD_BYTES, bytes, NULL));
-    check_guard(with, one, memory + GUARD_BYTES + bytes, "past the end");
+            falx_enqueue_copy(with->queue, one->result.data, memory + guard_bytes, bytes, NULL));
+    if (guard_bytes == 0)
+        return;
+    check_guard(with, one, memory + guard_bytes + bytes, "past the end");
     check_guard(with, one, memory, "before the start");
 }
 

@@ -34,6 +34,8 @@ static const char help[] =
     "  --sweep NAME=A,B,C      the same for values of a macro; give it once for each macro\n"
     "  --local-bytes N         a CUDA kernel's dynamic shared memory\n"
     "  --options \"...\"         build options\n"
+    "  --check                 run on the CPU, and exit with 1 at an access out of bounds, a\n"
+    "                          race, or a barrier that only some work-items reach\n"
     "  --repeat N              timed runs after a warm-up, each on the given inputs; default:\n"
     "                          until the median is stable, for up to a second\n"
     "  --cold                  evict the device's caches before each run\n"
@@ -153,6 +155,7 @@ static void apply(run_options *into, int option, const char *value)
     case 'f': into->fill = true; break;
     case 't': into->tune = true; break;
     case 'w': add_sweep(into, value); break;
+    case 'K': into->check = true; break;
     case 'c': into->cold = true; break;
     case 'y': into->bytes = parse_count("--bytes", value, 1, INT64_MAX); break;
     case 'o':
@@ -185,6 +188,7 @@ run_options run_parse_options(int argc, char **argv)
         {"fill", no_argument, NULL, 'f'},
         {"tune", no_argument, NULL, 't'},
         {"sweep", required_argument, NULL, 'w'},
+        {"check", no_argument, NULL, 'K'},
         {"cold", no_argument, NULL, 'c'},
         {"bytes", required_argument, NULL, 'y'},
         {"options", required_argument, NULL, 'o'},
@@ -214,5 +218,7 @@ run_options run_parse_options(int argc, char **argv)
         CLI_BAD_INPUT("--fill chooses the global size, so leave out --global");
     if (options.fill && options.tune)
         CLI_BAD_INPUT("--tune keeps the global size, which --fill would change; give --global");
+    if (options.check && options.repeat == 0)
+        options.repeat = 1;
     return options;
 }

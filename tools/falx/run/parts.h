@@ -28,7 +28,7 @@ typedef struct run_options {
     size_t bytes;  /* that a run moves, or 0 */
     sweep *sweeps;
     size_t sweep_count, variant_count;
-    bool fill, tune, cold, json;
+    bool fill, tune, cold, check, json;
     double rtol, atol;
     bool has_tolerance; /* otherwise integers must be equal */
     assignments values, saves, expects;

@@ -153,6 +153,8 @@ static void print_text(const run_report *report)
         printf("expect  %s %s %s\n", with->of->name,
                with->mismatches ? "does not match" : "matches", with->path);
     }
+    if (report->options->check)
+        puts("checks  found nothing; the time includes them");
     print_times(&report->measured);
     falx_timing timing = report->measured.timing;
     printf("timing  %s, to within %s%s\n", falx_timing_method_name(timing.method),

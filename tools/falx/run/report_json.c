@@ -76,7 +76,7 @@ void run_print_json(const run_report *report)
     double peak = report->peak_bytes_per_second;
     // clang-format off
     cli_print_json(json_pack(
-        "{ss so so* so so sI sb so sf sb s{ss sI} s{sI sf so*} s{so* so* sI so*} so so so* so*}",
+        "{ss so so* so so sI sb sb so sf sb s{ss sI} s{sI sf so*} s{so* so* sI so*} so so so* so*}",
         "device", report->device->selector,
         "kernel", cli_json_text(falx_kernel_get_info(best->kernel)->name),
         "macros", macros_as_json(report->options, best),
@@ -84,6 +84,7 @@ void run_print_json(const run_report *report)
         "local", sizes_as_json(best->range.local, best->range.dims),
         "repeat", (json_int_t)measured->count,
         "cold", report->options->cold,
+        "checked", report->options->check,
         "time_ns", cli_summary_json(measured->time),
         "noise", measured->noise,
         "stable", measured->is_stable,

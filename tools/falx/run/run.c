@@ -1,12 +1,14 @@
 /* falx run. Everything that can be wrong with the input is found before the kernel runs. */
 #include "run/run.h"
 
+#include "base/support/switches.h"
 #include "common/errors.h"
 #include "common/memory.h"
 #include "common/output.h"
 #include "run/parts.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -59,7 +61,8 @@ static void execute(falx_queue *queue, const bindings *all, run_report *report)
 
     report->resources = run_find_resources(queue, report->best, all);
     report->bytes = options->bytes ? options->bytes : bytes_of_arrays(all);
-    if (options->cold || (report->bytes >= BYTES_WORTH_A_PEAK && run_open_ballast(queue, &large)))
+    if (options->cold ||
+        (!options->check && report->bytes >= BYTES_WORTH_A_PEAK && run_open_ballast(queue, &large)))
         report->peak_bytes_per_second = run_measure_peak(&large);
     run_close_ballast(&large);
 }
@@ -79,6 +82,9 @@ int cli_run(int argc, char **argv)
     run_options options = run_parse_options(argc, argv);
     falx_device *device;
     falx_queue *queue;
+    if (options.check)
+        setenv("FALX_CHECK", "1", true);
+    options.check = fx_checks_are_on();
     cli_require(falx_device_select(options.device, &device));
     variants built = run_build_variants(&options, device);
     const falx_kernel_info *kernel = falx_kernel_get_info(run_first_usable(&built)->kernel);

@@ -4,6 +4,7 @@
 
 __attribute__((const)) int fuses(void) __asm__(CC_FUSES);
 #define TAKES_LONG_ANGLES fuses()
+#define LIKES_BRANCHES 0
 #include "builtins/maths/parts.cl"
 
 #define RARE(name) libm_##name
@@ -22,12 +23,37 @@ LIBM(cos, ONE);
 LIBM(pow, TWO);
 LIBM(fmod, TWO);
 
+OWN float inverse_of(float x)
+{
+    return 1 / x;
+}
+
+OWN double inverse_of(double x)
+{
+    return 1 / x;
+}
+
 #include "builtins/maths/floats.cl"
 
 #include "builtins/maths/elementary.cl"
 
 #include "builtins/maths/derived.cl"
+
+#include "builtins/maths/cpu_derived.cl"
+
+#include "builtins/maths/vectors.cl"
+
 #include "builtins/maths/doubles.cl"
+
+#include "builtins/maths/elementary.cl"
+
+#include "builtins/maths/derived.cl"
+
+#include "builtins/maths/cpu_derived.cl"
+
+#include "builtins/maths/vectors.cl"
+
+#include "builtins/maths/double_pow.cl"
 
 #define POW_LOG_SERIES                                                                             \
     0.3407329932424559, 0.41167268734376855, 0.5770835830070087, 0.9617966733682309,               \

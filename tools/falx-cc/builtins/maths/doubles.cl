@@ -1,4 +1,4 @@
-/* The functions of doubles, which every target shares. Included after those of floats. */
+/* The constants of elementary.cl and derived.cl for doubles. Included after those of floats. */
 #undef real
 #undef word
 #undef FRACTION_BITS
@@ -52,43 +52,10 @@
 #define TANH_SERIES -1.833596211003942e-05, 8.154737806525365e-05, -0.0002322510406793851,         \
     0.0005880541548418729, -0.001455464802800745, 0.0035920831663434575, -0.008863232113541474,    \
     0.02186948838378093, -0.05396825396475762, 0.13333333333330197, -0.33333333333333326
-#define SINH_SERIES 1.9572941063391263e-20, 8.22063524662433e-18, 2.8114572543455206e-15,          \
-    7.647163731819816e-13, 1.6059043836821613e-10, 2.505210838544172e-08,                          \
-    2.7557319223985893e-06, 0.0001984126984126984, 0.008333333333333333, 0.16666666666666666
+#define SINH_SERIES 2.897802626039871e-15, 7.643406262294502e-13, 1.6059132247590853e-10,          \
+    2.5052107166328497e-08, 2.755731923393757e-06, 0.0001984126984122378, 0.00833333333333344,     \
+    0.16666666666666666
 #define LN2_HIGH 0.693147180559663
 #define LN2_LOW 2.8235290563031577e-13
 #define LG2_HIGH 0.30102999566383914
 #define LG2_LOW 1.42050232272661e-13
-
-#include "builtins/maths/elementary.cl"
-
-#include "builtins/maths/derived.cl"
-
-/* In two parts, of which the first is an upper half. */
-OWN double2 long_logarithm(double x)
-{
-    double n, f = split_power(x, &n), sum = 2 + f, s = f / sum, z = s * s;
-    double s_high = upper_half(s), sum_high = upper_half(sum);
-    double s_low = (f - s_high * sum_high - s_high * (f - (sum_high - 2))) / sum;
-    double high = n * LN2_HIGH + 2 * s_high;
-    double low = (n * LN2_HIGH - high) + 2 * s_high +
-                 (2 * s_low + n * LN2_LOW + s * z * SERIES(double, z, LOG_SERIES));
-    double upper = upper_half(high + low);
-    return (double2)(upper, (high - upper) + low);
-}
-
-/* The logarithm's error grows with the result's exponent, and stays in bounds up to this one. */
-#define MOST_EXPONENT 128
-
-OVERLOAD double own_pow(double x, double y)
-{
-    if (y == 2)
-        return x * x;
-    double2 logarithm = long_logarithm(fabs(x));
-    double y_high = upper_half(y), high = y_high * logarithm.x;
-    if (!is_positive_normal(fabs(x)) | !(fabs(high) < MOST_EXPONENT))
-        return RARE(pow)(x, y);
-    return with_sign_of_power(exp_of_sum(high, (y - y_high) * logarithm.x + y * logarithm.y), x, y);
-}
-
-BY_PARTS(OF_TWO, double, own_pow)

@@ -15,6 +15,13 @@ OWN real scaled_exp(real r, real rounded)
            AS_REAL((power - some) << FRACTION_BITS);
 }
 
+/* The same for a result that is neither near overflow nor denormal. */
+OWN real ordinary_exp(real r, real rounded)
+{
+    return AS_REAL(AS_WORD((r * SERIES(real, r, EXP_SERIES) + 1) * r + 1) +
+                   (AS_WORD(rounded) << FRACTION_BITS));
+}
+
 OWN real exp_of_sum(real high, real low)
 {
     real rounded = (high + low) * (real)M_LOG2E + ROUNDER, n = rounded - ROUNDER;
@@ -24,26 +31,22 @@ OWN real exp_of_sum(real high, real low)
 #define LEAST_POWER ((real)-(BIAS + FRACTION_BITS + 3))
 #define MOST_POWER ((real)(BIAS + 2))
 
-OVERLOAD real own_exp(real x)
-{
-    x = within(x, LEAST_POWER * LN2_HIGH, MOST_POWER * LN2_HIGH);
-    real rounded = x * (real)M_LOG2E + ROUNDER, n = rounded - ROUNDER;
-    return scaled_exp(x - n * LN2_HIGH - n * LN2_LOW, rounded);
-}
+/* `unit` is the argument that gives 2, and `rest` is what is left of x after n of them, for base e. */
+#define EXPONENTIAL(name, unit, per_unit, rest)                                                    \
+    OVERLOAD real own_##name(real x)                                                               \
+    {                                                                                              \
+        if (LIKES_BRANCHES && fabs(x) < (BIAS - 3) * (unit)) {                                     \
+            real rounded = x * (real)(per_unit) + ROUNDER, n = rounded - ROUNDER;                  \
+            return ordinary_exp(rest, rounded);                                                    \
+        }                                                                                          \
+        x = within(x, LEAST_POWER * (unit), MOST_POWER * (unit));                                  \
+        real rounded = x * (real)(per_unit) + ROUNDER, n = rounded - ROUNDER;                      \
+        return scaled_exp(rest, rounded);                                                          \
+    }
 
-OVERLOAD real own_exp2(real x)
-{
-    x = within(x, LEAST_POWER, MOST_POWER);
-    real rounded = x + ROUNDER;
-    return scaled_exp((x - (rounded - ROUNDER)) * (real)M_LN2, rounded);
-}
-
-OVERLOAD real own_exp10(real x)
-{
-    x = within(x, LEAST_POWER * LG2_HIGH, MOST_POWER * LG2_HIGH);
-    real rounded = x * (real)(M_LN10 * M_LOG2E) + ROUNDER, n = rounded - ROUNDER;
-    return scaled_exp((x - n * LG2_HIGH - n * LG2_LOW) * (real)M_LN10, rounded);
-}
+EXPONENTIAL(exp, LN2_HIGH, M_LOG2E, x - n * LN2_HIGH - n * LN2_LOW)
+EXPONENTIAL(exp2, 1, 1, (x - n) * (real)M_LN2)
+EXPONENTIAL(exp10, LG2_HIGH, M_LN10 * M_LOG2E, (x - n * LG2_HIGH - n * LG2_LOW) * (real)M_LN10)
 
 OWN bool is_positive_normal(real x)
 {
@@ -94,11 +97,6 @@ OVERLOAD real own_cos(real x)
     bool is_tiny = fabs(x) < (real)1 / ((word)1 << (FRACTION_BITS / 2 + 1));
     real cosine = shifted_sine(x, 0.5);
     return fabs(x) < (real)MOST_ANGLE ? (is_tiny ? 1 : cosine) : RARE(cos)(x);
-}
-
-OWN real inverse_of(real x)
-{
-    return 1 / x;
 }
 
 /* From the size of x to the power y. */

@@ -1,9 +1,9 @@
 /* The commonest maths functions, without the tables and branches that slow libclc's down. cpu.cl
  * and ptx.cl each put a set together, and a program's calls of `name` then go to `own_name`. They
- * define RARE(name), the function that takes rare arguments.
+ * define RARE(name), the function that takes rare arguments, TAKES_LONG_ANGLES and LIKES_BRANCHES.
  *
- * Each series but sinh's is a Chebyshev interpolant. A constant's high part is short, so that its
- * products are exact with or without fused multiplication. */
+ * The series are fitted at Chebyshev's nodes, but for that of a float's sinh. A constant's high part
+ * is short, so that its products are exact with or without fused multiplication. */
 #include "builtins/vector_forms.cl"
 
 #define OWN static OVERLOAD
@@ -36,9 +36,6 @@
 #define PI_REST 0x1.0b4611a626331p-33
 /* Fused multiplication needs no short parts, and so reaches further. */
 #define PI_LONG_PARTS 0x1.921fb54442d18p+1, 0x1.1a62633145c07p-53, -0x1.f1976b7ed8fbcp-109
-#ifndef TAKES_LONG_ANGLES
-#define TAKES_LONG_ANGLES 0
-#endif
 #define MOST_ANGLE (TAKES_LONG_ANGLES ? 1e11 : 1e6)
 
 /* An angle within a quarter turn of 0 that has the sine of x + shift * pi. */

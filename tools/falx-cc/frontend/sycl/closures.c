@@ -164,5 +164,5 @@ void sycl_match_host(LLVMModuleRef device_module, LLVMModuleRef host_module)
         else
             LLVMDeleteFunction(device.at[i].value);
     }
-    ir_run_passes(device_module, NULL, "strip-nonlinetable-debuginfo,globaldce");
+    ir_run_passes(device_module, NULL, "globaldce");
 }

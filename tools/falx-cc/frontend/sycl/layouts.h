@@ -15,5 +15,7 @@ typedef struct sycl_layout {
 sycl_layout sycl_layout_on_device(LLVMValueRef kernel);
 /* Of a variable embedded_kernel<kernel_name<Name, Closure>>. */
 sycl_layout sycl_layout_on_host(LLVMValueRef variable);
+/* One for every 8 bytes of the closure, or none without debug information on types. */
+cc_words sycl_name_captures(LLVMValueRef kernel);
 
 #endif

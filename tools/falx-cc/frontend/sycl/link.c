@@ -84,7 +84,7 @@ void sycl_check_unlinked(LLVMModuleRef module)
         ir_start_block(imports.at[i]);
         LLVMBuildRet(ir_builder, result == ir_void ? NULL : LLVMConstNull(result));
     }
-    sycl_import(LLVMGetGlobalParent(imports.at[0]));
+    sycl_import(LLVMGetGlobalParent(imports.at[0]), (cc_debugging){0});
 }
 
 void sycl_check_linked(LLVMModuleRef module)

@@ -39,7 +39,7 @@ static const function functions[] = {
     {"exp", "r", 'r', NATIVE}, {"exp2", "r", 'r', NATIVE}, {"exp10", "r", 'r', NATIVE},
     {"log", "r", 'r', NATIVE}, {"log2", "r", 'r', NATIVE}, {"log10", "r", 'r', NATIVE},
     {"ceil", "r", 'r', EXACT}, {"floor", "r", 'r', EXACT}, {"trunc", "r", 'r', EXACT},
-    {"rint", "r", 'r', EXACT}, {"nearbyint", "r", 'r', "rint", EXACT}, {"round", "r", 'r', EXACT},
+    {"rint", "r", 'r', EXACT}, {"nearbyint", "r", 'r', "rint", EXACT}, {"round", "r", 'r'},
     {"fabs", "r", 'r', EXACT}, {"copysign", "rr", 'r', EXACT}, {"sqrt", "r", 'r', EXACT},
     {"fmax", "rr", 'r', EXACT}, {"fmin", "rr", 'r', EXACT}, {"fma", "rrr", 'r', EXACT},
 };

@@ -1,10 +1,10 @@
 /* Errors in kernels, in the form of a compiler's. */
 #include "frontend/sycl/sycl.h"
 
+#include "debug/debug.h"
 #include "support/errors.h"
 #include "support/memory.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,32 +20,16 @@ const char *sycl_demangle(const char *symbol)
 
 static const char *describe(LLVMMetadataRef location)
 {
-    unsigned length;
-    const char *file =
-        LLVMDIFileGetFilename(LLVMDIScopeGetFile(LLVMDILocationGetScope(location)), &length);
-    return CC_FORMAT("%.*s:%u:%u", (int)length, file, LLVMDILocationGetLine(location),
-                     LLVMDILocationGetColumn(location));
+    return CC_FORMAT("%s:%u:%u", debug_file_of(LLVMDILocationGetScope(location)),
+                     LLVMDILocationGetLine(location), LLVMDILocationGetColumn(location));
 }
 
-bool sycl_is_of_falx(const char *path)
-{
-    return strstr(path, "/falx/sycl/") || strstr(path, "/falx/opt-in/");
-}
-
-static bool is_of_library(const char *position)
-{
-    return sycl_is_of_falx(position) || strstr(position, "/include/c++/");
-}
-
-/* Innermost first. LLVM drops the line of an instruction that it moves, so a neighbour's serves. */
+/* Innermost first. */
 static cc_words list_positions(LLVMValueRef instruction)
 {
     cc_words positions = {0};
-    LLVMMetadataRef location = NULL;
-    for (; instruction && !(location && LLVMDILocationGetLine(location));
-         instruction = LLVMGetNextInstruction(instruction))
-        location = LLVMInstructionGetDebugLoc(instruction);
-    for (; location; location = LLVMDILocationGetInlinedAt(location))
+    for (LLVMMetadataRef location = debug_location_near(instruction); location;
+         location = LLVMDILocationGetInlinedAt(location))
         cc_words_add(&positions, describe(location));
     return positions;
 }
@@ -55,7 +39,7 @@ void sycl_report(LLVMValueRef instruction, const char *message)
     static cc_words given;
     cc_words positions = list_positions(instruction);
     size_t own = 0;
-    while (own + 1 < positions.count && is_of_library(positions.words[own]))
+    while (own + 1 < positions.count && debug_is_of_library(positions.words[own]))
         own++;
     const char *error = CC_FORMAT(
         "%s: error: %s\n", positions.count > 0 ? positions.words[own] : cc_source_name, message);
@@ -66,7 +50,7 @@ void sycl_report(LLVMValueRef instruction, const char *message)
     if (own > 0)
         fprintf(stderr, "%s: note: in the library's code here\n", positions.words[0]);
     for (size_t i = own + 1; i < positions.count; i++)
-        if (!sycl_is_of_falx(positions.words[i]))
+        if (!debug_is_of_falx(positions.words[i]))
             fprintf(stderr, "%s: note: called from here\n", positions.words[i]);
 }
 

@@ -1,7 +1,6 @@
 /* Modules of device code, as clang makes them and as bundles carry them. */
 #include "frontend/sycl/sycl.h"
 
-#include "support/errors.h"
 #include "support/memory.h"
 
 #include <llvm-c/BitWriter.h>
@@ -31,19 +30,16 @@ static void note_offsets(LLVMModuleRef module)
     static const char mark[] = "_ZN4sycl6detail16file_has_offsets";
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         if (strncmp(ir_name(at), mark, strlen(mark)) == 0)
-            LLVMAddNamedMetadataOperand(
-                module, HAS_OFFSETS,
-                LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
+            ir_mark_module(module, HAS_OFFSETS);
 }
 
 bool sycl_has_offsets(LLVMModuleRef module)
 {
-    return LLVMGetNamedMetadataNumOperands(module, HAS_OFFSETS) > 0;
+    return ir_module_has_mark(module, HAS_OFFSETS);
 }
 
-LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
+void sycl_prepare_module(LLVMModuleRef module, const void *bitcode, size_t size)
 {
-    LLVMModuleRef module = ir_read_bitcode(bitcode, size, cc_source_name);
     /* The host runs the constructors, and kernels may not use what those make. */
     static const char *const of_host[] = {"llvm.global_ctors", "llvm.global_dtors", "llvm.used",
                                           "llvm.compiler.used"};
@@ -54,7 +50,6 @@ LLVMModuleRef sycl_read_module(const void *bitcode, size_t size)
     ir_run_passes(module, NULL, "globaldce");
     sycl_mark_variables(module, bitcode, size);
     hide_wchar_size(module);
-    return module;
 }
 
 fx_image sycl_module_image(LLVMModuleRef module)

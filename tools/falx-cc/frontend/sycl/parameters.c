@@ -88,11 +88,7 @@ static LLVMValueRef move_to_body(LLVMValueRef kernel, size_t index, const parame
     LLVMAddAttributeAtIndex(body, 1, ir_find_attribute(kernel, 1, "align"));
     ir_add_attribute(body, LLVMAttributeFunctionIndex, "convergent");
     ir_add_attribute(body, LLVMAttributeFunctionIndex, "nounwind");
-    while (LLVMGetFirstBasicBlock(kernel)) {
-        LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(kernel);
-        LLVMRemoveBasicBlockFromParent(block);
-        LLVMAppendExistingBasicBlock(body, block);
-    }
+    ir_move_blocks(kernel, body);
     LLVMReplaceAllUsesWith(LLVMGetParam(kernel, 0), LLVMGetParam(body, 0));
     LLVMDeleteFunction(kernel);
     return body;

@@ -7,8 +7,9 @@
 
 /* ---- module.c ---- */
 
-/* Drops all that neither a kernel nor a SYCL_EXTERNAL function needs. */
-LLVMModuleRef sycl_read_module(const void *bitcode, size_t size);
+/* Drops all that neither a kernel nor a SYCL_EXTERNAL function needs. It was read from the bitcode.
+ */
+void sycl_prepare_module(LLVMModuleRef module, const void *bitcode, size_t size);
 /* The module as a bundle carries it. */
 fx_image sycl_module_image(LLVMModuleRef module);
 ir_values sycl_list_kernels(LLVMModuleRef module);
@@ -22,10 +23,17 @@ void sycl_mark_variables(LLVMModuleRef module, const void *bitcode, size_t size)
 /* Its symbol, followed by # and digits if it is one file's own. NULL for any other variable. */
 const char *sycl_variable_key(LLVMValueRef variable);
 
+/* ---- names.c ---- */
+
+/* While the module has debug information on types. */
+void sycl_keep_names(LLVMModuleRef module);
+/* For each kernel, the names that were kept for every 8 bytes of its closure. */
+cc_words *sycl_kept_captures(LLVMModuleRef module);
+
 /* ---- import.c runs the rest, in order ---- */
 
 /* Changes the module. Ends the process if a kernel does what kernels may not. */
-cc_program sycl_import(LLVMModuleRef module);
+cc_program sycl_import(LLVMModuleRef module, cc_debugging debugging);
 
 /* library.c: what kernels may call of the C and C++ libraries, but for maths. Before inlining. */
 void sycl_lower_library(LLVMModuleRef module);
@@ -47,7 +55,6 @@ bool sycl_check_body(LLVMValueRef function);
 void sycl_report(LLVMValueRef instruction, const char *message);
 void sycl_note(LLVMValueRef instruction, const char *message);
 const char *sycl_demangle(const char *symbol);
-bool sycl_is_of_falx(const char *path);
 
 /* hierarchy.c: runs a group's own code as if once, if the kernel has any. */
 void sycl_lower_hierarchy(LLVMValueRef kernel);

@@ -9,12 +9,15 @@
 #include "image/cpu_abi.h"
 
 enum {
-    MAX_RECOMPUTED_INSTRUCTIONS = 24
+    /* What a row shares is computed once for it, and so counts as one. */
+    RECOMPUTING_BUDGET = 96,
+    COST_IN_EACH_LANE = 4
 };
 
 typedef struct barrier {
-    LLVMBasicBlockRef before, after; /* for now the first branches to the second */
-    LLVMBasicBlockRef restore;       /* where the region will start; as yet unconnected */
+    LLVMBasicBlockRef before, after;    /* for now the first branches to the second */
+    size_t before_number, after_number; /* in the graph */
+    LLVMBasicBlockRef restore;          /* where the region will start; as yet unconnected */
 } barrier;
 
 typedef struct splitter {
@@ -23,6 +26,7 @@ typedef struct splitter {
     barrier *barriers;          /* [0] stands for the kernel's start */
     flow_graph graph;
     bool *ends_region, *live, *reached; /* for each block */
+    bool *needed; /* the same: the value is read from its start on, before any barrier */
     /* The step before it was split. */
     bool is_analysed;
     uniformity group, row;
@@ -41,7 +45,7 @@ static bool is_repeatable(LLVMValueRef instruction)
     bool is_cheap_arithmetic = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
                                (opcode >= LLVMShl && opcode <= LLVMXor);
     return is_cheap_arithmetic || LLVMIsACastInst(instruction) || opcode == LLVMGetElementPtr ||
-           opcode == LLVMICmp || opcode == LLVMSelect;
+           opcode == LLVMICmp || opcode == LLVMSelect || ir_is_minimum_or_maximum(instruction);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the budget.
@@ -49,7 +53,10 @@ static bool can_recompute(const splitter *in, LLVMValueRef value, int *budget)
 {
     if (is_always_at_hand(in, value))
         return true;
-    if (--*budget < 0 || !is_repeatable(value))
+    *budget -= in->is_analysed && shape_is_uniform(uniformity_shape(&in->row, value))
+                   ? 1
+                   : COST_IN_EACH_LANE;
+    if (*budget < 0 || !is_repeatable(value))
         return false;
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
         if (!can_recompute(in, LLVMGetOperand(value, i), budget))
@@ -71,15 +78,22 @@ static LLVMValueRef recompute(const splitter *in, LLVMValueRef value)
 
 static bool lives_across(const splitter *in, size_t region)
 {
-    return in->live[flow_number(&in->graph, in->barriers[region].after)];
+    return in->live[in->barriers[region].after_number];
+}
+
+static bool is_needed_after(const splitter *in, size_t region)
+{
+    return in->needed[in->barriers[region].after_number];
 }
 
 static void recompute_after_barriers(const splitter *in, LLVMValueRef value, LLVMValueRef variable)
 {
+    flow_liveness(&in->graph, value, (ir_values){0}, in->ends_region, in->needed);
     for (size_t region = 1; region < in->kernel->region_count; region++) {
+        if (!is_needed_after(in, region))
+            continue;
         LLVMPositionBuilderAtEnd(ir_builder, in->barriers[region].restore);
-        if (lives_across(in, region))
-            LLVMBuildStore(ir_builder, recompute(in, value), variable);
+        LLVMBuildStore(ir_builder, recompute(in, value), variable);
     }
 }
 
@@ -118,18 +132,23 @@ static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMVal
     slot home = reserve_slot(in, value, stored);
 
     flow_reach(&in->graph, LLVMGetInstructionParent(value), in->ends_region, in->reached);
+    ir_values reads = {0};
     for (size_t region = 1; region < in->kernel->region_count; region++) {
         const barrier *at = &in->barriers[region];
-        if (!lives_across(in, region))
+        /* If it is not reached, an earlier barrier has stored the value. */
+        if (!lives_across(in, region) || !in->reached[at->before_number])
             continue;
-        /* Otherwise an earlier barrier has stored it. */
-        if (in->reached[flow_number(&in->graph, at->before)]) {
-            LLVMPositionBuilderBefore(ir_builder, LLVMGetBasicBlockTerminator(at->before));
-            LLVMValueRef current = LLVMBuildLoad2(ir_builder, type, variable, "");
-            current = LLVMBuildZExtOrBitCast(ir_builder, current, stored, "");
-            LLVMSetAlignment(LLVMBuildStore(ir_builder, current, home.to), home.alignment);
-        }
-        LLVMPositionBuilderAtEnd(ir_builder, at->restore);
+        LLVMPositionBuilderBefore(ir_builder, LLVMGetBasicBlockTerminator(at->before));
+        LLVMValueRef current = LLVMBuildLoad2(ir_builder, type, variable, "");
+        ir_values_add(&reads, current);
+        current = LLVMBuildZExtOrBitCast(ir_builder, current, stored, "");
+        LLVMSetAlignment(LLVMBuildStore(ir_builder, current, home.to), home.alignment);
+    }
+    flow_liveness(&in->graph, value, reads, in->ends_region, in->needed);
+    for (size_t region = 1; region < in->kernel->region_count; region++) {
+        if (!is_needed_after(in, region))
+            continue;
+        LLVMPositionBuilderAtEnd(ir_builder, in->barriers[region].restore);
         LLVMValueRef kept = LLVMBuildLoad2(ir_builder, stored, home.from, "");
         LLVMSetAlignment(kept, home.alignment);
         if (home.in_row.kind != SHAPE_VARYING)
@@ -138,12 +157,21 @@ static void keep_across_barriers(const splitter *in, LLVMValueRef value, LLVMVal
     }
 }
 
+static bool leaves_block(LLVMValueRef value)
+{
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        if (LLVMIsAPHINode(LLVMGetUser(use)) ||
+            LLVMGetInstructionParent(LLVMGetUser(use)) != LLVMGetInstructionParent(value))
+            return true;
+    return false;
+}
+
 /* Returns the variable that will stand for the value, or NULL if it crosses no barrier. */
 static LLVMValueRef carry(const splitter *in, LLVMValueRef value)
 {
-    if (is_always_at_hand(in, value) || !LLVMGetFirstUse(value))
+    if (is_always_at_hand(in, value) || !leaves_block(value))
         return NULL;
-    flow_liveness(&in->graph, value, in->live);
+    flow_liveness(&in->graph, value, (ir_values){0}, NULL, in->live);
     bool crosses = false;
     for (size_t region = 1; region < in->kernel->region_count; region++)
         crosses |= lives_across(in, region);
@@ -152,7 +180,7 @@ static LLVMValueRef carry(const splitter *in, LLVMValueRef value)
 
     LLVMPositionBuilderAtEnd(ir_builder, in->prologue);
     LLVMValueRef variable = LLVMBuildAlloca(ir_builder, LLVMTypeOf(value), "");
-    int budget = MAX_RECOMPUTED_INSTRUCTIONS;
+    int budget = RECOMPUTING_BUDGET;
     if (can_recompute(in, value, &budget))
         recompute_after_barriers(in, value, variable);
     else
@@ -219,7 +247,7 @@ static void find_region_ends(const splitter *in)
         bool *can_end_at = &in->kernel->can_end_at[region * count];
         flow_reach(&in->graph, in->barriers[region].after, in->ends_region, in->reached);
         for (size_t end = 1; end < count; end++)
-            can_end_at[end] = in->reached[flow_number(&in->graph, in->barriers[end].before)];
+            can_end_at[end] = in->reached[in->barriers[end].before_number];
         for (size_t i = 0; i < in->graph.count; i++)
             if (in->reached[i] &&
                 LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(in->graph.blocks[i])))
@@ -309,8 +337,12 @@ void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target)
     in.ends_region = CC_NEW(in.graph.count, bool);
     in.live = CC_NEW(in.graph.count, bool);
     in.reached = CC_NEW(in.graph.count, bool);
-    for (size_t region = 1; region < kernel->region_count; region++)
-        in.ends_region[flow_number(&in.graph, in.barriers[region].before)] = true;
+    in.needed = CC_NEW(in.graph.count, bool);
+    for (barrier *at = in.barriers + 1; at < in.barriers + kernel->region_count; at++) {
+        at->before_number = flow_number(&in.graph, at->before);
+        at->after_number = flow_number(&in.graph, at->after);
+        in.ends_region[at->before_number] = true;
+    }
     find_region_ends(&in);
     if (calls.count > 0)
         carry_values(&in);

@@ -11,7 +11,8 @@ typedef enum cc_vectorise {
 } cc_vectorise;
 
 typedef struct cc_cpu_options {
-    const char *tune; /* LLVM's name for a processor */
+    const char *tune;  /* LLVM's name for a processor */
+    uint64_t features; /* of the target `cpu`; under valgrind the caller has fewer than falx-cc */
     cc_vectorise vectorise;
     bool explains;
 } cc_cpu_options;

@@ -123,14 +123,15 @@ static bool has_spare_slots(const cpu_kernel *kernel)
 
 static void write_prologue(const cpu_kernel *kernel, fx_buffer *text)
 {
-    static const struct {
+    size_t x = kernel->is_transposed * sizeof(uint64_t), y = sizeof(uint64_t) - x;
+    const struct {
         const char *name;
         size_t offset;
     } fields[] = {
-        {"groups.x", offsetof(fx_cpu_grid, groups[0])},
-        {"groups.y", offsetof(fx_cpu_grid, groups[1])},
-        {"local.x", offsetof(fx_cpu_grid, local[0])},
-        {"height", offsetof(fx_cpu_grid, local[1])},
+        {"groups.x", offsetof(fx_cpu_grid, groups) + x},
+        {"groups.y", offsetof(fx_cpu_grid, groups) + y},
+        {"local.x", offsetof(fx_cpu_grid, local) + x},
+        {"height", offsetof(fx_cpu_grid, local) + y},
         {"depth", offsetof(fx_cpu_grid, local[2])},
         {"private.offset", offsetof(fx_cpu_grid, private_offset)},
     };
@@ -144,7 +145,7 @@ static void write_prologue(const cpu_kernel *kernel, fx_buffer *text)
         "  %%states = alloca [%d x i32]\n"
         "  %%before = alloca [%zu x i8], align %d\n"
         "  %%after = alloca [%zu x i8], align %d\n",
-        signature->symbol, fx_max(signature->arg_bytes, 1), sizeof(fx_cpu_grid), FX_MAX_ALIGNMENT,
+        kernel->symbol, fx_max(signature->arg_bytes, 1), sizeof(fx_cpu_grid), FX_MAX_ALIGNMENT,
         FX_CPU_MAX_GROUP_SIZE + CPU_MAX_LANES, kernel->kept_bytes, FX_MAX_ALIGNMENT,
         kernel->kept_bytes, FX_MAX_ALIGNMENT);
     for (size_t i = 0; i < FX_COUNT(fields); i++)
@@ -184,6 +185,8 @@ static void write_region(const cpu_kernel *kernel, size_t region, fx_buffer *tex
         last_end = can_end_at[end] ? end : last_end;
     }
     cpu_expand(kernel->stays_together ? call_together : call_perhaps_apart, kernel, region, text);
+    if (kernel->debugging.checks && kernel->region_count > 1)
+        fx_buffer_format(text, "  call void @falx.check.end_region(ptr %%grid)\n");
     if (ends <= 1) {
         fx_buffer_format(text, "  br label %s\n", label_after(last_end));
         return;

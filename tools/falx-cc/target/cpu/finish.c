@@ -2,6 +2,7 @@
  */
 #include "target/cpu/kernel.h"
 
+#include "debug/debug.h"
 #include "support/memory.h"
 
 /* All in instructions. */
@@ -10,7 +11,9 @@ enum {
     MAX_INLINED_FALLBACK = 600,
     MAX_INLINED_REGIONS = 4000,
     /* LLVM's search for vectors in straight code can take minutes. */
-    MAX_SEARCHED = 4000
+    MAX_SEARCHED = 4000,
+    /* Choosing and scheduling instructions takes more than linear time in a block's length. */
+    MAX_BLOCK = 600
 };
 
 #define LEAN "falx-lean"
@@ -37,12 +40,14 @@ static size_t inline_versions(const cpu_kernel *kernel, size_t region, LLVMModul
     for (size_t i = 0; i < FX_COUNT(kinds); i++) {
         LLVMValueRef version =
             LLVMGetNamedFunction(module, cpu_version_name(kernel, region, kinds[i]));
-        size_t length = cpu_length_of(version);
+        size_t length = ir_length_of(version);
         if (length == 0)
             continue;
         LLVMSetLinkage(version, LLVMInternalLinkage);
-        if (kernel->widths[region].is_collective ? i == 1
-                                                 : inlined > 0 && length > MAX_INLINED_FALLBACK) {
+        bool is_fallback = kernel->widths[region].is_collective
+                               ? i == 1
+                               : inlined > 0 && length > MAX_INLINED_FALLBACK;
+        if (is_fallback || length > MAX_INLINED_REGIONS) {
             ir_keep_apart(version);
         } else {
             ir_mark_for_inlining(version);
@@ -65,8 +70,11 @@ static void plan_inlining(const cpu_kernel *kernel, LLVMModuleRef module)
             ir_keep_apart(loops);
         note_effort(kernel, loops);
     }
-    note_effort(kernel, LLVMGetNamedFunction(module, kernel->signature->symbol));
-    if (!kernel->stays_together)
+    note_effort(kernel, LLVMGetNamedFunction(module, kernel->symbol));
+    /* The step itself serves only work-items that have gone to different barriers. */
+    if (!kernel->stays_together && length > MAX_INLINED_REGIONS)
+        cpu_leave_unoptimised(kernel->step);
+    else if (!kernel->stays_together)
         note_effort(kernel, kernel->step);
 }
 
@@ -92,16 +100,28 @@ static void optimise(LLVMValueRef function, LLVMTargetMachineRef machine)
         return;
     }
     ir_run_function_passes(function, machine, thorough_passes);
-    if (cpu_length_of(function) <= MAX_SEARCHED)
+    if (ir_length_of(function) <= MAX_SEARCHED)
         ir_run_function_passes(function, machine, vector_passes);
     ir_run_function_passes(function, machine,
                            "loop-mssa(licm),div-rem-pairs,simplifycfg<no-keep-loops>");
+}
+
+void cpu_divide_long_blocks(LLVMValueRef function)
+{
+    ir_values starts = flow_find_divisions(function, MAX_BLOCK);
+    for (size_t i = 0; i < starts.count; i++)
+        flow_split_before(starts.at[i]);
+    /* LLVM joins no block to another if it has an address. */
+    for (size_t i = 0; i < starts.count; i++)
+        LLVMBlockAddress(function, LLVMGetInstructionParent(starts.at[i]));
 }
 
 void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
                           LLVMModuleRef module)
 {
     ir_run_passes(module, target->machine, "function(sroa,early-cse,adce,simplifycfg)");
+    if (count > 0 && kernels[0].debugging.keeps_lines)
+        debug_finish(module);
     for (size_t k = 0; k < count; k++)
         plan_inlining(&kernels[k], module);
     ir_run_passes(module, target->machine,

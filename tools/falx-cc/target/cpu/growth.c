@@ -22,21 +22,11 @@ enum {
     MAX_VECTORISED_PROGRAM = 80000
 };
 
-size_t cpu_length_of(LLVMValueRef function)
-{
-    size_t length = 0;
-    for (LLVMBasicBlockRef block = function ? LLVMGetFirstBasicBlock(function) : NULL; block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-            length++;
-    return length;
-}
-
 static size_t length_of_steps(const cpu_kernel *kernels, size_t count)
 {
     size_t length = 0;
     for (size_t k = 0; k < count; k++)
-        length += cpu_length_of(kernels[k].step);
+        length += ir_length_of(kernels[k].step);
     return length;
 }
 
@@ -85,7 +75,7 @@ static void share_budget(cpu_kernel *kernels, size_t count, cpu_effort past_it)
 {
     size_t *lengths = CC_NEW(count, size_t);
     for (size_t k = 0; k < count; k++)
-        lengths[k] = cpu_length_of(kernels[k].step);
+        lengths[k] = ir_length_of(kernels[k].step);
     for (size_t k = 0; k < count; k++) {
         size_t ahead = 0;
         for (size_t other = 0; other < count; other++)
@@ -120,6 +110,11 @@ void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *tar
     /* Templates multiply kernels, of which a run uses few. OpenCL C is compiled as it is needed. */
     bool has_budget =
         count > 0 && kernels[0].is_sycl && target->options.vectorise == CC_VECTORISE_AUTO;
+    if (count > 0 && kernels[0].debugging.keeps_variables) {
+        for (size_t k = 0; k < count; k++)
+            kernels[k].effort = CPU_BARE;
+        return;
+    }
     size_t length = length_of_steps(kernels, count);
     for (size_t k = 0; k < count; k++)
         keep_loops_with_barriers(kernels[k].step);

@@ -10,8 +10,8 @@
 #ifndef CC_TARGET_CPU_KERNEL_H
 #define CC_TARGET_CPU_KERNEL_H
 
-#include "support/words.h"
 #include "target/cpu/cpu.h"
+#include "target/cpu/passes/passes.h"
 #include "vectorise/widen/widen.h"
 
 /* The step's parameters, in the order in which entry.c passes them. */
@@ -43,6 +43,7 @@ typedef struct cpu_widths {
     unsigned quick;  /* all lanes are active, and it may give up */
     unsigned masked; /* for the rest */
     bool is_collective;
+    bool has_tiles; /* a copy of the masked one is for groups whose rows are 16 wide */
 } cpu_widths;
 
 /* What a kernel gets of the file's budget for compile time. */
@@ -56,6 +57,8 @@ typedef struct cpu_kernel {
     fx_signature *signature;
     size_t index;
     bool is_sycl;
+    cc_debugging debugging;
+    const char *symbol; /* of its entry point */
     LLVMValueRef step;
     cpu_effort effort;
     size_t region_count;
@@ -63,7 +66,9 @@ typedef struct cpu_kernel {
     cpu_widths *widths;
     /* It cannot tell where in a row one work-group ends and the next begins. */
     bool ignores_groups;
-    bool scatters; /* then a group of several rows is kinder to the caches than a longer row */
+    bool is_transposed; /* the step and its loops have dimensions 0 and 1 swapped */
+    bool has_rows;      /* it asks about dimension 1 */
+    bool scatters;      /* then a group of several rows is kinder to the caches than a longer row */
     /* Work-items take turns with one copy of some array, so they cannot be lanes of a vector. */
     bool shares_private_memory;
     bool stays_together; /* a group's work-items always reach the same barrier */
@@ -72,6 +77,9 @@ typedef struct cpu_kernel {
     /* A collective region has no vectors. The offset is in the lanes' memory. */
     bool takes_turns;
     size_t exchange_offset;
+    /* Only of a twin; see strides.c. */
+    const struct cpu_kernel *original;
+    const struct cpu_strides *strides;
 } cpu_kernel;
 
 typedef struct cpu_target {
@@ -85,7 +93,7 @@ typedef struct cpu_target {
 /* step.c */
 void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body);
 /* Once the body is inlined. */
-void cpu_bind_step(cpu_kernel *kernel);
+void cpu_bind_step(cpu_kernel *kernel, const cpu_target *target);
 /* As invariant, so that they are repeated after a barrier. Optimising makes new ones. */
 void cpu_mark_argument_loads(LLVMValueRef step);
 /* Drops what LLVM inferred from the step before it was split. */
@@ -103,6 +111,23 @@ ir_values cpu_collectives(LLVMValueRef function);
 void cpu_lower_collectives_alone(LLVMValueRef function);
 /* Makes a version work out its local ids from the linear one, so that it may span rows. */
 void cpu_derive_local_ids(const cpu_kernel *kernel, LLVMValueRef version);
+
+/* transpose.c: for a kernel that cannot tell its groups apart in dimension 1. */
+void cpu_choose_direction(cpu_kernel *kernel, const cpu_target *target);
+
+/* strides.c, once the steps are simplified */
+/* False if the kernel needs none. */
+bool cpu_make_twin(cpu_kernel *kernel, const cpu_target *target, size_t index, cpu_kernel *twin);
+/* After the entry points of both, appends the kernel's own as LLVM text. */
+void cpu_write_choice(const cpu_kernel *twin, fx_buffer *text);
+
+/* checks.c */
+void cpu_bind_checks(const cpu_kernel *kernel);
+/* Appends the functions through which they call the runtime, as LLVM text. */
+void cpu_write_check_calls(fx_buffer *text);
+
+/* symbols.c: for debuggers and profilers, after the last optimisation. */
+void cpu_describe_code(const cpu_kernel *kernels, const cc_program *program);
 
 /* turns.c: makes the single version of a collective region run one turn of a work-item. */
 void cpu_make_turns(cpu_kernel *kernel, LLVMValueRef version);
@@ -129,9 +154,7 @@ size_t cpu_lay_out_lane_arrays(const cpu_kernel *kernel, LLVMValueRef function, 
 void cpu_split_at_barriers(cpu_kernel *kernel, const cpu_target *target);
 
 /* versions.c */
-void cpu_declare_versions(cpu_kernel *kernel);
-/* Once the step is inlined into them. */
-void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target);
+void cpu_make_versions(cpu_kernel *kernel, const cpu_target *target);
 /* `kind` is single, masked or quick. */
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind);
 
@@ -139,40 +162,17 @@ const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char
 /* Before the steps are split, so that few values cross barriers. It sets the efforts. */
 void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *target,
                         LLVMModuleRef module);
-/* In instructions; 0 for NULL. */
-size_t cpu_length_of(LLVMValueRef function);
 
 /* finish.c */
 void cpu_leave_unoptimised(LLVMValueRef function);
+/* After the last optimisation. */
+void cpu_divide_long_blocks(LLVMValueRef function);
 /* Once the entry points are in the module. */
 void cpu_optimise_entries(const cpu_kernel *kernels, size_t count, const cpu_target *target,
                           LLVMModuleRef module);
 
-/* atomics.c */
-bool cpu_is_volatile_local(LLVMValueRef instruction);
-/* Once no loop is known to wait for another work-item, nothing else can see local memory. */
-void cpu_drop_volatile_local(LLVMValueRef model);
-/* Only after widening, which must keep the lanes of an atomic operation apart. */
-void cpu_lower_atomics(LLVMValueRef function);
-
-/* masks.c: after the last optimisation, which would undo them. */
-void cpu_shuffle_masks_as_numbers(LLVMValueRef function);
-void cpu_keep_masks_as_words(LLVMValueRef function);
-
 /* neighbours.c: true if the function must be analysed again. */
 bool cpu_join_neighbours(const uniformity *of, const cpu_target *target);
-
-/* copies.c */
-void cpu_expand_copies(LLVMValueRef function);
-
-/* retries.c: the model has the form that the uniformity analysis needs. */
-void cpu_outline_retries(LLVMValueRef model);
-
-/* libc.c */
-void cpu_lower_print(LLVMModuleRef module);
-/* After the last optimisation, which must not recognise them. */
-void cpu_name_libm_functions(LLVMModuleRef module);
-cc_words cpu_list_libraries(void);
 
 /* entry.c: appends the kernel's entry point as LLVM text, and what all of them share. */
 void cpu_write_entry(const cpu_kernel *kernel, fx_buffer *text);

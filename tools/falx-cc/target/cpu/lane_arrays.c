@@ -3,24 +3,19 @@
 #include "target/cpu/kernel.h"
 
 #include "base/support/tuning.h"
+#include "image/cpu_abi.h"
 
 enum {
-    MAX_UNROLLED_FILL = 64,
-    /* A whole group's elements lie far apart, and more would fight for the cache's sets. */
+    /* A whole group's elements lie far apart, and more would fight for the cache's sets. Longer
+     * arrays are interleaved among FX_CPU_ITEM_ROUNDING work-items at a time. */
     MAX_ITEM_ELEMENTS = 64
 };
 
 typedef struct private_array {
     LLVMModuleRef module;
-    ir_values accesses, fills;
+    ir_values accesses;
     size_t element_bytes; /* 0 until one is seen */
 } private_array;
-
-static bool is_zero_fill(LLVMValueRef user)
-{
-    return ir_calls_intrinsic(user, "llvm.memset") && LLVMIsNull(LLVMGetOperand(user, 1)) &&
-           LLVMIsAConstantInt(LLVMGetOperand(user, 2));
-}
 
 static bool note_access(private_array *array, LLVMValueRef access, LLVMValueRef pointer)
 {
@@ -44,18 +39,11 @@ static bool find_accesses(private_array *array, LLVMValueRef start)
             LLVMValueRef user = users.at[i];
             if (LLVMIsAGetElementPtrInst(user))
                 ir_values_add(&pointers, user);
-            else if (is_zero_fill(user) && next == 0)
-                ir_values_add(&array->fills, user);
             else if (ir_marks_lifetime(user))
                 LLVMInstructionEraseFromParent(user);
             else if (!ir_is_access(user) || !note_access(array, user, pointers.at[next]))
                 return false;
         }
-    }
-    for (size_t i = 0; i < array->fills.count && array->element_bytes > 0; i++) {
-        uint64_t bytes = LLVMConstIntGetZExtValue(LLVMGetOperand(array->fills.at[i], 2));
-        if (bytes % array->element_bytes != 0 || bytes / array->element_bytes > MAX_UNROLLED_FILL)
-            return false;
     }
     return array->element_bytes > 0;
 }
@@ -65,11 +53,12 @@ static LLVMValueRef times(LLVMValueRef value, size_t factor)
     return LLVMBuildMul(ir_builder, value, ir_int(ir_i64, factor), "");
 }
 
-static void interleave(const private_array *array, LLVMValueRef start, LLVMValueRef lane,
+/* `slot` is where the own first element lies, and `width` how far apart the others do. */
+static void interleave(const private_array *array, LLVMValueRef start, LLVMValueRef slot,
                        LLVMValueRef width)
 {
     size_t bytes = array->element_bytes;
-    LLVMValueRef own = ir_add(start, times(lane, bytes));
+    LLVMValueRef own = ir_add(start, times(slot, bytes));
     for (size_t i = 0; i < array->accesses.count; i++) {
         LLVMValueRef access = array->accesses.at[i];
         LLVMPositionBuilderBefore(ir_builder, access);
@@ -78,25 +67,25 @@ static void interleave(const private_array *array, LLVMValueRef start, LLVMValue
                        ir_add(own, LLVMBuildMul(ir_builder, offset, width, "")));
         LLVMSetAlignment(access, (unsigned)bytes);
     }
-    LLVMValueRef zero = LLVMConstNull(LLVMIntTypeInContext(ir_context, 8 * (unsigned)bytes));
-    for (size_t i = 0; i < array->fills.count; i++) {
-        LLVMValueRef fill = array->fills.at[i];
-        LLVMPositionBuilderBefore(ir_builder, fill);
-        for (size_t at = 0; at < LLVMConstIntGetZExtValue(LLVMGetOperand(fill, 2)); at += bytes)
-            LLVMBuildStore(ir_builder, zero, ir_add(own, times(width, at)));
-        LLVMInstructionEraseFromParent(fill);
-    }
 }
 
 bool cpu_interleave_item_array(cpu_kernel *kernel, LLVMValueRef variable, size_t bytes)
 {
     private_array array = {LLVMGetGlobalParent(kernel->step)};
-    if (!find_accesses(&array, variable) || bytes / array.element_bytes > MAX_ITEM_ELEMENTS)
+    if (!find_accesses(&array, variable))
         return false;
     LLVMValueRef start = cpu_reserve_item_array(kernel, bytes, array.element_bytes);
     ir_replace(variable, start);
-    interleave(&array, start, LLVMGetParam(kernel->step, CPU_ITEM),
-               LLVMGetParam(kernel->step, CPU_ITEM_SLOTS));
+    LLVMValueRef item = LLVMGetParam(kernel->step, CPU_ITEM);
+    size_t elements = bytes / array.element_bytes;
+    if (elements <= MAX_ITEM_ELEMENTS) {
+        interleave(&array, start, item, LLVMGetParam(kernel->step, CPU_ITEM_SLOTS));
+        return true;
+    }
+    LLVMValueRef block = ir_int(ir_i64, FX_CPU_ITEM_ROUNDING);
+    LLVMValueRef earlier =
+        times(LLVMBuildUDiv(ir_builder, item, block, ""), FX_CPU_ITEM_ROUNDING * (elements - 1));
+    interleave(&array, start, ir_add(item, earlier), block);
     return true;
 }
 

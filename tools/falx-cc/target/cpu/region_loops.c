@@ -4,6 +4,7 @@
 // clang-format off
 
 #define ARGS CPU_STEP_TEXT("$R", "%item", "0")
+#define TILE_ARGS CPU_STEP_TEXT_AT("$R", "%tile.item", "0", "%tile.x", "%tile.y", "0")
 #define PARAMS CPU_STEP_TEXT("%region", "%item", "%lane")
 
 static const char declare_versions[] =
@@ -14,20 +15,51 @@ static const char declare_masked[] = "declare i1 @$Vmasked(" PARAMS ", i64)\n";
 /* Runs a region for every work-item: a quick vector where one fits and does not give up, otherwise
  * a masked one, and singly the last one or two of a row, and those for which that gives up too.
  * A version of no lanes is never called. If some may have returned before the barrier, it takes
- * one run of the others at a time. */
+ * one run of the others at a time.
+ *
+ * Groups of two dimensions are mostly tiles. With their width known, the masks and checks that
+ * depend on dimension 0 alone are constant, and a row needs no loop. */
 static const char run_rows[] =
     "define internal void @falx.region.$K.$R(" CPU_GROUP_TEXT ") alwaysinline {\n"
     "start:\n"
     "  %has.quick = icmp ne i32 $Q, 0\n"
     "  %has.masked = icmp ne i32 $M, 0\n"
-    "  br label %row\n"
+    "  %is.wide = icmp ne i64 %width, 16\n"
+    "  %is.deep = icmp ne i64 %depth, 1\n"
+    "  %is.other = or i1 %is.wide, %is.deep\n"
+    "  %by.rows = select i1 $N, i1 %is.other, i1 true\n"
+    "  br i1 %by.rows, label %row, label %tile.row\n"
+    "tile.row:\n"
+    "  %tile.y = phi i64 [0, %start], [%tile.y.next, %tile.row.end]\n"
+    "  %tile.first = shl nuw nsw i64 %tile.y, 4\n"
+    "  br label %tile\n"
+    "tile:\n"
+    "  %tile.x = phi i64 [0, %tile.row], [%tile.x.next, %tile.end]\n"
+    "  %tile.item = add nuw nsw i64 %tile.first, %tile.x\n"
+    "  %tile.tries = icmp eq i32 $Q, $M\n"
+    "  br i1 %tile.tries, label %tile.quick, label %tile.masked\n"
+    "tile.quick:\n"
+    "  %tile.worked = call i1 @$Vquick(" TILE_ARGS ", i64 $Q) alwaysinline\n"
+    "  br i1 %tile.worked, label %tile.end, label %tile.masked\n"
+    "tile.masked:\n"
+    "  %tiled = call i1 @$Vmasked(" TILE_ARGS ", i64 $M) alwaysinline\n"
+    "  br i1 %tiled, label %tile.end, label %row, !prof !0\n"
+    "tile.end:\n"
+    "  %tile.x.next = add nuw nsw i64 %tile.x, $M\n"
+    "  %tile.more = icmp ult i64 %tile.x.next, 16\n"
+    "  br i1 %tile.more, label %tile, label %tile.row.end\n"
+    "tile.row.end:\n"
+    "  %tile.y.next = add nuw nsw i64 %tile.y, 1\n"
+    "  %tile.done = icmp eq i64 %tile.y.next, %height\n"
+    "  br i1 %tile.done, label %finish, label %tile.row\n"
     "row:\n"
-    "  %y = phi i64 [0, %start], [%y.wrapped, %row.end]\n"
-    "  %z = phi i64 [0, %start], [%z.next, %row.end]\n"
-    "  %first = phi i64 [0, %start], [%first.next, %row.end]\n"
+    "  %x.first = phi i64 [0, %start], [0, %row.end], [%tile.x, %tile.masked]\n"
+    "  %y = phi i64 [0, %start], [%y.wrapped, %row.end], [%tile.y, %tile.masked]\n"
+    "  %z = phi i64 [0, %start], [%z.next, %row.end], [0, %tile.masked]\n"
+    "  %first = phi i64 [0, %start], [%first.next, %row.end], [%tile.first, %tile.masked]\n"
     "  br label %resume\n"
     "resume:\n"
-    "  %x.from = phi i64 [0, %row], [%x.next, %rest.end], [%x, %run.end]\n"
+    "  %x.from = phi i64 [%x.first, %row], [%x.next, %rest.end], [%x, %run.end]\n"
     "  %ahead = sub nuw nsw i64 %width, %x.from\n"
     "  %seen = call i64 @llvm.umin.i64(i64 %ahead, i64 32)\n"
     "  %unseen = shl i64 -1, %seen\n"

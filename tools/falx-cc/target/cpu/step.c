@@ -1,6 +1,7 @@
 /* Gives a kernel the step function's parameters. */
 #include "target/cpu/kernel.h"
 
+#include "debug/debug.h"
 #include "lower/lower.h"
 #include "support/memory.h"
 
@@ -9,28 +10,13 @@
 
 #include <string.h>
 
-static void mark_invariant(LLVMValueRef load)
-{
-    LLVMSetMetadata(load, ir_metadata_kind("invariant.load"),
-                    LLVMMetadataAsValue(ir_context, LLVMMDNodeInContext2(ir_context, NULL, 0)));
-}
-
-static LLVMValueRef load_invariant(LLVMTypeRef type, LLVMValueRef base, size_t offset)
-{
-    LLVMValueRef value =
-        LLVMBuildLoad2(ir_builder, type, ir_offset(base, ir_int(ir_i64, offset)), "");
-    LLVMSetAlignment(value, (unsigned)fx_min(LLVMGetAlignment(value), CC_TRUSTED_ALIGNMENT));
-    mark_invariant(value);
-    return value;
-}
-
 void cpu_mark_argument_loads(LLVMValueRef step)
 {
     ir_values all = ir_instructions(step);
     for (size_t i = 0; i < all.count; i++)
         if (LLVMIsALoadInst(all.at[i]) &&
             flow_base_pointer(ir_address(all.at[i])) == LLVMGetParam(step, CPU_ARGS))
-            mark_invariant(all.at[i]);
+            ir_mark_invariant(all.at[i]);
 }
 
 static LLVMValueRef pass_struct(const fx_param *param, LLVMValueRef block, LLVMValueRef body,
@@ -56,10 +42,14 @@ static LLVMValueRef load_argument(const cpu_kernel *kernel, LLVMValueRef body, u
     LLVMValueRef block = LLVMGetParam(kernel->step, CPU_ARGS);
     if (ir_find_attribute(body, index + 1, "byval"))
         return pass_struct(param, block, body, index);
-    if (param->info.kind != FALX_PARAM_LOCAL)
-        return load_invariant(LLVMTypeOf(LLVMGetParam(body, index)), block, param->offset);
+    if (param->info.kind != FALX_PARAM_LOCAL) {
+        LLVMValueRef value =
+            ir_load_invariant(LLVMTypeOf(LLVMGetParam(body, index)), block, param->offset);
+        LLVMSetAlignment(value, (unsigned)fx_min(LLVMGetAlignment(value), CC_TRUSTED_ALIGNMENT));
+        return value;
+    }
     LLVMValueRef offset =
-        load_invariant(ir_i32, block, param->offset + offsetof(fx_local_arg, offset));
+        ir_load_invariant(ir_i32, block, param->offset + offsetof(fx_local_arg, offset));
     return ir_offset(LLVMGetParam(kernel->step, CPU_LOCAL_MEMORY),
                      LLVMBuildZExt(ir_builder, offset, ir_i64, ""));
 }
@@ -119,7 +109,7 @@ static LLVMValueRef build_query(LLVMValueRef step, enum cc_query_kind kind, unsi
     size_t field = kind == CC_LOCAL_SIZE    ? offsetof(fx_cpu_grid, local)
                    : kind == CC_GROUP_COUNT ? offsetof(fx_cpu_grid, groups)
                                             : offsetof(fx_cpu_grid, dims);
-    return load_invariant(ir_i64, LLVMGetParam(step, CPU_GRID), field + d * sizeof(uint64_t));
+    return ir_load_invariant(ir_i64, LLVMGetParam(step, CPU_GRID), field + d * sizeof(uint64_t));
 }
 
 LLVMValueRef cpu_local_size(LLVMValueRef function, unsigned dimension)
@@ -140,19 +130,50 @@ static void bound_local_ids(const cpu_kernel *kernel)
         LLVMAddAttributeAtIndex(kernel->step, CPU_ITEM + 1, range);
 }
 
-void cpu_bind_step(cpu_kernel *kernel)
+/* In the order of the source's language. */
+static void fill_work_item(const cpu_kernel *kernel, LLVMValueRef call)
+{
+    static const enum cc_query_kind kinds[] = {CC_GLOBAL_ID, CC_LOCAL_ID, CC_GROUP_ID};
+    size_t reversed = kernel->is_sycl ? kernel->signature->dims : 0;
+    LLVMPositionBuilderBefore(ir_builder, call);
+    for (size_t i = 0; i < 3 * FX_COUNT(kinds); i++) {
+        size_t d = i % 3 < reversed ? reversed - 1 - i % 3 : i % 3;
+        LLVMValueRef query[] = {ir_int(ir_i32, kinds[i / 3]), ir_int(ir_i32, d)};
+        LLVMBuildStore(ir_builder, ir_call_named(CC_QUERY, ir_i64, query, FX_COUNT(query)),
+                       ir_offset(LLVMGetOperand(call, 0), ir_int(ir_i64, i * sizeof(uint64_t))));
+    }
+    LLVMInstructionEraseFromParent(call);
+}
+
+static bool can_tell_groups(LLVMValueRef step, unsigned dimension)
+{
+    return cc_has_query(step, CC_LOCAL_ID, dimension) || cc_has_query(step, CC_GROUP_ID, dimension);
+}
+
+void cpu_bind_step(cpu_kernel *kernel, const cpu_target *target)
 {
     LLVMValueRef step = kernel->step;
+    ir_values work_items = ir_calls_to(step, DEBUG_WORK_ITEM);
+    for (size_t i = 0; i < work_items.count; i++)
+        fill_work_item(kernel, work_items.at[i]);
+    if (kernel->debugging.checks)
+        cpu_bind_checks(kernel);
     cc_lower_alignment(step, FX_MAX_ALIGNMENT);
     cpu_mark_argument_loads(step);
     cpu_lay_out_local_arrays(kernel);
     bool knows_sub_groups = cpu_bind_sub_groups(kernel);
-    kernel->ignores_groups =
-        !knows_sub_groups && !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
-        ir_calls_to(step, CC_BARRIER).count == 0 && !cc_has_query(step, CC_LOCAL_ID, 0) &&
-        !cc_has_query(step, CC_GROUP_ID, 0);
-    bound_local_ids(kernel);
+    bool shares_nothing = !knows_sub_groups &&
+                          !LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)) &&
+                          ir_calls_to(step, CC_BARRIER).count == 0;
+    kernel->ignores_groups = shares_nothing && !can_tell_groups(step, 0);
+    bool may_transpose = shares_nothing && !can_tell_groups(step, 1);
+    kernel->has_rows = cc_has_query(step, CC_LOCAL_ID, 1) || cc_has_query(step, CC_GLOBAL_ID, 1);
     cc_lower_queries(step, build_query);
+    if (may_transpose && kernel->has_rows)
+        cpu_choose_direction(kernel, target);
+    bound_local_ids(kernel);
+    if (LLVMGetFirstUse(LLVMGetParam(step, CPU_LOCAL_MEMORY)))
+        cpu_keep_spaces_apart(step);
 
     ir_values fences = ir_calls_to(step, CC_FENCE);
     for (size_t i = 0; i < fences.count; i++) {

@@ -19,6 +19,9 @@ void cpu_expand(const char *pattern, const cpu_kernel *kernel, size_t region, fx
         case 'E':
             fx_buffer_format(text, region > 0 && !kernel->stays_together ? "true" : "false");
             break;
+        case 'N':
+            fx_buffer_format(text, kernel->widths[region].has_tiles ? "true" : "false");
+            break;
         case 'T': fx_buffer_format(text, kernel->scatters ? "true" : "false"); break;
         default: fx_buffer_format(text, kernel->ignores_groups ? "true" : "false"); break;
         }

@@ -13,10 +13,11 @@
     "ptr %before, ptr %after, ptr %states, i64 %slots, i64 %width, i64 %height, i64 %depth, "      \
     "i64 %gx, i64 %gy, i64 %gz"
 /* The step's parameters or arguments. */
-#define CPU_STEP_TEXT(region, item, lane)                                                          \
+#define CPU_STEP_TEXT(region, item, lane) CPU_STEP_TEXT_AT(region, item, lane, "%x", "%y", "%z")
+#define CPU_STEP_TEXT_AT(region, item, lane, x, y, z)                                              \
     "ptr %args, ptr %grid, ptr addrspace(3) %local, ptr %private, ptr %before, ptr %after, "       \
     "ptr %states, i32 " region ", i64 " item ", i64 %slots, i64 " lane ", "                        \
-    "i64 %x, i64 %y, i64 %z, i64 %gx, i64 %gy, i64 %gz"
+    "i64 " x ", i64 " y ", i64 " z ", i64 %gx, i64 %gy, i64 %gz"
 
 // clang-format on
 

@@ -1,6 +1,7 @@
 /* Makes the versions of each region, and chooses their widths. */
 #include "target/cpu/kernel.h"
 
+#include "debug/debug.h"
 #include "support/errors.h"
 #include "support/memory.h"
 
@@ -20,6 +21,7 @@ enum {
 /* Longer straight code gains too little from a second vector version to wait for it. */
 #define MAX_QUICK_CODE 600.0
 #define MAX_SECOND_CODE 4000.0
+#define MAX_TILED_CODE 600.0
 #define LEAST_GAIN 1.25
 
 const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char *kind)
@@ -27,32 +29,18 @@ const char *cpu_version_name(const cpu_kernel *kernel, size_t region, const char
     return CC_FORMAT("falx.version.%zu.%zu.%s", kernel->index, region, kind);
 }
 
-static LLVMValueRef find_version(const cpu_kernel *kernel, size_t region, const char *kind)
+/* `variables` are those that a debugger is to know, or NULL. */
+static LLVMValueRef copy_region(const cpu_kernel *kernel, size_t region, const char *kind,
+                                const debug_declaration *variables, const cpu_target *target)
 {
-    return LLVMGetNamedFunction(LLVMGetGlobalParent(kernel->step),
-                                cpu_version_name(kernel, region, kind));
-}
-
-/* LLVM's C interface cannot copy a function, but inlining does. The model is what gets widened. */
-void cpu_declare_versions(cpu_kernel *kernel)
-{
-    static const char *const kinds[] = {"single", "model"};
-    for (size_t i = 0; i < kernel->region_count * FX_COUNT(kinds); i++) {
-        size_t region = i / FX_COUNT(kinds);
-        if (kernel->effort == CPU_BARE && i % FX_COUNT(kinds) == 1)
-            continue;
-        LLVMValueRef version =
-            LLVMAddFunction(LLVMGetGlobalParent(kernel->step),
-                            cpu_version_name(kernel, region, kinds[i % FX_COUNT(kinds)]),
-                            LLVMGlobalGetValueType(kernel->step));
-        LLVMValueRef args[CPU_STEP_PARAMS];
-        LLVMGetParams(version, args);
-        args[CPU_REGION] = ir_int(ir_i32, region);
-        ir_start_block(version);
-        LLVMAddCallSiteAttribute(ir_call(kernel->step, args, CPU_STEP_PARAMS),
-                                 LLVMAttributeFunctionIndex, ir_attribute("alwaysinline", 0));
-        LLVMBuildRetVoid(ir_builder);
-    }
+    /* Its successors are the regions' starts, in order. */
+    LLVMValueRef dispatch = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(kernel->step));
+    ir_copy copy = ir_copy_function(kernel->step, cpu_version_name(kernel, region, kind),
+                                    LLVMGetSuccessor(dispatch, (unsigned)region));
+    ir_add_text_attribute(copy.function, "tune-cpu", target->options.tune);
+    if (variables)
+        debug_declare_in_copy(variables, &copy);
+    return copy.function;
 }
 
 /* These speak of one work-item, and would be wrong for several. */
@@ -171,16 +159,19 @@ static const char *widen_rows(candidate *in)
     *widths = (cpu_widths){
         choose_quick_width(kernel, estimate, native, has_arrays ? 2 * native : CPU_MAX_LANES),
         native};
+    widths->has_tiles = kernel->has_rows && !kernel->ignores_groups && kernel->stays_together &&
+                        kernel->effort == CPU_THOROUGH && estimate.operations <= MAX_TILED_CODE;
     kernel->scatters |= estimate.scatters;
     widen(in, &masked);
     if (widths->quick == 0)
         return NULL;
-    /* An index such as id % 16 is linear only in vectors up to some width. */
+    /* An index such as id % 16 is linear only in vectors up to some width. A cost is negative where
+     * vectors save more cache misses than they take instructions. */
+    double limit = estimate.per_item + __builtin_fabs(estimate.per_item) * (LEAST_GAIN - 1);
     for (;; widths->quick /= 2) {
         uniformity_analyse(&quick, in->model, in->params,
                            (uniformity_lanes){widths->quick, .may_give_up = true});
-        if (widths->quick <= native ||
-            widen_cost(&quick, vectors).per_item <= estimate.per_item * LEAST_GAIN)
+        if (widths->quick <= native || widen_cost(&quick, vectors).per_item <= limit)
             break;
     }
     widen(in, &quick);
@@ -235,22 +226,28 @@ static const char *widen_region(candidate *in)
 static void explain(const cpu_kernel *kernel, size_t region, const char *obstacle)
 {
     const cpu_widths *widths = &kernel->widths[region];
-    fprintf(stderr, "%s: kernel '%s'%s: %s\n", cc_source_name, kernel->signature->name,
+    fprintf(stderr, "%s: kernel '%s'%s%s: %s\n", cc_source_name, kernel->signature->name,
+            kernel->original ? ", where its strides make elements adjacent" : "",
             region > 0 ? CC_FORMAT(", after barrier %zu", region) : "",
             obstacle
                 ? CC_FORMAT("one work-item at a time, as %s", obstacle)
-                : CC_FORMAT("%zu work-items at a time%s", fx_max(widths->quick, widths->masked),
+                : CC_FORMAT("%zu work-items at a time%s%s", fx_max(widths->quick, widths->masked),
+                            kernel->is_transposed ? ", along dimension 1" : "",
                             kernel->effort == CPU_LEAN
                                 ? ", always under masks, as the file has much code"
                                 : ""));
 }
 
-void cpu_widen_versions(cpu_kernel *kernel, const cpu_target *target)
+void cpu_make_versions(cpu_kernel *kernel, const cpu_target *target)
 {
+    const debug_declaration *variables =
+        kernel->debugging.keeps_variables ? debug_list_declarations(kernel->step) : NULL;
     kernel->widths = CC_NEW(kernel->region_count, cpu_widths);
     for (size_t region = 0; region < kernel->region_count; region++) {
-        LLVMValueRef model = find_version(kernel, region, "model");
-        LLVMValueRef single = find_version(kernel, region, "single");
+        /* The model is what gets widened. */
+        LLVMValueRef model =
+            kernel->effort == CPU_BARE ? NULL : copy_region(kernel, region, "model", NULL, target);
+        LLVMValueRef single = copy_region(kernel, region, "single", variables, target);
         bool is_collective = cpu_collectives(single).count > 0;
         kernel->widths[region].is_collective = is_collective;
         const char *obstacle = widen_region(&(candidate){kernel, region, model, target});

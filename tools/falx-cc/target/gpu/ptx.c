@@ -1,6 +1,7 @@
 /* The PTX target. */
 #include "target/gpu/gpu.h"
 
+#include "debug/debug.h"
 #include "support/memory.h"
 #include "target/gpu/kernels.h"
 #include "target/gpu/ptx.h"
@@ -172,11 +173,11 @@ static void tune_llvm(bool is_sycl)
     // clang-format off
     /* By four and with the remainder, as NVIDIA's compiler does. Its assembler goes on from there. */
     static const char *const always[] = {
-        "falx-cc", "-unroll-max-count=4", "-unroll-remainder", "-unroll-partial-threshold=300"};
+        "falx-cc", "-unroll-max-count=4", "-unroll-remainder", "-unroll-partial-threshold=300",
+        /* It also unrolls longer loops of known length whole than LLVM would. */
+        "-unroll-threshold-aggressive=600"};
     static const char *const for_sycl[] = {
         "falx-cc",
-        /* An accessor's subscript makes a loop look larger than it will be. */
-        "-unroll-threshold-aggressive=600",
         /* A private array's elements stay in registers through the long blocks that this makes. */
         "-memdep-block-scan-limit=1000",
         /* Loads that are written together are in flight together. */
@@ -225,13 +226,15 @@ void cc_compile_ptx(cc_program *program, fx_image *image)
     gpu_make_kernels(program, module, machine, &target);
     ir_run_own_pass(module, align_private_arrays);
     tune_llvm(program->is_sycl);
-    ir_run_passes(module, machine, "default<O3>");
+    ptx_optimise(module, machine);
     ir_run_own_pass(module, ptx_expand_copies);
 
     if (ptx_has_unaligned_address(module))
         machine = ir_target(module, TRIPLE, gpu, "+ptx71");
     ptx_break_cycles(module);
-    LLVMMemoryBufferRef emitted = ir_emit(module, machine, LLVMAssemblyFile);
+    if (program->debugging.keeps_lines)
+        debug_finish_as_lines(module);
+    LLVMMemoryBufferRef emitted = ptx_emit(module, machine);
     fx_buffer text = ptx_restore_cycles(
         CC_FORMAT("%.*s", (int)LLVMGetBufferSize(emitted), LLVMGetBufferStart(emitted)));
     image->kind = FX_IMAGE_PTX;

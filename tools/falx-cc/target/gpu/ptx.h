@@ -26,5 +26,8 @@ bool ptx_has_unaligned_address(LLVMModuleRef module);
 /* Before the module is emitted, and then for its text. */
 void ptx_break_cycles(LLVMModuleRef module);
 fx_buffer ptx_restore_cycles(const char *text);
+/* ptx_emit.c */
+void ptx_optimise(LLVMModuleRef module, LLVMTargetMachineRef machine);
+LLVMMemoryBufferRef ptx_emit(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 #endif

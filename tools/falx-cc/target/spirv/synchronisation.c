@@ -141,13 +141,6 @@ static LLVMValueRef lower_update(LLVMValueRef atomic)
         [LLVMAtomicRMWBinOpMax] = OP_ATOMIC_S_MAX,     [LLVMAtomicRMWBinOpMin] = OP_ATOMIC_S_MIN,
         [LLVMAtomicRMWBinOpUMax] = OP_ATOMIC_U_MAX,    [LLVMAtomicRMWBinOpUMin] = OP_ATOMIC_U_MIN};
     size_t operation = LLVMGetAtomicRMWBinOp(atomic);
-    /* libclc's atomic_inc and atomic_dec wrap where all integers do. */
-    bool counts_up = operation == LLVMAtomicRMWBinOpUIncWrap;
-    if ((counts_up || operation == LLVMAtomicRMWBinOpUDecWrap) &&
-        LLVMGetOperand(atomic, 1) == LLVMConstAllOnes(LLVMTypeOf(atomic))) {
-        LLVMSetOperand(atomic, 1, ir_int(LLVMTypeOf(atomic), 1));
-        return write(atomic, counts_up ? OP_ATOMIC_I_ADD : OP_ATOMIC_I_SUB);
-    }
     if (operation >= FX_COUNT(opcodes) || opcodes[operation] == 0)
         return update_in_loop(atomic);
     return from_bits(write(atomic, opcodes[operation]), LLVMTypeOf(atomic));

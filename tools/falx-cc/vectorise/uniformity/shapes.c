@@ -202,12 +202,6 @@ static shape derive_with_uniform(derivation *from)
     }
 }
 
-static bool is_minimum_or_maximum(LLVMValueRef call)
-{
-    return ir_calls_intrinsic(call, "llvm.smin") || ir_calls_intrinsic(call, "llvm.smax") ||
-           ir_calls_intrinsic(call, "llvm.umin") || ir_calls_intrinsic(call, "llvm.umax");
-}
-
 static shape derive_from_two(derivation *from)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(from->instruction);
@@ -313,7 +307,7 @@ static shape derive(derivation *from)
     case LLVMZExt:
         return stride == 0 ? with_stride(from, 0) : if_ends_agree(from, from->left.stride);
     case LLVMCall:
-        return is_minimum_or_maximum(instruction) ? derive_from_two(from) : SHAPE_OF_VARYING;
+        return ir_is_minimum_or_maximum(instruction) ? derive_from_two(from) : SHAPE_OF_VARYING;
     default: return LLVMIsABinaryOperator(instruction) ? derive_from_two(from) : SHAPE_OF_VARYING;
     }
 }

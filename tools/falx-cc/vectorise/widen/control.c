@@ -4,6 +4,8 @@
 
 #include "support/memory.h"
 
+#include <llvm-c/DebugInfo.h>
+
 typedef struct station {
     LLVMBasicBlockRef gate, body;
     LLVMValueRef waiting;
@@ -112,10 +114,15 @@ static void check_lanes(const route *on, const uniformity_branch *branch)
 {
     const widener *in = &on->wide;
     size_t side = !uniformity_is_dead_end(in->of, branch->successors[0]);
+    LLVMBasicBlockRef fails = widen_new_block(in), passes = widen_new_block(in);
+    if (widen_compares_linear(in, branch->condition)) {
+        LLVMBasicBlockRef doubt = widen_new_block(in);
+        widen_branch_expecting(widen_surely_gives(in, branch->condition, side == 1), passes, doubt);
+        LLVMPositionBuilderAtEnd(ir_builder, doubt);
+    }
     LLVMValueRef failing = lanes_taking(in, branch);
     if (side == 1)
         failing = LLVMBuildXor(ir_builder, in->mask, failing, "");
-    LLVMBasicBlockRef fails = widen_new_block(in), passes = widen_new_block(in);
     LLVMBuildCondBr(ir_builder, widen_any(in, failing), fails, passes);
     LLVMPositionBuilderAtEnd(ir_builder, fails);
     send_lanes(on, branch->successors[side], failing);
@@ -175,6 +182,7 @@ static void widen_branch(const route *on)
 static void widen_instruction(const widener *in, LLVMValueRef instruction)
 {
     LLVMValueRef *result = &widen_value(in, instruction)->parts[PART_LANES];
+    LLVMSetCurrentDebugLocation2(ir_builder, LLVMInstructionGetDebugLoc(instruction));
     if (LLVMIsAPHINode(instruction))
         read_phi(in, instruction);
     else if (collective_of(instruction) != COLLECTIVE_NONE)

@@ -44,9 +44,19 @@ static bool is_free(LLVMValueRef instruction)
            LLVMIsAExtractValueInst(instruction);
 }
 
+/* As that of a failed check. */
+static bool is_cold(LLVMBasicBlockRef block)
+{
+    for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+        if (*ir_callee_name(at) &&
+            ir_find_attribute(LLVMGetCalledValue(at), LLVMAttributeFunctionIndex, "cold"))
+            return true;
+    return flow_is_dead_end(block);
+}
+
 static double weight_of(const flow_order *order, size_t block)
 {
-    double weight = flow_is_dead_end(order->blocks[block]) ? 0 : 1;
+    double weight = is_cold(order->blocks[block]) ? 0 : 1;
     for (size_t depth = 0; depth < fx_min(order->depths[block], 8); depth++)
         weight *= ASSUMED_ROUNDS;
     return weight;
@@ -55,10 +65,12 @@ static double weight_of(const flow_order *order, size_t block)
 double widen_scalar_cost(const flow_order *order, const widen_target *target)
 {
     double cost = 0;
-    for (size_t block = 0; block < order->count; block++)
+    for (size_t block = 0; block < order->count; block++) {
+        double weight = weight_of(order, block);
         for (LLVMValueRef at = LLVMGetFirstInstruction(order->blocks[block]); at;
              at = LLVMGetNextInstruction(at))
-            cost += is_free(at) ? 0 : weight_of(order, block) * registers(at, target, 1);
+            cost += is_free(at) ? 0 : weight * registers(at, target, 1);
+    }
     return cost;
 }
 
@@ -68,6 +80,7 @@ static double access_cost(const uniformity *of, const widen_target *target, LLVM
     double whole = registers(access, target, of->lanes.width);
     switch (widen_access_kind(of, access)) {
     case ACCESS_ADJACENT: return whole;
+    case ACCESS_SHARED:
     case ACCESS_NEARBY: return 4 * whole;
     case ACCESS_STRIDED: return STRIDED_COST * of->lanes.width;
     case ACCESS_SCATTERED:
@@ -114,6 +127,7 @@ widen_estimate widen_cost(const uniformity *of, const widen_target *target)
     for (size_t block = 0; block < of->order.count; block++)
         deepest = fx_max(deepest, of->order.depths[block]);
     for (size_t block = 0; block < of->order.count; block++) {
+        double weight = weight_of(&of->order, block);
         double cost = uniformity_branch_of(of, block).kind == BRANCH_DIVERGENT ? 4 : 0;
         for (LLVMValueRef at = LLVMGetFirstInstruction(of->order.blocks[block]); at;
              at = LLVMGetNextInstruction(at)) {
@@ -121,14 +135,14 @@ widen_estimate widen_cost(const uniformity *of, const widen_target *target)
             cost += own;
             if (widen_strides_through_array(of, at, block))
                 cost -= CACHE_MISS_COST * of->lanes.width;
-            if (uniformity_shape(of, at).kind != SHAPE_VARYING || weight_of(&of->order, block) == 0)
+            if (uniformity_shape(of, at).kind != SHAPE_VARYING || weight == 0)
                 continue;
             estimate.operations += own;
             estimate.loop_operations += of->order.depths[block] == deepest ? own : 0;
             estimate.scatters |= scatters(of, at);
         }
         cost *= uniformity_in_divergent_loop(of, block) ? DIVERGENT_LOOP_FACTOR : 1;
-        estimate.per_item += weight_of(&of->order, block) * cost / of->lanes.width;
+        estimate.per_item += weight * cost / of->lanes.width;
     }
     return estimate;
 }

@@ -34,7 +34,9 @@ access_kind widen_access_kind(const uniformity *of, LLVMValueRef access)
     if (step == -count ||
         (LLVMIsALoadInst(access) && step >= -MAX_NEARBY_STEP && step <= MAX_NEARBY_STEP))
         return ACCESS_NEARBY;
-    return step == 0 ? ACCESS_EACH_LANE : ACCESS_STRIDED;
+    if (step == 0)
+        return count == 1 && shape_is_uniform(address) ? ACCESS_SHARED : ACCESS_EACH_LANE;
+    return ACCESS_STRIDED;
 }
 
 bool widen_can_unroll(const uniformity *of)
@@ -122,8 +124,7 @@ static LLVMValueRef access_whole(const widener *in, LLVMValueRef access)
     return LLVMIsALoadInst(access) ? widen_shuffle(whole, lanes_in_memory) : whole;
 }
 
-static void branch_expecting(LLVMValueRef condition, LLVMBasicBlockRef usual,
-                             LLVMBasicBlockRef rare)
+void widen_branch_expecting(LLVMValueRef condition, LLVMBasicBlockRef usual, LLVMBasicBlockRef rare)
 {
     static const char kind[] = "branch_weights";
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(ir_context, kind, sizeof kind - 1),
@@ -136,7 +137,7 @@ static void branch_expecting(LLVMValueRef condition, LLVMBasicBlockRef usual,
 void widen_give_up_unless(const widener *in, LLVMValueRef condition)
 {
     LLVMBasicBlockRef usual = widen_new_block(in);
-    branch_expecting(condition, usual, in->give_up);
+    widen_branch_expecting(condition, usual, in->give_up);
     LLVMPositionBuilderAtEnd(ir_builder, usual);
 }
 
@@ -151,7 +152,7 @@ typedef struct ways {
 static LLVMBasicBlockRef start_exception(const ways *all, LLVMValueRef condition)
 {
     LLVMBasicBlockRef usual = widen_new_block(all->in), rare = widen_new_block(all->in);
-    branch_expecting(condition, usual, rare);
+    widen_branch_expecting(condition, usual, rare);
     LLVMPositionBuilderAtEnd(ir_builder, rare);
     return usual;
 }
@@ -236,9 +237,24 @@ static void prefetch_later_round(const widener *in, LLVMValueRef access)
                       (LLVMValueRef[]){ir_add(base, ahead), read, keep, data}, 4);
 }
 
+static LLVMValueRef store_last_lane(const widener *in, LLVMValueRef store)
+{
+    LLVMValueRef active = LLVMBuildZExtOrBitCast(ir_builder, widen_bits(in, in->mask), ir_i64, "");
+    LLVMValueRef above = ir_call_intrinsic("llvm.ctlz", &ir_i64, 1,
+                                           (LLVMValueRef[]){active, ir_int(ir_i1, true)}, 2);
+    LLVMValueRef value =
+        LLVMBuildExtractElement(ir_builder, widen_vector(in, LLVMGetOperand(store, 0)),
+                                LLVMBuildSub(ir_builder, ir_int(ir_i64, 63), above, ""), "");
+    LLVMValueRef last = LLVMBuildStore(ir_builder, value, widen_base(in, ir_address(store)));
+    LLVMSetAlignment(last, LLVMGetAlignment(store));
+    return last;
+}
+
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access)
 {
     access_kind kind = widen_access_kind(in->of, access);
+    if (kind == ACCESS_SHARED)
+        return store_last_lane(in, access);
     if (kind == ACCESS_EACH_LANE)
         return widen_each_lane(in, access);
     if (widen_strides_through_array(in->of, access, in->block))

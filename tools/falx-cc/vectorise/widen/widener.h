@@ -87,6 +87,7 @@ LLVMValueRef widen_rebuild(LLVMValueRef instruction, LLVMValueRef *operands, LLV
 typedef enum access_kind {
     ACCESS_ADJACENT, /* each lane right after the one before */
     ACCESS_NEARBY,   /* all within a few vectors */
+    ACCESS_SHARED,   /* a store to one place, where the last lane's value stays */
     ACCESS_STRIDED,
     ACCESS_SCATTERED,
     ACCESS_EACH_LANE
@@ -98,6 +99,8 @@ bool widen_can_unroll(const uniformity *of);
 /* Work-items that share out an array step through it by the size of their group or of the range,
  * which is often too far for the processor to see a pattern. */
 bool widen_strides_through_array(const uniformity *of, LLVMValueRef access, size_t block);
+void widen_branch_expecting(LLVMValueRef condition, LLVMBasicBlockRef usual,
+                            LLVMBasicBlockRef rare);
 void widen_give_up_unless(const widener *in, LLVMValueRef condition);
 /* Gives a load's lanes. */
 LLVMValueRef widen_access(const widener *in, LLVMValueRef access);

@@ -80,6 +80,8 @@ FALX_SYCL_BUILTIN("falx.sub_group_query", unsigned sub_group_query(sub_group_que
 FALX_SYCL_BUILTIN("falx.sub_group_barrier", void sub_group_barrier())
 FALX_SYCL_BUILTIN("falx.shuffle", unsigned shuffle(unsigned, unsigned, shuffle_mode))
 FALX_SYCL_BUILTIN("falx.ballot", std::uint64_t ballot(int))
+/* Tells the checked mode that some of a sub-group may rightly stay out of these calls. */
+FALX_SYCL_BUILTIN("falx.has_parts", void has_parts())
 
 /* The block that a launch's local accessors share. It is aligned to 128 bytes. */
 FALX_SYCL_BUILTIN("falx.local_memory", char *local_memory())
@@ -104,7 +106,14 @@ FALX_SYCL_BUILTIN("falx.require", void require(requirement, size_t, size_t, size
 void *scoped(const volatile void *address, int scope) __asm__("falx.scoped");
 void fence(int order, int scope) __asm__("falx.ordered_fence");
 int print(const char *format, ...) __asm__("printf");
+/* The pointer, which the checked mode is to take as lying at `offset` in an array of `bytes`. */
+[[gnu::const]] void *bounded(const volatile void *, size_t offset,
+                             size_t bytes) __asm__("falx.bounded");
 #else
+inline void *bounded(const volatile void *pointer, size_t, size_t)
+{
+    return const_cast<void *>(pointer);
+}
 inline void *scoped(const volatile void *address, int)
 {
     return const_cast<void *>(address);

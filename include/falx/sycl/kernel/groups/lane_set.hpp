@@ -18,7 +18,10 @@ class lane_set
 {
 public:
     /* `is_run` says that the members are neighbours. */
-    lane_set(std::uint64_t members, bool is_run) : members_(members), is_run_(is_run) {}
+    lane_set(std::uint64_t members, bool is_run) : members_(members), is_run_(is_run)
+    {
+        builtin::has_parts();
+    }
 
     /* Those that make this call together. */
     static lane_set active()

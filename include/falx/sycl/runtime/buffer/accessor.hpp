@@ -70,13 +70,13 @@ public:
     template <int D = Dimensions, if_writable_scalar<D> = 0>
     const accessor &operator=(const T &value) const
     {
-        *this->first_ = value;
+        *this->first() = value;
         return *this;
     }
     template <int D = Dimensions, if_writable_scalar<D> = 0>
     const accessor &operator=(T &&value) const
     {
-        *this->first_ = std::move(value);
+        *this->first() = std::move(value);
         return *this;
     }
     // NOLINTEND(misc-unconventional-assign-operator)

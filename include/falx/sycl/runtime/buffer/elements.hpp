@@ -1,6 +1,7 @@
 /* What the accessors of a buffer share: a box of its elements. */
 #pragma once
 
+#include "../../kernel/device/builtins.hpp"
 #include "../memory/subscripts.hpp"
 #include "box_iterator.hpp"
 #include "buffer.hpp"
@@ -87,18 +88,18 @@ public:
     operator std::conditional_t<Dimensions == 0, typename subscript_type::type, no_number>() const
     {
         static_assert(Dimensions == 0, "only an accessor of no dimensions is its element");
-        return subscript_type::at(first_);
+        return subscript_type::at(first());
     }
 
     typename subscript_type::type operator[](id<rank> at) const
     {
-        return subscript_type::at(first_ + linear(at, whole_));
+        return subscript_type::at(first() + linear(at, whole_));
     }
     /* A template, so that an item<1> chooses the form above. */
     template <typename = void>
     decltype(auto) operator[](size_t index) const
     {
-        return subscript<subscript_type>(first_, whole_, index);
+        return subscript<subscript_type>(first(), whole_, index);
     }
 
     iterator begin() const noexcept { return at(0); }
@@ -153,7 +154,12 @@ protected:
     {
         first_ = address ? static_cast<value_type *>(address) + linear(offset_, whole_) : nullptr;
     }
-    value_type *start_of_buffer() const { return first_ - linear(offset_, whole_); }
+    value_type *first() const
+    {
+        return static_cast<value_type *>(builtin::bounded(
+            first_, linear(offset_, whole_) * sizeof(T), whole_.size() * sizeof(T)));
+    }
+    value_type *start_of_buffer() const { return first() - linear(offset_, whole_); }
 
     requirement describe(uint32_t more_flags) const
     {
@@ -181,9 +187,9 @@ private:
     iterator at(size_t index) const
     {
         if constexpr (rank == 1)
-            return first_ + index;
+            return first() + index;
         else
-            return {first_, extent_, whole_, index};
+            return {first(), extent_, whole_, index};
     }
 };
 

@@ -114,7 +114,7 @@ public:
     iterator begin() const
     {
         void *first = detail::builtin::local_memory() + offset_ * alignment();
-        return static_cast<T *>(first);
+        return static_cast<T *>(detail::builtin::bounded(first, 0, byte_size()));
     }
     iterator end() const { return begin() + size(); }
     const_iterator cbegin() const { return begin(); }

@@ -1,6 +1,7 @@
 /* Binds the calls that the C library serves: printf, abort, and maths for rare arguments. */
-#include "target/cpu/kernel.h"
+#include "target/cpu/passes/passes.h"
 
+#include "ir/flow.h"
 #include "ir/placeholders.h"
 #include "support/memory.h"
 

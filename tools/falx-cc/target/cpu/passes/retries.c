@@ -1,8 +1,9 @@
 /* Moves each loop that retries a compare-exchange into a function, which lanes then call one after
  * the other. Such a loop waits for nobody, and in step the lanes would make each other fail. */
-#include "target/cpu/kernel.h"
+#include "target/cpu/passes/passes.h"
 
 #include "support/memory.h"
+#include "vectorise/uniformity/uniformity.h"
 
 typedef struct loop {
     const flow_order *order;

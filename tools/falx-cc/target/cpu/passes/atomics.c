@@ -1,7 +1,8 @@
 /* A work-group runs on one thread. So atomic operations on its local memory, and those whose scope
  * does not reach beyond it, become plain ones, and such fences only restrain the compiler. */
-#include "target/cpu/kernel.h"
+#include "target/cpu/passes/passes.h"
 
+#include "ir/flow.h"
 #include "lower/lower.h"
 
 bool cpu_is_volatile_local(LLVMValueRef instruction)
@@ -75,6 +76,47 @@ static void unlock_update(LLVMValueRef atomic)
     }
 }
 
+static bool seldom_changes(LLVMValueRef atomic)
+{
+    if (!LLVMIsAAtomicRMWInst(atomic) || LLVMGetOrdering(atomic) != LLVMAtomicOrderingMonotonic)
+        return false;
+    LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(atomic);
+    return kind == LLVMAtomicRMWBinOpAnd || kind == LLVMAtomicRMWBinOpOr ||
+           (kind >= LLVMAtomicRMWBinOpMax && kind <= LLVMAtomicRMWBinOpUMin) ||
+           kind == LLVMAtomicRMWBinOpFMax || kind == LLVMAtomicRMWBinOpFMin;
+}
+
+/* A relaxed update that would change nothing is only a read, and cores can share what they read. */
+static void look_first(LLVMValueRef atomic)
+{
+    LLVMValueRef operand = LLVMGetOperand(atomic, 1);
+    LLVMTypeRef type = LLVMTypeOf(atomic);
+    LLVMBasicBlockRef after = LLVMGetInstructionParent(atomic);
+    LLVMBasicBlockRef from[] = {flow_split_before(atomic),
+                                LLVMInsertBasicBlockInContext(ir_context, after, "")};
+    LLVMTypeRef bits = LLVMIntTypeInContext(
+        ir_context,
+        8 * (unsigned)ir_size_of(LLVMGetGlobalParent(LLVMGetBasicBlockParent(after)), type));
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(from[0]));
+    LLVMPositionBuilderBefore(ir_builder, atomic);
+    LLVMValueRef result = LLVMBuildPhi(ir_builder, type, "");
+    LLVMReplaceAllUsesWith(atomic, result);
+
+    LLVMPositionBuilderAtEnd(ir_builder, from[0]);
+    LLVMValueRef seen = LLVMBuildLoad2(ir_builder, bits, ir_address(atomic), "");
+    LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
+    LLVMValueRef old = LLVMBuildBitCast(ir_builder, seen, type, "");
+    LLVMValueRef next = LLVMBuildBitCast(
+        ir_builder, build_new_value(LLVMGetAtomicRMWBinOp(atomic), old, operand), bits, "");
+    LLVMBuildCondBr(ir_builder, LLVMBuildICmp(ir_builder, LLVMIntEQ, next, seen, ""), after,
+                    from[1]);
+    LLVMPositionBuilderAtEnd(ir_builder, from[1]);
+    LLVMInstructionRemoveFromParent(atomic);
+    LLVMInsertIntoBuilder(ir_builder, atomic);
+    LLVMBuildBr(ir_builder, after);
+    LLVMAddIncoming(result, (LLVMValueRef[]){old, atomic}, from, 2);
+}
+
 void cpu_lower_atomics(LLVMValueRef function)
 {
     const unsigned whole_system = LLVMGetSyncScopeID(ir_context, "", 0);
@@ -91,5 +133,7 @@ void cpu_lower_atomics(LLVMValueRef function)
             LLVMSetOrdering(at, LLVMAtomicOrderingNotAtomic);
         else if (is_plain)
             unlock_update(at);
+        else if (seldom_changes(at))
+            look_first(at);
     }
 }

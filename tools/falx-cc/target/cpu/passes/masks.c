@@ -1,6 +1,6 @@
 /* Without mask registers, LLVM packs a mask that leaves its block into the narrowest vector, and
  * unpacks it at each use. This keeps such masks as the signs of words, as comparisons make them. */
-#include "target/cpu/kernel.h"
+#include "target/cpu/passes/passes.h"
 
 #include "support/memory.h"
 
