@@ -55,6 +55,14 @@ def falx_cc(*words, **options):
     return call(BIN / "falx-cc", *words, **options)
 
 
+def debug(command, *lines):
+    """What gdb prints for these lines of input."""
+    lines = ["set breakpoint pending on", "set debuginfod enabled off", *lines]
+    return call(
+        "gdb", "-nx", "-batch", *(f"--eval-command={line}" for line in lines), "--args", *command
+    ).stdout
+
+
 def falx_json(*words, **options):
     return json.loads(falx(*words, "--json", **options).stdout)
 

@@ -31,6 +31,8 @@ FAULTY = {
     "program-tester-check-local-size-test-should-skip.cl": "asks for a range that is too large",
     "pyrit-wpa-psk.cl": "writes past a buffer",
 }
+# These give the right results, but the checked mode finds their bugs.
+FOUND = {"bswap.cl": "launches 24 work-items on buffers of 8"}
 
 
 def find_files(root):
@@ -80,6 +82,7 @@ class Runner:
         done = run(
             [self.options.bin / "falx-cc", source, "-o", bundle, "--target", self.options.target]
             + ["-cl-std=CL2.0"] * is_later
+            + ["-g"] * self.options.check
             + ["--options", settings.get("build_options", "")]
         )
         return bundle, done.stderr if done.returncode else None
@@ -90,6 +93,7 @@ class Runner:
         while True:
             command = [self.options.bin / "falx", "run", bundle, "--device", self.options.device]
             command += ["--kernel", case.settings["kernel_name"], "--repeat=1"]
+            command += ["--check"] * self.options.check
             command += ["--global", case.sizes("global_size", "1 1 1")]
             command += ["--local", case.sizes("local_size", "0 0 0")]
             for index, one in arguments.items():
@@ -132,7 +136,8 @@ class Runner:
     def test(self, path):
         """Gives the outcome, the number of cases run, and lines to print."""
         settings, cases = read_file(path)
-        reason = FAULTY.get(path.name) or reason_to_skip(settings, cases)
+        faulty = FAULTY | FOUND if self.options.check else FAULTY
+        reason = faulty.get(path.name) or reason_to_skip(settings, cases)
         if reason:
             return "skipped", 0, [f"skipped {path.name}: it {reason}"]
         cases = cases if self.options.cases is None else cases[::-1][: self.options.cases]
@@ -159,6 +164,7 @@ def parse_options():
     parser.add_argument("--device", default="native_cpu")
     parser.add_argument("--target", default="cpu", help="falx-cc's targets")
     parser.add_argument("--bundles", type=Path, help="keep bundles here, and use those found here")
+    parser.add_argument("--check", action="store_true", help="run in the checked mode")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth file")
     parser.add_argument(
         "--cases", type=int, help="take only a file's last N cases; 0 just compiles"

@@ -28,22 +28,28 @@ def explanation(source, *words):
     return falx_cc("k.cl", "--target", "x86-64-v3", "--explain", "-o", "k.falx", *words).stderr
 
 
+def assert_same_results(bundles, kernels, seed, ranges=RANGES):
+    """Each bundle comes with options for `falx run`."""
+    table = saved("in.npy", np.random.default_rng(seed).integers(0, 2**32, TABLE, np.uint32))
+    choice = random.Random(seed)
+    for kernel in range(kernels):
+        for width, height, row, rows in ranges:
+            words = ["--kernel", f"k{kernel}", "--device", "native_cpu", f"in={table}"]
+            words += ["--global", f"{width},{height}", "--local", f"{row},{rows}"]
+            words += [f"out=zeros:{output_words(width * height)}"]
+            words += [f"n={choice.choice([37, 39, 64, 70])}", f"m={choice.choice([50, 128, 171])}"]
+            expected, *others = (result("out", *bundle, *words) for bundle in bundles)
+            for other in others:
+                np.testing.assert_array_equal(other, expected, str(words))
+
+
 def assert_vectors_change_nothing(source, kernels, target, seed):
     common = [write("k.cl", source), "-w", "--explain", "--target", target]
     assert (
         "work-items at a time" not in falx_cc(*common, "--vectorise=never", "-o", "one.falx").stderr
     )
     assert "work-items at a time" in falx_cc(*common, "--vectorise=always", "-o", "all.falx").stderr
-    table = saved("in.npy", np.random.default_rng(seed).integers(0, 2**32, TABLE, np.uint32))
-    choice = random.Random(seed)
-    for kernel in range(kernels):
-        for width, height, row, rows in RANGES:
-            words = ["--kernel", f"k{kernel}", "--device", "native_cpu", f"in={table}"]
-            words += ["--global", f"{width},{height}", "--local", f"{row},{rows}"]
-            words += [f"out=zeros:{output_words(width * height)}"]
-            words += [f"n={choice.choice([37, 39, 64, 70])}", f"m={choice.choice([50, 128, 171])}"]
-            expected = result("out", "one.falx", *words)
-            np.testing.assert_array_equal(result("out", "all.falx", *words), expected, str(words))
+    assert_same_results([["one.falx"], ["all.falx"]], kernels, seed)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FALX_TEST_SEEDS", "6"))))
@@ -52,6 +58,15 @@ def test_random_kernels_give_what_they_give_singly(seed):
     assert_vectors_change_nothing(
         source, KERNELS_PER_FILE, ["cpu", "cpu", "x86-64"][seed % 3], seed
     )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FALX_TEST_SEEDS", "3"))))
+def test_random_kernels_raise_no_alarm_and_can_be_debugged(seed):
+    common = [write("k.cl", Generator(100 + seed).program(KERNELS_PER_FILE)), "-w", "--target=cpu"]
+    falx_cc(*common, "-o", "plain.falx")
+    falx_cc(*common, "-g", "-O0", "-o", "debug.falx")
+    bundles = [["plain.falx"], ["debug.falx"], ["debug.falx", "--check"]]
+    assert_same_results(bundles, KERNELS_PER_FILE, seed, RANGES[1:4])
 
 
 def test_a_failed_check_repeats_no_effect_and_reads_the_right_places():

@@ -25,6 +25,8 @@ CUresult cuModuleLoadDataEx(CUmodule *loaded, const void *image, unsigned count,
                             CUjit_option *options, void **values)
 {
     ENTER();
+    if (count > 2 && options[count - 1] == FX_CU_JIT_GENERATE_LINE_INFO)
+        count--;
     REQUIRE(count >= 2 && count <= 3 && options[0] == FX_CU_JIT_ERROR_LOG_BUFFER);
     REQUIRE(count == 2 || (options[2] == FX_CU_JIT_MAX_REGISTERS && (uintptr_t)values[2] == 64));
     CUmodule module = new_object(sizeof *module);
