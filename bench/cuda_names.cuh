@@ -11,7 +11,7 @@
 #define local __shared__
 #define barrier(flags) __syncthreads()
 #define atomic_add atomicAdd
-#define rsqrt rsqrtf
+#define SUM_OF_SINCOS(x) (sincos(x, &second, &other), second + other)
 #define AXIS(vector, d) ((d) == 0 ? vector.x : vector.y)
 #define get_local_id(d) AXIS(threadIdx, d)
 #define get_local_size(d) AXIS(blockDim, d)

@@ -21,6 +21,7 @@ from contestants import (
     take_turns,
     write_plan,
 )
+from functions import FUNCTIONS
 from kernel_set import KERNELS, Kernels, chosen
 from report import Table
 from slow_cases import SLOW_CASES
@@ -36,6 +37,18 @@ OPERATIONS = (
     "ping_pong",
     "host_task",
 )
+OCLGRIND_SIZES = {
+    "gemm": 64,
+    "tiled_gemm": 64,
+    "all_pairs": 256,
+    "stencil": 256,
+    "mandelbrot": 64,
+    "transpose": 256,
+    "box_blur": 64,
+    "sparse_product": 2**13,
+    "scan": 2**13,
+    "reduce": 2**14,
+}
 
 
 @dataclass
@@ -117,11 +130,26 @@ def time_stamping(title: str, falx: Runtime, settings: Settings) -> Table:
     return table
 
 
-def time_slow_cases(
-    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool
+def time_others(
+    title: str, runtimes: Sequence[Runtime], settings: Settings, on_gpu: bool, part: str
 ) -> Table:
-    every = replace(settings, kernels=SLOW_CASES)
-    return replace(time_kernels(title, runtimes, every, on_gpu, "slow_cases.cl"), has_mean=False)
+    """Kernels outside the set, from the file that has the part's name."""
+    functions = dict(list(FUNCTIONS.items())[:: 11 if settings.is_quick else 1])
+    every = replace(settings, kernels={"slow_cases": SLOW_CASES, "functions": functions}[part])
+    return replace(time_kernels(title, runtimes, every, on_gpu, f"{part}.cl"), has_mean=False)
+
+
+def time_checks(falx: Runtime, oclgrind: Runtime, settings: Settings) -> Iterator[Table]:
+    """The kernel set in the checked mode. Oclgrind gets sizes that it can do in seconds."""
+    checked = replace(falx, name="checked", environment=falx.environment | {"FALX_CHECK": "1"})
+    yield time_kernels("The checked mode, over a normal run", [checked, falx], settings)
+    small: Kernels = {
+        name: (make_job, (sizes[0], OCLGRIND_SIZES.get(name, 2**15), 0))
+        for name, (make_job, sizes) in settings.kernels.items()
+    }
+    brief = replace(settings, kernels=small, rounds=min(settings.rounds, 3), processes=1)
+    table = time_kernels("The checked mode, over Oclgrind", [checked, oclgrind], brief)
+    yield replace(table, digits=4)
 
 
 def time_growth(title: str, falx: Runtime, settings: Settings) -> Table:

@@ -21,6 +21,8 @@ PARTS = (
     "operations",
     "kernels",
     "slow_cases",
+    "functions",
+    "checks",
     "growth",
     "threads",
     "graphs",
@@ -115,8 +117,12 @@ def measure(options: argparse.Namespace, settings: Settings) -> Iterator[Table]:
         yield measures.time_operations(f"Operations on the {where}", everyone, settings)
     if "kernels" in parts:
         yield measures.time_kernels(f"Kernels on the {where}", everyone + tuned, settings, on_gpu)
-    if "slow_cases" in parts:
-        yield measures.time_slow_cases("Slow cases", everyone + tuned, settings, on_gpu)
+    for part, title in (("slow_cases", "Slow cases"), ("functions", "Maths functions")):
+        if part in parts:
+            yield measures.time_others(title, everyone + tuned, settings, on_gpu, part)
+    if "checks" in parts and not on_gpu:
+        checker = ("oclgrind", "--data-races", programs / "direct_opencl", "Oclgrind")
+        yield from measures.time_checks(falx, Runtime("Oclgrind", checker), settings)
     if "growth" in parts:
         yield measures.time_growth("A launch among ten times as many", falx, settings)
     if "threads" in parts:

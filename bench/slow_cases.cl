@@ -1,4 +1,4 @@
-/* Kernels outside the set, which falx is slow at on some device. cuda_names.cuh applies here too. */
+/* Kernels outside the set, of kinds at which a compiler can be slow. cuda_names.cuh applies here too. */
 
 kernel void global_histogram(global int *bins, global const float *x, int n)
 {
@@ -21,26 +21,40 @@ kernel void interleaved_reduce(global float *sums, global const float *x, int n)
         sums[get_group_id(0)] = partial[0];
 }
 
-/* 64 calls and nothing else. slow_cases.py has the same arguments. */
-#define CALLS(type, name, call)                                                                    \
-    kernel void name(global type *sums, global const type *first, int n)                           \
+#define AXPY(name)                                                                                 \
+    kernel void name(global float *y, global const float *x, float a, int y_step, int x_step, int n) \
     {                                                                                              \
         int i = get_global_id(0);                                                                  \
-        if (i >= n)                                                                                \
-            return;                                                                                \
-        type x = first[i], y = x + 1, sum = 0;                                                     \
-        for (int k = 0; k < 64; k++, x += (type)0.00390625f)                                       \
-            sum += call;                                                                           \
-        sums[i] = sum;                                                                             \
+        if (i < n)                                                                                 \
+            y[i * y_step] += a * x[i * x_step];                                                    \
     }
-#define BOTH(name, call) CALLS(float, name##_float, call) CALLS(double, name##_double, call)
+AXPY(strided_axpy)
+AXPY(strided_axpy_by_3)
 
-BOTH(cbrt, cbrt(x))
-BOTH(asin, asin(x))
-BOTH(tan, tan(x))
-BOTH(log1p, log1p(x))
-BOTH(tanh, tanh(x))
-BOTH(cosh, cosh(x))
-BOTH(sinh, sinh(x))
-BOTH(fmod, fmod(64 * y, x))
-BOTH(pow, pow(x, y))
+/* Its sums are a private array, in loops whose length is an argument. */
+#define LAYER(most)                                                                                \
+    kernel void layer_of_##most(global float *y, global const float *x, global const float *w,     \
+                                int inputs, int outputs)                                           \
+    {                                                                                              \
+        int row = get_global_id(0);                                                                \
+        float sums[most];                                                                          \
+        for (int j = 0; j < outputs; j++)                                                          \
+            sums[j] = 0;                                                                           \
+        for (int k = 0; k < inputs; k++) {                                                         \
+            float value = x[row * inputs + k];                                                     \
+            for (int j = 0; j < outputs; j++)                                                      \
+                sums[j] += value * w[k * outputs + j];                                             \
+        }                                                                                          \
+        for (int j = 0; j < outputs; j++)                                                          \
+            y[row * outputs + j] = sums[j];                                                        \
+    }
+LAYER(64)
+LAYER(512)
+
+/* Neighbours in dimension 0 lie a row apart. */
+kernel void by_columns(global float *a, global const float *x, int n)
+{
+    int row = get_global_id(0), column = get_global_id(1);
+    if (row < n && column < n)
+        a[row * n + column] -= x[row] * x[column];
+}
