@@ -1,5 +1,6 @@
 #include "ir/flow.h"
 
+#include "ir/map.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -124,4 +125,19 @@ ir_values flow_find_divisions(LLVMValueRef function, size_t longest)
             ir_values_add(&starts, all.at[i]);
     }
     return starts;
+}
+
+bool flow_has_many_loops(LLVMValueRef function)
+{
+    const size_t many = 250;
+    ir_map seen = {0};
+    size_t backwards = 0;
+    for (LLVMBasicBlockRef at = LLVMGetFirstBasicBlock(function); at;
+         at = LLVMGetNextBasicBlock(at)) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(at);
+        ir_map_put(&seen, LLVMBasicBlockAsValue(at), at);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
+            backwards += ir_map_get(&seen, LLVMBasicBlockAsValue(LLVMGetSuccessor(end, i))) != NULL;
+    }
+    return backwards > many;
 }

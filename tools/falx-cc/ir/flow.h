@@ -51,6 +51,8 @@ static inline size_t flow_position(const flow_order *order, LLVMBasicBlockRef bl
 /* Moves what precedes the instruction into a new block, which it returns. That block takes over
  * the predecessors, and branches to the old one. */
 LLVMBasicBlockRef flow_split_before(LLVMValueRef instruction);
+/* So many that LLVM's passes over loops, which take quadratic time, should leave it alone. */
+bool flow_has_many_loops(LLVMValueRef function);
 /* The instructions that divide longer blocks into stretches of `longest`. */
 ir_values flow_find_divisions(LLVMValueRef function, size_t longest);
 

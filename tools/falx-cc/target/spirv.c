@@ -1,6 +1,7 @@
 /* LLVM 22's own code generator for SPIR-V gets much wrong, often silently, so falx-cc writes it. */
 #include "target/spirv.h"
 
+#include "ir/flow.h"
 #include "ir/names.h"
 #include "lower/lower.h"
 #include "support/memory.h"
@@ -11,10 +12,9 @@
 /* The driver optimises for its device. This is what it could not do as well, since SPIR-V does not
  * carry what the language says about overflow and aliases. Nothing here copies a branch, which
  * could part a sub-group. */
-#define OPTIMISATIONS                                                                              \
-    "function(lower-constant-intrinsics,sroa,early-cse<memssa>,simplifycfg," COMBINE               \
-    ",loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,gvn,memcpyopt," COMBINE      \
-    ",dse,adce,simplifycfg,lower-switch),globaldce"
+#define FIRST_PASSES "lower-constant-intrinsics,sroa,early-cse<memssa>,simplifycfg," COMBINE
+#define LOOP_PASSES "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,gvn"
+#define LAST_PASSES "memcpyopt," COMBINE ",dse,adce,simplifycfg,lower-switch"
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
 /* A struct is copied if it needs more alignment than the driver gives, or if it may be written, as
@@ -65,13 +65,22 @@ static void lower(LLVMValueRef kernel)
     spirv_lower_booleans(kernel);
 }
 
+static void optimise(LLVMValueRef function)
+{
+    ir_run_function_passes(function, NULL, FIRST_PASSES);
+    if (!flow_has_many_loops(function))
+        ir_run_function_passes(function, NULL, LOOP_PASSES);
+    ir_run_function_passes(function, NULL, LAST_PASSES);
+}
+
 void cc_compile_spirv(cc_program *program, fx_image *image)
 {
     LLVMModuleRef module = program->module;
     spirv_keep_builtins(module);
     cc_flatten(program, CC_MATHS_DRIVER);
     ir_run_own_pass(module, align);
-    ir_run_passes(module, NULL, OPTIMISATIONS);
+    ir_run_own_pass(module, optimise);
+    ir_run_passes(module, NULL, "globaldce");
 
     LLVMValueRef *bodies = CC_NEW(program->kernel_count, LLVMValueRef);
     for (size_t k = 0; k < program->kernel_count; k++) {

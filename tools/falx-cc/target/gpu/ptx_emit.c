@@ -4,7 +4,6 @@
 #include "target/gpu/ptx.h"
 
 #include "ir/flow.h"
-#include "ir/map.h"
 #include "support/memory.h"
 
 #include <llvm-c/Support.h>
@@ -15,32 +14,12 @@ enum {
     MAX_JOINED_STRETCH = 1500
 };
 
-enum {
-    MAX_THOROUGH_LOOPS = 250
-};
-
-/* Roughly: the branches that lead backwards. */
-static size_t count_loops(LLVMValueRef function)
-{
-    ir_map seen = {0};
-    size_t count = 0;
-    for (LLVMBasicBlockRef at = LLVMGetFirstBasicBlock(function); at;
-         at = LLVMGetNextBasicBlock(at)) {
-        LLVMValueRef end = LLVMGetBasicBlockTerminator(at);
-        ir_map_put(&seen, LLVMBasicBlockAsValue(at), at);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
-            count += ir_map_get(&seen, LLVMBasicBlockAsValue(LLVMGetSuccessor(end, i))) != NULL;
-    }
-    return count;
-}
-
 void ptx_optimise(LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
     ir_values functions = ir_functions(module);
     for (size_t i = 0; i < functions.count; i++) {
         LLVMValueRef at = functions.at[i];
-        if (LLVMGetFunctionCallConv(at) != LLVMPTXKernelCallConv ||
-            count_loops(at) <= MAX_THOROUGH_LOOPS)
+        if (LLVMGetFunctionCallConv(at) != LLVMPTXKernelCallConv || !flow_has_many_loops(at))
             continue;
         ir_run_function_passes(at, machine, "sroa,early-cse,simplifycfg,infer-address-spaces,adce");
         ir_keep_apart(at);
