@@ -2,6 +2,7 @@
 #include "../check.hpp"
 
 #include <cmath>
+#include <cstdlib>
 
 namespace
 {
@@ -50,6 +51,8 @@ bool agree(const state &got, const state &expected)
 
 TEST(long_functions_that_stay_calls_compute_as_the_host_does)
 {
+    if (std::getenv("FALX_CHECK"))
+        skip("the checked mode inlines every call, which takes many minutes here");
     constexpr std::uint32_t count = 64, group_size = 32;
     sycl::queue queue(the_device(), in_order);
     device_array<std::uint32_t> table(queue, 4);
