@@ -25,15 +25,15 @@ static declarer declarer_for(LLVMModuleRef module)
     return (declarer){builder, LLVMDIBuilderCreateExpression(builder, NULL, 0)};
 }
 
-static void pin(LLVMValueRef address)
+static LLVMValueRef pin(LLVMValueRef address)
 {
-    ir_call_named(PIN, ir_void, &address, 1);
+    return ir_call_named(PIN, ir_void, &address, 1);
 }
 
 /* At the builder's position. */
 static void declare(const declarer *with, debug_declaration one)
 {
-    LLVMValueRef call = ir_call_named(PIN, ir_void, &one.address, 1);
+    LLVMValueRef call = pin(one.address);
     LLVMDIBuilderInsertDeclareRecordBefore(with->builder, one.address, one.variable, one.expression,
                                            one.location, call);
 }
@@ -230,7 +230,5 @@ static void keep_addresses(LLVMValueRef function)
 void debug_unpin_variables(LLVMValueRef function)
 {
     keep_addresses(function);
-    ir_values pins = ir_calls_to(function, PIN);
-    for (size_t i = 0; i < pins.count; i++)
-        LLVMInstructionEraseFromParent(pins.at[i]);
+    ir_erase_calls(function, PIN);
 }

@@ -56,6 +56,13 @@ ir_values ir_calls_to(LLVMValueRef function, const char *callee)
     return list;
 }
 
+void ir_erase_calls(LLVMValueRef function, const char *callee)
+{
+    ir_values calls = ir_calls_to(function, callee);
+    for (size_t i = 0; i < calls.count; i++)
+        LLVMInstructionEraseFromParent(calls.at[i]);
+}
+
 ir_values ir_instructions(LLVMValueRef function)
 {
     return ir_calls_to(function, NULL);
@@ -256,6 +263,12 @@ void ir_keep_apart(LLVMValueRef function)
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     ir_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
+}
+
+void ir_leave_unoptimised(LLVMValueRef function)
+{
+    ir_keep_apart(function);
+    ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
 }
 
 LLVMBasicBlockRef ir_start_block(LLVMValueRef function)

@@ -69,6 +69,7 @@ bool ir_values_have(const ir_values *list, LLVMValueRef value);
 /* Lists are copies, so the function may be changed while they are walked. */
 ir_values ir_instructions(LLVMValueRef function);
 ir_values ir_calls_to(LLVMValueRef function, const char *callee);
+void ir_erase_calls(LLVMValueRef function, const char *callee);
 /* In instructions; 0 for NULL. */
 size_t ir_length_of(LLVMValueRef function);
 /* One entry for each use. */
@@ -149,6 +150,7 @@ void ir_clear_attributes(LLVMValueRef function, LLVMAttributeIndex index);
 void ir_mark_for_inlining(LLVMValueRef function);
 /* Makes it one that no pass inlines. */
 void ir_keep_apart(LLVMValueRef function);
+void ir_leave_unoptimised(LLVMValueRef function);
 
 /* ---- Building, at the builder's position ---- */
 

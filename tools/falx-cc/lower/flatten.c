@@ -24,9 +24,7 @@ static void keep_arrays_whole(LLVMValueRef function)
 
 static void release_arrays(LLVMValueRef function)
 {
-    ir_values calls = ir_calls_to(function, KEEP_WHOLE);
-    for (size_t i = 0; i < calls.count; i++)
-        LLVMInstructionEraseFromParent(calls.at[i]);
+    ir_erase_calls(function, KEEP_WHOLE);
 }
 
 static void neutralise(LLVMValueRef function, bool keeps_subroutines)

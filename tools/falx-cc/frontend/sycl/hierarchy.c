@@ -52,13 +52,6 @@ static bool is_of_items(const scopes *all, LLVMValueRef instruction)
     return all->is_of_items[flow_number(&all->graph, LLVMGetInstructionParent(instruction))];
 }
 
-static void erase_calls(LLVMValueRef kernel, const char *callee)
-{
-    ir_values calls = ir_calls_to(kernel, callee);
-    for (size_t i = 0; i < calls.count; i++)
-        LLVMInstructionEraseFromParent(calls.at[i]);
-}
-
 static void build_barrier(LLVMValueRef before)
 {
     LLVMPositionBuilderBefore(ir_builder, before);
@@ -122,7 +115,7 @@ static void share_variables(LLVMValueRef kernel, const scopes *all)
             ir_values_add(&pins, ir_call_named(PIN, ir_void, &variables.at[i], 1));
         }
     }
-    erase_calls(kernel, KEEP_PRIVATE);
+    ir_erase_calls(kernel, KEEP_PRIVATE);
     for (size_t before = SIZE_MAX; pins.count < before;) {
         before = pins.count;
         for (size_t i = pins.count; i-- > 0;) {
@@ -294,7 +287,7 @@ void sycl_lower_hierarchy(LLVMValueRef kernel)
         build_barrier(marks.at[i]);
         LLVMInstructionEraseFromParent(marks.at[i]);
     }
-    erase_calls(kernel, BEGIN);
-    erase_calls(kernel, KEEP_PRIVATE);
+    ir_erase_calls(kernel, BEGIN);
+    ir_erase_calls(kernel, KEEP_PRIVATE);
     ir_run_function_passes(kernel, NULL, "sroa,early-cse,simplifycfg<no-speculate-blocks>");
 }

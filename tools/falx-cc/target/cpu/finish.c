@@ -18,16 +18,10 @@ enum {
 
 #define LEAN "falx-lean"
 
-void cpu_leave_unoptimised(LLVMValueRef function)
-{
-    ir_keep_apart(function);
-    ir_add_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-}
-
 static void note_effort(const cpu_kernel *kernel, LLVMValueRef function)
 {
     if (kernel->effort == CPU_BARE)
-        cpu_leave_unoptimised(function);
+        ir_leave_unoptimised(function);
     else if (kernel->effort == CPU_LEAN)
         ir_add_text_attribute(function, LEAN, "");
 }
@@ -73,7 +67,7 @@ static void plan_inlining(const cpu_kernel *kernel, LLVMModuleRef module)
     note_effort(kernel, LLVMGetNamedFunction(module, kernel->symbol));
     /* The step itself serves only work-items that have gone to different barriers. */
     if (!kernel->stays_together && length > MAX_INLINED_REGIONS)
-        cpu_leave_unoptimised(kernel->step);
+        ir_leave_unoptimised(kernel->step);
     else if (!kernel->stays_together)
         note_effort(kernel, kernel->step);
 }

@@ -94,7 +94,7 @@ static void make_long_kernels_bare(cpu_kernel *kernels, size_t count, const cpu_
         if (kernels[k].effort != CPU_BARE)
             continue;
         ir_run_function_passes(kernels[k].step, target->machine, "sroa,early-cse,simplifycfg,adce");
-        cpu_leave_unoptimised(kernels[k].step);
+        ir_leave_unoptimised(kernels[k].step);
         bare++;
     }
     if (bare > 0)

@@ -43,7 +43,7 @@ typedef struct cpu_widths {
     unsigned quick;  /* all lanes are active, and it may give up */
     unsigned masked; /* for the rest */
     bool is_collective;
-    bool has_tiles; /* a copy of the masked one is for groups whose rows are 16 wide */
+    bool has_tiles; /* groups whose rows are 16 wide get a loop of their own */
 } cpu_widths;
 
 /* What a kernel gets of the file's budget for compile time. */
@@ -164,7 +164,6 @@ void cpu_simplify_steps(cpu_kernel *kernels, size_t count, const cpu_target *tar
                         LLVMModuleRef module);
 
 /* finish.c */
-void cpu_leave_unoptimised(LLVMValueRef function);
 /* After the last optimisation. */
 void cpu_divide_long_blocks(LLVMValueRef function);
 /* Once the entry points are in the module. */

@@ -22,8 +22,7 @@ void ptx_optimise(LLVMModuleRef module, LLVMTargetMachineRef machine)
         if (LLVMGetFunctionCallConv(at) != LLVMPTXKernelCallConv || !flow_has_many_loops(at))
             continue;
         ir_run_function_passes(at, machine, "sroa,early-cse,simplifycfg,infer-address-spaces,adce");
-        ir_keep_apart(at);
-        ir_add_attribute(at, LLVMAttributeFunctionIndex, "optnone");
+        ir_leave_unoptimised(at);
     }
     ir_run_passes(module, machine, "default<O3>");
 }
