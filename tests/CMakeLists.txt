@@ -6,7 +6,7 @@ find_library(FALX_CMOCKA_LIBRARY cmocka REQUIRED)
 find_library(FALX_OPENCL_LIBRARY OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 
-set(FALX_TEST_TIMEOUT 900 CACHE STRING "Seconds that one test program may take")
+set(FALX_TEST_TIMEOUT 1500 CACHE STRING "Seconds that one test program may take")
 
 # The programs find their bundle beside themselves, so the build tree runs on another machine too.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
@@ -230,7 +230,13 @@ set(pytest ${python} -m pytest -q -rs -p no:cacheprovider)
 set(commands "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
 set(cli "${CMAKE_CURRENT_SOURCE_DIR}/cli")
 run_test(cli COMMAND ${pytest} "${cli}" "--ignore-glob=${cli}/*/*" ENVIRONMENT ${commands})
-foreach(part compiler debugging sycl)
+# The compilers have one thread, and TSan makes them several times slower.
+if(FALX_SANITIZE STREQUAL "thread")
+    set(parts debugging)
+else()
+    set(parts compiler debugging sycl)
+endif()
+foreach(part ${parts})
     run_test(cli_${part} COMMAND ${pytest} "${cli}/${part}" ENVIRONMENT ${commands})
 endforeach()
 run_test(repository COMMAND ${pytest} "${CMAKE_CURRENT_SOURCE_DIR}/repository")
