@@ -46,7 +46,7 @@ endif()
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/packages.cmake)
-elseif(TARGET falx-cc)
+elseif(TARGET falx-c++)
     # Whatever a client builds, its kernels then compile from source with nothing installed.
     add_dependencies(falx falx-cc)
 endif()

@@ -15,12 +15,15 @@ function(falx_install_command target name component)
     install(FILES completions/falx.bash RENAME ${name} COMPONENT ${component}
             DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 endfunction()
-if(TARGET falx-cc)
+if(TARGET falx-c++)
     falx_install_command(falx-cc falx-cc compiler)
+    install(DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/falx" TYPE LIB COMPONENT compiler)
     falx_install_command(falx-c++ falx-c++ sycl)
 endif()
 if(TARGET falx_cli)
-    set_target_properties(falx_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}")
+    # The archive has Jansson in the second folder.
+    set_target_properties(falx_cli PROPERTIES INSTALL_RPATH
+                          "$ORIGIN/${libdir_from_bindir};$ORIGIN/${libdir_from_bindir}/falx")
     falx_install_command(falx_cli falx command)
 endif()
 

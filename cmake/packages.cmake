@@ -23,7 +23,7 @@ falx_package(DEVELOPMENT libfalx-dev libdevel "${runtime}"
 falx_package(COMMAND falx utils "${runtime}"
              "The falx command, which lists and tests devices, runs kernels and reads traces.")
 # dpkg-shlibdeps misses LLVM when it reaches it through the link that llvm-22-dev owns.
-falx_package(COMPILER falx-cc devel "clang-22, lld-22, libclc-22, libllvm22"
+falx_package(COMPILER falx-cc devel "clang-22, lld-22, libllvm22"
              "The compiler for OpenCL C, which the library runs to build kernels from source.")
 falx_package(SYCL falx-c++ devel
              "falx-cc (= ${PROJECT_VERSION}), libfalx-dev (= ${PROJECT_VERSION}), clang-22"

@@ -42,7 +42,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 # For a part whose dependency is missing: an error if `option` is ON, and a note if it is AUTO.
 function(falx_skip_part option reason)
     if(${option} STREQUAL "AUTO")
-        message(STATUS "falx: ${reason}, so that part is not built")
+        message(STATUS "falx: a part is not built, as ${reason}")
     else()
         message(FATAL_ERROR "${option} is on, but ${reason}")
     endif()

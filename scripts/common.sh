@@ -3,6 +3,10 @@
 
 # shellcheck disable=SC2034 # the scripts use it
 build_packages=(gcc libc6-dev cmake ninja-build clang-22 lld-22 llvm-22-dev libclc-22 libjansson-dev)
+# For the archive and the wheels.
+# shellcheck disable=SC2034
+archive_packages=(g++ binutils xz-utils libclang-22-dev liblld-22-dev llvm-22-linker-tools zlib1g-dev
+    libzstd-dev python3-dev python3-venv)
 # What the test programs are built with, and the drivers that they run on.
 # shellcheck disable=SC2034
 test_packages=(libcmocka-dev ocl-icd-opencl-dev libze-dev libamdhip64-dev libhwloc-dev
@@ -45,6 +49,15 @@ is_present() {
     pocl-opencl-icd) [ -e /etc/OpenCL/vendors/pocl.icd ] ;;
     intel-opencl-icd) has_command ocloc ;;
     llvm-22-dev) [ -e "$(llvm-config-22 --includedir 2>/dev/null)/llvm-c/Core.h" ] ;;
+    libclang-22-dev) [ -e /usr/lib/llvm-22/lib/libclangBasic.a ] ;;
+    liblld-22-dev) [ -e /usr/lib/llvm-22/lib/liblldELF.a ] ;;
+    llvm-22-linker-tools) [ -e /usr/lib/llvm-22/lib/LLVMgold.so ] ;;
+    zlib1g-dev) has_header zlib.h ;;
+    libzstd-dev) has_header zstd.h ;;
+    xz-utils) has_command xz ;;
+    bubblewrap) has_command bwrap ;;
+    qemu-user) has_command qemu-aarch64 ;;
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
     # Every version installs into one folder. Debian's earlier ones lack this file.
     libclc-22) [ -e /usr/lib/clc/gfx950-amdgcn--.bc ] || [ -e /usr/lib64/clc/nvptx64--.bc ] ;;
     libclang-rt-22-dev) compgen -G "$(clang-22 -print-resource-dir 2>/dev/null)/lib/*/*tsan*" >/dev/null ;;
@@ -87,6 +100,19 @@ need_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq -y --no-install-recommends --no-remove "${missing[@]}" >&2
 }
+
+# Unpacks Debian's packages, without their dependencies. It needs no root, and changes no system.
+# Usage: unpack_packages FOLDER ARCHITECTURE PACKAGE...
+unpack_packages() (
+    mkdir -p "$1/apt/lists/partial"
+    cd "$1/apt" || exit
+    apt=(apt-get -qq -o Dir::State::lists="$PWD/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD"
+        -o APT::Architecture="$2" -o APT::Architectures="$2" -o APT::Sandbox::User="$(id -un)")
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" download "${@:3}" >&2
+    for package in *.deb; do dpkg-deb -x "$package" ..; done
+    rm -r "$PWD"
+)
 
 # Usage: build FOLDER [CMAKE_OPTION...]
 build() {

@@ -178,6 +178,10 @@ foreach(source ${declarations})
     run_test(${program} COMMAND ${program})
 endforeach()
 
+# Likewise, so that the warnings and the lint see them. packaging/llvm/cut builds them itself.
+file(GLOB sources CONFIGURE_DEPENDS ../packaging/llvm/*.c)
+add_library(packaging OBJECT ${sources})
+
 add_library(test_interpose OBJECT faults/interpose.c)
 foreach(wrapped malloc calloc realloc reallocarray aligned_alloc posix_memalign strdup free
                 pthread_create)
@@ -262,7 +266,7 @@ else()
     run_test(maths.ptx_model COMMAND ${CMAKE_COMMAND} -E env "CPATH=${PROJECT_SOURCE_DIR}/tools/falx-cc"
              $<TARGET_FILE:maths_accuracy> native_cpu "${CMAKE_CURRENT_SOURCE_DIR}/maths/ptx_model.cl")
     # A client would have to be sanitised too.
-    foreach(check installed packages fetched compiler abi)
+    foreach(check installed packages archive fetched compiler abi)
         run_test(install_${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/${check}" "${PROJECT_BINARY_DIR}")
     endforeach()
     run_test(python COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}" "${FALX_PYTHON}"

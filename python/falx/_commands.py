@@ -1,4 +1,4 @@
-"""Starts the two commands that the package carries, or says what they lack."""
+"""Starts the commands that the package carries, or says what they lack."""
 
 import os
 import signal
@@ -7,10 +7,15 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+HERE = Path(__file__).parent
+# The wheel falx-compiler comes first, as it does for the library.
+FOLDERS = HERE.parent / "falx_compiler/bin", HERE / "bin"
+WHEEL = "the wheel falx-compiler, which has its own LLVM"
+
 
 def start(name: str, to_build: str, to_run: str) -> NoReturn:
-    program = Path(__file__).parent / "bin" / name
-    if not program.exists():
+    program = next((folder / name for folder in FOLDERS if (folder / name).exists()), None)
+    if not program:
         sys.exit(f"{name}: this package was built without it; install {to_build}, then falx again")
     # With this, the loader only lists the program's libraries.
     listing = os.environ | {"LD_TRACE_LOADED_OBJECTS": "1"}
@@ -27,6 +32,14 @@ def falx() -> NoReturn:
     start("falx", "libjansson-dev", "libjansson4")
 
 
+def start_compiler(name: str) -> NoReturn:
+    to_build = f"{WHEEL}; or llvm-22-dev, clang-22, lld-22 and libclc-22"
+    start(name, to_build, f"clang-22 and lld-22, or {WHEEL}")
+
+
 def falx_cc() -> NoReturn:
-    tools = "clang-22, lld-22 and libclc-22"
-    start("falx-cc", f"llvm-22-dev, {tools}", tools)
+    start_compiler("falx-cc")
+
+
+def falx_cxx() -> NoReturn:
+    start_compiler("falx-c++")

@@ -85,3 +85,14 @@ run_sycl_manual() {
         LD_LIBRARY_PATH=$1 ONEAPI_DEVICE_SELECTOR=native_cpu as_user ./manual
     done
 }
+
+# Builds the README's SYCL program, and checks its sum: that of the roots of 0 to 255.
+# Usage: run_readme_sycl RUNNER COMPILER
+run_readme_sycl() {
+    local printed
+    # shellcheck disable=SC2016 # the backticks are Markdown's
+    sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$source/README.md" >roots.cpp
+    "$1" "$2" -O2 roots.cpp -o roots
+    printed=$("$1" env ONEAPI_DEVICE_SELECTOR=native_cpu ./roots)
+    [[ $printed == *" us"*"2722.46 on "* ]] || fail "the README's SYCL program printed: $printed"
+}

@@ -18,9 +18,10 @@ try:
     queue.program(source=source)
 except falx.Error as error:
     message = str(error)
-assert "clang-22" in message, message
+assert "falx-compiler" in message, message
 
-for command, package in ("falx-cc", "clang-22"), ("falx", "libjansson"):
+needs = {"falx-cc": "clang-22", "falx-c++": "falx-compiler", "falx": "libjansson"}
+for command, package in needs.items():
     done = subprocess.run([command, "--help"], capture_output=True, text=True)
     assert done.returncode == 1
     assert package in done.stderr, done.stderr

@@ -1,14 +1,13 @@
-if(NOT TARGET falx-cc)
+if(NOT FALX_BUILD_COMPILER OR NOT TARGET falx-cc)
     return()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-set(shared errors.c memory.c output.c words.c)
+set(shared errors.c installation.c memory.c output.c words.c)
 list(TRANSFORM shared PREPEND ../falx-cc/support/)
 add_executable(falx-c++ ${sources} ${shared})
 target_include_directories(falx-c++ PRIVATE . ../falx-cc)
-target_compile_definitions(falx-c++ PRIVATE CXX_CLANG="${FALX_CLANG}++"
-                           CXX_LIBDIR_FROM_BINDIR="${libdir_from_bindir}"
+target_compile_definitions(falx-c++ PRIVATE CC_LIBDIR_FROM_BINDIR="${libdir_from_bindir}"
                            CXX_INCLUDEDIR_FROM_BINDIR="${includedir_from_bindir}")
 target_link_libraries(falx-c++ PRIVATE falx_base)
 add_dependencies(falx-c++ falx falx-cc)

@@ -1,25 +1,26 @@
 if(NOT FALX_BUILD_COMPILER)
+    # The bundles that the build makes can come from another falx-cc, as when cross-compiling.
+    if(FALX_CC)
+        add_executable(falx-cc IMPORTED GLOBAL)
+        set_target_properties(falx-cc PROPERTIES IMPORTED_LOCATION "${FALX_CC}")
+    endif()
     return()
 endif()
 
-find_program(FALX_LLVM_CONFIG NAMES llvm-config-22 DOC "llvm-config of LLVM 22")
-if(FALX_LLVM_CONFIG)
-    foreach(part bindir includedir libdir)
-        execute_process(COMMAND "${FALX_LLVM_CONFIG}" --${part} OUTPUT_VARIABLE llvm_${part}
-                        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-    endforeach()
-    find_path(FALX_LLVM_INCLUDE llvm-c/Core.h PATHS "${llvm_includedir}" NO_DEFAULT_PATH)
-    find_library(FALX_LLVM_LIBRARY NAMES LLVM-22 LLVM PATHS "${llvm_libdir}" NO_DEFAULT_PATH)
-    find_program(FALX_CLANG clang PATHS "${llvm_bindir}" NO_DEFAULT_PATH)
-    find_program(FALX_LLD ld.lld PATHS "${llvm_bindir}" NO_DEFAULT_PATH)
-    find_file(FALX_LIBCLC nvptx64--.bc
-              PATHS "${llvm_libdir}/clc" "${llvm_libdir}/../share/clc" /usr/lib/clc /usr/lib64/clc
-              NO_DEFAULT_PATH DOC "libclc 22's target-neutral library")
-endif()
-if(NOT (FALX_LLVM_INCLUDE AND FALX_LLVM_LIBRARY AND FALX_CLANG AND FALX_LLD AND FALX_LIBCLC))
-    falx_skip_part(FALX_BUILD_COMPILER "falx-cc needs llvm-22-dev, clang-22, lld-22 and libclc-22")
+include("${PROJECT_SOURCE_DIR}/cmake/llvm.cmake")
+if(llvm_missing)
+    list(JOIN llvm_missing "\n  " lines)
+    falx_skip_part(FALX_BUILD_COMPILER "falx-cc and falx-c++ lack:\n  ${lines}")
     return()
 endif()
+
+# The compilers know LLVM only through these links. The archive has LLVM itself in their place.
+set(llvm_links "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/falx/llvm")
+file(MAKE_DIRECTORY "${llvm_links}/bin")
+file(CREATE_LINK "${FALX_CLANG}" "${llvm_links}/bin/clang" SYMBOLIC)
+file(CREATE_LINK clang "${llvm_links}/bin/clang++" SYMBOLIC)
+file(CREATE_LINK "${FALX_LLD}" "${llvm_links}/bin/ld.lld" SYMBOLIC)
+file(CREATE_LINK "${llvm_libdir}" "${llvm_links}/lib" SYMBOLIC)
 
 file(GLOB_RECURSE opencl_sources CONFIGURE_DEPENDS *.cl)
 function(embed_bitcode name source)
@@ -53,6 +54,9 @@ embed_bitcode(cpu_maths maths/cpu.cl -ffp-contract=on -fno-slp-vectorize)
 embed_bitcode(ptx_maths maths/ptx.cl -ffp-contract=on -fno-slp-vectorize
               -fno-convergent-functions)
 
+configure_file("${FALX_LIBCLC}" libclc.bc COPYONLY)
+set_property(SOURCE lower/builtins.c APPEND PROPERTY OBJECT_DEPENDS
+             "${CMAKE_CURRENT_BINARY_DIR}/libclc.bc")
 configure_file(builtins/prelude.cl prelude.cl COPYONLY)
 set_property(SOURCE frontend/source.c PROPERTY OBJECT_DEPENDS
              "${CMAKE_CURRENT_BINARY_DIR}/prelude.cl")
@@ -60,8 +64,11 @@ set_property(SOURCE frontend/source.c PROPERTY OBJECT_DEPENDS
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(falx-cc ${sources})
 target_include_directories(falx-cc PRIVATE .)
-target_include_directories(falx-cc SYSTEM PRIVATE "${FALX_LLVM_INCLUDE}")
-target_compile_definitions(falx-cc PRIVATE CC_CLANG="${FALX_CLANG}" CC_LLD="${FALX_LLD}"
-                           CC_LIBCLC="${FALX_LIBCLC}" CC_BITCODE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(falx-cc PRIVATE falx_base "${FALX_LLVM_LIBRARY}" stdc++)
-set_target_properties(falx-cc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(falx-cc SYSTEM PRIVATE "${llvm_includedir}")
+target_compile_definitions(falx-cc PRIVATE CC_LIBDIR_FROM_BINDIR="${libdir_from_bindir}"
+                           CC_BITCODE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(falx-cc PRIVATE falx_base ${llvm_libraries} stdc++ m)
+# An LLVM under a prefix of its own may bring a later C++ library than the system's.
+target_link_options(falx-cc PRIVATE LINKER:--as-needed LINKER:--allow-shlib-undefined)
+set_target_properties(falx-cc PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                      INSTALL_RPATH "$ORIGIN/${libdir_from_bindir}/falx/llvm/lib")

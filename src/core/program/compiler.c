@@ -18,15 +18,20 @@
 #include <unistd.h>
 
 #define COMPILER "falx-cc"
-#define NEEDS_OF_COMPILER "clang-22, lld-22 and libclc-22"
+#define NEEDS_OF_COMPILER "clang-22 and lld-22"
+#define OTHER_WAYS "falx's archive or the wheel falx-compiler, which have their own LLVM"
 /* When a library is missing or cannot be mapped. */
 #define EXIT_OF_LOADER 127
 
-/* Beside the file that holds falx, as in a statically linked tool, or where an installation has
- * it. Otherwise the bare name, for PATH. NULL only when out of memory. */
+/* Beside the file that holds falx, as in a statically linked tool, or where an installation or the
+ * wheel falx-compiler has it. Otherwise the bare name, for PATH. NULL only when out of memory. */
 static const char *find_near_library(fx_arena *arena)
 {
-    static const char *const folders[] = {FX_BINDIR_FROM_LIBDIR, "."};
+    static const char *const folders[] = {
+#ifdef FX_OTHER_BINDIR
+        FX_OTHER_BINDIR,
+#endif
+        FX_BINDIR_FROM_LIBDIR, "."};
     const char *found = COMPILER;
     char *library = fx_library_path();
     for (size_t i = 0; library && i < FX_COUNT(folders); i++) {
@@ -73,8 +78,9 @@ static falx_status judge(const char *compiler, const fx_process_result *result)
         return FALX_OK;
     /* The loader's messages are never translated. */
     if (result->exit_status == EXIT_OF_LOADER && strstr(log, "No such file"))
-        return FX_FAIL(FALX_ERROR_BUILD,
-                       "%s\n" COMPILER " cannot start; install " NEEDS_OF_COMPILER, log);
+        return FX_FAIL(
+            FALX_ERROR_BUILD,
+            "%s\n" COMPILER " cannot start; install " NEEDS_OF_COMPILER ", or " OTHER_WAYS, log);
     if (result->exit_status == EXIT_OF_LOADER)
         return blame_memory_limit(FX_FAIL(FALX_ERROR_BUILD, "%s\n" COMPILER " cannot start", log));
     if (*log)
@@ -209,8 +215,8 @@ static falx_status compile(const request *job, const falx_device *device, fx_buf
                      chosen);
     else if (status == FALX_ERROR_NOT_FOUND)
         fx_set_error("OpenCL C needs " COMPILER ", which is neither installed with libfalx nor on "
-                     "PATH; set FALX_CC to it, load a bundle that was built elsewhere, or install "
-                     "llvm-22-dev, " NEEDS_OF_COMPILER " and then falx again");
+                     "PATH; set FALX_CC to it, load a bundle that was built elsewhere, or "
+                     "install " OTHER_WAYS);
     fx_arena_free(&arena);
     return status;
 }

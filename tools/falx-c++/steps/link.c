@@ -8,13 +8,15 @@
 #include "system/lists.h"
 #include "system/run.h"
 
+#include <libgen.h>
 #include <stdio.h>
 
 #define OPENMP_RUNTIME "-l:libomp.so.5"
 
 static bool is_searched_anyway(const char *folder)
 {
-    return cxx_matches(folder, CXX_LIST("/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu"));
+    return cxx_matches(folder, CXX_LIST("/usr/lib", "/usr/lib64", "/usr/lib/x86_64-linux-gnu",
+                                        "/usr/lib/aarch64-linux-gnu"));
 }
 
 /* In the folders that the command names; or NULL. */
@@ -30,12 +32,17 @@ static const char *find_shared_library(cc_words command, const char *name)
 }
 
 /* Debian installs one release's libomp-dev at a time, and that may not be this clang's. All have
- * the same runtime under its own name. */
-static void name_openmp_runtime(cc_words job)
+ * the same runtime under its own name. One that came with clang is found where it lies. */
+static void name_openmp_runtime(cc_words *job)
 {
-    for (size_t i = 1; i < job.count; i++)
-        if (cxx_equal(job.words[i], "-lomp") && !find_shared_library(job, "omp"))
-            job.words[i] = OPENMP_RUNTIME;
+    size_t at = cxx_find(*job, CXX_LIST("-lomp"));
+    const char *path = at < job->count ? find_shared_library(*job, "omp") : NULL;
+    const char *folder = path ? dirname(CC_FORMAT("%s", path)) : NULL;
+    if (folder && !is_searched_anyway(folder))
+        cxx_insert(job, at, CXX_LIST("-rpath", folder));
+    for (; !folder && at < job->count; at++)
+        if (cxx_equal(job->words[at], "-lomp"))
+            job->words[at] = OPENMP_RUNTIME;
 }
 
 void cxx_prepare_link(cc_words *job)
@@ -45,7 +52,7 @@ void cxx_prepare_link(cc_words *job)
     const char *folder = cxx_library_folder();
     bool is_static = cxx_has(*job, CXX_LIST("-static"));
     if (!is_static)
-        name_openmp_runtime(*job);
+        name_openmp_runtime(job);
     /* clang's own libraries begin with the C++ library and libm. */
     cxx_insert(job, cxx_find(*job, CXX_LIST("-lm")),
                CXX_LIST("--push-state", "--as-needed",

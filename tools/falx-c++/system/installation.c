@@ -1,19 +1,15 @@
 #include "system/installation.h"
 
 #include "support/errors.h"
+#include "support/installation.h"
 #include "support/memory.h"
 
 #include <libgen.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static char *find(const char *folder, const char *file, const char *package)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        cc_die(CC_EXIT_FAILED, "cannot find its own folder; mount /proc");
-    char *path = CC_FORMAT("%s/%s/%s", dirname(self), folder, file);
-    free(self);
+    char *path = cc_beside_program(CC_FORMAT("%s/%s", folder, file));
     char *real = realpath(path, NULL);
     if (!real)
         cc_die(CC_EXIT_FAILED, "'%s' is missing; install %s", path, package);
@@ -24,7 +20,7 @@ static char *find(const char *folder, const char *file, const char *package)
 
 const char *cxx_clang(void)
 {
-    return access(CXX_CLANG, X_OK) == 0 ? CXX_CLANG : "clang++-22";
+    return cc_llvm_program("clang++");
 }
 
 const char *cxx_falx_cc(void)
@@ -40,5 +36,5 @@ const char *cxx_include_folder(void)
 
 const char *cxx_library_folder(void)
 {
-    return dirname(find(CXX_LIBDIR_FROM_BINDIR, "libfalx.so", "libfalx-dev"));
+    return dirname(find(CC_LIBDIR_FROM_BINDIR, "libfalx.so", "libfalx-dev"));
 }

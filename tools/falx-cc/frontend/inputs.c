@@ -2,6 +2,7 @@
 #include "frontend/frontend.h"
 
 #include "support/errors.h"
+#include "support/installation.h"
 #include "support/memory.h"
 #include "support/output.h"
 #include "support/tool.h"
@@ -143,10 +144,11 @@ void cc_list_inputs(const cc_source *source, fx_buffer *output)
     }
     Dl_info llvm = {""};
     dladdr(dlsym(RTLD_DEFAULT, "LLVMContextCreate"), &llvm);
-    const char *const tools[] = {CC_CLANG, CC_LLD, CC_LIBCLC, llvm.dli_fname,
-                                 cc_allocated(realpath("/proc/self/exe", NULL))};
+    const char *const tools[] = {cc_find_llvm_program("clang"), cc_find_llvm_program("ld.lld"),
+                                 llvm.dli_fname, cc_own_path()};
     for (size_t i = 0; i < FX_COUNT(tools); i++)
-        fx_inputs_add(&inputs, FX_INPUT_TOOL, tools[i]);
+        if (tools[i])
+            fx_inputs_add(&inputs, FX_INPUT_TOOL, tools[i]);
     if (may_be_kept && !inputs.failed)
         fx_buffer_append(output, inputs.data, inputs.size);
     cc_allocated(output->failed ? NULL : output->data);

@@ -6,6 +6,7 @@
 #include "ir/ir.h"
 #include "ir/names.h"
 #include "support/errors.h"
+#include "support/installation.h"
 #include "support/memory.h"
 #include "support/tool.h"
 
@@ -21,7 +22,7 @@
 
 CC_EMBED(prelude, "prelude.cl");
 
-static const cc_tool clang = {CC_CLANG, "clang-22", "clang-22", true};
+static const cc_tool clang = {"clang", true};
 
 /* The prelude's, for a source that defines a printf of its own. */
 #define OVERLOADABLE_PRINTF "_Z6printf"
@@ -107,7 +108,7 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
 static size_t try_clang(const cc_source *source, const char *const *more, fx_process_result *result)
 {
     cc_words argv = command_line(source, more);
-    argv.words[0] = access(clang.path, X_OK) == 0 ? clang.path : clang.name;
+    argv.words[0] = cc_llvm_program(clang.name);
     falx_status status = fx_process_run(argv.words, source->text.data, input_size(source), result);
     free((void *)argv.words);
     if (status != FALX_OK || result->signal != 0)

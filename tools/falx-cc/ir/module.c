@@ -169,7 +169,7 @@ LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
 fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                 cc_words libraries)
 {
-    static const cc_tool lld = {CC_LLD, "ld.lld-22", "lld-22", false};
+    static const cc_tool lld = {"ld.lld", false};
     static const char *const always[] = {"ld.lld",      "-shared",     "--no-undefined",
                                          "--as-needed", "--threads=1", "-o",
                                          "-",           "/dev/stdin"};

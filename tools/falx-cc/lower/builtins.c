@@ -7,11 +7,9 @@
 #include "support/errors.h"
 #include "support/memory.h"
 
-#include <errno.h>
 #include <llvm-c/BitReader.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 CC_EMBED(shim, "shim.bc");
 CC_EMBED(groups, "groups.bc");
@@ -22,6 +20,7 @@ CC_EMBED(saturation, "saturation.bc");
 CC_EMBED(libclc_fixes, "libclc_fixes.bc");
 CC_EMBED(cpu_maths, "cpu_maths.bc");
 CC_EMBED(ptx_maths, "ptx_maths.bc");
+CC_EMBED(libclc, "libclc.bc");
 
 /* The linker takes a linkonce definition only if it is used and not yet defined. */
 static void link_as_needed(LLVMModuleRef module, LLVMModuleRef library)
@@ -37,14 +36,21 @@ static void link_shim(LLVMModuleRef module)
     link_as_needed(module, ir_read_bitcode(shim_start, CC_EMBEDDED_SIZE(shim), "the shim"));
 }
 
-/* Turns _Z4sinhd into _Z9falx_sinhd for the prefix falx_, and so on, where the bitcode has that. */
-static void link_replacements(LLVMModuleRef module, const char *prefix, const char *bitcode,
-                              size_t size)
+/* Only the bodies that get linked are parsed. */
+static LLVMModuleRef open_library(const char *bitcode, size_t size)
 {
     LLVMModuleRef library;
     if (LLVMGetBitcodeModuleInContext2(
             ir_context, LLVMCreateMemoryBufferWithMemoryRange(bitcode, size, "", false), &library))
-        cc_die(CC_EXIT_FAILED, "internal: falx's own built-in functions are damaged");
+        cc_die(CC_EXIT_FAILED, "internal: the built-in functions are damaged");
+    return library;
+}
+
+/* Turns _Z4sinhd into _Z9falx_sinhd for the prefix falx_, and so on, where the bitcode has that. */
+static void link_replacements(LLVMModuleRef module, const char *prefix, const char *bitcode,
+                              size_t size)
+{
+    LLVMModuleRef library = open_library(bitcode, size);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         char *name;
         if (!LLVMIsDeclaration(at) || strncmp(ir_name(at), "_Z", 2) != 0)
@@ -104,17 +110,7 @@ void cc_link_builtins(LLVMModuleRef module, cc_maths own_maths)
     if (own_maths == CC_MATHS_PTX)
         link_replacements(module, "own_", ptx_maths_start, CC_EMBEDDED_SIZE(ptx_maths));
     link_replacements(module, "falx_", libclc_fixes_start, CC_EMBEDDED_SIZE(libclc_fixes));
-    LLVMMemoryBufferRef file;
-    LLVMModuleRef libclc;
-    char *message;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(CC_LIBCLC, &file, &message))
-        cc_die(CC_EXIT_FAILED, "cannot read " CC_LIBCLC ": %s%s", message,
-               access(CC_LIBCLC, F_OK) != 0 && errno == ENOENT ? "; install libclc-22"
-                                                               : cc_memory_limit());
-    /* Lazily: only the bodies that get linked are parsed. */
-    if (LLVMGetBitcodeModuleInContext2(ir_context, file, &libclc))
-        cc_die(CC_EXIT_FAILED, CC_LIBCLC " is damaged; install libclc-22 again");
-    link_as_needed(module, libclc);
+    link_as_needed(module, open_library(libclc_start, CC_EMBEDDED_SIZE(libclc)));
     /* libclc itself calls the shim's functions. */
     link_shim(module);
 }

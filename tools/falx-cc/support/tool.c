@@ -1,12 +1,12 @@
 #include "support/tool.h"
 
 #include "support/errors.h"
+#include "support/installation.h"
 #include "support/memory.h"
 
 #include "base/system/file.h"
 #include "base/system/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,19 +19,11 @@ enum {
     NOT_LOADED = 127
 };
 
-static bool is_missing(const char *path)
-{
-    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
-}
-
-static _Noreturn void explain_no_start(const cc_tool *tool, falx_status status)
+static _Noreturn void explain_no_start(const char *path, falx_status status)
 {
     if (status != FALX_ERROR_NOT_FOUND)
         cc_die(CC_EXIT_FAILED, "%s%s", falx_last_error(), cc_memory_limit());
-    if (is_missing(tool->path))
-        cc_die(CC_EXIT_FAILED, "%s was not found; install %s", tool->name, tool->package);
-    cc_die(CC_EXIT_FAILED, "cannot run '%s': %s", tool->path,
-           access(tool->path, X_OK) != 0 ? strerror(errno) : "its loader is missing");
+    cc_die(CC_EXIT_FAILED, "cannot run '%s': its loader is missing", path);
 }
 
 /* clang catches its own crash, and then may exit as after an error in the source. */
@@ -56,10 +48,10 @@ static _Noreturn void explain_failure(const cc_tool *tool, const fx_process_resu
 fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input, size_t input_size)
 {
     fx_process_result result;
-    argv[0] = access(tool->path, X_OK) == 0 ? tool->path : tool->name;
+    argv[0] = cc_llvm_program(tool->name);
     falx_status status = fx_process_run(argv, input, input_size, &result);
     if (status != FALX_OK)
-        explain_no_start(tool, status);
+        explain_no_start(argv[0], status);
     if (result.log.size > 0)
         fprintf(stderr, "%s\n", result.log.data);
     if (result.signal != 0 || result.exit_status != 0)

@@ -4,10 +4,8 @@
 
 #include "base/data/buffer.h"
 
-/* `path` is where it was at build time, `name` its fallback on PATH, and `package` what to
- * install. */
 typedef struct cc_tool {
-    const char *path, *name, *package;
+    const char *name;
     bool reads_source; /* then an ordinary failure is the source's fault */
 } cc_tool;
 
