@@ -39,6 +39,9 @@ cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# falx-cc's target that runs on every processor of the architecture.
+string(REPLACE x86_64 x86-64 any_cpu "${CMAKE_SYSTEM_PROCESSOR}")
+
 # For a part whose dependency is missing: an error if `option` is ON, and a note if it is AUTO.
 function(falx_skip_part option reason)
     if(${option} STREQUAL "AUTO")

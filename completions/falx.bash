@@ -11,7 +11,7 @@ _falx_choices() {
     local program=$1 command=$2
     case ${program##*/},$command,$3,$4 in
     *,--device,*) _falx_devices "$program" ;;
-    *,--target,*) echo cpu x86-64 x86-64-v{2,3,4} ptx spirv opencl gfx90a gfx942 gfx1100 ;;
+    *,--target,*) echo cpu x86-64 x86-64-v{2,3,4} aarch64{,-v8.1} ptx spirv opencl gfx90a gfx942 gfx1100 ;;
     *,--vectorise,*) echo auto always never ;;
     falx-cc,*,-* | falx-c++,*,-*) [[ $4 == -* ]] && "$program" --help | grep -oE -- '--[a-z-]+' ;;
     falx,,*,-*) echo --help --version ;;

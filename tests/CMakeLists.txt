@@ -26,11 +26,16 @@ function(test_bundle name source targets)
     add_custom_target(test_${name} ALL DEPENDS ${name}.falx)
     add_dependencies(test_${name} test_kernels_source)
 endfunction()
-test_bundle(kernels kernels.cl x86-64,x86-64-v3,x86-64-v4,ptx,gfx942,gfx1100,spirv,opencl)
+if(any_cpu STREQUAL "aarch64")
+    set(later_cpus aarch64-v8.1)
+else()
+    set(later_cpus x86-64-v3,x86-64-v4)
+endif()
+test_bundle(kernels kernels.cl ${any_cpu},${later_cpus},ptx,gfx942,gfx1100,spirv,opencl)
 test_bundle(spirv_kernels kernels.cl spirv)
-test_bundle(few_kernels few_kernels.cl x86-64,ptx,gfx942,spirv,opencl)
-test_bundle(names names.cl x86-64,ptx,gfx942,gfx1100,spirv,opencl)
-test_bundle(printing printing.cl x86-64,ptx)
+test_bundle(few_kernels few_kernels.cl ${any_cpu},ptx,gfx942,spirv,opencl)
+test_bundle(names names.cl ${any_cpu},ptx,gfx942,gfx1100,spirv,opencl)
+test_bundle(printing printing.cl ${any_cpu},ptx)
 test_bundle(small few_kernels.cl opencl,spirv)
 
 add_library(test_checks STATIC support/checks.c)
@@ -157,8 +162,11 @@ test_program(trace/nvtx.c test_fixture falx::falx)
 run_test(${program} COMMAND ${program} ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:stand_in_profiler>)
 
 # It is enough that these compile.
-set(declarations declarations/hip.c declarations/hwloc.c declarations/level_zero.c
-                 declarations/opencl.c)
+set(declarations declarations/hip.c declarations/level_zero.c declarations/opencl.c)
+# Its headers differ by architecture.
+if(NOT CMAKE_CROSSCOMPILING)
+    list(APPEND declarations declarations/hwloc.c)
+endif()
 find_path(FALX_HWLOC_INCLUDE hwloc.h REQUIRED)
 find_path(FALX_CUDA_INCLUDE nvrtc.h PATHS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(FALX_CUDA_INCLUDE)
@@ -195,7 +203,12 @@ foreach(backend native_cpu cuda hip opencl level_zero)
 endforeach()
 
 test_program(model/random_programs.c test_fixture falx::falx)
-run_in(${program} ${main_setups} all-stand-ins cuda-gpus ARGUMENTS 500)
+if(CMAKE_CROSSCOMPILING)
+    set(seeds 100)
+else()
+    set(seeds 500)
+endif()
+run_in(${program} ${main_setups} all-stand-ins cuda-gpus ARGUMENTS ${seeds})
 run_test(${program}.traced COMMAND ${program} 200
          ENVIRONMENT ${setup_all-stand-ins} FALX_TRACE=random_programs.json)
 test_program(model/planted_bug.c test_internals)
@@ -206,19 +219,23 @@ set_tests_properties(${program} PROPERTIES PASS_REGULAR_EXPRESSION "seed [0-9]+:
 
 test_program(lifecycle/ending.c ${CMAKE_DL_LIBS})
 target_include_directories(${program} PRIVATE ../include)
-if(FALX_SANITIZE)
+set(ending $<TARGET_FILE:${program}>)
+if(CMAKE_CROSSCOMPILING)
+    set(ending "${CMAKE_CURRENT_BINARY_DIR}/aarch64/ending")
+    set(endings 4)
+elseif(FALX_SANITIZE)
     set(endings 20)
 else()
     set(endings 200)
 endif()
-set(repeat "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat" ${endings} 2 $<TARGET_FILE:${program}>)
+set(repeat "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat" ${endings} 2 ${ending})
 run_test(lifecycle COMMAND ${repeat} "*" $<TARGET_FILE:falx> kernels.falx)
 foreach(backend cuda hip opencl level_zero)
     run_test(lifecycle.${backend} COMMAND ${repeat} ${backend} $<TARGET_FILE:falx> kernels.falx
              ENVIRONMENT ${setup_all-stand-ins})
 endforeach()
 
-run_test(lifecycle.traced COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat" 10 1 $<TARGET_FILE:${program}>
+run_test(lifecycle.traced COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat" 10 1 ${ending}
          cuda $<TARGET_FILE:falx> kernels.falx ENVIRONMENT ${setup_cuda} FALX_TRACE=ending.json)
 
 if(FALX_BUILD_EXAMPLES)
@@ -227,9 +244,18 @@ if(FALX_BUILD_EXAMPLES)
     endforeach()
 endif()
 
+add_subdirectory(fuzz)
+add_subdirectory(sycl)
+
+test_program(maths/accuracy.c test_checks falx::falx)
+
 # Debian's own interpreter comes first, as its packages give NumPy and pytest.
 find_program(FALX_PYTHON python3 HINTS /usr/bin REQUIRED DOC "Python with NumPy and pytest")
 set(python "${FALX_PYTHON}" -B)
+if(CMAKE_CROSSCOMPILING)
+    add_subdirectory(aarch64)
+    return()
+endif()
 set(pytest ${python} -m pytest -q -rs -p no:cacheprovider)
 set(commands "FALX_TEST_BIN=$<TARGET_FILE_DIR:falx_cli>")
 set(cli "${CMAKE_CURRENT_SOURCE_DIR}/cli")
@@ -249,11 +275,6 @@ if(DEFINED setup_intel)
                                     "${cli}/compiler/test_layout.py" -k spirv
              ENVIRONMENT ${commands} ${setup_intel})
 endif()
-
-add_subdirectory(fuzz)
-add_subdirectory(sycl)
-
-test_program(maths/accuracy.c test_checks falx::falx)
 
 set(piglit ${python} "${CMAKE_CURRENT_SOURCE_DIR}/piglit/run.py" $<TARGET_FILE_DIR:falx_cli>)
 if(FALX_SANITIZE)

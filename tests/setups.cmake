@@ -18,8 +18,9 @@ set(setup_own "FALX_TEST_BACKEND=")
 set(setup_host-part "${only}=native_cpu" "FALX_TEST_DEVICE=native_cpu:0.0/1")
 set(setup_two-nodes "${only}=native_cpu" "HWLOC_SYNTHETIC=node:2 core:1 pu:1" "FALX_TEST_NODES=2")
 
-if(FALX_SANITIZE)
+if(FALX_SANITIZE OR CMAKE_CROSSCOMPILING)
     # The sanitisers would report on the drivers' own code, and refuse how Intel's loads libraries.
+    # An emulator cannot load them.
     list(APPEND in_every_setup "OCL_ICD_VENDORS=${no_drivers}"
                                "ZE_ENABLE_ALT_DRIVERS=${no_drivers}/none.so")
 else()

@@ -1,67 +1,94 @@
 #include "image/cpu_features.h"
 
+#include <string.h>
+#include <sys/auxv.h>
+
+/* As in FX_CPU_TARGETS. */
 enum {
-    IN_NO_LEVEL = 99
+    X86_64_V2 = 1,
+    X86_64_V3,
+    X86_64_V4,
+    AARCH64,
+    AARCH64_V8_1,
+    NO_TARGET
 };
 
-/* A feature's position is its bit: add only at the end. */
-#define FEATURES(X)                                                                                \
-    X("sse3", 2)                                                                                   \
-    X("ssse3", 2)                                                                                  \
-    X("sse4.1", 2)                                                                                 \
-    X("sse4.2", 2)                                                                                 \
-    X("popcnt", 2)                                                                                 \
-    X("avx", 3)                                                                                    \
-    X("avx2", 3)                                                                                   \
-    X("fma", 3)                                                                                    \
-    X("f16c", 3)                                                                                   \
-    X("bmi", 3)                                                                                    \
-    X("bmi2", 3)                                                                                   \
-    X("lzcnt", 3)                                                                                  \
-    X("avx512f", 4)                                                                                \
-    X("avx512bw", 4)                                                                               \
-    X("avx512cd", 4)                                                                               \
-    X("avx512dq", 4)                                                                               \
-    X("avx512vl", 4)                                                                               \
-    X("avx512vbmi", IN_NO_LEVEL)                                                                   \
-    X("avx512vbmi2", IN_NO_LEVEL)                                                                  \
-    X("avx512vnni", IN_NO_LEVEL)                                                                   \
-    X("avx512vpopcntdq", IN_NO_LEVEL)
+/* Each has the first target that includes it. A feature's position is its bit: add only at the end.
+ */
+#define FEATURES(X86, ARM)                                                                         \
+    X86("sse3", X86_64_V2)                                                                         \
+    X86("ssse3", X86_64_V2)                                                                        \
+    X86("sse4.1", X86_64_V2)                                                                       \
+    X86("sse4.2", X86_64_V2)                                                                       \
+    X86("popcnt", X86_64_V2)                                                                       \
+    X86("avx", X86_64_V3)                                                                          \
+    X86("avx2", X86_64_V3)                                                                         \
+    X86("fma", X86_64_V3)                                                                          \
+    X86("f16c", X86_64_V3)                                                                         \
+    X86("bmi", X86_64_V3)                                                                          \
+    X86("bmi2", X86_64_V3)                                                                         \
+    X86("lzcnt", X86_64_V3)                                                                        \
+    X86("avx512f", X86_64_V4)                                                                      \
+    X86("avx512bw", X86_64_V4)                                                                     \
+    X86("avx512cd", X86_64_V4)                                                                     \
+    X86("avx512dq", X86_64_V4)                                                                     \
+    X86("avx512vl", X86_64_V4)                                                                     \
+    X86("avx512vbmi", NO_TARGET)                                                                   \
+    X86("avx512vbmi2", NO_TARGET)                                                                  \
+    X86("avx512vnni", NO_TARGET)                                                                   \
+    X86("avx512vpopcntdq", NO_TARGET)                                                              \
+    ARM("neon", AARCH64, HWCAP_ASIMD)                                                              \
+    ARM("lse", AARCH64_V8_1, HWCAP_ATOMICS)                                                        \
+    ARM("dotprod", NO_TARGET, HWCAP_ASIMDDP)
 
 static const struct {
     const char *name;
-    int level;
+    size_t target;
+    bool is_arm;
 } features[] = {
-#define ROW(name, level) {name, level},
-    FEATURES(ROW)
-#undef ROW
-};
+#define X86_ROW(name, target) {name, target, false},
+#define ARM_ROW(name, target, capability) {name, target, true},
+    FEATURES(X86_ROW, ARM_ROW)};
+
+#define LACK(...) false,
+#define ASK_CPUID(name, target) __builtin_cpu_supports(name),
+#define ASK_LINUX(name, target, capability) (getauxval(AT_HWCAP) & (capability)) != 0,
 
 uint64_t fx_cpu_features_of_host(void)
 {
-    uint64_t found = 0;
 #if defined(__x86_64__)
     __builtin_cpu_init();
-    const bool supported[] = {
-#define ASK(name, level) __builtin_cpu_supports(name),
-        FEATURES(ASK)
-#undef ASK
-    };
+    const bool supported[] = {FEATURES(ASK_CPUID, LACK)};
+#elif defined(__aarch64__)
+    const bool supported[] = {FEATURES(LACK, ASK_LINUX)};
+#else
+    const bool supported[] = {FEATURES(LACK, LACK)};
+#endif
+    uint64_t found = 0;
     for (size_t bit = 0; bit < FX_COUNT(supported); bit++)
         found |= (uint64_t)supported[bit] << bit;
-#endif
     return found;
 }
 
-uint64_t fx_cpu_features_of_level(int level)
+uint64_t fx_cpu_features_of_target(const char *target)
 {
+    static const char *const names[NO_TARGET] = {FX_CPU_TARGETS};
+    size_t number = 0;
+    while (number + 1 < NO_TARGET && strcmp(target, names[number]) != 0)
+        number++;
     uint64_t included = 0;
     for (size_t bit = 0; bit < FX_COUNT(features); bit++)
-        included |= (uint64_t)(features[bit].level <= level) << bit;
+        if (features[bit].is_arm == (number >= AARCH64) && features[bit].target <= number)
+            included |= UINT64_C(1) << bit;
     return included;
 }
 
 const char *fx_cpu_feature_name(size_t bit)
 {
     return bit < FX_COUNT(features) ? features[bit].name : NULL;
+}
+
+fx_image_kind fx_cpu_image_kind(uint64_t needed)
+{
+    return needed & fx_cpu_features_of_target("aarch64") ? FX_IMAGE_AARCH64 : FX_IMAGE_X86_64;
 }

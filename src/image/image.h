@@ -13,7 +13,8 @@ typedef enum fx_image_kind {
     FX_IMAGE_AMDGPU = 4,   /* a code object; outside bundles also clang's offload bundle */
     FX_IMAGE_OPENCL_C = 5, /* "//", the driver's build options, a line end, and the source */
     FX_IMAGE_CUBIN = 6,    /* never in a bundle */
-    FX_IMAGE_MODULE = 7    /* SYCL code as LLVM's bitcode, for falx-cc alone */
+    FX_IMAGE_MODULE = 7,   /* SYCL code as LLVM's bitcode, for falx-cc alone */
+    FX_IMAGE_AARCH64 = 8   /* as FX_IMAGE_X86_64 */
 } fx_image_kind;
 
 typedef struct fx_param {

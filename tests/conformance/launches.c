@@ -2,10 +2,10 @@
 #include "fixture.h"
 
 #include <float.h>
+#include <fpu_control.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <xmmintrin.h>
 
 static falx_status launch(const char *name, const falx_range *range, const falx_arg *args,
                           size_t count)
@@ -115,6 +115,30 @@ static double number_to_narrow(size_t index, uint64_t *seed)
     return value;
 }
 
+/* The control register of floating point: rounding up, down and toward zero, flushing denormals,
+ * and on x86 with every exception unmasked. */
+#if defined(__aarch64__)
+static const unsigned usual_mode = 0, modes[] = {1 << 22, 2 << 22, 3 << 22, 1 << 24};
+
+/* Gives the mode before. */
+static unsigned set_mode(unsigned mode)
+{
+    fpu_control_t before;
+    _FPU_GETCW(before);
+    _FPU_SETCW((fpu_control_t)mode);
+    return before;
+}
+#else
+static const unsigned usual_mode = 0x1f80, modes[] = {0x5f80, 0x3f80, 0x7f80, 0x9fc0, 0};
+
+static unsigned set_mode(unsigned mode)
+{
+    const unsigned flags = 0x3f, before = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(mode);
+    return before & ~flags;
+}
+#endif
+
 /* The launches are held, so that only falx's own code runs in the caller's mode. */
 TEST(a_float_is_the_nearest_whatever_the_callers_mode)
 {
@@ -122,11 +146,6 @@ TEST(a_float_is_the_nearest_whatever_the_callers_mode)
         VALUES = 200,
         RESULTS = 10
     };
-    /* The last unmasks every exception. */
-    const unsigned usual = _MM_MASK_MASK, denormals_are_zero = 0x40;
-    const unsigned modes[] = {usual | _MM_ROUND_UP, usual | _MM_ROUND_DOWN,
-                              usual | _MM_ROUND_TOWARD_ZERO,
-                              usual | _MM_FLUSH_ZERO_ON | denormals_are_zero, 0};
     double *out = HOST_ARRAY(double, (size_t)VALUES *RESULTS), values[VALUES];
     falx_kernel *scalars = kernel("scalars");
     for (size_t m = 0; m < COUNT(modes); m++) {
@@ -146,13 +165,12 @@ TEST(a_float_is_the_nearest_whatever_the_callers_mode)
                                INT(0),
                                REAL(values[i]),
                                REAL(values[i])};
-            _mm_setcsr(modes[m]);
+            set_mode(modes[m]);
             falx_status status =
                 falx_enqueue_kernel(the.queue, scalars, ITEMS(1), args, COUNT(args), NULL);
-            unsigned left = _mm_getcsr();
-            _mm_setcsr(usual);
+            unsigned left = set_mode(usual_mode);
             OK(status);
-            assert_int_equal(left & ~_MM_EXCEPT_MASK, modes[m]);
+            assert_int_equal(left, modes[m]);
         }
         open_gate(closed);
         OK(falx_queue_wait(the.queue));
@@ -164,9 +182,9 @@ TEST(a_float_is_the_nearest_whatever_the_callers_mode)
         }
     }
     const falx_arg too_large[] = {PTR(out), REAL(0x1.ffffffp127)};
-    _mm_setcsr(_MM_ROUND_TOWARD_ZERO);
+    set_mode(modes[2]);
     falx_status status = launch("maths", ITEMS(1), too_large, COUNT(too_large));
-    _mm_setcsr(usual);
+    set_mode(usual_mode);
     FAILS(status, BAD_ARGUMENT, "too large");
 }
 

@@ -173,6 +173,8 @@ TEST(memory_of_another_driver_is_refused)
 {
     if (!on_host() && backend_of(the.device) != FALX_BACKEND_OPENCL)
         SKIP("the driver itself is given what falx does not know");
+    if (!can_see_unreadable_memory())
+        SKIP("this system calls all memory readable");
     char plain[16] = "", *own = DEVICE_ARRAY(char, 16);
     char *reserved = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

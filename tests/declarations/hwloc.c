@@ -1,7 +1,7 @@
 /* Compares falx's declarations with hwloc's header. */
 #include <hwloc.h>
 
-#include "backend/native_cpu/hwloc_api.h"
+#include "backend/native_cpu/host/hwloc_api.h"
 #include "same.h"
 
 #define SAME_HWLOC_FUNCTION(result, name, parameters) SAME_FUNCTION(1, result, name, parameters)

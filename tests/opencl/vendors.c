@@ -60,6 +60,8 @@ static int *allocate_behind_falx(size_t bytes)
 
 TEST(device_memory_of_others_is_copied_to_and_from_a_neighbour)
 {
+    if (!can_see_unreadable_memory())
+        SKIP("this system calls all memory readable");
     const int sent[] = {1, 2, 3};
     int *others = allocate_behind_falx(2 * sizeof sent), *neighbours, seen[3] = {0};
     OK(falx_malloc(NULL, device_at(1), FALX_MEMORY_DEVICE, sizeof sent, (void **)&neighbours));

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -48,6 +49,15 @@ uint32_t random_below(uint64_t *seed, uint32_t bound)
 {
     *seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
     return (uint32_t)((*seed >> 32) * bound >> 32);
+}
+
+bool can_see_unreadable_memory(void)
+{
+    const int populate_for_reading = 22;
+    void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool is_refused = madvise(page, 1, populate_for_reading) != 0;
+    munmap(page, 1);
+    return is_refused;
 }
 
 const char *beside_program(const char *name)

@@ -52,6 +52,8 @@ uint64_t now_ns(void);
 void sleep_ns(uint64_t ns);
 /* Seeded, and the same on every machine. Gives a number below `bound`. */
 uint32_t random_below(uint64_t *seed, uint32_t bound);
+/* False where Linux's way to ask whether memory can be read always says yes, as under qemu. */
+bool can_see_unreadable_memory(void);
 /* A file in the folder of the running program. The text lasts until the next call. */
 const char *beside_program(const char *name);
 

@@ -24,7 +24,7 @@ add_executable(sycl_layer layer/extensions.cpp layer/graphs.cpp layer/interop.cp
                           layer/lifetimes.cpp layer/memory.cpp layer/processes.cpp layer/queries.cpp
                           layer/queue_events.cpp layer/timing.cpp)
 target_link_libraries(sycl_layer PRIVATE sycl_main sycl_library falx::sycl "${FALX_OPENCL_LIBRARY}")
-falx_add_kernels(sycl_layer layer/add.cl TARGETS x86-64 ptx gfx942 spirv opencl)
+falx_add_kernels(sycl_layer layer/add.cl TARGETS ${any_cpu} ptx gfx942 spirv opencl)
 run_in(sycl_layer own pocl-three pocl-buffers intel cuda-gpus hip level-zero)
 run_test(sycl_layer.lost COMMAND sycl_layer cuda a_lost_device_is_reported_and_leaks_nothing
          ENVIRONMENT ${setup_cuda})

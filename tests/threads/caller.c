@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -43,7 +44,7 @@ typedef struct surroundings {
 static int look_around(void *data, falx_status before)
 {
     (void)before;
-    volatile long double little = 1e-30L, sum = 1 + little;
+    volatile long double little = LDBL_EPSILON / 4, sum = 1 + little;
     surroundings *seen = data;
     sched_getaffinity(0, sizeof seen->cores, &seen->cores);
     seen->rounding = fegetround();

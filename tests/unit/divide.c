@@ -1,5 +1,5 @@
 /* Dividing made-up machines among sub-devices. */
-#include "backend/native_cpu/topology.h"
+#include "backend/native_cpu/host/topology.h"
 #include "checks.h"
 
 enum {

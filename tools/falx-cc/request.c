@@ -28,6 +28,8 @@ static const char help[] =
     "                        x86-64-v2    with SSE4.2\n"
     "                        x86-64-v3    with AVX2\n"
     "                        x86-64-v4    with AVX-512\n"
+    "                        aarch64      any 64-bit Arm processor\n"
+    "                        aarch64-v8.1 with atomic instructions, as from Graviton2 on\n"
     "                        ptx          NVIDIA GPUs from Pascal on\n"
     "                        gfx942, ...  that AMD GPU, for hip\n"
     "                        spirv        level_zero, and OpenCL drivers that take SPIR-V\n"
@@ -59,9 +61,10 @@ static void parse_targets(const char *text, cc_words *targets)
         if (!cc_is_target(name)) {
             fx_guess guess = {name};
             fx_guess_offer_all(&guess, cc_target_names);
-            BAD_USAGE("'%s' is not a target%s; use cpu, x86-64, x86-64-v2 to -v4, ptx, spirv, "
-                      "opencl or an AMD GPU such as gfx90a",
-                      name, guess.hint);
+            BAD_USAGE(
+                "'%s' is not a target%s; use cpu, x86-64, x86-64-v2 to -v4, aarch64, ptx, spirv, "
+                "opencl or an AMD GPU such as gfx90a",
+                name, guess.hint);
         }
         if (targets->count == 0 || !cc_is_listed(name, targets->words))
             cc_words_add(targets, name);

@@ -21,7 +21,7 @@ target_compile_definitions(falx_cli PRIVATE CLI_BUILTIN_SOURCE="${builtin}")
 set_property(SOURCE survey/builtin.c APPEND PROPERTY OBJECT_DEPENDS "${builtin}")
 if(TARGET falx-cc)
     set(FALX_BUILTIN_TARGETS
-        x86-64 ptx spirv opencl gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102
+        ${any_cpu} ptx spirv opencl gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102
         gfx1151 gfx1200 gfx1201 CACHE STRING "Where `falx check` and `falx bench` need no compiler")
     list(JOIN FALX_BUILTIN_TARGETS "," targets)
     set(bundle "${CMAKE_CURRENT_BINARY_DIR}/builtin.falx")

@@ -1,76 +1,9 @@
 /* Describes the host as a device. */
+#include "backend/native_cpu/host/processor.h"
 #include "backend/native_cpu/pool.h"
 
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
-
-#if defined(__x86_64__)
-#include <cpuid.h>
-
-static const char *processor_name(void)
-{
-    static unsigned words[13];
-    for (size_t i = 0; i < 3; i++)
-        __get_cpuid(0x80000002 + (unsigned)i, &words[4 * i], &words[4 * i + 1], &words[4 * i + 2],
-                    &words[4 * i + 3]);
-    char *name = (char *)words + strspn((char *)words, " ");
-    for (size_t length = strlen(name); length > 0 && name[length - 1] == ' '; length--)
-        name[length - 1] = '\0';
-    return *name ? name : "x86-64 processor";
-}
-
-static const char *amd_architecture(void)
-{
-    unsigned signature = 0, unused;
-    __get_cpuid(1, &signature, &unused, &unused, &unused);
-    unsigned family = ((signature >> 8) & 0xf) + ((signature >> 20) & 0xff);
-    switch (family) {
-    case 0x17: return __builtin_cpu_is("znver1") ? "znver1" : "znver2";
-    case 0x19: return __builtin_cpu_supports("avx512f") ? "znver4" : "znver3";
-    case 0x1a: return "znver5";
-    default: return "";
-    }
-}
-
-static const char *intel_architecture(void)
-{
-#define IS(name)                                                                                   \
-    {                                                                                              \
-        name, __builtin_cpu_is(name)                                                               \
-    }
-    const struct {
-        const char *name;
-        bool matches;
-    } known[] = {IS("haswell"),        IS("broadwell"),   IS("skylake"),
-                 IS("skylake-avx512"), IS("cascadelake"), IS("cooperlake"),
-                 IS("icelake-client"), IS("tigerlake"),   IS("icelake-server"),
-                 IS("sapphirerapids"), IS("alderlake")};
-#undef IS
-    for (size_t i = 0; i < FX_COUNT(known); i++)
-        if (known[i].matches)
-            return known[i].name;
-    return "";
-}
-
-static void identify(falx_device_info *info)
-{
-    __builtin_cpu_init();
-    info->name = processor_name();
-    if (__builtin_cpu_is("amd")) {
-        info->vendor = "AMD";
-        info->architecture = amd_architecture();
-    } else if (__builtin_cpu_is("intel")) {
-        info->vendor = "Intel";
-        info->architecture = intel_architecture();
-    }
-}
-#else
-static void identify(falx_device_info *info)
-{
-    info->name = "Host processor";
-}
-#endif
 
 falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
 {
@@ -112,7 +45,7 @@ falx_status fx_cpu_load(const fx_platform_desc **platforms, size_t *count)
         .native = &pool,
         .unlisted_sub_group_sizes = 1 + 64,
     };
-    identify(&device.info);
+    fx_cpu_identify(&device.info);
     platform = (fx_platform_desc){
         .info = {FALX_BACKEND_NATIVE_CPU, "falx native CPU", "falx", falx_version(), 1},
         .devices = &device,

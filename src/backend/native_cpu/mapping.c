@@ -10,6 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#if defined(__aarch64__)
+#define RELOCATION(x86_name, arm_name) R_AARCH64_##arm_name
+#else
+#define RELOCATION(x86_name, arm_name) R_X86_64_##x86_name
+#endif
+
 typedef struct elf_image {
     const char *bytes;
     Elf64_Ehdr header;
@@ -129,7 +135,8 @@ static falx_status relocate(const fx_cpu_mapping *mapping, const Elf64_Rela *rel
     if (!place || index >= mapping->symbol_count)
         return damaged();
     uint64_t value = (uintptr_t)mapping->base;
-    if (type == R_X86_64_64 || type == R_X86_64_GLOB_DAT || type == R_X86_64_JUMP_SLOT) {
+    if (type == RELOCATION(64, ABS64) || type == RELOCATION(GLOB_DAT, GLOB_DAT) ||
+        type == RELOCATION(JUMP_SLOT, JUMP_SLOT)) {
         const Elf64_Sym *symbol = &mapping->symbols[index];
         if (symbol->st_shndx != SHN_UNDEF)
             value += symbol->st_value;
@@ -138,7 +145,7 @@ static falx_status relocate(const fx_cpu_mapping *mapping, const Elf64_Rela *rel
                 FALX_ERROR_IO,
                 "the CPU code needs '%s', which this system's C library lacks; build it again here",
                 name_of(mapping, symbol));
-    } else if (type != R_X86_64_RELATIVE) {
+    } else if (type != RELOCATION(RELATIVE, RELATIVE)) {
         return damaged();
     }
     value += (uint64_t)relocation->r_addend;
@@ -170,6 +177,7 @@ static falx_status fill(const elf_image *image, fx_cpu_mapping *mapping)
 
 static falx_status protect(const elf_image *image, size_t page, const fx_cpu_mapping *mapping)
 {
+    __builtin___clear_cache(mapping->base, mapping->base + mapping->bytes);
     for (size_t i = 0; i < image->header.e_phnum; i++) {
         Elf64_Phdr segment = segment_at(image, i);
         size_t into_page = segment.p_vaddr % page;

@@ -8,16 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if defined(__x86_64__)
-#define HOST_IMAGE_KIND FX_IMAGE_X86_64
-#else
-#define HOST_IMAGE_KIND (-1)
-#endif
-
 falx_status fx_cpu_image_rank(const fx_device_desc *device, const fx_image *image, int *rank)
 {
     (void)device;
-    if ((int)image->kind != HOST_IMAGE_KIND)
+    if (image->kind != FX_IMAGE_OF_HOST)
         return FX_INVALID("it is not code for this processor");
     uint64_t missing = image->cpu_features & ~fx_cpu_features_of_host();
     if (missing) {

@@ -1,6 +1,6 @@
 /* Sub-devices of the host: each is a pool of its own, on some of its parent's cores. */
+#include "backend/native_cpu/host/topology.h"
 #include "backend/native_cpu/pool.h"
-#include "backend/native_cpu/topology.h"
 #include "base/support/error.h"
 
 #include <stdlib.h>

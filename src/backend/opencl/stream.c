@@ -240,6 +240,6 @@ falx_status fx_cl_stream_sync(fx_stream *stream, uint64_t deadline)
         return check_idle(stream);
     uint64_t submitted = stream->submitted;
     FX_TRY(await_end(stream, deadline));
-    atomic_store_explicit(&stream->seen_to_end, submitted, memory_order_relaxed);
+    atomic_store_explicit(&stream->seen_to_end, submitted, memory_order_release);
     return FALX_OK;
 }

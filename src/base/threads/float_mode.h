@@ -40,6 +40,34 @@ static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
         __asm__ volatile("fnclex\n\tfldcw %0" : : "m"(mode.x87) : "memory");
     return before;
 }
+#elif defined(__aarch64__)
+typedef struct fx_float_mode {
+    uint64_t control, flags;
+} fx_float_mode;
+
+#define FX_DEFAULT_FLOAT_MODE ((fx_float_mode){0, 0})
+
+static inline fx_float_mode fx_get_float_mode(void)
+{
+    fx_float_mode mode;
+    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(mode.control), "=r"(mode.flags));
+    return mode;
+}
+
+static inline bool fx_computes_as_by_default(void)
+{
+    return fx_get_float_mode().control == FX_DEFAULT_FLOAT_MODE.control;
+}
+
+static inline fx_float_mode fx_swap_float_mode(fx_float_mode mode)
+{
+    fx_float_mode before = fx_get_float_mode();
+    if (before.control != mode.control)
+        __asm__ volatile("msr fpcr, %0" : : "r"(mode.control) : "memory");
+    if (before.flags != mode.flags)
+        __asm__ volatile("msr fpsr, %0" : : "r"(mode.flags) : "memory");
+    return before;
+}
 #else
 typedef int fx_float_mode;
 

@@ -11,7 +11,8 @@ static inline void fx_cpu_relax(void)
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
-    __asm__ volatile("yield");
+    /* `yield` takes no time on cores with one thread each. */
+    __asm__ volatile("isb");
 #endif
 }
 

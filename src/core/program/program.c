@@ -4,6 +4,7 @@
 #include "base/system/file.h"
 #include "core/program/cache.h"
 #include "image/bundle/bundle.h"
+#include "image/cpu_features.h"
 #include "image/native/identify.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static falx_status open_image(falx_program *program, fx_image *image)
     program->is_ptx = image->kind == FX_IMAGE_PTX;
     image->spares_registers = program->spares_registers;
     image->has_checks = program->has_checks;
-    if (image->kind == FX_IMAGE_X86_64 && has_profiler())
+    if (image->kind == FX_IMAGE_OF_HOST && has_profiler())
         image->path = fx_cache_keep_code(&program->arena, image->code, image->code_size);
     FX_TRY(device_context->backend->module_open(device_context->native, &program->arena, image,
                                                 &module));

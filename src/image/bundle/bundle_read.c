@@ -129,8 +129,8 @@ static void take_image(reader *in, fx_image *image)
 {
     /* A later falx-cc may add kinds, which no back end of this version then takes. */
     uint64_t kind = take_number(in, 4);
-    image->kind = kind <= FX_IMAGE_OPENCL_C || kind == FX_IMAGE_MODULE ? (fx_image_kind)kind
-                                                                       : FX_IMAGE_UNKNOWN;
+    image->kind =
+        kind <= FX_IMAGE_AARCH64 && kind != FX_IMAGE_CUBIN ? (fx_image_kind)kind : FX_IMAGE_UNKNOWN;
     image->target = take_text(in);
     image->cpu_features = take_number(in, 8);
     expect(in, *image->target != '\0');

@@ -5,7 +5,7 @@
 #include "base/support/tuning.h"
 #include "control.h"
 #include "image/cpu_abi.h"
-#include "image/image.h"
+#include "image/cpu_features.h"
 
 #include <pthread.h>
 

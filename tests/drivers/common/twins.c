@@ -40,10 +40,10 @@ fx_signature *find_kernel(const fx_image *image, const char *name)
 twin find_twin(const char *name)
 {
     static void *library;
-    const fx_image *twins = bundled_image(FX_IMAGE_X86_64);
+    const fx_image *twins = bundled_image(FX_IMAGE_OF_HOST);
     if (!library) {
         int file;
-        REQUIRE(twins->cpu_features == 0);
+        REQUIRE(!(twins->cpu_features & ~fx_cpu_features_of_host()));
         REQUIRE(fx_file_in_memory("twins", twins->code, twins->code_size, &file) == FALX_OK);
         library = dlopen(fx_arena_format(&arena, "/proc/self/fd/%d", file), RTLD_NOW);
         REQUIRE(library);

@@ -188,7 +188,7 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *res
     kernel->takes_offsets = program->has_offsets;
     if (program->has_offsets)
         name =
-            bundled_image(FX_IMAGE_X86_64)->kernels[strtol(strrchr(name, '_') + 1, NULL, 10)].name;
+            bundled_image(FX_IMAGE_OF_HOST)->kernels[strtol(strrchr(name, '_') + 1, NULL, 10)].name;
     kernel->bound.twin = find_twin(name);
     REQUIRE(kernel->bound.twin.signature);
     return kernel;

@@ -14,7 +14,8 @@ typedef struct cxx_targets {
 void cxx_add_targets(cxx_targets *targets, const char *list);
 /* Ends the process if the flags, all read, leave a target unnamed. */
 void cxx_check_targets(const cxx_targets *targets);
-/* The value of falx-cc's --target. It always has a CPU. */
-const char *cxx_target_list(const cxx_targets *targets, bool host_code_has_avx512);
+/* The value of falx-cc's --target. It always has a CPU that the host's code runs on. */
+const char *cxx_target_list(const cxx_targets *targets, const char *host_triple,
+                            bool host_code_has_avx512);
 
 #endif

@@ -251,8 +251,8 @@ static outcome make_code(unit *self, bool may_differ)
         return explain_failure(self, early);
 
     cxx_kernels kernels = {0};
-    const char *targets =
-        cxx_target_list(&self->options->targets, cxx_host_code_has_avx512(&self->text));
+    const char *targets = cxx_target_list(&self->options->targets, cxx_value(self->job, "-triple"),
+                                          cxx_host_code_has_avx512(&self->text));
     if (!cxx_compile_kernels(self->options, cxx_scratch("device.bc"), host_bitcode, targets,
                              debugging_options(self->job), &kernels)) {
         if (early)

@@ -8,6 +8,9 @@
 #include "system/lists.h"
 #include "system/run.h"
 
+#include "image/native/elf_file.h"
+
+#include <elf.h>
 #include <libgen.h>
 #include <stdio.h>
 
@@ -110,12 +113,21 @@ static bool run_linker(cc_words command)
     return status == 0;
 }
 
-static bool link_again(cc_words command, const fx_buffer *assembly)
+/* The link may be for another architecture than clang's own. */
+static const char *target_of(const char *program)
+{
+    fx_buffer bytes = cxx_read(program);
+    bool is_arm = fx_elf_machine(bytes.data, bytes.size) == EM_AARCH64;
+    fx_buffer_free(&bytes);
+    return is_arm ? "--target=aarch64-linux-gnu" : "--target=x86_64-linux-gnu";
+}
+
+static bool link_again(cc_words command, const char *output, const fx_buffer *assembly)
 {
     const char *object = cxx_scratch("linked.o");
     cc_words assemble = {0};
-    CXX_ADD(&assemble, cxx_clang(), "-c", "-x", "assembler", "-", "-Wa,--noexecstack", "-I",
-            cxx_scratch(""), "-o", object);
+    CXX_ADD(&assemble, cxx_clang(), target_of(output), "-c", "-x", "assembler", "-",
+            "-Wa,--noexecstack", "-I", cxx_scratch(""), "-o", object);
     cc_allocated(assembly->failed ? NULL : assembly->data);
     cc_words_add(&command, object);
     return cxx_run(assemble, (cxx_streams){.input = cxx_save("linked.s", assembly->data,
@@ -125,11 +137,11 @@ static bool link_again(cc_words command, const fx_buffer *assembly)
 
 bool cxx_link(const cxx_options *options, cc_words command)
 {
-    const char *output = cxx_value(command, "-o");
+    const char *named = cxx_value(command, "-o"), *output = named ? named : "a.out";
     if (!run_linker(command))
         return false;
     cxx_modules modules = {0};
-    cxx_read_modules(output ? output : "a.out", &modules);
+    cxx_read_modules(output, &modules);
     size_t own = modules.count;
     cc_words paths = {0};
     fx_buffer assembly = {0};
@@ -144,5 +156,5 @@ bool cxx_link(const cxx_options *options, cc_words command)
         if (!finish(options, &modules.at[i], paths, i, &assembly))
             return false;
     }
-    return paths.count == 0 || link_again(command, &assembly);
+    return paths.count == 0 || link_again(command, output, &assembly);
 }

@@ -144,8 +144,8 @@ void cc_list_inputs(const cc_source *source, fx_buffer *output)
     }
     Dl_info llvm = {""};
     dladdr(dlsym(RTLD_DEFAULT, "LLVMContextCreate"), &llvm);
-    const char *const tools[] = {cc_find_llvm_program("clang"), cc_find_llvm_program("ld.lld"),
-                                 llvm.dli_fname, cc_own_path()};
+    const char *const tools[] = {cc_find_llvm_program(cc_clang.name),
+                                 cc_find_llvm_program(cc_lld.name), llvm.dli_fname, cc_own_path()};
     for (size_t i = 0; i < FX_COUNT(tools); i++)
         if (tools[i])
             fx_inputs_add(&inputs, FX_INPUT_TOOL, tools[i]);

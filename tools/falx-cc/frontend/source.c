@@ -22,8 +22,6 @@
 
 CC_EMBED(prelude, "prelude.cl");
 
-static const cc_tool clang = {"clang", true};
-
 /* The prelude's, for a source that defines a printf of its own. */
 #define OVERLOADABLE_PRINTF "_Z6printf"
 
@@ -99,7 +97,7 @@ static size_t input_size(const cc_source *source)
 fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
 {
     cc_words argv = command_line(source, more);
-    fx_buffer output = cc_run_tool(&clang, argv.words, source->text.data, input_size(source));
+    fx_buffer output = cc_run_tool(&cc_clang, argv.words, source->text.data, input_size(source));
     free((void *)argv.words);
     return output;
 }
@@ -108,7 +106,7 @@ fx_buffer cc_run_clang(const cc_source *source, const char *const *more)
 static size_t try_clang(const cc_source *source, const char *const *more, fx_process_result *result)
 {
     cc_words argv = command_line(source, more);
-    argv.words[0] = cc_llvm_program(clang.name);
+    argv.words[0] = cc_llvm_program(cc_clang.name);
     falx_status status = fx_process_run(argv.words, source->text.data, input_size(source), result);
     free((void *)argv.words);
     if (status != FALX_OK || result->signal != 0)

@@ -169,7 +169,6 @@ LLVMMemoryBufferRef ir_emit(LLVMModuleRef module, LLVMTargetMachineRef machine,
 fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machine,
                                 cc_words libraries)
 {
-    static const cc_tool lld = {"ld.lld", false};
     static const char *const always[] = {"ld.lld",      "-shared",     "--no-undefined",
                                          "--as-needed", "--threads=1", "-o",
                                          "-",           "/dev/stdin"};
@@ -179,5 +178,5 @@ fx_buffer ir_emit_shared_object(LLVMModuleRef module, LLVMTargetMachineRef machi
     for (size_t i = 0; i < libraries.count; i++)
         cc_words_add(&argv, libraries.words[i]);
     LLVMMemoryBufferRef object = ir_emit(module, machine, LLVMObjectFile);
-    return cc_run_tool(&lld, argv.words, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
+    return cc_run_tool(&cc_lld, argv.words, LLVMGetBufferStart(object), LLVMGetBufferSize(object));
 }

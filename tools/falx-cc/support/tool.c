@@ -19,6 +19,8 @@ enum {
     NOT_LOADED = 127
 };
 
+const cc_tool cc_clang = {"clang", true}, cc_lld = {"ld.lld", false};
+
 static _Noreturn void explain_no_start(const char *path, falx_status status)
 {
     if (status != FALX_ERROR_NOT_FOUND)

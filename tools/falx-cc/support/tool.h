@@ -9,6 +9,8 @@ typedef struct cc_tool {
     bool reads_source; /* then an ordinary failure is the source's fault */
 } cc_tool;
 
+extern const cc_tool cc_clang, cc_lld;
+
 /* Gives the tool's output; its log goes to standard error. argv[0] is set here. */
 fx_buffer cc_run_tool(const cc_tool *tool, const char **argv, const void *input, size_t input_size);
 

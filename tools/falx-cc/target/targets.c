@@ -15,10 +15,8 @@
 #include <llvm-c/TargetMachine.h>
 #include <string.h>
 
-#define CPU_LEVELS "cpu", "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"
-
-static const char *const cpu_levels[] = {CPU_LEVELS, NULL};
-const char *const cc_target_names[] = {CPU_LEVELS, "ptx", "spirv", "opencl", NULL};
+static const char *const cpu_targets[] = {"cpu", FX_CPU_TARGETS, NULL};
+const char *const cc_target_names[] = {"cpu", FX_CPU_TARGETS, "ptx", "spirv", "opencl", NULL};
 
 bool cc_is_target(const char *name)
 {
@@ -27,15 +25,14 @@ bool cc_is_target(const char *name)
 
 static void compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image)
 {
-    int level = 0;
-    while (strcmp(image->target, cpu_levels[level]) != 0)
-        level++;
-#if !defined(__x86_64__)
-    if (level == 0)
-        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 host");
-#endif
-    image->cpu_features = level ? fx_cpu_features_of_level(level) : options.features;
-    options.tune = level ? "generic" : LLVMGetHostCPUName();
+    bool is_for_caller = strcmp(image->target, "cpu") == 0;
+    if (is_for_caller && FX_IMAGE_OF_HOST != fx_cpu_image_kind(fx_cpu_features_of_host()))
+        cc_die(CC_EXIT_FAILED, "the target 'cpu' needs an x86-64 or aarch64 host");
+    image->cpu_features =
+        is_for_caller ? options.features : fx_cpu_features_of_target(image->target);
+    image->kind = fx_cpu_image_kind(image->cpu_features);
+    options.tune =
+        is_for_caller && image->kind == FX_IMAGE_OF_HOST ? LLVMGetHostCPUName() : "generic";
     cc_compile_cpu(program, options, image);
 }
 
@@ -45,7 +42,7 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
     cc_program program = *flattened;
     program.module = LLVMCloneModule(flattened->module);
     program.kernels = CC_NEW(flattened->kernel_count, fx_signature);
-    if (strcmp(target, "ptx") != 0 && !cc_is_listed(target, cpu_levels))
+    if (strcmp(target, "ptx") != 0 && !cc_is_listed(target, cpu_targets))
         LLVMStripModuleDebugInfo(program.module);
     for (size_t k = 0; k < program.kernel_count; k++) {
         program.kernels[k] = flattened->kernels[k];
@@ -62,7 +59,7 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
         cc_compile_spirv(&program, &image);
     else if (strcmp(target, "opencl") == 0)
         cc_compile_opencl(source, &image);
-    else if (cc_is_listed(target, cpu_levels))
+    else if (cc_is_listed(target, cpu_targets))
         compile_cpu(&program, cpu, &image);
     else
         cc_compile_amdgpu(&program, &image);
@@ -71,9 +68,9 @@ static fx_image compile_target(const cc_source *source, const cc_program *flatte
 
 static cc_maths maths_of(const char *target)
 {
-    return cc_is_listed(target, cpu_levels) ? CC_MATHS_CPU
-           : strcmp(target, "ptx") == 0     ? CC_MATHS_PTX
-                                            : CC_MATHS_COMMON;
+    return cc_is_listed(target, cpu_targets) ? CC_MATHS_CPU
+           : strcmp(target, "ptx") == 0      ? CC_MATHS_PTX
+                                             : CC_MATHS_COMMON;
 }
 
 static cc_aside start_ptx(const cc_source *source, const cc_program *program, cc_cpu_options cpu)

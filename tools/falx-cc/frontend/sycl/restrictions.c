@@ -55,6 +55,8 @@ static const char *judge_call(LLVMValueRef call)
     const char *symbol = ir_name(callee);
     if (starts_with(symbol, "llvm.x86."))
         return "a kernel cannot use x86 intrinsics; use sycl::vec, or the built-in functions";
+    if (starts_with(symbol, "llvm.aarch64."))
+        return "a kernel cannot use Arm's intrinsics; use sycl::vec, or the built-in functions";
     if (starts_with(symbol, "llvm.stacksave"))
         return "a kernel cannot have an array of variable length; give it a constant one";
     if (LLVMIsDeclaration(callee))

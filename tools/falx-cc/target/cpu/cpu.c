@@ -4,48 +4,13 @@
 #include "support/memory.h"
 #include "target/cpu/kernel.h"
 
-#include "image/cpu_features.h"
-
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
-
-#define TRIPLE "x86_64-unknown-linux-gnu"
-
-static const char *feature_list(uint64_t features)
-{
-    const char *list = "+sse2";
-    for (size_t bit = 0; fx_cpu_feature_name(bit); bit++)
-        if (features >> bit & 1)
-            list = CC_FORMAT("%s,+%s", list, fx_cpu_feature_name(bit));
-    return list;
-}
 
 static void tune_functions(LLVMModuleRef module, const char *tune)
 {
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         if (!LLVMIsDeclaration(at))
             ir_add_text_attribute(at, "tune-cpu", tune);
-}
-
-static cpu_target describe_target(LLVMModuleRef module, uint64_t features, cc_cpu_options options)
-{
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    uint64_t v3 = fx_cpu_features_of_level(3), v4 = fx_cpu_features_of_level(4);
-    bool has_avx2 = (features & v3) == v3, has_avx512 = (features & v4) == v4;
-    bool is_amd = strncmp(options.tune, "znver", strlen("znver")) == 0;
-    /* Without this hint LLVM gives each lane of a masked gather a branch. */
-    const char *list = CC_FORMAT("%s%s", feature_list(features), has_avx2 ? ",+fast-gather" : "");
-    return (cpu_target){ir_target(module, TRIPLE, "x86-64", list),
-                        ir_target(module, TRIPLE, "x86-64", "+sse2"),
-                        {has_avx512 ? 512
-                         : has_avx2 ? 256
-                                    : 128,
-                         has_avx2, has_avx2, has_avx512 && !is_amd, has_avx512},
-                        options,
-                        has_avx2};
 }
 
 static void add_entries(LLVMModuleRef module, cpu_kernel *kernels, size_t count,
@@ -79,7 +44,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
         LLVMStripModuleDebugInfo(module);
     if (debugging.keeps_variables)
         options.vectorise = CC_VECTORISE_NEVER;
-    const cpu_target target = describe_target(module, image->cpu_features, options);
+    const cpu_target target = cpu_describe_target(module, image, options);
     LLVMTargetMachineRef machine = target.machine;
 
     ir_answer_calls(module, CC_FUSES, target.fuses);
@@ -122,8 +87,7 @@ void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image
     if (!debugging.keeps_variables)
         ir_run_own_pass(module, cpu_divide_long_blocks);
     cpu_name_libm_functions(module);
-    fx_buffer library = ir_emit_shared_object(module, machine, cpu_list_libraries());
-    image->kind = FX_IMAGE_X86_64;
+    fx_buffer library = ir_emit_shared_object(module, machine, cpu_list_libraries(image->kind));
     image->code = library.data;
     image->code_size = library.size;
 }

@@ -1,4 +1,4 @@
-/* The targets for x86-64: a shared object. kernel.h says how it is made. */
+/* The targets for x86-64 and aarch64: a shared object. kernel.h says how it is made. */
 #ifndef CC_TARGET_CPU_H
 #define CC_TARGET_CPU_H
 
@@ -11,13 +11,14 @@ typedef enum cc_vectorise {
 } cc_vectorise;
 
 typedef struct cc_cpu_options {
-    const char *tune;  /* LLVM's name for a processor */
-    uint64_t features; /* of the target `cpu`; under valgrind the caller has fewer than falx-cc */
+    const char *tune; /* LLVM's name for a processor */
+    uint64_t
+        features; /* of the target `cpu`; under valgrind or qemu the caller's are not falx-cc's */
     cc_vectorise vectorise;
     bool explains;
 } cc_cpu_options;
 
-/* Consumes the flattened program. The image has its target and cpu_features already. */
+/* Consumes the flattened program. The image has its kind, target and cpu_features already. */
 void cc_compile_cpu(cc_program *program, cc_cpu_options options, fx_image *image);
 
 #endif

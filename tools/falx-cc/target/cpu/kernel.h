@@ -84,11 +84,14 @@ typedef struct cpu_kernel {
 
 typedef struct cpu_target {
     LLVMTargetMachineRef machine;
-    LLVMTargetMachineRef plain_machine; /* SSE2, for which LLVM makes no masked accesses */
+    LLVMTargetMachineRef plain_machine; /* one for which LLVM makes no masked accesses */
     widen_target vectors;
     cc_cpu_options options;
     bool fuses; /* products and sums */
 } cpu_target;
+
+/* machines.c: also sets the module's triple. */
+cpu_target cpu_describe_target(LLVMModuleRef module, const fx_image *image, cc_cpu_options options);
 
 /* step.c */
 void cpu_create_step(cpu_kernel *kernel, LLVMValueRef body);

@@ -4,6 +4,9 @@
 #include "ir/flow.h"
 #include "ir/placeholders.h"
 #include "support/memory.h"
+#include "support/tool.h"
+
+#include "image/cpu_features.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -19,13 +22,31 @@ static void add_library(cc_words *argv, const char *soname)
         cc_words_add(argv, map->l_name);
 }
 
-/* For what LLVM emits calls to: memcpy, fmaf without FMA, conversions of half. */
-cc_words cpu_list_libraries(void)
+/* Another architecture's libraries are not here. An empty one has the linker note its name. */
+static void add_empty_library(cc_words *argv, const char *soname, fx_image_kind kind)
 {
+    const char *emulation = kind == FX_IMAGE_AARCH64 ? "aarch64linux" : "elf_x86_64";
+    fx_buffer empty = cc_run_tool(&cc_lld,
+                                  (const char *[]){"", "-shared", "-m", emulation, "-soname",
+                                                   soname, "-o", "-", "/dev/null", NULL},
+                                  NULL, 0);
+    cc_words_add(argv, cc_file_for_tool(empty.data, empty.size));
+}
+
+/* For what LLVM emits calls to: memcpy, fmaf without FMA, conversions of half. */
+cc_words cpu_list_libraries(fx_image_kind kind)
+{
+    static const char *const sonames[] = {"libm.so.6", "libc.so.6", "libgcc_s.so.1"};
     cc_words libraries = {0};
-    add_library(&libraries, "libm.so.6");
-    add_library(&libraries, "libc.so.6");
-    add_library(&libraries, "libgcc_s.so.1");
+    if (kind != FX_IMAGE_OF_HOST) {
+        cc_words_add(&libraries, "-zundefs");
+        cc_words_add(&libraries, "--no-as-needed");
+    }
+    for (size_t i = 0; i < FX_COUNT(sonames); i++)
+        if (kind == FX_IMAGE_OF_HOST)
+            add_library(&libraries, sonames[i]);
+        else
+            add_empty_library(&libraries, sonames[i], kind);
     return libraries;
 }
 

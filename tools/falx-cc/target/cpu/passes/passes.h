@@ -3,6 +3,8 @@
 #define CC_TARGET_CPU_PASSES_H
 
 #include "ir/ir.h"
+
+#include "image/image.h"
 #include "support/words.h"
 
 /* spaces.c */
@@ -29,6 +31,6 @@ void cpu_outline_retries(LLVMValueRef model);
 void cpu_lower_print(LLVMModuleRef module);
 /* After the last optimisation, which must not recognise them. */
 void cpu_name_libm_functions(LLVMModuleRef module);
-cc_words cpu_list_libraries(void);
+cc_words cpu_list_libraries(fx_image_kind kind);
 
 #endif

@@ -1,4 +1,4 @@
-#include "backend/native_cpu/topology.h"
+#include "backend/native_cpu/host/topology.h"
 
 typedef enum level {
     NODES,

@@ -1,7 +1,7 @@
 /* Asks hwloc, which is opened here, for the NUMA node and the core of each logical core. */
-#include "backend/native_cpu/topology.h"
+#include "backend/native_cpu/host/topology.h"
 
-#include "backend/native_cpu/hwloc_api.h"
+#include "backend/native_cpu/host/hwloc_api.h"
 #include "base/support/error.h"
 #include "base/system/dynlib.h"
 
