@@ -74,6 +74,9 @@ function(run_test name)
     endif()
 endfunction()
 
+# Goes before the command of a test that can do nothing without falx-cc.
+set(with_compiler "${CMAKE_CURRENT_SOURCE_DIR}/support/with_compiler")
+
 # Runs the program once in each of the setups that this build has, as <program>.<setup>.
 function(run_in program)
     cmake_parse_arguments(PARSE_ARGV 1 run "" "" "ARGUMENTS")
@@ -128,7 +131,9 @@ test_program(level_zero/clock.c test_fixture falx::falx)
 run_in(${program} level-zero level-zero-new)
 test_program(level_zero/driver.c test_fixture falx::falx)
 foreach(setup level-zero level-zero-new)
-    run_test(${program}.${setup} COMMAND ${program} ENVIRONMENT ${setup_${setup}} STAND_IN_ZE_ENGINES=2)
+    if(DEFINED setup_${setup})
+        run_test(${program}.${setup} COMMAND ${program} ENVIRONMENT ${setup_${setup}} STAND_IN_ZE_ENGINES=2)
+    endif()
 endforeach()
 test_program(hip/adoption.c test_fixture falx::falx)
 target_include_directories(${program} SYSTEM PRIVATE "${FALX_HIP_INCLUDE}")
@@ -276,24 +281,28 @@ if(DEFINED setup_intel)
              ENVIRONMENT ${commands} ${setup_intel})
 endif()
 
-set(piglit ${python} "${CMAKE_CURRENT_SOURCE_DIR}/piglit/run.py" $<TARGET_FILE_DIR:falx_cli>)
+set(piglit "${with_compiler}" ${python} "${CMAKE_CURRENT_SOURCE_DIR}/piglit/run.py" $<TARGET_FILE_DIR:falx_cli>)
 if(FALX_SANITIZE)
     run_test(piglit COMMAND ${piglit} --every 10 --cases 1)
 else()
     run_test(piglit COMMAND ${piglit})
     run_test(piglit.checked COMMAND ${piglit} --check --every 7 --cases 1)
     run_test(piglit.compile COMMAND ${piglit} --cases 0 --every 5 --target spirv,gfx90a,gfx942,gfx1100)
-    run_test(maths COMMAND maths_accuracy native_cpu "${CMAKE_CURRENT_SOURCE_DIR}/maths/maths.cl")
-    run_test(maths.ptx_model COMMAND ${CMAKE_COMMAND} -E env "CPATH=${PROJECT_SOURCE_DIR}/tools/falx-cc"
-             $<TARGET_FILE:maths_accuracy> native_cpu "${CMAKE_CURRENT_SOURCE_DIR}/maths/ptx_model.cl")
+    run_test(maths COMMAND "${with_compiler}" $<TARGET_FILE:maths_accuracy> native_cpu
+             "${CMAKE_CURRENT_SOURCE_DIR}/maths/maths.cl")
+    run_test(maths.ptx_model COMMAND "${with_compiler}" $<TARGET_FILE:maths_accuracy> native_cpu
+             "${CMAKE_CURRENT_SOURCE_DIR}/maths/ptx_model.cl" ENVIRONMENT "CPATH=${PROJECT_SOURCE_DIR}/tools/falx-cc")
     # A client would have to be sanitised too.
-    foreach(check installed packages archive fetched compiler abi)
-        run_test(install_${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/${check}" "${PROJECT_BINARY_DIR}")
+    foreach(check installed packages archive fetched finding compiler)
+        run_test(install_${check} COMMAND "${with_compiler}" "${CMAKE_CURRENT_SOURCE_DIR}/install/${check}"
+                                          "${PROJECT_BINARY_DIR}")
     endforeach()
-    run_test(python COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}" "${FALX_PYTHON}"
-             ${setup_all-stand-ins} STAND_IN_CUDA_DEVICES=2)
+    run_test(install_abi COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install/abi" "${PROJECT_BINARY_DIR}")
+    run_test(python COMMAND "${with_compiler}" "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}"
+             "${FALX_PYTHON}" ${setup_all-stand-ins} STAND_IN_CUDA_DEVICES=2)
     if(FALX_BUILD_BENCHMARKS)
-        run_test(bench COMMAND ${python} "${PROJECT_SOURCE_DIR}/bench/run.py" "${PROJECT_BINARY_DIR}" --quick)
+        run_test(bench COMMAND "${with_compiler}" ${python} "${PROJECT_SOURCE_DIR}/bench/run.py"
+                               "${PROJECT_BINARY_DIR}" --quick)
         # One part keeps every core busy.
         set_tests_properties(bench PROPERTIES RUN_SERIAL ON)
     endif()

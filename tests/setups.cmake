@@ -78,6 +78,14 @@ endif()
 
 set(setup_all-stand-ins ${opencl} ${behind_loader} STAND_IN_CL_GPUS=1
                         "LD_LIBRARY_PATH=${stand_ins}/hip:${stand_ins}/cuda")
+# Debian has Level Zero's loader only for x86-64.
+if(CMAKE_CROSSCOMPILING)
+    foreach(name level-zero level-zero-gpus level-zero-tile)
+        unset(setup_${name})
+    endforeach()
+    set(setup_all-stand-ins ${opencl} STAND_IN_CL_GPUS=1 STAND_IN_ZE_VERSION=13
+                            "LD_LIBRARY_PATH=${stand_ins}/hip:${stand_ins}/cuda:${stand_ins}/level_zero")
+endif()
 set(setup_eight-gpus ${setup_all-stand-ins} STAND_IN_CUDA_DEVICES=8 STAND_IN_CL_GPUS=8
                      STAND_IN_ZE_DEVICES=8)
 

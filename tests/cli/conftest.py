@@ -13,6 +13,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 
 BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
 LIBRARY = next(BIN.parent.glob("lib*/**/libfalx.so"))
+CLANG = LIBRARY.parent / "falx/llvm/bin/clang"
 IS_SANITISED = b"san_" in LIBRARY.read_bytes()
 STAND_INS = BIN.parent / "tests/stand-in"
 NO_OPENCL = {"OCL_ICD_VENDORS": str(BIN.parent / "tests/no-drivers")}

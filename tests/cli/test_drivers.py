@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from conftest import (
     BIN,
+    CLANG,
     EXAMPLES,
     KERNELS,
     NO_OPENCL,
@@ -44,7 +45,7 @@ def opencl(request):
 
 
 def clang(*words):
-    subprocess.run(["clang-22", *words], check=True)
+    subprocess.run([CLANG, *words], check=True)
 
 
 def test_source_with_typedefs_includes_and_options_runs(opencl):

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEED_COMPILER()                                                                            \
-    if (getenv("FALX_TEST_NO_COMPILER"))                                                           \
-    SKIP("FALX_TEST_NO_COMPILER says that source cannot be built here")
-
 static falx_status build(const char *source, const char *options, falx_program **program)
 {
     return falx_program_build(NULL, the.device, FALX_LANGUAGE_OPENCL_C, source, options, program);

@@ -11,6 +11,7 @@ TEST(inline_ptx_may_use_the_devices_own_instructions)
         "    __asm__ volatile(\"redux.sync.add.s32 %0, %1, -1;\" : \"=r\"(sum) : \"r\"(lane));\n"
         "    out[lane] = sum;\n"
         "}";
+    NEED_COMPILER();
     if (strtol(the.info->architecture + sizeof "sm", NULL, 10) < 80)
         SKIP("the instruction needs sm_80");
     falx_program *program;

@@ -198,8 +198,10 @@ int main(void)
         cmocka_unit_test(freed_memory_is_told_from_a_later_allocation),
         cmocka_unit_test(a_pools_memory_is_judged_in_the_queues_order),
         cmocka_unit_test(a_replay_is_checked)};
-    if (getenv("FALX_TEST_NO_COMPILER"))
+    if (getenv("FALX_TEST_NO_COMPILER")) {
+        print_message("skipped: FALX_TEST_NO_COMPILER says that source cannot be built here\n");
         return 77;
+    }
     setenv("FALX_CHECK", "1", true);
     OK(falx_device_select(NULL, &cpu));
     OK(falx_platform_default_context(falx_device_get_info(cpu)->platform, &context));

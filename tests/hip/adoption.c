@@ -67,8 +67,7 @@ TEST(streams_that_cannot_serve_are_refused)
 
 TEST(source_is_built_and_its_parameters_are_named)
 {
-    if (getenv("FALX_TEST_NO_COMPILER"))
-        SKIP("FALX_TEST_NO_COMPILER says that source cannot be built here");
+    NEED_COMPILER();
     falx_program *program;
     falx_kernel *only;
     FAILS(falx_program_build(NULL, the.device, FALX_LANGUAGE_HIP, "\n__global__ void k() { oops; }",

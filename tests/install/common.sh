@@ -86,7 +86,7 @@ run_sycl_manual() {
     done
 }
 
-# Builds the README's SYCL program, and checks its sum: that of the roots of 0 to 255.
+# Builds the README's SYCL program, and checks what it prints.
 # Usage: run_readme_sycl RUNNER COMPILER
 run_readme_sycl() {
     local printed
@@ -94,5 +94,5 @@ run_readme_sycl() {
     sed -n '/^```cpp$/,/^```$/{/^```/!p}' "$source/README.md" >roots.cpp
     "$1" "$2" -O2 roots.cpp -o roots
     printed=$("$1" env ONEAPI_DEVICE_SELECTOR=native_cpu ./roots)
-    [[ $printed == *" us"*"2722.46 on "* ]] || fail "the README's SYCL program printed: $printed"
+    [[ $printed == *" us"*$'\n'"7 on "* ]] || fail "the README's SYCL program printed: $printed"
 }

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 #include <falx/falx.h>
@@ -44,6 +45,10 @@ void check_failure(const char *file, int line, falx_status got, falx_status expe
         skip();                                                                                    \
         return;                                                                                    \
     } while (0)
+
+#define NEED_COMPILER()                                                                            \
+    if (getenv("FALX_TEST_NO_COMPILER"))                                                           \
+    SKIP("FALX_TEST_NO_COMPILER says that source cannot be built here")
 
 /* Defines a cmocka test. */
 #define TEST(name) static void name(void **state __attribute__((unused)))

@@ -40,6 +40,8 @@ void check_error(const sycl::exception &error, sycl::errc code, const char *word
     }
 
 [[noreturn]] void skip(const char *reason);
+/* Skips the test if FALX_TEST_NO_COMPILER is set. */
+void need_compiler();
 
 /* The device under test. The other two skip the test if it is not fit. */
 sycl::device the_device();

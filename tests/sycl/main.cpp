@@ -100,6 +100,12 @@ void skip(const char *reason)
     throw skipped{reason};
 }
 
+void need_compiler()
+{
+    if (std::getenv("FALX_TEST_NO_COMPILER"))
+        skip("FALX_TEST_NO_COMPILER says that source cannot be built here");
+}
+
 sycl::device the_device()
 {
     return wanted_backend && *wanted_backend ? sycl::device(&score_by_backend) : sycl::device();

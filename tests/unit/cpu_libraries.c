@@ -44,8 +44,7 @@ static void run(falx_queue *queue, falx_program *program)
 
 TEST(any_number_of_programs_run_and_the_loaders_list_stays_short)
 {
-    if (getenv("FALX_TEST_NO_COMPILER"))
-        SKIP("falx-cc cannot run here");
+    NEED_COMPILER();
     falx_device *device;
     falx_queue *queue;
     falx_program *programs[3 * FX_CPU_LISTED_LIBRARIES];

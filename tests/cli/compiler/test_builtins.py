@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from bundles import read_images
-from conftest import call, falx_cc, needs_compiler, result, saved, write
+from conftest import CLANG, call, falx_cc, needs_compiler, result, saved, write
 from launches import assert_right_everywhere, spirv_device
 from random_layouts import Launch
 
@@ -26,7 +26,7 @@ def overloads_in_header(*options):
     """Gives the result, name and parameters of each function in clang's OpenCL C header."""
     words = ["-x", "cl", "-target", "nvptx64--", "-nogpulib", "-cl-no-stdinc", *options]
     words += ["-include", "opencl-c.h", "-E", "-P", "-"]
-    text = re.sub(r"__attribute__\(\(\w+\)\)", "", call("clang-22", *words, input="").stdout)
+    text = re.sub(r"__attribute__\(\(\w+\)\)", "", call(CLANG, *words, input="").stdout)
     found = re.findall(r"^\s*(\w+)\s+(\w+)\s*\(([^()]*)\);", text, re.MULTILINE)
     return [one for one in found if not re.search(r"image|sampler|printf", " ".join(one))]
 

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from conftest import call, falx, falx_cc, needs_compiler, write
+from conftest import CLANG, call, falx, falx_cc, needs_compiler, write
 from launches import assert_right_everywhere
 from random_layouts import Launch
 
@@ -66,7 +66,7 @@ def test_every_form_of_inline_defines_its_function(option):
 def test_a_driver_gets_a_definition_of_every_inline_function():
     text = assert_right_everywhere(*inline_program(), targets="cpu,opencl")["opencl"]
     words = ["-x", "cl", "-target", "spir64", "-O0", "-S", "-emit-llvm", "-o", "-"]
-    code = call("clang-22", *words, write("driver.cl", text)).stdout
+    code = call(CLANG, *words, write("driver.cl", text)).stdout
     assert "define dso_local spir_kernel void @k(" in code
     assert "declare " not in code
 

@@ -6,6 +6,7 @@
 
 inline auto test_source(const sycl::context &context)
 {
+    need_compiler();
     return syclex::create_kernel_bundle_from_source(
         context, syclex::source_language::opencl,
         "kernel void add(global int *out, int value) { out[get_global_id(0)] += value; }\n"

@@ -29,8 +29,7 @@ TEST(a_range_is_in_the_trace_and_an_event_tells_its_method)
 
 TEST(save_log_gets_the_warnings)
 {
-    if (std::getenv("FALX_TEST_NO_COMPILER"))
-        skip("source cannot be built here");
+    need_compiler();
     const auto source = syclex::create_kernel_bundle_from_source(
         sycl::context(the_device()), syclex::source_language::opencl,
         "#warning mind the gap\nkernel void store(global int *out, int value) {}");

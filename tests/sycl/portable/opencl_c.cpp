@@ -46,6 +46,7 @@ struct pair {
 
 sycl::device opencl_c_device()
 {
+    need_compiler();
     if (!the_device().ext_oneapi_can_build(syclex::source_language::opencl))
         skip("this implementation cannot build OpenCL C here");
     return the_device();
@@ -128,8 +129,6 @@ TEST(a_local_accessor_sizes_local_memory)
 
 TEST(a_build_error_carries_the_log)
 {
-    if (std::getenv("FALX_TEST_NO_COMPILER"))
-        skip("falx-cc cannot run here");
     const sycl::context context(opencl_c_device());
     auto broken = syclex::create_kernel_bundle_from_source(context, syclex::source_language::opencl,
                                                            "kernel void f() { undeclared; }");
