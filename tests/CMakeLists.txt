@@ -244,9 +244,10 @@ run_test(lifecycle.traced COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lifecycle/repeat"
          cuda $<TARGET_FILE:falx> kernels.falx ENVIRONMENT ${setup_cuda} FALX_TRACE=ending.json)
 
 if(FALX_BUILD_EXAMPLES)
-    foreach(example cross_queue timed_library split_job conjugate_gradients)
-        run_test(example_${example} COMMAND ${example})
+    foreach(example cross_queue timed_library split_job)
+        run_test(example_${example} COMMAND "${with_compiler}" $<TARGET_FILE:${example}>)
     endforeach()
+    run_test(example_conjugate_gradients COMMAND conjugate_gradients)
 endif()
 
 add_subdirectory(fuzz)

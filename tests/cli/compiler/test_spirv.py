@@ -8,10 +8,11 @@ import struct
 import numpy as np
 import pytest
 from bundles import find_embedded, read_images
-from conftest import KERNELS, assert_refused, call, falx, falx_cc, write
+from conftest import KERNELS, assert_refused, call, falx, falx_cc, needs_compiler, write
 from launches import assert_results, spirv_device
 from random_layouts import Launch
 
+pytestmark = needs_compiler
 device = functools.cache(spirv_device)
 
 
