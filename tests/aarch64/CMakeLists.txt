@@ -22,5 +22,6 @@ foreach(folder "${CMAKE_CURRENT_BINARY_DIR}/bin" "${PROJECT_BINARY_DIR}/bin")
     file(MAKE_DIRECTORY "${folder}")
     file(CREATE_LINK "${FALX_CC}" "${folder}/falx-cc" SYMBOLIC)
 endforeach()
+run_test(check COMMAND falx_cli check --device native_cpu ENVIRONMENT FALX_CC=/none)
 run_test(piglit COMMAND ${python} "${PROJECT_SOURCE_DIR}/tests/piglit/run.py" "${CMAKE_CURRENT_BINARY_DIR}/bin"
                         --target aarch64 --every 10 --cases 1)

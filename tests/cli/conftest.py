@@ -14,6 +14,9 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 BIN = Path(os.environ["FALX_TEST_BIN"]).resolve()
 LIBRARY = next(BIN.parent.glob("lib*/**/libfalx.so"))
 CLANG = LIBRARY.parent / "falx/llvm/bin/clang"
+# By the machine in the library's ELF header. These targets run on all such processors, and on most.
+IS_ARM = LIBRARY.read_bytes()[18] == 183
+ANY_CPU, LATER_CPU = ("aarch64", "aarch64-v8.1") if IS_ARM else ("x86-64", "x86-64-v3")
 IS_SANITISED = b"san_" in LIBRARY.read_bytes()
 STAND_INS = BIN.parent / "tests/stand-in"
 NO_OPENCL = {"OCL_ICD_VENDORS": str(BIN.parent / "tests/no-drivers")}

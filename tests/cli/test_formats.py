@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import (
+    IS_ARM,
     KERNELS,
     STAND_IN,
     STAND_IN_HIP,
@@ -32,7 +33,9 @@ def test_it_runs_on_every_device_here(bundle):
     given = np.frombuffer(struct.pack("bf", 5, 2), "u1")
     words = [f"in={saved('in.npy', values)}", "out=zeros:384", f"given={saved('given.npy', given)}"]
     words += ["offsets=3,4", "tile=local:256", "--global", "128,3", "--local", "64,1"]
-    for selector in devices(falx_json("ls")):
+    # Their code for the CPU is x86-64's.
+    visible = {"ONEAPI_DEVICE_SELECTOR": "!native_cpu"} if IS_ARM else {}
+    for selector in devices(falx_json("ls", env=visible)):
         falx_json("run", bundle, "--device", selector, *words, "--save", "out=out.npy")
         assert np.array_equal(np.load("out.npy"), expected.ravel()), selector
 

@@ -5,11 +5,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 from bundles import read_images
 from conftest import (
     BIN,
     EXAMPLES,
+    IS_ARM,
     KERNELS,
     assert_refused,
     call,
@@ -35,6 +37,24 @@ def test_the_same_source_gives_the_same_bundle():
     assert Path("a").read_bytes() == Path("b").read_bytes()
 
 
+@pytest.mark.parametrize(("name", "least"), [("saxpy", 1), ("blur", 40)])
+def test_the_code_for_aarch64_is_vectorised(name, least):
+    falx_cc(EXAMPLES / f"{name}.cl", "--target", "aarch64", "-o", "k.falx")
+    code = read_images("k.falx")["aarch64"]
+    words = np.frombuffer(code, "<u4", len(code) // 4)
+    # FMLA on four floats, by a vector or by one of its elements.
+    is_fmla = (words & 0xFFE0FC00 == 0x4E20CC00) | (words & 0xFFC0F400 == 0x4F801000)
+    assert is_fmla.sum() >= least
+
+
+def test_a_bundle_for_the_other_architecture_is_refused():
+    other = "x86-64" if IS_ARM else "aarch64"
+    falx_cc(EXAMPLES / "saxpy.cl", "--target", other, "-o", "k.falx")
+    words = ["run", "k.falx", "--device", "native_cpu", "a=2", "x=zeros:4", "y=zeros:4"]
+    assert_refused(words, f"'{other}'", "--target cpu")
+
+
+@pytest.mark.skipif(IS_ARM, reason="objdump reads only the host's code")
 @pytest.mark.parametrize(("name", "least"), [("saxpy", 1), ("blur", 40)])
 def test_the_cpu_code_is_vectorised(name, least):
     falx_cc(EXAMPLES / f"{name}.cl", "--target", "x86-64-v3", "-o", "k.falx")

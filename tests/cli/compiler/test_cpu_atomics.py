@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import falx_cc, needs_compiler, result, saved, write
+from conftest import ANY_CPU, falx_cc, needs_compiler, result, saved, write
 
 pytestmark = needs_compiler
 ITEMS = 1050
@@ -40,7 +40,7 @@ KERNEL(in_group)
 """
 
 
-@pytest.fixture(scope="module", params=["cpu", "x86-64"])
+@pytest.fixture(scope="module", params=["cpu", ANY_CPU])
 def bundle(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("atomics")
     words = ["-cl-std=CL2.0", "--vectorise=always", "--explain", f"--target={request.param}"]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from bundles import read_images
-from conftest import call, falx_cc, needs_compiler, result, saved, write
+from conftest import ANY_CPU, call, falx_cc, needs_compiler, result, saved, write
 from launches import assert_right_everywhere
 from random_layouts import Launch
 
@@ -13,7 +13,7 @@ HEAD = """kernel void k(global int *out, global const int *in, int n, int m) {
     int x = get_global_id(0), y = get_global_id(1), own = get_local_id(0);"""
 
 
-@pytest.fixture(params=["cpu", "x86-64"])
+@pytest.fixture(params=["cpu", ANY_CPU])
 def build(request):
     def with_body(body):
         words = ["--explain", "--vectorise=always", "--target", request.param, "-o", "k.falx"]

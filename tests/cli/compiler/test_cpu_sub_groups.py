@@ -7,7 +7,7 @@ import random
 
 import numpy as np
 import pytest
-from conftest import falx_cc, needs_compiler, result, write
+from conftest import ANY_CPU, LATER_CPU, falx_cc, needs_compiler, result, write
 from random_kernels import SUB_GROUP_CALLS
 from random_sub_groups import program
 
@@ -28,7 +28,7 @@ def run_on_cpu(bundle, shape, *words):
 def test_random_kernels_give_what_the_model_gives(seed):
     choice = random.Random(seed)
     source, models = program(seed, [32, *choice.sample([1, 4, 8, 16, 32, 64], 3)])
-    target = ["cpu", "x86-64", "x86-64-v3"][seed % 3]
+    target = ["cpu", ANY_CPU, LATER_CPU][seed % 3]
     for way in ["auto", "never"]:
         falx_cc(write("k.cl", source), "-w", "--target", target, f"--vectorise={way}", "-o", way)
     for kernel, model in enumerate(models):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from bundles import read_images
-from conftest import assert_refused, call, falx_cc, needs_compiler, write
+from conftest import ANY_CPU, assert_refused, call, falx_cc, needs_compiler, write
 from launches import assert_results, assert_right_everywhere, spirv_device
 from random_layouts import Generator, Launch
 
@@ -147,7 +147,7 @@ def test_layouts(name):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_structs_and_initialisers(seed):
-    level, vectorise = ["cpu", "x86-64"][seed % 2], ["always", "never"][seed // 2 % 2]
+    level, vectorise = ["cpu", ANY_CPU][seed % 2], ["always", "never"][seed // 2 % 2]
     assert_right_everywhere(
         *Generator(seed).program(4),
         f"--vectorise={vectorise}",

@@ -7,7 +7,7 @@ import random
 
 import numpy as np
 import pytest
-from conftest import assert_refused, falx_cc, needs_compiler, result, saved, write
+from conftest import ANY_CPU, assert_refused, falx_cc, needs_compiler, result, saved, write
 from random_kernels import HEAD, PREAMBLE, TABLE, Generator, output_words
 
 pytestmark = needs_compiler
@@ -55,9 +55,7 @@ def assert_vectors_change_nothing(source, kernels, target, seed):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FALX_TEST_SEEDS", "6"))))
 def test_random_kernels_give_what_they_give_singly(seed):
     source = Generator(seed).program(KERNELS_PER_FILE)
-    assert_vectors_change_nothing(
-        source, KERNELS_PER_FILE, ["cpu", "cpu", "x86-64"][seed % 3], seed
-    )
+    assert_vectors_change_nothing(source, KERNELS_PER_FILE, ["cpu", "cpu", ANY_CPU][seed % 3], seed)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FALX_TEST_SEEDS", "3"))))
@@ -121,7 +119,7 @@ def test_a_pragma_does_not_multiply_barriers():
     assert text.count("after barrier") == 1
 
 
-@pytest.mark.parametrize("target", ["x86-64", "cpu"])
+@pytest.mark.parametrize("target", [ANY_CPU, "cpu"])
 @pytest.mark.parametrize("use", ["", "sum += sub_group_any(rounds[i] < 4) != 0;"])
 def test_those_that_have_not_returned_go_on_after_barriers(target, use):
     source = f"""kernel void k(global uint *out, global const uint *rounds) {{
@@ -147,7 +145,7 @@ def test_those_that_have_not_returned_go_on_after_barriers(target, use):
         np.testing.assert_array_equal(got, expected)
 
 
-@pytest.mark.parametrize("target", ["x86-64", "cpu"])
+@pytest.mark.parametrize("target", [ANY_CPU, "cpu"])
 @pytest.mark.parametrize(("name", "dtype"), [("float", "f4"), ("double", "f8")])
 def test_sines_of_long_angles(target, name, dtype):
     source = f"""kernel void k(global {name}2 *out, global const {name} *in)

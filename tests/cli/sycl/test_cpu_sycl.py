@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from conftest import NO_OPENCL, call, needs_compiler
+from conftest import ANY_CPU, NO_OPENCL, call, needs_compiler
 from cxx import ON_THE_CPU, falx_cxx, numbers, printing, source
 
 pytestmark = needs_compiler
@@ -17,7 +17,7 @@ def build_and_run(*words):
     return [line for line in text.splitlines() if "kernel 'cpu_shapes.cpp:" in line]
 
 
-@pytest.mark.parametrize("target", ["x86-64", "cpu"])
+@pytest.mark.parametrize("target", [ANY_CPU, "cpu"])
 def test_kernels_agree_with_the_host(target):
     regions = build_and_run(f"-fsycl-targets={target}", "--vectorise=always")
     # Six kernels have no barrier, one has two, and the reduction has one.

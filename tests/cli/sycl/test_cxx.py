@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import assert_refused, call, needs_compiler, write
+from conftest import ANY_CPU, IS_ARM, assert_refused, call, needs_compiler, write
 from cxx import FALX_CXX, ON_THE_CPU, STRICT, falx_cxx, numbers, printing, source
 
 pytestmark = needs_compiler
@@ -117,13 +117,17 @@ int fused(float x) { return ON_DEVICE([=] { float xx = x * x; return xx - 167854
             ],
             ["gfx942"],
         ),
-        (["-xCORE-AVX512"], ["x86-64-v4", "ptx"]),
+        pytest.param(
+            ["-xCORE-AVX512"],
+            ["x86-64-v4", "ptx"],
+            marks=pytest.mark.skipif(IS_ARM, reason="it is for x86-64"),
+        ),
     ],
 )
 def test_targets_always_have_the_cpu(flags, gpus):
     words = command_of_falx_cc(*flags)
     cpu, *others = words[words.index("--target") + 1].split(",")
-    assert cpu.startswith("x86-64")
+    assert cpu.startswith(ANY_CPU)
     assert others == gpus
 
 

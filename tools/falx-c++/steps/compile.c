@@ -13,6 +13,7 @@
 #include "text/attributes.h"
 #include "text/external.h"
 #include "text/mentions.h"
+#include "text/neon.h"
 #include "text/variants.h"
 
 #include <stdio.h>
@@ -165,6 +166,7 @@ static const char *rewrite(unit *self, cc_words *host_flags)
     cxx_edits edits = {0};
     cxx_erase_variants(self->text.data);
     cxx_token *tokens = cxx_tokenise(self->text.data);
+    cxx_retype_neon_vectors(tokens, &edits);
     cxx_mark_external_functions(tokens, &edits);
     cxx_rewrite_attributes(tokens, &edits, host_flags);
     fx_buffer edited = cxx_apply(&edits, &self->text);

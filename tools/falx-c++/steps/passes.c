@@ -1,5 +1,6 @@
 #include "steps/passes.h"
 
+#include "support/memory.h"
 #include "system/lists.h"
 
 enum {
@@ -8,6 +9,8 @@ enum {
 
 static const char *const text_input[] = {"-x", "c++-cpp-output", "-", NULL};
 static const char *const already_in_text[] = {"-include", "-include-pch", "-imacros", NULL};
+static const char *const with_long_pointers[] = {"ld64b", "st64b",  "st64bv", "st64bv0",
+                                                 "rndr",  "rndrrs", NULL};
 
 // clang-format off
 /* What a job does, writes and prints. */
@@ -43,12 +46,14 @@ static const char *const of_language[] = {
 
 /* Only NVPTX's ABI passes everything as it is. falx-cc optimises, and needs lines for messages.
  * XCOFF has no COMDATs, with which clang lists constructors in a form that LLVM cannot read.
- * All work-items pass a variable to a broadcast, though often only one has given it a value. */
+ * All work-items pass a variable to a broadcast, though often only one has given it a value.
+ * Arm's headers pass __fp16. */
 static const char *const for_device[] = {
     "-cc1", "-triple", "nvptx64-nvidia-cuda-xcoff", "-fsycl-is-device", "-O2", "-disable-llvm-passes",
     "-mlong-double-128", "-complex-range=improved", "-fno-builtin-printf", "-emit-llvm-bc",
     "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.", "-discard-value-names",
-    "-disable-free", "-ferror-limit", "19", "-no-enable-noundef-analysis", NULL};
+    "-disable-free", "-ferror-limit", "19", "-no-enable-noundef-analysis",
+    "-fnative-half-arguments-and-returns", NULL};
 // clang-format on
 
 void cxx_add_options(cc_words *job, const char *const *options)
@@ -87,6 +92,10 @@ cc_words cxx_host_pass_with_device_macro(cc_words job, const char *const *more)
     /* The other two keep the standard headers from calling into their libraries. */
     cxx_add_options(&pass, CXX_LIST("-D" CXX_DEVICE_MACRO "=1", "-D_GLIBCXX_USE_C99_COMPLEX=0",
                                     "-U_FORTIFY_SOURCE"));
+    /* In the device pass these would take `long long *`, and <arm_acle.h> gives them `long *`. */
+    if (cxx_after(cxx_value(job, "-triple"), "aarch64"))
+        for (const char *const *name = with_long_pointers; *name; name++)
+            cxx_add_options(&pass, CXX_LIST(CC_FORMAT("-D__builtin_arm_%s(...)=0", *name)));
     return pass;
 }
 

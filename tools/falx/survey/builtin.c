@@ -4,7 +4,7 @@
 #define EMBED(name, path)                                                                          \
     __asm__(".pushsection .rodata\n.balign 16\n" #name "_start: .incbin \"" path "\"\n" #name      \
             "_end: .byte 0\n.popsection");                                                         \
-    extern const char name##_start[], name##_end[]
+    __attribute__((visibility("hidden"))) extern const char name##_start[], name##_end[]
 
 EMBED(builtin_source, CLI_BUILTIN_SOURCE);
 #ifdef CLI_BUILTIN_BUNDLE
