@@ -40,7 +40,11 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # falx-cc's target that runs on every processor of the architecture.
-string(REPLACE x86_64 x86-64 any_cpu "${CMAKE_SYSTEM_PROCESSOR}")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+    set(any_cpu aarch64)
+else()
+    set(any_cpu x86-64)
+endif()
 
 # For a part whose dependency is missing: an error if `option` is ON, and a note if it is AUTO.
 function(falx_skip_part option reason)

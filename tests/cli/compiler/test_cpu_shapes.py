@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from bundles import read_images
-from conftest import ANY_CPU, call, falx_cc, needs_compiler, result, saved, write
+from conftest import ANY_CPU, IS_ARM, call, falx_cc, needs_compiler, result, saved, write
 from launches import assert_right_everywhere
 from random_layouts import Launch
 
@@ -99,7 +99,19 @@ def test_local_counters_take_no_lock(build):
     counts = np.bincount(TABLE[:99] % 2)
     assert list(run(4, 99, 99)) == [*counts, *-counts]
     (code,) = read_images("k.falx").values()
-    assert "\tlock " not in call("objdump", "-d", write("k.so", code)).stdout
+    assert IS_ARM or "\tlock " not in call("objdump", "-d", write("k.so", code)).stdout
+
+
+@pytest.mark.parametrize("vectorise", ["always", "never"])
+def test_a_private_address_that_is_kept_across_a_barrier(vectorise):
+    body = """int a[4] = {1, 2, 3, 4}; ((char *)a)[4 * n] = 5;
+        int *kept = a + in[x] % 4; out[x] = *kept;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        int before = a[m]; *kept = 9; out[x] = 10 * before + a[m];"""
+    falx_cc(
+        write("k.cl", f"{HEAD}{body}}}"), f"--vectorise={vectorise}", "--target=cpu", "-o", "k.falx"
+    )
+    np.testing.assert_array_equal(run(64, 64, 32, m=2), np.where(TABLE[:64] % 4 == 2, 39, 33))
 
 
 def test_hundreds_of_loops():

@@ -80,8 +80,10 @@ void cpu_lay_out_private_arrays(cpu_kernel *kernel, LLVMBasicBlockRef prologue)
         LLVMValueRef array = arrays.at[i];
         size_t bytes = bytes_of(kernel, array), alignment = LLVMGetAlignment(array);
         if (has_barriers) {
-            if (!cpu_interleave_item_array(kernel, array, bytes))
-                ir_move_private_variable(array, cpu_reserve_item_memory(kernel, bytes, alignment));
+            if (cpu_interleave_item_array(kernel, array, bytes))
+                continue;
+            ir_move_private_variable(array, cpu_reserve_item_memory(kernel, bytes, alignment));
+            kernel->keeps_private_addresses = true;
         } else if (kernel->shares_private_memory) {
             size_t offset = reserve(kernel, shared_bytes, bytes, alignment);
             ir_move_private_variable(

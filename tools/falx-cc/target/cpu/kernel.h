@@ -71,6 +71,8 @@ typedef struct cpu_kernel {
     bool scatters;      /* then a group of several rows is kinder to the caches than a longer row */
     /* Work-items take turns with one copy of some array, so they cannot be lanes of a vector. */
     bool shares_private_memory;
+    /* An array's address may come from an earlier region, unseen by LLVM. */
+    bool keeps_private_addresses;
     bool stays_together; /* a group's work-items always reach the same barrier */
     size_t kept_bytes;
     unsigned sub_group_width;

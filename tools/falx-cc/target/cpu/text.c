@@ -16,6 +16,9 @@ void cpu_expand(const char *pattern, const cpu_kernel *kernel, size_t region, fx
         case 'W': fx_buffer_format(text, "%u", kernel->sub_group_width); break;
         case 'I': fx_buffer_format(text, "%zu", kernel->signature->item_bytes); break;
         case 'X': fx_buffer_format(text, "%zu", kernel->exchange_offset); break;
+        case 'P':
+            fx_buffer_format(text, "%s", kernel->keeps_private_addresses ? "" : "noalias");
+            break;
         case 'E':
             fx_buffer_format(text, region > 0 && !kernel->stays_together ? "true" : "false");
             break;

@@ -9,7 +9,7 @@
 /* What the loops know about the work-group, as parameters and as arguments. `width` is the length
  * of a row of work-items. `states` says for each work-item at which barrier it stands. */
 #define CPU_GROUP_TEXT                                                                             \
-    "ptr noalias %args, ptr noalias %grid, ptr addrspace(3) %local, ptr noalias %private, "        \
+    "ptr noalias %args, ptr noalias %grid, ptr addrspace(3) %local, ptr $P %private, "             \
     "ptr %before, ptr %after, ptr %states, i64 %slots, i64 %width, i64 %height, i64 %depth, "      \
     "i64 %gx, i64 %gy, i64 %gz"
 /* The step's parameters or arguments. */
