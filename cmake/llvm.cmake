@@ -1,5 +1,7 @@
 # Finds LLVM 22 and what else falx-cc needs, and says what it found. Sets `llvm_missing` to a
 # sentence for each thing that is missing, and llvm_includedir, llvm_libdir and llvm_libraries.
+# The scripts also run it alone, and read what it says.
+cmake_policy(VERSION 3.21)
 set(llvm_missing "")
 
 # Sets `version` to the first one that a program prints.
@@ -60,6 +62,8 @@ function(falx_find_llvm_libraries)
     list(TRANSFORM names PREPEND "${llvm_libdir}/")
     if(NOT names OR NOT EXISTS "${llvm_includedir}/llvm-c/Core.h")
         list(APPEND llvm_missing "LLVM's headers and library: ${FALX_LLVM_CONFIG} has none. Install llvm-22-dev")
+    else()
+        message(STATUS "falx: found LLVM's headers and library: ${llvm_libdir}")
     endif()
     foreach(target AArch64 AMDGPU NVPTX X86)
         if(NOT targets MATCHES ${target})

@@ -24,6 +24,10 @@ has_python_module() {
     /usr/bin/python3 -c "import $1" 2>/dev/null
 }
 
+has_llvm_part() {
+    [[ $(cmake -P cmake/llvm.cmake 2>/dev/null) == *"found $1"* ]]
+}
+
 # Looks for what a Debian package provides, so that this works on other systems too.
 is_present() {
     case $1 in
@@ -36,7 +40,8 @@ is_present() {
     openmpi-bin) has_command mpirun ;;
     libopenmpi-dev) has_command mpicc && mpicc -E -include mpi.h - </dev/null >/dev/null 2>&1 ;;
     ninja-build) has_command ninja ;;
-    lld-22) has_command ld.lld-22 ;;
+    clang-22) has_llvm_part clang ;;
+    lld-22) has_llvm_part ld.lld ;;
     # For HIP's code objects. clang looks for it beside itself.
     clang-tools-22) [ -x "$(clang-22 -print-prog-name=clang-offload-bundler 2>/dev/null)" ] ;;
     libc6-dev) has_header stdio.h ;;
@@ -48,7 +53,7 @@ is_present() {
     libamdhip64-dev) [ -e /usr/include/hip/hiprtc.h ] || [ -e /opt/rocm/include/hip/hiprtc.h ] ;;
     pocl-opencl-icd) [ -e /etc/OpenCL/vendors/pocl.icd ] ;;
     intel-opencl-icd) has_command ocloc ;;
-    llvm-22-dev) [ -e "$(llvm-config-22 --includedir 2>/dev/null)/llvm-c/Core.h" ] ;;
+    llvm-22-dev) has_llvm_part "LLVM's headers" ;;
     libclang-22-dev) [ -e /usr/lib/llvm-22/lib/libclangBasic.a ] ;;
     liblld-22-dev) [ -e /usr/lib/llvm-22/lib/liblldELF.a ] ;;
     llvm-22-linker-tools) [ -e /usr/lib/llvm-22/lib/LLVMgold.so ] ;;
@@ -58,8 +63,7 @@ is_present() {
     bubblewrap) has_command bwrap ;;
     qemu-user) has_command qemu-aarch64 ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
-    # Every version installs into one folder. Debian's earlier ones lack this file.
-    libclc-22) [ -e /usr/lib/clc/gfx950-amdgcn--.bc ] || [ -e /usr/lib64/clc/nvptx64--.bc ] ;;
+    libclc-22) has_llvm_part libclc ;;
     libclang-rt-22-dev) compgen -G "$(clang-22 -print-resource-dir 2>/dev/null)/lib/*/*tsan*" >/dev/null ;;
     piglit) compgen -G '/usr/lib*/*/piglit/tests/cl' >/dev/null ;;
     python3-dev)
