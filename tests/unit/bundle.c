@@ -1,6 +1,7 @@
 #include "image/bundle/bundle.h"
 #include "base/system/file.h"
 #include "checks.h"
+#include "image/cpu_features.h"
 
 #include <string.h>
 
@@ -99,7 +100,8 @@ TEST(code_that_cannot_run_here_is_not_loaded)
 {
     FAILS(load_changed(need_unknown_instructions), FALX_ERROR_FEATURE_NOT_SUPPORTED, "lacks",
           "--target cpu");
-    FAILS(load_changed(become_a_later_kind), FALX_ERROR_FEATURE_NOT_SUPPORTED, "64'", "'ptx'");
+    FAILS(load_changed(become_a_later_kind), FALX_ERROR_FEATURE_NOT_SUPPORTED,
+          FX_IMAGE_OF_HOST == FX_IMAGE_AARCH64 ? "'aarch64'" : "'x86-64'", "'ptx'");
     FAILS(load_changed(lose_half_the_code), FALX_ERROR_INVALID, "truncated");
 }
 

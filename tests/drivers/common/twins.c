@@ -43,7 +43,8 @@ twin find_twin(const char *name)
     const fx_image *twins = bundled_image(FX_IMAGE_OF_HOST);
     if (!library) {
         int file;
-        REQUIRE(!(twins->cpu_features & ~fx_cpu_features_of_host()));
+        REQUIRE(twins->cpu_features ==
+                fx_cpu_features_of_target(twins->kind == FX_IMAGE_AARCH64 ? "aarch64" : "x86-64"));
         REQUIRE(fx_file_in_memory("twins", twins->code, twins->code_size, &file) == FALX_OK);
         library = dlopen(fx_arena_format(&arena, "/proc/self/fd/%d", file), RTLD_NOW);
         REQUIRE(library);

@@ -28,8 +28,7 @@ static void add_target(cxx_targets *targets, const char *name)
     else
         cc_die(CC_EXIT_FAILED,
                "'%s' is not a target for SYCL; use x86-64, x86-64-v2 to -v4, aarch64, cpu, ptx, "
-               "spirv, an "
-               "AMD GPU such as gfx90a, or DPC++'s name for one of them",
+               "spirv, an AMD GPU such as gfx90a, or DPC++'s name for one of them",
                name);
 }
 

@@ -3,6 +3,8 @@
 #include "support/errors.h"
 #include "support/memory.h"
 
+#include "base/support/library.h"
+
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -13,10 +15,12 @@
 
 char *cc_own_path(void)
 {
-    char path[PATH_MAX];
-    if (!realpath("/proc/self/exe", path))
+    char *found = fx_library_path();
+    if (!found)
         cc_die(CC_EXIT_FAILED, "cannot find its own folder; mount /proc");
-    return CC_FORMAT("%s", path);
+    char *path = CC_FORMAT("%s", found);
+    free(found);
+    return path;
 }
 
 char *cc_beside_program(const char *relative)

@@ -12,8 +12,8 @@ typedef enum cc_vectorise {
 
 typedef struct cc_cpu_options {
     const char *tune; /* LLVM's name for a processor */
-    uint64_t
-        features; /* of the target `cpu`; under valgrind or qemu the caller's are not falx-cc's */
+    /* Of the target `cpu`. Under valgrind or qemu the caller's are not falx-cc's. */
+    uint64_t features;
     cc_vectorise vectorise;
     bool explains;
 } cc_cpu_options;
